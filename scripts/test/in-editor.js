@@ -1,0 +1,82 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { runTests } from "@vscode/test-electron";
+import { build } from "esbuild";
+import { copySample } from "../../test/support/demo.js";
+import { testSettings, writeWorkspace } from "../../test/support/editor/editor.js";
+import { scratchDirectory } from "../setup/cleanup.js";
+import { findEditor } from "../setup/editor.js";
+import { root } from "../setup/paths.js";
+import { createProfile, unpackExtension, writeSettings } from "../setup/profile.js";
+
+/** Runs test files inside the extension host, against the unpacked .vsix, with two sample projects open. */
+export async function runInEditor({ files, options, totalsFile }, vsix) {
+  const mochaOptions = readOptions(options);
+  const editor = await findEditor();
+  const directory = scratchDirectory("editor");
+  const profile = createProfile(editor, directory);
+  writeSettings(profile, testSettings);
+  const folders = ["first", "second"].map((name) => copySample(join(directory, name)));
+  const isDesktop = editor.kind === "desktop";
+  const removed = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+
+  await runTests({
+    vscodeExecutablePath: isDesktop ? editor.launch[0] : join(import.meta.dirname, "launcher.js"),
+    extensionDevelopmentPath: await unpackExtension(editor, vsix),
+    extensionTestsPath: await bundleSuite(files),
+    launchArgs: [
+      writeWorkspace(directory, folders),
+      ...profile.args,
+      ...(isDesktop ? ["--use-inmemory-secretstorage"] : []),
+    ],
+    extensionTestsEnv: {
+      // These are laid over our own environment, so a variable is left out only by being undefined.
+      ...removed,
+      ...profile.env,
+      TASK_CONTRACT_TOTALS: totalsFile,
+      TASK_CONTRACT_MOCHA: JSON.stringify(mochaOptions),
+    },
+  });
+}
+
+function readOptions(args) {
+  const options = {
+    grep: { type: "string", short: "g" },
+    fgrep: { type: "string", short: "f" },
+    invert: { type: "boolean", short: "i" },
+    bail: { type: "boolean", short: "b" },
+    timeout: { type: "string", short: "t" },
+    "forbid-only": { type: "boolean" },
+  };
+  const { "forbid-only": forbidOnly, ...values } = parseArgs({ args, options }).values;
+  return { timeout: 60_000, slow: 5000, color: Boolean(process.stdout.isTTY), forbidOnly, ...values };
+}
+
+/** The editor loads its tests with `require`, and gives `vscode` only that way, so they become CommonJS. */
+async function bundleSuite(files) {
+  // Inside the checkout, where the packages that stay external can be found.
+  const outdir = scratchDirectory("suite", join(root, ".vscode-test"));
+  const shared = { bundle: true, platform: "node", packages: "external", plugins: [keepImportMeta], logLevel: "error" };
+  const contents = files.map((file) => `import ${JSON.stringify(file)};`).join("\n");
+  const entryPoints = [join(root, "test/support/editor/suite.js")];
+  await build({ ...shared, stdin: { contents, resolveDir: root }, outfile: join(outdir, "tests.cjs") });
+  await build({ ...shared, entryPoints, outfile: join(outdir, "suite.cjs") });
+  return join(outdir, "suite.cjs");
+}
+
+/** Lets each bundled file go on finding fixtures from where its source is. */
+const keepImportMeta = {
+  name: "keep-import-meta",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.[jt]s$/ }, async ({ path }) => {
+      const meta = { url: pathToFileURL(path).href, dirname: dirname(path), filename: path };
+      const source = await readFile(path, "utf8");
+      const contents = source.replace(/\bimport\.meta\.(url|dirname|filename)\b/g, (_, key) =>
+        JSON.stringify(meta[key]),
+      );
+      return { contents, loader: "default" };
+    });
+  },
+};

@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import { obtainVsix } from "../package/vsix.js";
+import { root } from "../setup/paths.js";
+import { run } from "../setup/processes.js";
+
+let building;
+const vsix = () => (building ??= obtainVsix());
+
+/** Each runs `files` with mocha's `options`, and leaves its counts in `totalsFile`. */
+export const tiers = {
+  unit: (job) => runMocha(job),
+  agent: (job) => runMocha(job),
+  async editor(job) {
+    const { runInEditor } = await import("./in-editor.js");
+    await runInEditor(job, await vsix());
+  },
+  async browser(job) {
+    const options = ["--require=./test/support/editor/shared.js", "--timeout=180000", "--slow=20000", ...job.options];
+    await runMocha({ ...job, options }, { TASK_CONTRACT_VSIX: await vsix() });
+  },
+};
+
+function runMocha({ files, options, totalsFile }, env) {
+  const args = ["node_modules/mocha/bin/mocha.js", `--reporter=${join(root, "scripts/test/reporter.js")}`];
+  return run(process.execPath, [...args, ...options, ...files], {
+    name: "mocha",
+    cwd: root,
+    env: { ...process.env, ...env, TASK_CONTRACT_TOTALS: totalsFile },
+  });
+}

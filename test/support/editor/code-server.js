@@ -1,0 +1,48 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { findChromium } from "../../../scripts/setup/chromium.js";
+import { addressOf, serve } from "../../../scripts/setup/profile.js";
+
+const chromiumArgs = ["--disable-quic", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+
+/** Windows of code-server, as pages of one Chromium. desktop.js has the same shape. */
+export async function driveCodeServer(profile, { viewport, scale = 1, trusted = true, flags = [] }) {
+  const executablePath = await findChromium();
+  const home = join(profile.directory, "home");
+  mkdirSync(home, { recursive: true });
+  const [server, browser] = await Promise.all([
+    serve({ ...profile, env: { ...profile.env, HOME: home } }, [
+      "--auth=none",
+      ...(trusted ? ["--disable-workspace-trust"] : []),
+      ...flags,
+    ]),
+    chromium.launch({ executablePath, args: chromiumArgs, headless: !process.env.TASK_CONTRACT_HEADED }),
+  ]);
+  const context = await browser.newContext({
+    viewport,
+    deviceScaleFactor: scale,
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+
+  return {
+    origin: server.origin,
+    context,
+    pid: () => server.child.pid,
+    async open(path, { query = "" } = {}) {
+      const page = await context.newPage();
+      page.on("dialog", (dialog) => dialog.accept().catch(() => {}));
+      await page.goto(addressOf(server.origin, path) + query, { waitUntil: "commit" });
+      return page;
+    },
+    async close(page) {
+      // A page that merely vanishes is taken for a lost connection, and its extension host waits hours for it.
+      await page.goto("about:blank").catch(() => {});
+      await page.close();
+    },
+    async stop() {
+      await browser.close();
+      server.stop();
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { obtainVsix } from "../../../scripts/package/vsix.js";
+import { scratchDirectory } from "../../../scripts/setup/cleanup.js";
+import { findEditor } from "../../../scripts/setup/editor.js";
+import { createProfile, installExtension, quietSettings, writeSettings } from "../../../scripts/setup/profile.js";
+import { copySample } from "../demo.js";
+import { driveCodeServer } from "./code-server.js";
+import { driveDesktop } from "./desktop.js";
+import { listenForHosts } from "./hosts.js";
+import { until } from "./until.js";
+import { openWindow } from "./window.js";
+
+export const testSettings = {
+  ...quietSettings,
+  // Native dialogs and menus are out of Playwright's reach.
+  "window.dialogStyle": "custom",
+  "window.titleBarStyle": "custom",
+  "window.menuStyle": "custom",
+  "files.simpleDialog.enable": true,
+  "window.restoreWindows": "none",
+  "workbench.reduceMotion": "on",
+  "git.openRepositoryInParentFolders": "never",
+};
+
+/**
+ * A real editor in a fresh profile, with the .vsix installed. `env` is added to the editor's environment,
+ * `scale` is the pixel density of screenshots, and `trusted: false` leaves Workspace Trust on.
+ */
+export async function startEditor({ vsix, env, viewport = { width: 1280, height: 800 }, scale, trusted } = {}) {
+  const product = await findEditor();
+  const directory = scratchDirectory("ui");
+  const hosts = await listenForHosts(directory);
+  const profile = createProfile(product, directory, { ...env, ...hosts.env });
+  hosts.installProbe(profile);
+  await installExtension(profile, vsix ?? (await obtainVsix()));
+  const drive = product.kind === "desktop" ? driveDesktop : driveCodeServer;
+  const driver = await drive(profile, { viewport, scale, trusted });
+
+  const windows = new Set();
+  let settings = {};
+  let revision = 0;
+  const newDirectory = () => mkdtempSync(join(directory, "project-"));
+
+  const editor = {
+    kind: product.kind,
+    /** The editor's user data, which holds the extension's global storage and the logs. */
+    dataDirectory: profile.data,
+    windows: () => [...windows],
+
+    /** A committed copy of the sample project, removed with the profile. */
+    sample: (name = "tiny-todo") => copySample(join(newDirectory(), name)),
+
+    /** Closes every window, then opens a folder, an array of folders, a .code-workspace file or nothing. */
+    async open(target) {
+      await editor.closeWindows();
+      return editor.openAnother(target);
+    },
+
+    async openAnother(target) {
+      const path = Array.isArray(target) ? writeWorkspace(newDirectory(), target) : target;
+      const sameAs = editor.windows().find((window) => window.path === path);
+      const window = await openWindow({ editor, driver, hosts, path, sameAs, onClose: () => windows.delete(window) });
+      windows.add(window);
+      return window;
+    },
+
+    async closeWindows() {
+      for (const window of windows) await window.close();
+    },
+
+    /** Replaces the user settings, and resolves once every window's extensions see them. */
+    async setSettings(values) {
+      settings = values;
+      writeSettings(profile, { ...testSettings, ...settings, "probe.machineRevision": ++revision });
+      for (const window of windows) await until("the settings to load", () => window.evaluate(load, revision));
+    },
+
+    /** Like `setSettings`, but keeps those set earlier through this object. */
+    addSettings: (values) => editor.setSettings({ ...settings, ...values }),
+
+    async stop() {
+      await driver.stop();
+      windows.clear();
+      hosts.close();
+    },
+  };
+  await editor.setSettings({});
+  return editor;
+}
+
+async function load(vscode, revision) {
+  const probe = vscode.workspace.getConfiguration("probe");
+  if (probe.get("machineRevision") !== revision) return false;
+  // code-server watches only the machine's settings file. Writing to the user's makes it read that one again.
+  await probe.update("userRevision", revision, vscode.ConfigurationTarget.Global);
+  return true;
+}
+
+export function writeWorkspace(directory, folders) {
+  const path = join(directory, "test.code-workspace");
+  writeFileSync(path, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  return path;
+}

@@ -1,0 +1,45 @@
+import axe from "axe-core";
+import { until } from "./until.js";
+
+export async function sidebarFrame(window, extensionId) {
+  const outer = window.page.locator(`iframe.webview.ready[src*="extensionId=${extensionId}"]:visible`);
+  const isShown = async () => (await outer.count()) > 0;
+  if (!(await isShown())) await window.execute("taskContract.sidebar.focus");
+  return until(
+    "the sidebar to render",
+    async () => {
+      const inner = await outer.contentFrame().locator("#active-frame").elementHandle({ timeout: 1000 });
+      const frame = await inner.contentFrame();
+      return (await frame.evaluate(() => document.body.innerText.trim() !== "")) && frame;
+    },
+    60_000,
+  );
+}
+
+/** Drags the side bar's edge until the view is this wide. */
+export async function setSidebarWidth(window, pixels) {
+  const frame = await window.sidebar();
+  const { mouse } = window.page;
+  await until(`the sidebar to be ${pixels} px wide`, async () => {
+    const shortfall = pixels - (await frame.evaluate(() => innerWidth));
+    if (shortfall === 0) return true;
+    const { x, y, width, height } = await window.page.locator(".part.sidebar").boundingBox();
+    await mouse.move(x + width, y + height / 2);
+    await mouse.down();
+    await mouse.move(x + width + shortfall, y + height / 2, { steps: 2 });
+    await mouse.up();
+    // Long enough for the webview to follow, and for the next press not to count as a double click.
+    await window.page.waitForTimeout(600);
+    return false;
+  });
+}
+
+/** One line for each element at fault, so that a failed `assert.deepEqual(await window.axe(), [])` reads well. */
+export async function accessibilityViolations(frame, options = {}) {
+  // Evaluated, because the page's content security policy refuses a script tag.
+  await frame.evaluate(axe.source);
+  const { violations } = await frame.evaluate((options) => globalThis.axe.run(document, options), options);
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary.replace(/\s+/g, " ")}`),
+  );
+}
