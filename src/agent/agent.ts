@@ -1,0 +1,133 @@
+import type { ToolPolicy } from "./policy.ts";
+
+/** A Cline runtime. It never sees the project: whatever touches a file is a `HostTool`. */
+export interface Agent {
+  /** Starts the worker ahead of need. */
+  warm(): void;
+  /** Never rejects. On abort it resolves at once, with the finish reason "aborted". */
+  run(turn: Turn, io: TurnIo): Promise<TurnResult>;
+  /** Deletes the sessions' transcripts. */
+  forget(sessionIds: string[]): Promise<void>;
+  /** Cline's catalogue, the usual providers first. */
+  providers(): Promise<Provider[]>;
+  models(provider: string): Promise<{ id: string; name?: string }[]>;
+  /** Sends one short request. Resolves to the fault's message, if there is one. */
+  test(model: Model, proxy?: HttpProxy, signal?: AbortSignal): Promise<string | undefined>;
+  pid(): number | undefined;
+  dispose(): Promise<void>;
+}
+
+export interface Provider {
+  id: string;
+  name: string;
+  baseUrl?: string;
+  needsKey: boolean;
+  /** It has no address of its own. */
+  needsBaseUrl: boolean;
+  /** Why it cannot be used. */
+  refused?: string;
+}
+
+export interface Model {
+  provider: string;
+  id: string;
+  baseUrl?: string;
+  apiKey?: string;
+}
+
+export interface HttpProxy {
+  url: string;
+  noProxy: string[];
+}
+
+export interface Turn {
+  /** A UUID, chosen by the host. */
+  sessionId: string;
+  /** A further turn, also after a reload. `system` and `model` may differ from the last turn's. */
+  resume: boolean;
+  /** More turns may follow. Otherwise nothing of the session is left at the end. */
+  keep: boolean;
+  model: Model;
+  system: string;
+  prompt: string;
+  tools: HostTool[];
+  /** Of the MCP tools, offer only those listed as read-only. */
+  readOnly: boolean;
+  policy: ToolPolicy;
+  /** Absolute directories. */
+  skills: string[];
+  mcpServers: Record<string, McpServer>;
+  proxy?: HttpProxy;
+  maxIterations: number;
+  stallMs: number;
+}
+
+export interface HostTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  /** A successful call ends the run, and at most one succeeds in a turn. */
+  endsRun?: boolean;
+  /** A line such as "Read src/a.ts". Never throws. */
+  describe(input: unknown): string;
+  /** Never called with arguments that were cut off. Throwing lets the model retry. */
+  run(input: unknown, signal: AbortSignal): Promise<string>;
+}
+
+/** A server whose references to secrets and variables are already resolved. */
+export interface McpServer {
+  transport:
+    | { type: "stdio"; command: string; args?: string[]; cwd?: string; env?: Record<string, string> }
+    | { type: "sse" | "streamableHttp"; url: string; headers?: Record<string, string> };
+  /** Absent means all. */
+  allowedTools?: string[];
+  blockedTools?: string[];
+  /** These run without a click, in every step. */
+  readOnlyTools?: string[];
+  timeoutSeconds?: number;
+  /** What the references resolved to, to be kept out of logs, messages and transcripts. */
+  secrets?: string[];
+}
+
+export interface TurnIo {
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** `input` is the call's arguments as indented JSON. */
+  approve(call: { server: string; tool: string; input: string }): Promise<boolean>;
+}
+
+export type Progress =
+  | { type: "text"; text: string }
+  | { type: "activity"; text: string }
+  | { type: "retry"; text: string }
+  | { type: "sent"; system: string; tools: string[] };
+
+export interface TurnResult {
+  text: string;
+  finishReason: string;
+  iterations: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** US dollars, where the model's price is known. */
+  cost?: number;
+  fault?: Fault;
+}
+
+export interface Fault {
+  kind: FaultKind;
+  message: string;
+}
+
+export type FaultKind =
+  | "auth"
+  | "settings"
+  | "unreachable"
+  | "rate-limit"
+  | "server"
+  | "context"
+  | "loop"
+  | "stall"
+  | "cut-off"
+  | "worker"
+  | "cline_harness_unavailable"
+  | "other";

@@ -1,0 +1,23 @@
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+
+/** Transcripts lie outside any one core's directory, so that another window or a later worker can resume them. */
+export async function saveTranscript(stateDir: string, sessionId: string, json: string): Promise<void> {
+  const path = pathOf(stateDir, sessionId);
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFile(`${path}.tmp`, json, { mode: 0o600 });
+  await rename(`${path}.tmp`, path);
+}
+
+export function readTranscript(stateDir: string, sessionId: string): Promise<string> {
+  return readFile(pathOf(stateDir, sessionId), "utf8");
+}
+
+export async function deleteTranscript(stateDir: string, sessionId: string): Promise<void> {
+  const path = pathOf(stateDir, sessionId);
+  await Promise.all([path, `${path}.tmp`].map((file) => rm(file, { force: true })));
+}
+
+function pathOf(stateDir: string, sessionId: string): string {
+  return join(stateDir, "transcripts", `${encodeURIComponent(sessionId)}.json`);
+}

@@ -1,0 +1,85 @@
+import { type AgentTool, createMcpTools } from "@cline/sdk";
+import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { McpServer } from "../agent.ts";
+import { FaultError } from "../fault.ts";
+import { offers, policyProblem } from "../policy.ts";
+import type { WorkerTurn } from "../protocol.ts";
+import type { Redact } from "../redact.ts";
+import { type Connection, closeServers, connect } from "./mcp-connections.ts";
+import { rootCause } from "./network.ts";
+import type { Host } from "./turn.ts";
+
+/** The MCP tools that this step offers. A call waits for the developer unless they listed its tool as read-only. */
+export async function mcpTools(turn: WorkerTurn, host: Host, redact: Redact): Promise<AgentTool[]> {
+  if (!turn.probe) void closeServers(Object.keys(turn.mcpServers));
+  const lists = await Promise.all(
+    Object.entries(turn.mcpServers).map(async ([name, server]) => {
+      const connection = await connect(name, server, turn.proxy, redact);
+      checkNames(name, server, connection);
+      return Promise.all(connection.tools.map((tool) => adapt({ name, server, connection, host, redact }, tool)));
+    }),
+  );
+  const all = lists.flat();
+  const known = [...all.map(({ tool }) => tool.name), ...turn.tools.map(({ name }) => name)];
+  const problem = policyProblem(turn.policy, (name) => !name.includes("__") || known.includes(name));
+  if (problem) throw new FaultError("settings", problem);
+  return all
+    .filter(({ tool, allowed, readOnly }) => allowed && (readOnly || !turn.readOnly) && offers(turn.policy, tool.name))
+    .map(({ tool }) => tool);
+}
+
+/** A misspelt name in `blockedTools` would leave the real tool on offer. */
+function checkNames(name: string, server: McpServer, { tools }: Connection): void {
+  const real = tools.map((tool) => tool.name);
+  for (const list of ["allowedTools", "blockedTools", "readOnlyTools"] as const) {
+    const unknown = server[list]?.find((listed) => !real.includes(listed));
+    if (unknown === undefined) continue;
+    const message = `The MCP server "${name}" has no tool "${unknown}", which its ${list} names. It has: ${real.join(", ")}. Correct taskContract.mcpServers.`;
+    throw new FaultError("settings", message);
+  }
+}
+
+interface Source {
+  name: string;
+  server: McpServer;
+  connection: Connection;
+  host: Host;
+  redact: Redact;
+}
+
+async function adapt({ name, server, connection, host, redact }: Source, descriptor: Connection["tools"][number]) {
+  // A server's own `readOnlyHint` is only its claim.
+  const readOnly = server.readOnlyTools?.includes(descriptor.name) ?? false;
+  const allowed =
+    (server.allowedTools?.includes(descriptor.name) ?? true) && !server.blockedTools?.includes(descriptor.name);
+
+  async function callTool({ arguments: input = {} }: { arguments?: Record<string, unknown> }): Promise<string> {
+    if (!readOnly) await host.approve({ server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) });
+    host.signal.throwIfAborted();
+    host.progress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
+    const options = { signal: host.signal, timeout: connection.timeout };
+    const raw = await connection.client
+      .callTool({ name: descriptor.name, arguments: input }, undefined, options)
+      .catch((error) => {
+        const message = redact(`The MCP server "${name}" failed: ${rootCause(error)}`);
+        host.progress({ type: "activity", text: message });
+        throw new Error(message);
+      });
+    const { content, structuredContent, isError } = CallToolResultSchema.parse(raw);
+    const parts = content.map((part) => {
+      if (part.type === "text") return part.text;
+      if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+      return part.type === "resource_link" ? part.uri : `[${part.type} left out]`;
+    });
+    const text = redact(parts.join("\n") || JSON.stringify(structuredContent ?? "Done."));
+    if (isError) throw new Error(text);
+    return text;
+  }
+
+  const [tool] = await createMcpTools({
+    serverName: name,
+    provider: { listTools: async () => [descriptor], callTool },
+  });
+  if (!tool) throw new Error(`Cline did not accept the tool "${descriptor.name}" of the MCP server "${name}".`);
+  return { tool, allowed, readOnly };
+}

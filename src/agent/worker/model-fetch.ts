@@ -1,0 +1,70 @@
+import type { Fault } from "../agent.ts";
+import { FaultError, faultOf } from "../fault.ts";
+import type { WorkerTurn } from "../protocol.ts";
+import type { Redact } from "../redact.ts";
+import { noKey } from "./catalogue.ts";
+import { faults, type Refusal, refused } from "./faults.ts";
+import { fetchThrough, rootCause } from "./network.ts";
+
+interface Observer {
+  sent(): void;
+  retry(why: string): void;
+  fail(fault: Fault): void;
+}
+
+/** How often the SDK sends a request that keeps being refused. */
+const attempts = 4;
+
+/** The SDK retries in silence and reports only a message, so statuses and retries are observed here. */
+export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer) {
+  const send = fetchThrough(turn.proxy);
+  let refusal: Refusal | undefined;
+  let failures = 0;
+
+  function failed(why: string, fault: Fault) {
+    if (turn.probe || ++failures === attempts) observer.fail(fault);
+    else observer.retry(why);
+  }
+
+  const observed: typeof fetch = async (input, init) => {
+    const url = new URL(input instanceof Request ? input.url : input);
+    const address = url.origin + url.pathname;
+    const headers = [...new Headers(init?.headers)].filter(([, value]) => !value.includes(noKey));
+    refusal = undefined;
+    observer.sent();
+    const response = await send(input, { ...init, headers }).catch((error) => {
+      if (init?.signal?.aborted) throw error;
+      const cause = rootCause(error);
+      const fault = error instanceof FaultError ? faultOf(error) : faults.unreachable(url.origin, cause, turn.proxy);
+      // Waiting through the SDK's back-off would not bring up a server that is not there.
+      if (/ECONNRESET|EPIPE|other side closed/.test(cause))
+        failed("The connection broke before the reply began.", fault);
+      else observer.fail(fault);
+      throw error;
+    });
+
+    const { status } = response;
+    if (response.ok) {
+      if (response.headers.get("content-type")?.startsWith("text/html")) observer.fail(faults.webPage(address));
+      return response;
+    }
+    // Providers quote a wrong key in their error, and the SDK stores errors with the session.
+    const body = redact(await response.text());
+    refusal = { status, address, body };
+    if ([408, 409, 429].includes(status) || status >= 500) {
+      failed(
+        `${status === 429 ? "The provider's rate limit was reached" : "The server failed"} (HTTP ${status}).`,
+        refused(turn, refusal),
+      );
+    }
+    return new Response(body, { status, headers: [...response.headers] });
+  };
+
+  return {
+    fetch: observed,
+    lastRefusal: () => refusal,
+    reset() {
+      failures = 0;
+    },
+  };
+}
