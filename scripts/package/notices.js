@@ -34,5 +34,6 @@ async function noticeOf(directory) {
     ...Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${value}` : [])),
   ];
   const texts = await Promise.all(files.sort().map(async (file) => (await readFile(file, "utf8")).trim()));
+  if (texts.length === 0) texts.push(`The package has no licence file. See https://spdx.org/licenses/${license}.html`);
   return [heading.join("\n"), attributions[name], ...texts].filter(Boolean).join("\n\n");
 }

@@ -60,21 +60,23 @@ function condaHas(conda, version) {
   );
 }
 
-async function fromConda(conda, home, name) {
+async function fromConda(conda, home, ...names) {
   await rm(home, { recursive: true, force: true });
-  await run(conda, ["create", "-y", "-q", "-p", home, "--override-channels", "-c", "conda-forge", name]);
+  await run(conda, ["create", "-y", "-q", "-p", home, "--override-channels", "-c", "conda-forge", ...names]);
 }
 
 /** conda-forge lags behind. The npm package compiles native modules, against the headers of the Node it asks for. */
 async function fromNpm(conda, home, version) {
   const name = `code-server@${version}`;
   const node = await run("npm", ["view", name, "engines.node", "--loglevel=error"], { quiet: true });
-  await fromConda(conda, home, `nodejs=${node.trim()}`);
+  await fromConda(conda, home, `nodejs=${node.trim()}`, "krb5");
   const manifest = { private: true, allowScripts: { "code-server": true, argon2: true } };
   await writeFile(join(home, "package.json"), JSON.stringify(manifest));
   const env = {
     ...process.env,
     PATH: [join(home, "bin"), process.env.PATH].join(delimiter),
+    CPATH: join(home, "include"),
+    LIBRARY_PATH: join(home, "lib"),
     npm_config_nodedir: home,
     npm_config_unsafe_perm: "true",
   };

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import spawn from "cross-spawn";
 import { atExit } from "./cleanup.js";
 
+const isWindows = process.platform === "win32";
+
 /** Runs a program to its end. Its output goes to the terminal or, if `quiet`, into the result or the error. */
 export async function run(command, args, { quiet = false, name = [command, ...args].join(" "), ...options } = {}) {
   const child = spawn(command, args, { stdio: quiet ? "pipe" : "inherit", ...options });
@@ -25,8 +27,14 @@ export function stopAtExit(child) {
 /** Every process below `ancestor`, as `{pid, parent, command}`. */
 export function descendants(ancestor) {
   const all = processTable();
-  const below = (pid) => all.filter((p) => p.parent === pid).flatMap((p) => [p, ...below(p.pid)]);
+  // Windows goes on naming a dead parent after its id is reused, so there a child must also be the younger.
+  const candidates = (pid) => (isWindows ? all.slice(all.findIndex((p) => p.pid === pid) + 1) : all);
+  const below = (pid) => candidates(pid).flatMap((p) => (p.parent === pid ? [p, ...below(p.pid)] : []));
   return below(ancestor);
+}
+
+export function killDescendants(ancestor) {
+  for (const { pid } of descendants(ancestor)) kill(pid);
 }
 
 export function kill(pid) {
@@ -38,11 +46,11 @@ export function kill(pid) {
 }
 
 function processTable() {
-  const query = "Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CommandLine -join ' ' }";
-  const [command, ...args] =
-    process.platform === "win32"
-      ? ["powershell", "-NoProfile", "-Command", query]
-      : ["ps", "-A", "-ww", "-o", "pid=,ppid=,args="];
+  const query =
+    "Get-CimInstance Win32_Process | sort CreationDate | % { $_.ProcessId, $_.ParentProcessId, $_.CommandLine -join ' ' }";
+  const [command, ...args] = isWindows
+    ? ["powershell", "-NoProfile", "-Command", query]
+    : ["ps", "-A", "-ww", "-o", "pid=,ppid=,args="];
   const table = execFileSync(command, args, { encoding: "utf8", maxBuffer: 64 << 20 });
   return [...table.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, parent, command]) => ({
     pid: Number(pid),

@@ -39,9 +39,10 @@ export function createProfile(editor, directory, extraEnv = {}) {
   return { editor, directory, data, extensions, config, args, env: { ...env, ...extraEnv } };
 }
 
-export function writeSettings({ editor, data }, settings) {
-  // code-server's windows are remote ones, which take machine-scoped settings from a file of their own.
-  for (const scope of editor.kind === "code-server" ? ["User", "Machine"] : ["User"]) {
+/** code-server's windows are remote ones, which take machine-scoped settings from a second file that overrides the first. */
+export function writeSettings({ editor, data }, user, machine = user) {
+  const scopes = editor.kind === "code-server" ? { User: user, Machine: machine } : { User: user };
+  for (const [scope, settings] of Object.entries(scopes)) {
     mkdirSync(join(data, scope), { recursive: true });
     writeFileSync(join(data, scope, "settings.json"), JSON.stringify(settings, null, 2));
   }

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { copySample } from "../../test/support/demo.js";
 import { obtainVsix } from "../package/vsix.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
-import { cache, typedPath } from "../setup/paths.js";
+import { cache, root, typedPath } from "../setup/paths.js";
 import { createProfile, installExtension, quietSettings, writeSettings } from "../setup/profile.js";
 import { startDemo } from "./demo.js";
 import { openEditor } from "./open.js";
@@ -17,16 +17,22 @@ export async function main(args) {
   const vsix = await obtainVsix();
   const editor = await findEditor({ preferInstalled: true });
 
+  // The developer's checks must find their own Node and tools, not this checkout's.
+  const isOurs = (directory) => directory.startsWith(join(root, "node_modules"));
+  process.env.PATH = process.env.PATH.split(delimiter)
+    .filter((directory) => !isOurs(directory))
+    .join(delimiter);
+
   // The lasting profile keeps the developer's model and key, so the demo's settings get one of their own.
   const profile = createProfile(editor, isDemo ? scratchDirectory("demo") : join(cache, `profile-${editor.kind}`));
   const demo = isDemo ? await startDemo() : undefined;
   if (!existsSync(join(profile.data, "User/settings.json"))) {
-    writeSettings(profile, { ...quietSettings, ...demo?.settings });
+    writeSettings(profile, { ...quietSettings, ...demo?.settings }, demo?.settings ?? {});
   }
   await installExtension(profile, vsix);
 
   const folder = chosen ?? copySample(join(scratchDirectory("sample"), "tiny-todo"));
-  const { greeting, ended } = await openEditor(profile, folder, { isSample: !chosen });
+  const { greeting, ended } = await openEditor(profile, folder, { isSample: !chosen, isDemo });
   const paragraphs = [
     greeting,
     chosen

@@ -10,9 +10,10 @@ import { addressOf, serve } from "../setup/profile.js";
 const usualPort = 8417;
 
 /** Opens the editor for a person: `{greeting, ended}`, the latter a promise of its exit code. */
-export function openEditor(profile, folder, { isSample }) {
+export async function openEditor(profile, folder, { isSample, isDemo }) {
   const flags = isSample ? ["--disable-workspace-trust"] : [];
-  return (profile.editor.kind === "desktop" ? openDesktop : openCodeServer)(profile, folder, flags);
+  if (profile.editor.kind === "desktop") return openDesktop(profile, folder, flags);
+  return openCodeServer(profile, folder, flags, !isDemo && (await isFree(usualPort)) ? usualPort : 0);
 }
 
 async function openDesktop({ editor, args, env }, folder, flags) {
@@ -22,9 +23,9 @@ async function openDesktop({ editor, args, env }, folder, flags) {
   return { greeting: "VS Code is opening, in a profile apart from your own.", ended: endOf(child) };
 }
 
-async function openCodeServer(profile, folder, flags) {
+async function openCodeServer(profile, folder, flags, port) {
   writeFileSync(profile.config, `auth: password\npassword: "${passwordOf(profile)}"\n`, { mode: 0o600 });
-  const { origin, child } = await serve(profile, flags, (await isFree(usualPort)) ? usualPort : 0);
+  const { origin, child } = await serve(profile, flags, port);
   const greeting = `Address:  ${addressOf(origin, folder)}\nPassword: ${passwordOf(profile)}`;
   return { greeting, ended: endOf(child) };
 }

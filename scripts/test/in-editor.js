@@ -6,14 +6,15 @@ import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
 import { copySample } from "../../test/support/demo.js";
 import { testSettings, writeWorkspace } from "../../test/support/editor/editor.js";
-import { scratchDirectory } from "../setup/cleanup.js";
+import { atExit, scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
 import { root } from "../setup/paths.js";
+import { killDescendants } from "../setup/processes.js";
 import { createProfile, unpackExtension, writeSettings } from "../setup/profile.js";
 
 /** Runs test files inside the extension host, against the unpacked .vsix, with two sample projects open. */
 export async function runInEditor({ files, options, totalsFile }, vsix) {
-  const mochaOptions = readOptions(options);
+  const mochaOptions = { ...readOptions(options), bundle: await bundleTests(files) };
   const editor = await findEditor();
   const directory = scratchDirectory("editor");
   const profile = createProfile(editor, directory);
@@ -22,10 +23,13 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
   const isDesktop = editor.kind === "desktop";
   const removed = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
 
+  const extensionDevelopmentPath = await unpackExtension(editor, vsix);
+  // runTests keeps its child to itself.
+  const stop = atExit(() => killDescendants(process.pid));
   await runTests({
     vscodeExecutablePath: isDesktop ? editor.launch[0] : join(import.meta.dirname, "launcher.js"),
-    extensionDevelopmentPath: await unpackExtension(editor, vsix),
-    extensionTestsPath: await bundleSuite(files),
+    extensionDevelopmentPath,
+    extensionTestsPath: join(root, "test/support/editor/suite.cjs"),
     launchArgs: [
       writeWorkspace(directory, folders),
       ...profile.args,
@@ -38,7 +42,7 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
       TASK_CONTRACT_TOTALS: totalsFile,
       TASK_CONTRACT_MOCHA: JSON.stringify(mochaOptions),
     },
-  });
+  }).finally(stop);
 }
 
 function readOptions(args) {
@@ -54,16 +58,21 @@ function readOptions(args) {
   return { timeout: 60_000, slow: 5000, color: Boolean(process.stdout.isTTY), forbidOnly, ...values };
 }
 
-/** The editor loads its tests with `require`, and gives `vscode` only that way, so they become CommonJS. */
-async function bundleSuite(files) {
+/** Bundled because tests import TypeScript, which not every editor's Node can run. */
+async function bundleTests(files) {
   // Inside the checkout, where the packages that stay external can be found.
-  const outdir = scratchDirectory("suite", join(root, ".vscode-test"));
-  const shared = { bundle: true, platform: "node", packages: "external", plugins: [keepImportMeta], logLevel: "error" };
-  const contents = files.map((file) => `import ${JSON.stringify(file)};`).join("\n");
-  const entryPoints = [join(root, "test/support/editor/suite.js")];
-  await build({ ...shared, stdin: { contents, resolveDir: root }, outfile: join(outdir, "tests.cjs") });
-  await build({ ...shared, entryPoints, outfile: join(outdir, "suite.cjs") });
-  return join(outdir, "suite.cjs");
+  const outfile = join(scratchDirectory("suite", join(root, ".vscode-test")), "tests.mjs");
+  await build({
+    stdin: { contents: files.map((file) => `import ${JSON.stringify(file)};`).join("\n"), resolveDir: root },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    plugins: [keepImportMeta],
+    logLevel: "silent",
+  });
+  return outfile;
 }
 
 /** Lets each bundled file go on finding fixtures from where its source is. */

@@ -7,9 +7,14 @@ import { findEditor } from "../setup/editor.js";
 import { createProfile } from "../setup/profile.js";
 
 const limitMinutes = 15;
+// The workbench's own log arrives mixed with the tests' output.
+const chatter =
+  /^(Resolv\w+ connection token|Creating a socket|Ignoring fetching|Updating additional|\[(reconnection|Service Worker))/;
 const { values, positionals } = parseArgs({ strict: false });
 const profile = createProfile(await findEditor(), dirname(values["user-data-dir"]));
-const driver = await driveCodeServer(profile, { viewport: { width: 1280, height: 800 } });
+// Newer releases run no tests from the address without this.
+const flags = ["--vscode-option=enable-smoke-test-driver"];
+const driver = await driveCodeServer(profile, { viewport: { width: 1280, height: 800 }, flags });
 
 const ended = Promise.withResolvers();
 const giveUp = (reason) => {
@@ -17,7 +22,9 @@ const giveUp = (reason) => {
   ended.resolve(1);
 };
 setTimeout(giveUp, limitMinutes * 60_000, `The editor's tests did not end within ${limitMinutes} minutes.`);
-await driver.context.exposeFunction("codeAutomationLog", (_level, args) => console.log(...args));
+await driver.context.exposeFunction("codeAutomationLog", (_level, args) => {
+  if (!chatter.test(args[0])) console.log(...args);
+});
 await driver.context.exposeFunction("codeAutomationExit", ended.resolve);
 
 const remote = (path) => `vscode-remote://${new URL(driver.origin).host}${encodeURI(path)}`;

@@ -7,6 +7,10 @@ import { tiers } from "./tiers.js";
 /** `npm test -- [TIER…] [FILE…] [mocha options]` */
 export async function main(args) {
   const { selection, options } = select(args);
+  // Whatever a test leaves behind, even a killed one, goes with this. macOS's own is too long a home for sockets.
+  const temporary = scratchDirectory("run", process.platform === "darwin" ? "/tmp" : undefined);
+  Object.assign(process.env, { TMPDIR: temporary, TEMP: temporary, TMP: temporary });
+
   const results = [];
   for (const [tier, files] of selection) {
     console.log(`\n=== ${tier} ===`);

@@ -9,7 +9,11 @@ const vsix = () => (building ??= obtainVsix());
 /** Each runs `files` with mocha's `options`, and leaves its counts in `totalsFile`. */
 export const tiers = {
   unit: (job) => runMocha(job),
-  agent: (job) => runMocha(job),
+  async agent(job) {
+    const { bundleWorker } = await import("../bundle-worker.js");
+    await bundleWorker();
+    await runMocha(job);
+  },
   async editor(job) {
     const { runInEditor } = await import("./in-editor.js");
     await runInEditor(job, await vsix());

@@ -10,7 +10,7 @@ export async function sidebarFrame(window, extensionId) {
     async () => {
       const inner = await outer.contentFrame().locator("#active-frame").elementHandle({ timeout: 1000 });
       const frame = await inner.contentFrame();
-      return (await frame.evaluate(() => document.body.innerText.trim() !== "")) && frame;
+      return (await frame.evaluate(() => document.body.textContent.trim() !== "")) && frame;
     },
     60_000,
   );
@@ -28,6 +28,7 @@ export async function setSidebarWidth(window, pixels) {
     await mouse.down();
     await mouse.move(x + width + shortfall, y + height / 2, { steps: 2 });
     await mouse.up();
+    await mouse.move(0, 0);
     // Long enough for the webview to follow, and for the next press not to count as a double click.
     await window.page.waitForTimeout(600);
     return false;
