@@ -1,0 +1,136 @@
+import { headlineOf } from "./headline.ts";
+import { FILE_FIELDS, type Label, labelOf, readLabel } from "./labels.ts";
+import { indentOf, type Line, readLines, sourceLines, splitBullet } from "./lines.ts";
+import { type Part, partsOf } from "./parts.ts";
+import { isWellKnownFile } from "./paths.ts";
+
+export interface Section {
+  name: string;
+  known: boolean;
+  line: number;
+  parts: Part[];
+}
+
+interface Draft {
+  label: Label;
+  opener: Line;
+  lines: Line[];
+}
+
+/** Sorts the lines of a reply under their labels. */
+export function readSections(lines: Line[]): Section[] {
+  const drafts: Draft[] = [];
+  const seen = new Set<string>();
+  let current: Draft | undefined;
+  for (const line of lines.flatMap(spreadFieldTable)) {
+    const label = labelOf(line);
+    if (label && (label.known || !headlineOf(line)) && opensField(label, line, current, seen)) {
+      current = { label, opener: line, lines: label.rest ? valueLines(label.rest, line) : [] };
+      // An unknown title before the first field, such as "Here is the contract:", is preamble.
+      if (label.known || seen.size || label.rest) drafts.push(current);
+      if (label.known) seen.add(label.name);
+    } else if (current && endsField(line, current)) current = undefined;
+    else current?.lines.push(line);
+  }
+  if (current) dropClosingWords(current);
+  return drafts
+    .map(({ label, opener, lines }) => ({ ...label, line: opener.line, parts: partsOf(lines) }))
+    .filter((section) => section.known || section.parts.length);
+}
+
+/** The lines of a reply, with the fences that merely wrap it opened. Samples and commands stay fenced. */
+export function replyLines(text: string): Line[] {
+  return unwrap(readLines(sourceLines(text)), 2);
+}
+
+export function partsNamed(sections: Section[], name: string): Part[] {
+  return sections.filter((section) => section.name === name).flatMap((section) => section.parts);
+}
+
+const PROSE_LANGUAGE = /^(?:|te?xt|plain(?:text)?|md|markdown|ya?ml|tcaf|contract)$/;
+const DENYING = ["Forbidden", "Do not touch"];
+
+function unwrap(lines: Line[], depth: number): Line[] {
+  if (!depth || !lines.some((line) => line.kind === "fence")) return lines;
+  const hasModify = lines.some((line) => labelOf(line)?.name === "Modify");
+  return lines.flatMap((line, at): Line[] => {
+    if (line.kind !== "fence" || !PROSE_LANGUAGE.test(line.language)) return [line];
+    const inner = readLines(line.body, line.line + 1);
+    const known = inner.map(labelOf).flatMap((label) => (label?.known ? [label.name] : []));
+    if (hasModify && known.some((name) => FILE_FIELDS.includes(name))) return [line];
+    const before = lines[at - 1];
+    const isValue = before && before.kind !== "heading" && labelOf(before)?.known && !labelOf(before)?.rest;
+    // A fence inside a fence closes the outer one early, whose own end then opens a stray one.
+    const stray = !line.closed && !line.language;
+    const wraps = known.length > (isValue ? 1 : 0) || (inner[0] && headlineOf(inner[0])) || (stray && !isValue);
+    const edge: Line = { kind: "rule", line: line.line, indent: 0, afterBlank: true };
+    return wraps ? [edge, ...unwrap(inner, depth - 1), edge] : [line];
+  });
+}
+
+function opensField(label: Label, line: Line, current: Draft | undefined, seen: Set<string>): boolean {
+  if (!current) return label.known || line.kind !== "item";
+  const { opener, lines } = current;
+  const { name } = current.label;
+  const underHeading = opener.kind === "heading" && !(line.kind === "heading" && line.level <= opener.level);
+  const grants = FILE_FIELDS.includes(label.name);
+  if (grants && DENYING.includes(name) && (underHeading || !lines.length) && seen.has("Modify")) return false;
+
+  const deeper = line.indent > opener.indent + 1;
+  const mayHoldFields = label.known && !seen.has(label.name) && (!current.label.known || name === "Next action");
+  if (line.kind === "item") return (opener.kind === "item" && !deeper && !isOwnItem(label, current)) || mayHoldFields;
+  if (line.kind === "heading") return label.known || !underHeading || !current.label.known;
+  if (deeper) return mayHoldFields || (label.known && !!current.label.rest && lines.at(-1)?.kind === "text");
+  if (label.known) return true;
+  if (FILE_FIELDS.includes(name)) return !isWellKnownFile(label.name);
+  return !(name === "Checks" && (label.rest.startsWith("`") || /^manual/i.test(label.name)));
+}
+
+function isOwnItem(label: Label, current: Draft): boolean {
+  return FILE_FIELDS.includes(current.label.name) && isWellKnownFile(label.name);
+}
+
+function endsField(line: Line, { opener, lines, label }: Draft): boolean {
+  if (line.kind === "rule") return lines.length > 0;
+  if (line.kind === "heading") return !(opener.kind === "heading" && line.level > opener.level);
+  if (line.kind !== "text" || line.indent > opener.indent + 1) return false;
+  return label.name === "Next action" ? line.afterBlank : CLOSING_LINE.test(line.text);
+}
+
+const CLOSING_LINE =
+  /^\W{0,3}(?:no (?:task )?contract (?:was )?generated|stop before generating|task contract\W{1,5}amendment|developer task view\W*$|AI execution constraints\W*$)/i;
+
+/** "Let me know if…" after the last field is no part of it. */
+function dropClosingWords({ opener, lines }: Draft): void {
+  const end = lines.findIndex(
+    (line, at) => at > 0 && line.kind === "text" && line.afterBlank && line.indent <= opener.indent,
+  );
+  if (end > 0) lines.length = end;
+}
+
+function valueLines(rest: string, { line, indent }: Line): Line[] {
+  // YAML's marks for a block of text.
+  if (/^[|>]-?$/.test(rest)) return [];
+  return [valueLine(rest, line, indent)];
+}
+
+function valueLine(text: string, line: number, indent: number): Line {
+  const item = splitBullet(text);
+  const place = { line, indent, afterBlank: false };
+  return item?.text ? { kind: "item", ...item, ...place } : { kind: "text", text, ...place };
+}
+
+/** A table with a row for each field reads as the plain form. */
+function spreadFieldTable(line: Line): Line[] {
+  if (line.kind !== "table") return [line];
+  const rows = line.rows.map((row) => ({ ...row, label: readLabel(row.cells[0] ?? "", true) }));
+  if (rows.filter(({ label }) => label?.known && !FILE_FIELDS.includes(label.name)).length < 2) return [line];
+  return rows.flatMap(({ label, cells, line: at }, index) => {
+    if (!label || (index === 0 && !label.known)) return [];
+    const values = (cells[1] ?? "").split(/<br ?\/?>/i).filter((value) => value.trim());
+    return [
+      valueLine(`${label.name}:`, at, line.indent),
+      ...values.map((value) => valueLine(value.trim(), at, line.indent + 2 + indentOf(value))),
+    ];
+  });
+}

@@ -1,0 +1,94 @@
+import { type Entry, entriesIn, readEntries } from "./entries.ts";
+import type { Section } from "./fields.ts";
+import type { Part } from "./parts.ts";
+import { hasExtension, pathOf } from "./paths.ts";
+import { splitOutside, toSpan } from "./spans.ts";
+
+/** The entries after an amendment's changes to the list of files, or nothing if they stay as they are. */
+export function amendFiles(
+  existing: Entry[],
+  changes: Pick<Section, "name" | "parts">[],
+  request: string,
+): Entry[] | undefined {
+  const entries = new Map(existing.map((entry) => [keyOf(entry), entry]));
+  const known = pathsByEnding(existing);
+  let changed = false;
+  const add = (entry: Entry) => {
+    if (entries.has(keyOf(entry)) || known.get(entry.path ?? "")) return;
+    entries.set(keyOf(entry), entry);
+    changed = true;
+  };
+
+  for (const { name, parts } of changes) {
+    const { added, removed } = deltaOf(parts, name === "Modify");
+    for (const entry of added) add(name === "Modify" || !entry.path ? entry : { ...entry, note: name.toLowerCase() });
+    for (const entry of removed) {
+      const path = known.get(entry.path ?? "");
+      // "Remove x" of a file outside the contract may mean deleting it.
+      if (path) changed = entries.delete(path) || changed;
+      else add({ text: `To be removed? ${entry.text}`, line: entry.line });
+    }
+  }
+  // "Modify" is said to change, but only the request's prose tells how.
+  if (changes.length && changes.every(({ parts }) => !parts.length)) {
+    const mentioned = request.split(/[\s`,;()]+/).map((word) => word.replace(/[.:]$/, ""));
+    for (const word of mentioned.filter(hasExtension)) {
+      const path = pathOf(word, false);
+      if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${toSpan(path)}`, line: 0 });
+    }
+  }
+  return changed ? [...entries.values()] : undefined;
+}
+
+const ADDING =
+  /^(?:\+=? ?|(?:(?:is |now |also ){1,2})?(?:add(?:s|ed|ing)?|includes?|gains|plus|also|now|after|new value|becomes|(?:extend|expand)(?:s|ed)? (?:to include|with|to|by))(?: also)?(?: (?:the )?(?:new )?files?)?(?:[:：] ?| |$))/i;
+const REMOVING = /^(?:-=? ?(?=[`\w])|(?:removes?|removed|drops?|dropped|no longer(?: includes?)?)(?:[:：] ?| |$))/i;
+const FORMER = /^(?:was|before|previous(?:ly)?|old|from|unchanged|same|keep|existing)\b/i;
+const CLAUSE = /(?:[;,.]| and) (?=(?:add|remove|drop|keep|now)s?\b|\+)/gi;
+const OF_THE_LIST = / (?:to|from) (?:the )?`?(?:Modify|edit surface|list)`?(?: list| field)?\.?$/i;
+
+function deltaOf(parts: Part[], mayRemove: boolean): { added: Entry[]; removed: Entry[] } {
+  const added: Part[] = [];
+  const removed: Entry[] = [];
+  let group: { depth: number; removes: boolean } | undefined;
+  for (const part of parts) {
+    if (group && part.depth <= group.depth) group = undefined;
+    if (part.language !== undefined) {
+      added.push(part);
+      continue;
+    }
+    for (const clause of splitOutside(part.text, CLAUSE)) {
+      const text = afterArrow(clause.text).replace(OF_THE_LIST, "");
+      const removal = mayRemove ? REMOVING.exec(text) : null;
+      const rest = text.slice((removal ?? ADDING.exec(text))?.[0].length);
+      if (!rest || (FORMER.test(text) && text.endsWith(":"))) group = { depth: part.depth, removes: !!removal };
+      else if (removal || group?.removes) for (const entry of entriesIn(rest, part.line)) removed.push(entry);
+      else if (!FORMER.test(text) || entriesIn(text, 0)[0]?.path) added.push({ ...part, text: rest });
+    }
+  }
+  return { added: readEntries(added), removed };
+}
+
+/** "a.ts → a.ts, b.ts" gives the old list, then the new. "a.ts → b.ts" may be a rename, and stays unresolved. */
+function afterArrow(text: string): string {
+  const [before, after, ...more] = splitOutside(text, / (?:→|->|=>) /g);
+  if (!before || !after || more.length) return text;
+  const kept = new Set(entriesIn(after.text, 0).map(keyOf));
+  return entriesIn(before.text, 0).every((entry) => kept.has(keyOf(entry))) ? after.text : text;
+}
+
+/** Each path under its own name and, where that is unique, its bare name. */
+function pathsByEnding(entries: Entry[]): Map<string, string | undefined> {
+  const paths = entries.flatMap((entry) => entry.path ?? []);
+  const known = new Map<string, string | undefined>();
+  for (const path of paths) {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    known.set(name, known.has(name) ? undefined : path);
+  }
+  for (const path of paths) known.set(path, path);
+  return known;
+}
+
+function keyOf(entry: Entry): string {
+  return entry.path ?? `\n${entry.text}`;
+}

@@ -1,0 +1,100 @@
+import { indentOf, type Line, splitBullet } from "./lines.ts";
+import { longestTicks, withoutBold } from "./spans.ts";
+
+/** A piece of a field's value. Depth 0 is running text, and list items start at 1. */
+export interface Part {
+  text: string;
+  line: number;
+  depth: number;
+  /** Set on a fenced block, whose `text` has several lines. */
+  language?: string;
+}
+
+/** Brings lists, tables, subheadings and wrapped lines to one form. */
+export function partsOf(lines: Line[]): Part[] {
+  const parts: Part[] = [];
+  let indents: number[] = [];
+  let underHeading = 0;
+  let wrapping: Part | undefined;
+  for (const line of lines) {
+    const previous = wrapping;
+    wrapping = undefined;
+    if (line.kind === "item") {
+      while (indents.length && line.indent <= (indents.at(-1) ?? 0) + 1) indents.pop();
+      indents.push(line.indent);
+      wrapping = { text: withoutBold(line.text), line: line.line, depth: Math.min(indents.length + underHeading, 8) };
+      if (line.text) parts.push(wrapping);
+      else wrapping = undefined;
+    } else if (line.kind === "text" && previous && !line.afterBlank) {
+      previous.text += ` ${withoutBold(line.text)}`;
+      wrapping = previous;
+    } else if (line.kind === "text") {
+      indents = [];
+      parts.push({ text: withoutBold(line.text), line: line.line, depth: underHeading * 2 });
+    } else if (line.kind === "heading" && line.text) {
+      indents = [];
+      underHeading = 1;
+      parts.push({ text: withoutBold(splitBullet(line.text)?.text ?? line.text), line: line.line, depth: 1 });
+    } else if (line.kind === "fence") {
+      const text = line.body
+        .map((code) => code.slice(Math.min(line.indent, indentOf(code), spacesOf(code))))
+        .join("\n");
+      if (text.trim()) parts.push({ text, line: line.line, depth: 0, language: line.language });
+    } else if (line.kind === "table") {
+      for (const row of tableItems(line.rows)) parts.push({ ...row, depth: 1 + underHeading });
+    }
+  }
+  return parts;
+}
+
+export function textOf(parts: Part[]): string {
+  return parts
+    .map(({ text, depth, language }, at) => {
+      if (language !== undefined) {
+        const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
+        return `${fence}${language.replaceAll("`", "")}\n${text}\n${fence}`;
+      }
+      if (depth) return `${"  ".repeat(depth - 1)}- ${text}`;
+      return parts[at - 1]?.depth ? `\n${text}` : text;
+    })
+    .join("\n");
+}
+
+/** The top items of a list, each with what is nested under it. Without a list, each line is one. */
+export function itemsOf(parts: Part[]): string[] {
+  const prose = parts.filter((part) => part.language === undefined);
+  const items: string[] = [];
+  for (const [at, { text, depth }] of prose.entries()) {
+    const introduces = depth === 0 && /[:：]$/.test(text) && prose[at + 1];
+    const wrapped = depth === 0 && prose[at - 1]?.depth === 0 && /^\p{Ll}/u.test(text);
+    if (items.length && depth > 1) items[items.length - 1] += `${prose[at - 1]?.text.endsWith(":") ? "" : ";"} ${text}`;
+    else if (items.length && wrapped) items[items.length - 1] += ` ${text}`;
+    else if (!introduces) items.push(text);
+  }
+  return items;
+}
+
+/** "none", "none expected", "nothing before approval." and their like. */
+export function saysNone(text: string): boolean {
+  return NONE.test(text.slice(0, 300));
+}
+
+const NONE =
+  /^[(`*_"]{0,2}(?:(?:none|nothing|n\/a|not applicable|no (?:files?|changes?|edits?|modifications?|checks?))(?![\w/\\-]|\.\w)(?!.*\b(?:except|but|besides|other than|apart from|beyond|outside|unless)\b)|(?:[-–—]|\[\]|no|无)[.)`*_"]{0,2}$)/i;
+
+const SUBJECT_COLUMN = /^\W*(?:(?:target|proposed|candidate) )?(?:files?|paths?|file ?(?:path|name)|commands?)\W*$/i;
+
+function tableItems([header, ...rows]: { cells: string[]; line: number }[]) {
+  const subject = header?.cells.findIndex((cell) => SUBJECT_COLUMN.test(cell.slice(0, 40))) ?? -1;
+  return rows
+    .map(({ cells, line }) => {
+      const ordered = subject < 0 ? cells : [cells[subject] ?? "", ...cells.toSpliced(subject, 1)];
+      const filled = ordered.filter((cell) => !/^\d{0,3}\.?$/.test(cell));
+      return { text: filled.map(withoutBold).join(" — "), line };
+    })
+    .filter((row) => row.text);
+}
+
+function spacesOf(text: string): number {
+  return text.length - text.trimStart().length;
+}

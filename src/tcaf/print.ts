@@ -1,0 +1,109 @@
+import { type Check, readChecks } from "./checks.ts";
+import { type Contract, type Entry, type Field, parseContract } from "./contract.ts";
+import { EXACT, entriesIn } from "./entries.ts";
+import { FILE_FIELDS, REQUIRED_FIELDS, readLabel } from "./labels.ts";
+import { splitBullet } from "./lines.ts";
+import { toSpan, withoutBold } from "./spans.ts";
+
+/** The plain form, which `parseContract` reads back. */
+export function printContract(contract: Pick<Contract, "fields">): string {
+  return contract.fields.map(printField).join("");
+}
+
+/** The contract with exactly these files, which keep what it said about them, and these unresolved entries. */
+export function withFiles(text: string, paths: string[], unresolved: string[]): string {
+  const { fields, entries } = parseContract(text);
+  const items = [...paths.map((path) => fileItem(path, noteOn(path, entries))), ...unresolved.map(oneLine)];
+  return printContract({ fields: withList(fields, FILE_FIELDS, items) });
+}
+
+export function withChecks(text: string, checks: Check[]): string {
+  return printContract({ fields: withList(parseContract(text).fields, ["Checks"], checks.map(checkItem)) });
+}
+
+/** A contract for the files that a bootstrap or adopt reply names. */
+export function contractFor(goal: string, type: string, paths: string[]): string {
+  const values = {
+    "Task ID": oneLine(type).replaceAll("_", "-"),
+    Type: oneLine(type),
+    Goal: oneLine(goal),
+    Inspect: "the project's code and documents",
+    Modify: listOf(paths.map((path) => fileItem(path))),
+    Allowed: "write these documents as the reviewed reply describes them",
+    Forbidden: "changes to application code; dropping what an existing document says",
+    "Check mode": "MANUAL",
+    Checks: "- Each document is true of the project",
+    Stop: "when the last document is written",
+  };
+  return printContract({ fields: Object.entries(values).map(([name, value]) => ({ name, value, line: 0 })) });
+}
+
+/** Puts one list, named as the first of `names`, in place of all the fields with those names. */
+export function withList(fields: Field[], names: string[], items: string[]): Field[] {
+  const [name = ""] = names;
+  const later = REQUIRED_FIELDS.slice(REQUIRED_FIELDS.indexOf(name) + 1 || REQUIRED_FIELDS.length);
+  let at = fields.findIndex((field) => names.includes(field.name));
+  if (at < 0) at = fields.findIndex((field) => later.includes(field.name));
+  const others = fields.filter((field) => !names.includes(field.name));
+  return others.toSpliced(at < 0 ? others.length : at, 0, { name, value: listOf(items), line: 0 });
+}
+
+/** The plainest item that reads back as exactly this file. */
+export function fileItem(path: string, note?: string): string {
+  if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
+  const forms = [toSpan(path), `${toSpan(path)} ${EXACT}`];
+  const readsBack = (item: string) => {
+    const entries = entriesIn(item, 0);
+    return entries.length === 1 && entries[0]?.path === path;
+  };
+  return [...(note ? forms.map((form) => `${form} — ${note}`) : []), ...forms].find(readsBack) ?? toSpan(path);
+}
+
+/** The plainest item that reads back as exactly this check. */
+export function checkItem({ text, command }: Check): string {
+  if (command && LINE_BREAK.test(command))
+    throw new Error("A check's command must be one line. Join its lines with &&.");
+  const label = withoutBold(oneLine(text)) || "Check";
+  const readsBack = (item: string) => {
+    const checks = readChecks([{ text: item, line: 0, depth: 1 }]);
+    return checks.length === 1 && checks[0]?.command === (command || undefined);
+  };
+  if (!command) return readsBack(label) ? label : `${label} (manual)`;
+  const plain = text === command || !text.trim() ? toSpan(command) : label;
+  const stated = (name: string) => `${name} (command: ${toSpan(command)})`;
+  return [plain, stated(label), stated(label.replace(/[`"()[\]{}]/g, ""))].find(readsBack) ?? stated("Check");
+}
+
+const LINE_BREAK = /[\r\n\u2028\u2029]/;
+
+function printField({ name, value }: Field): string {
+  const [first = "", ...rest] = value.split("\n");
+  // Indented under an empty label, a line that looks like a field stays part of the value.
+  const inline = !splitBullet(first)?.text && !first.startsWith("```") && !rest.some((line) => readLabel(line)?.known);
+  let fence = "";
+  const lines = (inline ? rest : [first, ...rest]).map((line) => {
+    const isItem = !fence && /^ *- /.test(line);
+    if (fence) fence = line === fence ? "" : fence;
+    else fence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0] ?? "";
+    return isItem || !line ? `${line}\n` : `  ${line}\n`;
+  });
+  return `${name}:${inline && first ? ` ${first}` : ""}\n${lines.join("")}`;
+}
+
+function noteOn(path: string, entries: Entry[]): string | undefined {
+  const isBareName = (entry: Entry) =>
+    entry.path && (path.endsWith(`/${entry.path}`) || entry.path.endsWith(`/${path}`));
+  return (entries.find((entry) => entry.path === path) ?? entries.find(isBareName))?.note;
+}
+
+function listOf(items: string[]): string {
+  return items.length ? items.map((item) => `- ${item}`).join("\n") : "none";
+}
+
+function oneLine(text: string): string {
+  return text
+    .split(LINE_BREAK)
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,85 @@
+/** A `code` span, with its place in the line, which markdown-it's inline tokens lack. */
+export interface Span {
+  start: number;
+  end: number;
+  code: string;
+}
+
+export function spansOf(text: string): Span[] {
+  if (!text.includes("`")) return [];
+  const runs = [...text.matchAll(/`+/g)].map((run) => ({ at: run.index, size: run[0].length, closer: -1 }));
+  const latest = new Map<number, (typeof runs)[number]>();
+  for (const run of runs) {
+    const opener = latest.get(run.size);
+    if (opener) opener.closer = run.at;
+    latest.set(run.size, run);
+  }
+  const spans: Span[] = [];
+  for (const { at, size, closer } of runs) {
+    if (closer < 0 || at < (spans.at(-1)?.end ?? 0)) continue;
+    const code = text.slice(at + size, closer);
+    const padded = code.startsWith(" ") && code.endsWith(" ") && code.trim() !== "";
+    spans.push({ start: at, end: closer + size, code: padded ? code.slice(1, -1) : code });
+  }
+  return spans;
+}
+
+/** The span that `spansOf` reads back as exactly `code`. */
+export function toSpan(code: string): string {
+  const ticks = "`".repeat(longestTicks(code) + 1);
+  const pad = /^[` ]|[` ]$/.test(code) ? " " : "";
+  return `${ticks}${pad}${code}${pad}${ticks}`;
+}
+
+export function longestTicks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+/** The text at the same length with each span turned into backticks, so that a pattern sees only the prose. */
+export function maskSpans(text: string): string {
+  let masked = "";
+  for (const { start, end } of spansOf(text)) masked += text.slice(masked.length, start) + "`".repeat(end - start);
+  return masked + text.slice(masked.length);
+}
+
+/** As `maskSpans`, and what stands in brackets or double quotes is blanked too. An open bracket hides the rest. */
+export function maskAsides(text: string): string {
+  const masked = maskSpans(text).replace(/"[^"]*"/g, (quoted) => `"${"_".repeat(quoted.length - 2)}"`);
+  let depth = 0;
+  return masked.replace(/[([{（]|[)\]}）]|[^([{（)\]}）]+/g, (piece) => {
+    if ("([{（".includes(piece)) return depth++ ? "_" : "(";
+    if (")]}）".includes(piece)) return depth > 0 && --depth ? "_" : ")";
+    return depth ? "_".repeat(piece.length) : piece;
+  });
+}
+
+export function hasOpenBracket(text: string): boolean {
+  const masked = maskAsides(text);
+  return masked.lastIndexOf("(") > masked.lastIndexOf(")");
+}
+
+/** Splits at the separators (a global pattern) that stand outside spans, brackets and quotes. */
+export function splitOutside(text: string, separator: RegExp): { text: string; start: number }[] {
+  const pieces: { text: string; start: number }[] = [];
+  let start = 0;
+  for (const match of maskAsides(text).matchAll(separator)) {
+    pieces.push({ text: text.slice(start, match.index).trim(), start });
+    start = match.index + match[0].length;
+  }
+  pieces.push({ text: text.slice(start).trim(), start });
+  return pieces.filter((piece) => piece.text);
+}
+
+/** Drops the marks of bold text, and leaves globs and spans as they are. */
+export function withoutBold(text: string): string {
+  if (!text.includes("**")) return text;
+  let plain = "";
+  let from = 0;
+  for (const { index, 0: bold } of maskSpans(text).matchAll(BOLD)) {
+    plain += text.slice(from, index) + text.slice(index + 2, index + bold.length - 2);
+    from = index + bold.length;
+  }
+  return plain + text.slice(from);
+}
+
+const BOLD = /(?<=^|[\s(（、])\*\*[^\s*/][^*]*(?<![\s/])\*\*(?=$|[\s.,:;)：、，])/g;
