@@ -4,16 +4,19 @@ import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { driveCodeServer } from "../../test/support/editor/code-server.js";
 import { findEditor } from "../setup/editor.js";
+import { run } from "../setup/processes.js";
 import { createProfile } from "../setup/profile.js";
 
 const limitMinutes = 15;
 // The workbench's own log arrives mixed with the tests' output.
 const chatter =
-  /^(Resolv\w+ connection token|Creating a socket|Ignoring fetching|Updating additional|\[(reconnection|Service Worker))/;
+  /^(Resolv\w+ connection token|Creating a socket|Creation of workbench|Ignoring fetching|Updating additional|\[(reconnection|Service Worker|AgentHost|AccountPolicy))/;
 const { values, positionals } = parseArgs({ strict: false });
 const profile = createProfile(await findEditor(), dirname(values["user-data-dir"]));
-// Newer releases run no tests from the address without this.
-const flags = ["--vscode-option=enable-smoke-test-driver"];
+// The releases that have this option run no tests without it, and the others refuse it.
+const [node, entry] = profile.editor.cli;
+const help = await run(node, [entry, ...profile.args, "--help"], { quiet: true });
+const flags = help.includes("--vscode-option") ? ["--vscode-option=enable-smoke-test-driver"] : [];
 const driver = await driveCodeServer(profile, { viewport: { width: 1280, height: 800 }, flags });
 
 const ended = Promise.withResolvers();
