@@ -63,7 +63,8 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
       const window = await openWindow({ editor, driver, hosts, path, sameAs, onClose: () => windows.delete(window) });
       windows.add(window);
       // A workspace's folders can arrive after its extensions have started.
-      if (path) await until("the folders", () => window.evaluate((vscode) => vscode.workspace.workspaceFolders?.length));
+      if (path)
+        await until("the folders", () => window.evaluate((vscode) => vscode.workspace.workspaceFolders?.length));
       return window;
     },
 

@@ -23,11 +23,11 @@ export async function listenForHosts(directory) {
         recursive: true,
       });
     },
-    /** The host that starts as a result of `action`. */
-    async startedBy(action) {
+    /** The host that starts as a result of `action`. `nudge` is called until it does. */
+    async startedBy(action, nudge = async () => {}) {
       const known = hosts.length;
       await action();
-      const host = await until("an extension host to start", () => hosts[known], 120_000);
+      const host = await until("an extension host to start", async () => hosts[known] ?? void (await nudge()), 120_000);
       host.pid = await host.evaluate(() => process.pid);
       return host;
     },

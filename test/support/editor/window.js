@@ -89,11 +89,14 @@ export async function openWindow({ editor, driver, hosts, path, sameAs, onClose 
 
     /** Kills the extension host, runs `meanwhile`, and resolves when the editor has started another. */
     async killExtensionHost(meanwhile = () => {}) {
-      host = await hosts.startedBy(async () => {
+      const crash = async () => {
         killOwn(host.pid);
         await until("the extension host to end", () => !host.alive);
         await meanwhile();
-      });
+      };
+      // From the third crash in five minutes, the editor asks before it restarts the host.
+      const restart = page.getByRole("button", { name: /^Restart (Remote )?Extension Host$/ });
+      host = await hosts.startedBy(crash, () => restart.click({ timeout: 200 }));
     },
 
     async killWorker() {
