@@ -1,0 +1,96 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "./faults.ts";
+import { childEnvironment, exitOf } from "./processes.ts";
+
+export interface CommandResult {
+  /** Null when the command was stopped or killed. */
+  exitCode: number | null;
+  durationMs: number;
+  /** The end of the output, as plain text. */
+  output: string;
+  stopped: boolean;
+}
+
+const TAIL_CHARACTERS = 16_000;
+const BURST_CHARACTERS = 64_000;
+const REST_MS = 20;
+
+/**
+ * A guard in the command's process group waits on a pipe from us, and kills the group when that closes. So nothing in
+ * it outlives the check, even if the extension host is killed outright.
+ */
+const GUARDED = `( (trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c -- "$1" 2>&1 3<&-`;
+
+/** Runs a check in the platform's shell, with no input. `onOutput` gets the raw text, colours included. */
+export async function runCommand(
+  command: string,
+  cwd: string,
+  io: { signal: AbortSignal; onOutput(text: string): void },
+): Promise<CommandResult> {
+  if (io.signal.aborted) return { exitCode: null, durationMs: 0, output: "", stopped: true };
+  const started = performance.now();
+  let ended = started;
+  let tail = "";
+  let cut = false;
+  const collect = (text: string) => {
+    cut ||= tail.length + text.length > 4 * TAIL_CHARACTERS;
+    tail = (tail + text).slice(-4 * TAIL_CHARACTERS);
+    io.onOutput(text);
+  };
+
+  try {
+    const child = start(command, cwd);
+    let stopped = false;
+    child.once("exit", () => {
+      ended = performance.now();
+      stopped = io.signal.aborted;
+      if (!stopped) child.stdio[3]?.destroy();
+    });
+    for (const stream of [child.stdout, child.stderr]) if (stream) throttled(stream, collect);
+    const exitCode = await exitOf(child, io.signal);
+    const durationMs = Math.round(ended - started);
+    return { exitCode: stopped ? null : exitCode, durationMs, output: plainTail(tail, cut), stopped };
+  } catch (cause) {
+    throw new Error(`The check could not start in ${cwd} (${messageOf(cause)}). See that the folder exists.`, {
+      cause,
+    });
+  }
+}
+
+function start(command: string, cwd: string): ChildProcess {
+  const env = childEnvironment();
+  return process.platform === "win32"
+    ? spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
+    : spawn("/bin/sh", ["-c", GUARDED, "sh", command], {
+        cwd,
+        env,
+        detached: true,
+        stdio: ["ignore", "pipe", "pipe", "pipe"],
+      });
+}
+
+/** The editor's terminal queues whatever it is sent, so a flood is slowed at its source. */
+function throttled(stream: Readable, deliver: (text: string) => void): void {
+  let burst = 0;
+  stream.setEncoding("utf8").on("data", (text: string) => {
+    deliver(text);
+    burst += text.length;
+    if (burst < BURST_CHARACTERS) return;
+    burst = 0;
+    stream.pause();
+    setTimeout(() => stream.resume(), REST_MS);
+  });
+}
+
+/** As a terminal would leave it: no escape codes, and only the last state of a line that redraws itself. */
+export function plainTail(raw: string, cut = false, characters = TAIL_CHARACTERS): string {
+  const text = stripVTControlCharacters(raw.slice(-4 * characters))
+    .split("\n")
+    .map((line) => line.split("\r").findLast(Boolean) ?? "")
+    .join("\n")
+    .replace(/[^\P{Cc}\n\t]/gu, "");
+  const whole = !cut && raw.length <= 4 * characters && text.length <= characters;
+  return whole ? text : `[earlier output is cut]\n${text.slice(-characters).toWellFormed()}`;
+}

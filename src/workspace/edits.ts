@@ -1,0 +1,139 @@
+import { align } from "./align.ts";
+import { type Lines, linesOf, withEndings } from "./lines.ts";
+import { inSlices, pace } from "./pace.ts";
+
+export interface Edit {
+  old_text: string;
+  new_text: string;
+}
+
+interface Match {
+  number: number;
+  from: number;
+  to: number;
+  replacement: string;
+}
+
+const BOM = "\ufeff";
+const OTHER_ENDINGS: Record<string, RegExp> = { "\n": /\r/, "\r\n": /\r(?!\n)|(?<!\r)\n/, "\r": /\n/ };
+
+/** Every edit matches the original, exactly and once, whatever its line endings. All apply, or none does. */
+export async function applyEdits(original: string, edits: Edit[]): Promise<string> {
+  const lines = await linesOf(original);
+  const plain = original.includes("\r") ? await linesOf(await withEndings(original, "\n")) : lines;
+  const matches: Match[] = [];
+  for (const [index, edit] of edits.entries()) {
+    matches.push(await matchOf(plain, edit, index + 1));
+    await pace();
+  }
+  matches.sort((one, other) => one.from - other.from);
+
+  const inOriginal = (offset: number) => {
+    const line = plain.lineAt(offset);
+    return lines.start(line) + offset - plain.start(line);
+  };
+  const pieces: string[] = [];
+  let previous: Match | undefined;
+  for (const match of matches) {
+    if (previous && match.from < previous.to) {
+      throw refusal(`Edits ${previous.number} and ${match.number} overlap. Merge them into one edit.`);
+    }
+    const from = inOriginal(match.from);
+    const line = lines.lineAt(from);
+    const ending = lines.ending(line) || lines.ending(line - 1) || "\n";
+    const replacement = from === 0 ? withoutBom(match.replacement, original) : match.replacement;
+    pieces.push(original.slice(inOriginal(previous?.to ?? 0), from));
+    pieces.push(await inEndingsOf(original.slice(from, inOriginal(match.to)), replacement, ending));
+    previous = match;
+    await pace();
+  }
+  pieces.push(original.slice(inOriginal(previous?.to ?? 0)));
+  return joined(pieces);
+}
+
+/** Whole new content in the original's line endings: unchanged lines keep their own, new ones take their neighbours'. */
+export function rewrite(original: string, content: string): Promise<string> {
+  return inEndingsOf(original, withoutBom(content, original));
+}
+
+async function matchOf(plain: Lines, edit: Edit, number: number): Promise<Match> {
+  const written = await withEndings(edit.old_text, "\n");
+  const sought = plain.text.includes(BOM) ? written : withoutBom(written, "");
+  if (!sought && plain.text) {
+    throw refusal(
+      `Edit ${number}: old_text is empty. To insert, quote a line next to the place and repeat it in new_text.`,
+    );
+  }
+  const from = plain.text.indexOf(sought);
+  if (from < 0) throw refusal(`Edit ${number}: old_text is not in the file. ${adviceFor(plain, sought)}`);
+  const again = sought ? plain.text.indexOf(sought, from + 1) : -1;
+  if (again >= 0) {
+    throw refusal(
+      `Edit ${number}: old_text matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
+        "Add neighbouring lines to old_text and new_text until it matches only once.",
+    );
+  }
+  return { number, from, to: from + sought.length, replacement: edit.new_text };
+}
+
+/** A near miss is usually indentation or one misremembered line, so the model is shown what is really there. */
+function adviceFor(plain: Lines, sought: string): string {
+  const wanted = sought.trimEnd().split("\n", 12);
+  for (const [index, line] of wanted.entries()) {
+    const clue = line.trim();
+    const at = clue ? plain.text.indexOf(clue) : -1;
+    if (at < 0 || plain.text.includes(clue, at + 1)) continue;
+    const first = Math.max(0, plain.lineAt(at) - index);
+    const actual = plain.text.slice(plain.start(first), plain.start(first + wanted.length));
+    if (actual.length < 1500)
+      return `Copy it exactly, with its spaces. From line ${first + 1} the file has:\n${actual}\n`;
+  }
+  return "Copy it exactly from the file's current text, with its spaces and without line numbers.";
+}
+
+function refusal(reason: string): Error {
+  return new Error(`${reason}${reason.endsWith("\n") ? "" : " "}No edit was applied: send them all again.`);
+}
+
+async function inEndingsOf(original: string, content: string, fallback?: string): Promise<string> {
+  const usual = /\r\n?|\n/.exec(original)?.[0] ?? fallback;
+  if (!usual) return content;
+  if (!OTHER_ENDINGS[usual]?.test(original)) return withEndings(content, usual);
+
+  const before = await linesOf(original);
+  const after = await linesOf(content);
+  const changes = await align(before, after, "ignored");
+  const pieces: string[] = [];
+  let next = 0;
+  let shift = 0;
+  await inSlices(after.count, (from, to) => {
+    const slice: string[] = [];
+    for (let line = from; line < to; line++) {
+      let change = changes[next];
+      for (; change && change.newTo <= line; change = changes[++next]) shift = change.oldTo - change.newTo;
+      const source = Math.max(
+        0,
+        change && change.newFrom <= line ? Math.min(line + shift, change.oldTo - 1) : line + shift,
+      );
+      slice.push(
+        after.content(line),
+        after.ending(line) && (before.ending(source) || before.ending(source - 1) || usual),
+      );
+    }
+    pieces.push(joined(slice));
+  });
+  return joined(pieces);
+}
+
+/** A lone CR that came to stand before an LF would fuse with it into one ending, and a line would vanish. */
+function joined(pieces: string[]): string {
+  return pieces
+    .filter(Boolean)
+    .map((piece, index, all) => (piece[0] === "\n" && all[index - 1]?.endsWith("\r") ? `\n${piece}` : piece))
+    .join("");
+}
+
+/** The encoding supplies the BOM. One that is in the original's text is a second one, and so is content. */
+function withoutBom(text: string, original: string): string {
+  return text.startsWith(BOM) && !original.startsWith(BOM) ? text.slice(1) : text;
+}

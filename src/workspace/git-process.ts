@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { delimiter, isAbsolute } from "node:path";
+import which from "which";
+import { plainTail } from "./command.ts";
+import { childEnvironment, exitOf } from "./processes.ts";
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  /** The end of what git and its hooks complained of. */
+  stderr: string;
+}
+
+export type Git = (args: string[], input?: string) => Promise<GitResult>;
+
+const OUTPUT_BYTES = 256 * 1024 * 1024;
+let located: { path: string; program: string } | undefined;
+
+/** Git with the repository's hooks and filters, for what the developer asked git to do. */
+export function gitIn(root: string, signal?: AbortSignal): Git {
+  return (args, input) => run(root, args, input, signal);
+}
+
+/** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
+export async function inertGitIn(root: string): Promise<Git> {
+  const keys = await run(root, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
+  const filters = new Set(recordsOf(keys).map((key) => key.slice(0, key.lastIndexOf("."))));
+  if ([...filters].some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
+  const settings = [
+    `core.hooksPath=${devNull}`,
+    "protocol.allow=never",
+    ...[...filters].flatMap((filter) =>
+      ["clean=", "smudge=", "process=", "required=false"].map((off) => `${filter}.${off}`),
+    ),
+  ];
+  const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
+  return (args, input) => run(root, [...options, ...args], input, undefined, { GIT_ALLOW_PROTOCOL: "" });
+}
+
+/** What differs from HEAD or is untracked, relative to the work tree. A nested repository ends in a slash. */
+export async function statusOf(git: Git, pathspecs: string[]): Promise<{ path: string; untracked: boolean }[]> {
+  const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+  const status = succeeded(await git(["status", ...options, "--", ...pathspecs]));
+  return recordsOf(status).map((record) => ({ path: record.slice(3), untracked: record.startsWith("??") }));
+}
+
+export function succeeded(result: GitResult): GitResult {
+  if (!result.ok) throw new Error(`Git failed. Mend what it reports, then try again:\n${result.stderr}`);
+  return result;
+}
+
+export function recordsOf({ stdout }: GitResult): string[] {
+  return stdout.toString().split("\0").filter(Boolean);
+}
+
+export function lineOf({ ok, stdout }: GitResult): string | undefined {
+  return ok ? stdout.toString().replace(/\r?\n$/, "") : undefined;
+}
+
+/** Otherwise git reads `app/[id].tsx` as a pattern. */
+export function literal(path: string): string {
+  return `:(literal)${path}`;
+}
+
+async function run(cwd: string, args: string[], input = "", signal?: AbortSignal, extra = {}): Promise<GitResult> {
+  const child = spawn(await program(), ["-c", "core.fsmonitor=", ...args], {
+    cwd,
+    env: { ...childEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra },
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let stderr = "";
+  child.stdout.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > OUTPUT_BYTES) child.stdout.destroy();
+    else chunks.push(chunk);
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-20_000);
+  });
+  // Git closes its input when it has no use for it.
+  child.stdin.on("error", () => {}).end(input);
+  const ok = (await exitOf(child, signal)) === 0 && size <= OUTPUT_BYTES;
+  return { ok, stdout: Buffer.concat(chunks), stderr: plainTail(stderr, false, 3000).trim() };
+}
+
+/** A bare name would be looked up in the project folder too: always on Windows, elsewhere through a relative PATH entry. */
+async function program(): Promise<string> {
+  const path = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
+  if (located?.path === path) return located.program;
+  const found = path ? await which("git", { path, all: true, nothrow: true }) : [];
+  const program = found?.find(isAbsolute);
+  if (!program) throw new Error("Git is not installed, or not on PATH. Install it, or commit by other means.");
+  located = { path, program };
+  return program;
+}

@@ -1,0 +1,96 @@
+import { lstat, readlink, realpath } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { explained, ifAbsent } from "./faults.ts";
+import { gitFolderOf } from "./repository.ts";
+
+const LONGEST_PATH = 4096;
+const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Cs}\u2028\u2029]/u;
+const WINDOWS_ALIAS = /[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+export interface Location {
+  /** Target-relative, with links followed and the case as on disk. Empty for the target itself. */
+  real: string;
+  /** Target-relative, before links are followed. */
+  spelled: string;
+}
+
+/** Where a path leads, whether or not it exists. Throws unless that is inside the target and outside git's own files. */
+export async function locate(root: string, path: string): Promise<Location> {
+  if (path.length > LONGEST_PATH) throw new Error(`${path.slice(0, 60)}… is too long for a path. Shorten it.`);
+  if (UNPRINTABLE.test(path)) throw new Error(`${printable(path)} has a control character in it. Use a plain name.`);
+  const outside = new Error(`${path} is outside the target folder. Use a path inside it.`);
+  const slashed = path.replaceAll("\\", "/");
+  const foreign = process.platform !== "win32" && /^[a-z]:\//i.test(slashed);
+  // On Windows, merely resolving a network path signs in to its server.
+  const remote = slashed.startsWith("//") && within(root, resolve(root, slashed)) === undefined;
+  if (foreign || remote || slashed.startsWith("~/")) throw outside;
+
+  const absolute = resolve(root, slashed);
+  const inside = within(root, absolute);
+  const destination = await follow(absolute).catch((error) => {
+    throw inside === undefined ? outside : explained(error, path, "read");
+  });
+  const real = within(root, destination);
+  if (real === undefined) throw outside;
+  const spelled = inside ?? real;
+
+  const names = [...spelled.split("/"), ...real.split("/")];
+  if (names.some(isGitName) || (await inMovedGitFolder(root, real))) {
+    throw new Error(`${path} is one of git's own files, which are never read or written. Choose another file.`);
+  }
+  if (!names.every(isPlainName)) throw new Error(`${path} is not a usable file name here. Use a plain name.`);
+  return { real, spelled };
+}
+
+/** The absolute form of an approved path. Throws if a link has since made it lead elsewhere. */
+export async function confine(root: string, path: string): Promise<string> {
+  const { real } = await locate(root, path);
+  if (real !== path) throw new Error(`${path} now leads to ${real}. Put that file in the contract instead.`);
+  return join(root, path);
+}
+
+/** Whether a file system could take this name for `.git`: any case, HFS+ ignorables, NTFS streams and short names. */
+export function isGitName(name: string): boolean {
+  return /^(\.git|git~\d+)[. ]*(:|$)/i.test(name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, ""));
+}
+
+export function isPlainName(name: string): boolean {
+  return !UNPRINTABLE.test(name) && !name.includes("\\") && !(process.platform === "win32" && WINDOWS_ALIAS.test(name));
+}
+
+/** `absolute` relative to `root`, or undefined when it is outside. */
+export function within(root: string, absolute: string): string | undefined {
+  const path = relative(root, absolute);
+  return path === ".." || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path.split(sep).join("/");
+}
+
+/** The folders above a path, topmost first, without the target itself. */
+export function foldersAbove(path: string): string[] {
+  const names = path.split("/");
+  return names.slice(1).map((_, index) => names.slice(0, index + 1).join("/"));
+}
+
+export function printable(text: string): string {
+  return text.replace(new RegExp(UNPRINTABLE, "gu"), (found) => `<${codePointOf(found)}>`);
+}
+
+export function codePointOf(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+}
+
+/** `realpath` that also answers for what does not exist yet, dangling links included. */
+async function follow(absolute: string, hops = 0): Promise<string> {
+  const real = await realpath(absolute).catch(ifAbsent);
+  if (real !== undefined || dirname(absolute) === absolute) return real ?? absolute;
+  const folder = await follow(dirname(absolute), hops);
+  const path = join(folder, basename(absolute));
+  if (!(await lstat(path).catch(ifAbsent))?.isSymbolicLink()) return path;
+  if (hops > 40) throw Object.assign(new Error("Too many links"), { code: "ELOOP" });
+  return follow(resolve(folder, await readlink(path)), hops + 1);
+}
+
+/** A `.git` link or pointer file can keep the repository in a folder of any name. */
+async function inMovedGitFolder(root: string, path: string): Promise<boolean> {
+  const owners = ["", ...foldersAbove(path)].map((folder) => gitFolderOf(join(root, folder)));
+  return (await Promise.all(owners)).some((folder) => folder && within(folder, join(root, path)) !== undefined);
+}

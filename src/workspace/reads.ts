@@ -1,0 +1,179 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import type { HostTool } from "../agent/agent.ts";
+import { excerptOf, heading } from "./excerpt.ts";
+import { messageOf } from "./faults.ts";
+import { filesUnder, outlineOf } from "./listing.ts";
+import { locate, printable } from "./paths.ts";
+import { search } from "./search.ts";
+import { readProjectFile } from "./snapshot.ts";
+import type { Target } from "./target.ts";
+import { viewText } from "./text.ts";
+import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
+
+const FILE_CHARACTERS = 48_000;
+const CALL_CHARACTERS = 96_000;
+
+const scope = z.string().nullish();
+const lineNumber = z.coerce.number().int().nullish();
+const fileRange = z.object({ path: z.string().min(1), start_line: lineNumber, end_line: lineNumber });
+const query = z
+  .string()
+  .min(1)
+  .max(1000)
+  .refine((text) => !text.includes("\0"));
+
+const listInput = z.object({ path: scope });
+const searchInput = z.object({ queries: listOf(query, 10), path: scope });
+const readInput = z.object({
+  files: listOf(
+    z.preprocess((file) => (typeof file === "string" ? { path: file } : file), fileRange),
+    50,
+  ),
+});
+
+/** The model's only view of the project. Descriptions and schemas are terse because every request carries them. */
+export function readTools(target: Target): HostTool[] {
+  const text = { type: "string" };
+  const integer = { type: "integer" };
+  const object = (properties: object, ...required: string[]) => ({
+    type: "object",
+    properties,
+    ...(required.length && { required }),
+  });
+
+  function tool<Input>(
+    shown: Pick<HostTool, "name" | "description" | "inputSchema">,
+    schema: z.ZodType<Input>,
+    example: string,
+    describe: (input: Input) => string,
+    run: (visibility: Visibility, input: Input, signal: AbortSignal) => Promise<string>,
+  ): HostTool {
+    return {
+      ...shown,
+      describe(input) {
+        const parsed = schema.safeParse(input ?? {});
+        return parsed.success ? printable(describe(parsed.data).slice(0, 200)) : `Call ${shown.name} with faulty input`;
+      },
+      async run(input, signal) {
+        const parsed = schema.safeParse(input ?? {});
+        if (parsed.success) return run(await visibilityOf(target), parsed.data, signal);
+        const faults = parsed.error.issues
+          .slice(0, 3)
+          .map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
+        throw new Error(`${faults.join("; ")}. Call ${shown.name} again like this: ${example}`);
+      },
+    };
+  }
+
+  return [
+    tool(
+      {
+        name: "list_files",
+        description: "List the project's files, or one folder's.",
+        inputSchema: object({ path: text }),
+      },
+      listInput,
+      '{"path":"src"}',
+      ({ path }) => `List ${path || "the project"}`,
+      list,
+    ),
+    tool(
+      {
+        name: "search_codebase",
+        description: "Search file contents by regex, optionally under path.",
+        inputSchema: object({ queries: { type: "array", items: text }, path: text }, "queries"),
+      },
+      searchInput,
+      '{"queries":["parseDate"]}',
+      ({ queries }) => `Search for ${queries.join(", ")}`,
+      searchAll,
+    ),
+    tool(
+      {
+        name: "read_files",
+        description: "Read files by project-relative path.",
+        inputSchema: object(
+          { files: { type: "array", items: object({ path: text, start_line: integer, end_line: integer }, "path") } },
+          "files",
+        ),
+      },
+      readInput,
+      '{"files":[{"path":"src/a.ts"}]}',
+      ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
+      readAll,
+    ),
+  ];
+}
+
+/** Every file that is neither ignored nor secret, for pickers. What is merely opened to reading is left out. */
+export async function listFiles(target: Target, signal?: AbortSignal): Promise<string[]> {
+  return filesUnder(await visibilityOf(target), "", (verdict) => verdict === "visible", signal);
+}
+
+async function list(visibility: Visibility, input: z.infer<typeof listInput>, signal: AbortSignal): Promise<string> {
+  const { path, kind } = await admit(visibility, input.path);
+  if (kind === "absent") return `${path} does not exist. Call list_files with no path to see the project.`;
+  return kind === "folder" ? outlineOf(visibility, path, signal) : path;
+}
+
+async function searchAll(visibility: Visibility, input: z.infer<typeof searchInput>, signal: AbortSignal) {
+  const { path, kind } = await admit(visibility, input.path);
+  if (kind === "absent") return `${path} does not exist. Search again with no path.`;
+  const results: string[] = [];
+  for (const query of new Set(input.queries)) {
+    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, signal)}`);
+  }
+  return results.join("\n\n");
+}
+
+async function readAll(visibility: Visibility, input: z.infer<typeof readInput>, signal: AbortSignal) {
+  const results: string[] = [];
+  let room = CALL_CHARACTERS;
+  for (const file of input.files) {
+    signal.throwIfAborted();
+    const result = await read(visibility, file, Math.min(room, FILE_CHARACTERS)).catch(
+      (error) => `${heading(printable(file.path.slice(0, 200)))}\n${messageOf(error)}`,
+    );
+    room -= result.length;
+    results.push(result);
+  }
+  return results.join("\n\n");
+}
+
+async function read(visibility: Visibility, file: z.infer<typeof fileRange>, room: number): Promise<string> {
+  if (room < 2000) throw new Error("Not read: this result is full. Ask for it in another call.");
+  const first = Math.max(1, file.start_line ?? 1);
+  // Models write 0 or -1 for "to the end".
+  const last = file.end_line && file.end_line > 0 ? file.end_line : undefined;
+  if (last && last < first) throw new Error("end_line is before start_line. Swap them, or leave both out.");
+  const { path, kind } = await admit(visibility, file.path);
+  if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
+  const found = await readProjectFile(visibility.target.root, path);
+  if (!found) return `${heading(path)}\nThe file does not exist.`;
+  return excerptOf(path, (await viewText(visibility.target, path, found.bytes)).text, room, first, last);
+}
+
+/** A hidden path gets the same answer whether or not it exists. */
+async function admit(visibility: Visibility, given: string | null | undefined) {
+  const { root } = visibility.target;
+  const location = await locate(root, !given || given === "/" ? "." : given);
+  const stats = await stat(join(root, location.real)).catch(() => undefined);
+  const verdict = await visibility.verdictAt(location, stats?.isDirectory());
+  if (!isReadable(verdict)) {
+    const reason = verdict === "secret" ? "may hold secrets" : "is ignored by git or .clineignore";
+    throw new Error(`${given} ${reason}, so it cannot be read. Go on without it.`);
+  }
+  if (stats && !stats.isDirectory() && !stats.isFile())
+    throw new Error(`${given} is not an ordinary file. Go on without it.`);
+  return { path: location.real, kind: stats ? (stats.isDirectory() ? "folder" : "file") : "absent" };
+}
+
+/** Small models often send one item where a list is asked for. */
+function listOf<Item>(item: z.ZodType<Item>, most: number) {
+  return z.preprocess(
+    (value) => (value == null || Array.isArray(value) ? value : [value]),
+    z.array(item).min(1).max(most),
+  );
+}

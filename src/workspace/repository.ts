@@ -1,0 +1,27 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+
+/** The nearest folder at or above `folder` that is a work tree. Found without git, which may not be installed. */
+export async function workTreeOf(folder: string): Promise<string | undefined> {
+  if (await gitFolderOf(folder)) return folder;
+  return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
+}
+
+/** The real folder that `workTree/.git` is, links to or points at. */
+export async function gitFolderOf(workTree: string): Promise<string | undefined> {
+  const entry = join(workTree, ".git");
+  const stats = await stat(entry).catch(() => undefined);
+  if (!stats) return undefined;
+  const pointer = stats.isDirectory() ? entry : /^gitdir: (.+)/.exec(await pointerIn(entry))?.[1];
+  return pointer && realpath(resolve(workTree, pointer)).catch(() => undefined);
+}
+
+/** Linked work trees share the main one's `info/exclude`. */
+export async function excludeFileOf(gitFolder: string): Promise<string> {
+  return resolve(gitFolder, await pointerIn(join(gitFolder, "commondir")), "info/exclude");
+}
+
+async function pointerIn(file: string): Promise<string> {
+  const stats = await stat(file).catch(() => undefined);
+  return stats?.isFile() && stats.size < 8192 ? (await readFile(file, "utf8")).trim() : "";
+}

@@ -1,0 +1,52 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { withEndings } from "./lines.ts";
+import { filesUnder } from "./listing.ts";
+import { locate } from "./paths.ts";
+import { readProjectFile } from "./snapshot.ts";
+import type { Target } from "./target.ts";
+import { viewText } from "./text.ts";
+import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
+
+const FILE_CHARACTERS = 24_000;
+const ALL_CHARACTERS = 48_000;
+const RULE_FILES = 50;
+
+/** Cline keeps programs and on-demand prompts beside its rules. */
+const NOT_RULES = /^(hooks|workflows|skills)\//i;
+
+/** The project's instructions for agents, as text. What the model may not read is not passed this way either. */
+export async function projectRules(target: Target): Promise<{ path: string; text: string }[]> {
+  const [agents, cline] = await Promise.all(
+    ["AGENTS.md", ".clinerules"].map((name) => stat(join(target.root, name)).catch(() => undefined)),
+  );
+  if (!agents && !cline) return [];
+  const visibility = await visibilityOf(target);
+  const paths = ["AGENTS.md", ...(cline?.isDirectory() ? await rulesInFolder(visibility) : [".clinerules"])];
+
+  const rules: { path: string; text: string }[] = [];
+  let room = ALL_CHARACTERS;
+  for (const path of paths.slice(0, RULE_FILES)) {
+    const text = await textOf(visibility, path).catch(() => "");
+    if (!text.trim() || rules.some((rule) => rule.text === text)) continue;
+    const kept = text.slice(0, Math.min(room, FILE_CHARACTERS)).toWellFormed();
+    room -= kept.length;
+    rules.push({ path, text: kept.length < text.length ? `${kept}\n[Cut. The rest is in ${path}.]` : text });
+  }
+  return rules;
+}
+
+async function rulesInFolder(visibility: Visibility): Promise<string[]> {
+  const folder = await locate(visibility.target.root, ".clinerules").catch(() => undefined);
+  if (!folder) return [];
+  return (await filesUnder(visibility, ".clinerules", isReadable))
+    .filter((path) => /\.(md|markdown|txt)$/i.test(path) && !NOT_RULES.test(path.slice(".clinerules/".length)))
+    .sort();
+}
+
+async function textOf(visibility: Visibility, path: string): Promise<string> {
+  const { target } = visibility;
+  const location = await locate(target.root, path);
+  const file = isReadable(await visibility.verdictAt(location)) && (await readProjectFile(target.root, location.real));
+  return file ? withEndings((await viewText(target, location.real, file.bytes)).text, "\n") : "";
+}

@@ -1,0 +1,191 @@
+import { lstat, readlink } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { limits } from "../limits.ts";
+import { type Git, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./git-process.ts";
+import { filesUnder } from "./listing.ts";
+import { pace } from "./pace.ts";
+import { gitFolderOf } from "./repository.ts";
+import { fingerprint } from "./snapshot.ts";
+import type { Target } from "./target.ts";
+import { type Verdict, type Visibility, visibilityOf } from "./visibility.ts";
+
+/** The project at one moment: a commit, and a mark for each file that the commit cannot vouch for (null if absent). */
+export const surveySchema = z.object({
+  head: z
+    .string()
+    .regex(/^[0-9a-f]{40,64}$/)
+    .nullable(),
+  marks: z.array(z.tuple([z.string(), z.string().nullable()])),
+});
+export type Survey = z.infer<typeof surveySchema>;
+
+export interface OutsideChange {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  /** Whether `earlierContent` knows what was there. Never so for a secret file. */
+  diffable: boolean;
+}
+
+/** Past these, a file is marked by its size and time, so one that is merely touched counts as modified. */
+const HASHED_FILES = 1000;
+const HASHED_BYTES = 256 * 1024;
+const BATCH = 64;
+
+export async function survey(target: Target): Promise<Survey> {
+  const { visibility, git, head } = await open(target);
+  const dirty = git && head ? await dirtyFiles(visibility, git).catch(() => undefined) : undefined;
+  const paths = dirty ?? (await filesUnder(visibility, "", isSurveyed));
+  const marks = await inBatches(paths, async (path, index): Promise<Survey["marks"][number]> => {
+    return [path, await markOf(target.root, path, (size) => index < HASHED_FILES && size <= HASHED_BYTES)];
+  });
+  return { head: (dirty && head) || null, marks };
+}
+
+/** What differs on disk from the survey, whatever was staged or committed meanwhile. */
+export async function changedSince(target: Target, earlier: Survey): Promise<OutsideChange[]> {
+  const { root } = target;
+  const { visibility, git, head } = await open(target);
+  const marks = new Map<string, string | null>();
+  await inBatches(earlier.marks, async ([path, mark]) => marks.set(path, mark));
+
+  const suspects = earlier.head
+    ? await suspectsSince(visibility, git, earlier.head, head)
+    : await filesUnder(visibility, "", isSurveyed);
+  const unmarked = suspects.filter((path) => !marks.has(path));
+  const committed = git && earlier.head ? await blobsAt(git, earlier.head, unmarked) : new Map<string, Blob>();
+  const restored = git ? await matchingBlobs(git, visibility, committed) : new Set();
+
+  const changes = await inBatches([...marks.keys(), ...unmarked], async (path): Promise<OutsideChange | undefined> => {
+    const mark = marks.get(path);
+    const blob = committed.get(path);
+    const now = await markOf(root, path, () => typeof mark === "string" && !mark.includes(":"));
+    const existed = Boolean(mark ?? blob);
+    if (now === mark || restored.has(path) || (!existed && now === null)) return undefined;
+    const known = !existed || (blob !== undefined && isDiffable(blob));
+    const diffable = known && !now?.startsWith("link:") && (await visibility.verdictOf(path)) === "visible";
+    return { path, change: existed ? (now === null ? "deleted" : "modified") : "added", diffable };
+  });
+  return changes.filter((change) => change !== undefined).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** A file's bytes at the time of the survey: null if it did not exist, undefined if git does not have them. */
+export async function earlierContent(
+  target: Target,
+  earlier: Survey,
+  path: string,
+): Promise<Uint8Array | null | undefined> {
+  const marked = earlier.marks.find(([other]) => other === path);
+  if (marked) return marked[1] === null ? null : undefined;
+  if (!earlier.head) return null;
+  try {
+    const git = await inertGitIn(target.root);
+    const blob = (await blobsAt(git, earlier.head, [path])).get(path);
+    if (!blob || !isDiffable(blob)) return blob ? undefined : null;
+    // With filter programs turned off, `--filters` only restores the line endings of the checkout.
+    return succeeded(await git(["cat-file", "--filters", `${earlier.head}:./${path}`])).stdout;
+  } catch {
+    return undefined;
+  }
+}
+
+async function open(target: Target) {
+  const [visibility, inert] = await Promise.all([
+    visibilityOf({ ...target, readable: [] }),
+    inertGitIn(target.root).catch(() => undefined),
+  ]);
+  const git = visibility.prefix === undefined ? undefined : inert;
+  return { visibility, git, head: git && lineOf(await git(["rev-parse", "--quiet", "--verify", "HEAD"])) };
+}
+
+async function suspectsSince(
+  visibility: Visibility,
+  git: Git | undefined,
+  from: string,
+  head = from,
+): Promise<string[]> {
+  if (!git) throw new Error("The git repository is gone, so other changes cannot be listed. Look for them yourself.");
+  const options = ["-r", "-z", "--name-only", "--no-renames", "--relative", "--ignore-submodules=all"];
+  const between = head === from ? [] : recordsOf(succeeded(await git(["diff-tree", ...options, from, head])));
+  return dirtyFiles(visibility, git, between);
+}
+
+/** Git does not look into submodules or nested repositories for us, so all their files are taken. */
+async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = []): Promise<string[]> {
+  const [status, modules] = await Promise.all([
+    statusOf(git, ["."]),
+    git(["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]),
+  ]);
+  const reported = status.map(({ path }) => path.slice(visibility.prefix?.length));
+  const submodules = recordsOf(modules).map((record) => `${record.slice(record.indexOf("\n") + 1)}/`);
+  const paths = new Set<string>();
+  for (const path of [...reported, ...submodules, ...further]) {
+    if (!path.endsWith("/")) {
+      if (isSurveyed(await visibility.verdictOf(path))) paths.add(path);
+    } else if (await isNestedRepository(visibility.target.root, path.slice(0, -1))) {
+      for (const file of await filesUnder(visibility, path.slice(0, -1), isSurveyed)) paths.add(file);
+    }
+    await pace();
+  }
+  return [...paths];
+}
+
+async function isNestedRepository(root: string, folder: string): Promise<boolean> {
+  return (await fingerprint(root, folder)) === "directory" && (await gitFolderOf(join(root, folder))) !== undefined;
+}
+
+interface Blob {
+  id: string;
+  size: number;
+  isLink: boolean;
+}
+
+async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
+  const blobs = new Map<string, Blob>();
+  // Windows allows a command line of 32 KB.
+  for (let from = 0; from < paths.length; from += 100) {
+    const tree = await git(["ls-tree", "-z", "--long", commit, "--", ...paths.slice(from, from + 100).map(literal)]);
+    for (const record of recordsOf(succeeded(tree))) {
+      const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
+      if (id && path) blobs.set(path, { id, size: Number(size), isLink: mode === "120000" });
+    }
+  }
+  return blobs;
+}
+
+/** Files that git has news of, but whose content is again what the commit holds. */
+async function matchingBlobs(git: Git, visibility: Visibility, blobs: Map<string, Blob>): Promise<Set<string>> {
+  const { root } = visibility.target;
+  const found = await inBatches([...blobs.keys()], async (path) => {
+    return (await lstat(join(root, path)).catch(() => undefined))?.isFile() ? [path] : [];
+  });
+  const paths = found.flat();
+  if (paths.length === 0) return new Set();
+  const input = paths.map((path) => `./${visibility.prefix}${path}\n`).join("");
+  const ids = (await git(["hash-object", "--stdin-paths"], input)).stdout.toString().split("\n");
+  return new Set(paths.filter((path, index) => ids[index] === blobs.get(path)?.id));
+}
+
+async function markOf(root: string, path: string, hashed: (size: number) => boolean): Promise<string | null> {
+  const stats = await lstat(join(root, path)).catch(() => undefined);
+  if (stats?.isSymbolicLink()) return `link:${await readlink(join(root, path)).catch(() => "")}`;
+  if (!stats?.isFile()) return null;
+  return hashed(stats.size) ? fingerprint(root, path) : `${stats.size}:${stats.mtimeMs}`;
+}
+
+function isSurveyed(verdict: Verdict): boolean {
+  return verdict === "visible" || verdict === "secret";
+}
+
+function isDiffable(blob: Blob): boolean {
+  return !blob.isLink && blob.size <= limits.fileBytes;
+}
+
+async function inBatches<T, R>(items: T[], work: (item: T, index: number) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let from = 0; from < items.length; from += BATCH) {
+    results.push(...(await Promise.all(items.slice(from, from + BATCH).map((item, at) => work(item, from + at)))));
+    await pace();
+  }
+  return results;
+}

@@ -1,0 +1,19 @@
+/** The one folder that a task works in. */
+export interface Target {
+  /** The real absolute path. */
+  root: string;
+  /** The ripgrep executable. */
+  ripgrep: string;
+  /** Gitignore-style patterns for ignored paths that the developer opened to reading. */
+  readable: string[];
+  codec: Codec;
+}
+
+/** Bytes to text and back, as the editor does it. */
+export interface Codec {
+  encodingOf(absolutePath: string, bytes: Uint8Array): Promise<string>;
+  /** Drops a BOM, and throws on binary content. */
+  decode(bytes: Uint8Array, encoding: string): Promise<string>;
+  /** Adds the BOM for utf8bom, utf16le and utf16be. */
+  encode(text: string, encoding: string): Promise<Uint8Array>;
+}

@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { pace } from "./pace.ts";
+import { codePointOf } from "./paths.ts";
+import type { Target } from "./target.ts";
+
+export interface Text {
+  /** With its own line endings, and without a BOM. */
+  text: string;
+  encoding: string;
+}
+
+/** Only text that gives back the very same bytes can be edited without touching the rest of the file. */
+export async function readText(target: Target, path: string, bytes: Uint8Array | null): Promise<Text> {
+  const read = await viewText(target, path, bytes ?? new Uint8Array());
+  if (!bytes?.length) return read;
+  await pace();
+  if (Buffer.compare(await target.codec.encode(read.text, read.encoding), bytes) !== 0) {
+    throw new Error(
+      `${path} is not valid ${read.encoding}, so an edit would damage other bytes. ` +
+        `Set "files.encoding" to the file's encoding, or convert it with "Save with Encoding", then try again.`,
+    );
+  }
+  await pace();
+  return read;
+}
+
+/** Text to look at but never to write back: bytes that do not fit the encoding are replaced. */
+export async function viewText({ root, codec }: Target, path: string, bytes: Uint8Array): Promise<Text> {
+  try {
+    const encoding = await codec.encodingOf(join(root, path), bytes);
+    return { text: bytes.length ? await codec.decode(bytes, encoding) : "", encoding };
+  } catch (cause) {
+    throw new Error(`${path} is a binary file, and only text can be read or edited. Leave it out.`, { cause });
+  }
+}
+
+export async function writeText({ codec }: Target, { text, encoding }: Text): Promise<Uint8Array> {
+  await pace();
+  const bytes = await codec.encode(text, encoding);
+  await pace();
+  const stored = await codec.decode(bytes, encoding).catch((cause) => {
+    throw new Error("The new text has NUL characters, which would make the file binary. Leave them out.", { cause });
+  });
+  await pace();
+  if (stored === text) return bytes;
+
+  let at = 0;
+  while (text.charCodeAt(at) === stored.charCodeAt(at)) if (++at % 65536 === 0) await pace();
+  const [character = ""] = text.slice(at, at + 2);
+  throw new Error(
+    `The file's encoding, ${encoding}, cannot hold "${character.toWellFormed()}" (${codePointOf(character)}). ` +
+      "Use an escape sequence or another character, or convert the file to UTF-8 first.",
+  );
+}

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import ignore from "ignore";
+import { type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
+import { isGitName, isPlainName, type Location } from "./paths.ts";
+import { gitFolderOf } from "./repository.ts";
+import { isSecret } from "./secrets.ts";
+import type { Target } from "./target.ts";
+
+/** `opened` is ignored but named in `readable`. A `passage` is an ignored folder on the way to something opened. */
+export type Verdict = "visible" | "opened" | "passage" | "ignored" | "secret" | "forbidden";
+
+/** The one judge of what the model may see. Listing, searching, reading and the contract's files all ask it. */
+export interface Visibility extends Surroundings {
+  target: Target;
+  verdictOf(path: string, isFolder?: boolean): Promise<Verdict>;
+  /** A link is as hidden as its own name or its destination, whichever is more so. */
+  verdictAt(location: Location, isFolder?: boolean): Promise<Verdict>;
+}
+
+interface Folder {
+  verdict: Verdict;
+  rules: Rules;
+  gitFolders: string[];
+}
+
+const STRICTNESS: Verdict[] = ["visible", "opened", "passage", "ignored", "secret", "forbidden"];
+
+/** Each ignore file is read once, so make a new one for each operation. */
+export async function visibilityOf(target: Target): Promise<Visibility> {
+  const surroundings = await surroundingsOf(target);
+  const prefix = surroundings.prefix ?? "";
+  const patterns = target.readable.map((pattern) => pattern.trim().replaceAll("\\", "/").replace(/^\.\//, "/"));
+  const readable = ignore({ allowRelativePaths: true }).add(patterns);
+  const passages = patterns.flatMap(passagesTo);
+  const folders = new Map<string, Promise<Folder>>();
+
+  async function enter(path: string): Promise<Folder> {
+    const parent: Folder = path
+      ? await folderAt(parentOf(path))
+      : { verdict: "visible", rules: surroundings.rules, gitFolders: [] };
+    const verdict = path ? judge(parent, path, true) : "visible";
+    if (verdict !== "visible") return { ...parent, verdict };
+    const [rules, gitFolder] = await Promise.all([
+      rulesIn(target, path, prefix, parent.rules),
+      gitFolderOf(join(target.root, path)),
+    ]);
+    return { verdict, rules, gitFolders: gitFolder ? [...parent.gitFolders, gitFolder] : parent.gitFolders };
+  }
+
+  function folderAt(path: string): Promise<Folder> {
+    const folder = folders.get(path) ?? enter(path);
+    folders.set(path, folder);
+    return folder;
+  }
+
+  function judge({ verdict, rules, gitFolders }: Folder, path: string, isFolder: boolean): Verdict {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (verdict === "forbidden" || isGitName(name) || !isPlainName(name)) return "forbidden";
+    if (isFolder && gitFolders.includes(join(target.root, path))) return "forbidden";
+    if (verdict === "secret" || isSecret(path, isFolder)) return "secret";
+    if (verdict === "ignored") return "ignored";
+    const subject = isFolder ? `${path}/` : path;
+    if (verdict === "visible" && !rules.git.ignores(prefix + subject) && !rules.cline.ignores(subject))
+      return "visible";
+    if (readable.ignores(subject)) return "opened";
+    return isFolder && passages.some((leadsThrough) => leadsThrough(path)) ? "passage" : "ignored";
+  }
+
+  async function verdictOf(path: string, isFolder = false): Promise<Verdict> {
+    return path ? judge(await folderAt(parentOf(path)), path, isFolder) : "visible";
+  }
+
+  async function verdictAt({ real, spelled }: Location, isFolder = false): Promise<Verdict> {
+    const verdicts = [await verdictOf(real, isFolder), await verdictOf(spelled, isFolder)];
+    return STRICTNESS.findLast((verdict) => verdicts.includes(verdict)) ?? "forbidden";
+  }
+
+  return { ...surroundings, target, verdictOf, verdictAt };
+}
+
+export function isReadable(verdict: Verdict): boolean {
+  return verdict === "visible" || verdict === "opened" || verdict === "passage";
+}
+
+/** For `node_modules/zod/lib`, tests for `node_modules` and `node_modules/zod` themselves. */
+function passagesTo(pattern: string): ((folder: string) => boolean)[] {
+  const names = pattern.startsWith("!") ? [] : pattern.split("/").filter(Boolean);
+  return names.slice(1).flatMap((_, index) => {
+    const way = names.slice(0, index + 1);
+    if (way.join("/") === "**") return [];
+    const matcher = ignore({ allowRelativePaths: true }).add(`/${way.join("/")}/`);
+    return (folder: string) =>
+      (way.includes("**") || folder.split("/").length === way.length) && matcher.ignores(`${folder}/`);
+  });
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}

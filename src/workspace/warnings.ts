@@ -1,0 +1,101 @@
+import type { Change } from "./align.ts";
+import { type Lines, plural } from "./lines.ts";
+import { inSlices, pace } from "./pace.ts";
+import { codePointOf, printable } from "./paths.ts";
+
+interface Difference {
+  before: Lines;
+  after: Lines;
+  changes: Change[];
+  added: number;
+  removed: number;
+}
+
+const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+|%+)(.*)|^\s*((?:[[(<]\s*)?(?:\.{3}|…)\s.*|\[.*(?:\.{3}|…)\])$/;
+const ELLIPSIS = /\.{3}|…/;
+const ELIDED = /\b(rest|remain\w*|existing|unchanged|same|previous|original|other|omitted|more|etc|as before)\b/i;
+const STANDS_IN =
+  /^\W*((the )?(rest|remainder) of (the )?\w+( (is |remains? |stays? |goes )?(unchanged|the same|as before|here|omitted))?|(keep )?(your )?(existing|remaining|previous|original|other) (code|content|implementation|methods|functions|imports|tests|lines)( (are |is |remains? |stays? |goes )?(unchanged|the same|here|omitted))?|unchanged|same as before)\W*$|\b(omitted|truncated) for brevity/i;
+
+/** Joiners and variation selectors after a character beyond ASCII are how emoji and several scripts are spelled. */
+const INVISIBLE =
+  /(?![\t\n\f\r]|(?<=\P{ASCII})[\u200c\u200d]|(?<=\p{Emoji})[\ufe0e\ufe0f])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
+const UNUSUAL = /[^\t\n\r -~]/;
+
+/** What a reviewer could easily miss in a diff. */
+export async function warningsFor(difference: Difference): Promise<string[]> {
+  const found = [await placeholder(difference), largeDeletion(difference), await invisibles(difference)];
+  return found.filter((warning) => warning !== undefined);
+}
+
+async function placeholder({ before, after, changes, removed }: Difference): Promise<string | undefined> {
+  let searches = 0;
+  for (const { newFrom, newTo } of changes) {
+    for (let line = newFrom; line < newTo; line++) {
+      if (line % 256 === 0 || line === newFrom) await pace();
+      const content = after.content(line);
+      if (content.length > 200 || !isPlaceholder(content)) continue;
+      // One that the file had already was only moved or indented.
+      if (searches++ < 3 && before.text.includes(content.trim())) continue;
+      const loss = removed ? `, and ${plural(removed, "line")} ${removed === 1 ? "is" : "are"} removed` : "";
+      return `Line ${line + 1} looks like a placeholder for code left out${loss}: ${printable(content.trim())}`;
+    }
+  }
+  return undefined;
+}
+
+function isPlaceholder(line: string): boolean {
+  const match = COMMENT.exec(line);
+  const remark = match?.[1] ?? match?.[2];
+  if (!remark) return false;
+  if (STANDS_IN.test(remark)) return true;
+  if (!ELLIPSIS.test(remark) || /\.{3}\w+\s*[,\])}]/.test(remark)) return false;
+  return ELIDED.test(remark) || (/^\W*$/.test(remark) && !/\w/.test(line));
+}
+
+function largeDeletion({ before, added, removed }: Difference): string | undefined {
+  const lost = removed - added;
+  if (lost < 100 && (lost < 10 || lost * 2 < before.count)) return undefined;
+  return `A large deletion: ${removed} of the file's ${before.count} lines are removed, and ${added} added.`;
+}
+
+async function invisibles({ before, after, changes }: Difference): Promise<string | undefined> {
+  const characters = new Set<string>();
+  let first: number | undefined;
+  for (const { oldFrom, oldTo, newFrom, newTo } of changes) {
+    const now = await invisiblesIn(after, newFrom, newTo);
+    if (now.size === 0) continue;
+    const earlier = await invisiblesIn(before, oldFrom, oldTo);
+    for (const [character, { count, offset }] of now) {
+      if (count <= (earlier.get(character)?.count ?? 0)) continue;
+      characters.add(character);
+      first ??= after.lineAt(offset) + 1;
+    }
+  }
+  if (first === undefined) return undefined;
+  const names = [...characters].slice(0, 5).map(codePointOf).join(", ");
+  return `Invisible or bidirectional control characters are added (${names}), first on line ${first}. The text may not do what it appears to.`;
+}
+
+async function invisiblesIn(lines: Lines, fromLine: number, toLine: number) {
+  const found = new Map<string, { count: number; offset: number }>();
+  const start = lines.start(fromLine);
+  await inSlices(
+    lines.start(toLine) - start,
+    (from, to) => {
+      // The margins keep a surrogate pair, and the character before a joiner, whole.
+      const base = Math.max(start, start + from - 2);
+      const slice = lines.text.slice(base, start + to + 1);
+      if (!UNUSUAL.test(slice)) return;
+      for (const { 0: character, index } of slice.matchAll(INVISIBLE)) {
+        const offset = base + index;
+        if (offset < start + from || offset >= start + to) continue;
+        const entry = found.get(character) ?? { count: 0, offset };
+        entry.count++;
+        found.set(character, entry);
+      }
+    },
+    1 << 14,
+  );
+  return found;
+}
