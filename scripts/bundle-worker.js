@@ -1,4 +1,4 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -21,6 +21,7 @@ export async function bundleWorker(outdir = join(root, "dist")) {
     // The SDK starts its file indexer as a thread on this URL. The bootstrap answers in its place.
     define: { "import.meta.url": "bootstrapUrl" },
     banner: { js: 'const bootstrapUrl=require("node:url").pathToFileURL(__dirname+"/worker.cjs").href;' },
+    plugins: patches.map(patchPlugin),
     metafile: true,
     write: false,
     logLevel: "warning",
@@ -33,4 +34,32 @@ export async function bundleWorker(outdir = join(root, "dist")) {
     await rename(temporary, path);
   }
   return metafile;
+}
+
+/** Changes to the pinned SDK for which it has no option. The build fails if one no longer applies. */
+const patches = [
+  {
+    // It closes the brackets of cut-off tool arguments and runs what is left, which would propose half of an edit
+    // list. Some servers report such a reply as complete, so the finish reason is not enough.
+    name: "llms",
+    find: /experimental_repairToolCall:[\w$]+,/,
+    replacement: "",
+  },
+  {
+    // It starts git several times a turn to describe its workspace, which here is an empty directory. That took
+    // more time than all else, and would store the remote of any repository that the state directory lies in.
+    name: "core",
+    find: /async isInsideWorkTree\(\)\{/,
+    replacement: "async isInsideWorkTree(){return false;",
+  },
+];
+
+function patchPlugin({ name, find, replacement }) {
+  const filter = new RegExp(String.raw`@cline[/\\]${name}[/\\]dist[/\\]index\.js$`);
+  async function load({ path }) {
+    const parts = (await readFile(path, "utf8")).split(find);
+    if (parts.length !== 2) throw new Error(`${find} no longer matches once in @cline/${name}.`);
+    return { contents: parts.join(replacement) };
+  }
+  return { name: `patch-${name}`, setup: (bundler) => bundler.onLoad({ filter }, load) };
 }

@@ -28,7 +28,7 @@ export function startWorker(workerPath: string, stateDir: string, log: (line: st
   const child = fork(resolve(workerPath), [resolve(stateDir)], {
     cwd: dirname(workerPath),
     env: workerEnvironment(),
-    // A small young generation keeps the process some 50 MB lighter.
+    // A small young generation keeps the process lighter.
     execArgv: ["--max-semi-space-size=4", "--disable-warning=ExperimentalWarning"],
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     serialization: "advanced",

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -80,5 +80,26 @@ export async function until(condition) {
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
     await sleep(10);
+  }
+}
+
+/** Every file under a directory, with its text. */
+export async function filesUnder(directory) {
+  const entries = await readdir(directory, { recursive: true, withFileTypes: true });
+  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  return Promise.all(paths.map(async (path) => ({ path, text: await readFile(path, "latin1") })));
+}
+
+/** Runs `start` with these variables set, so that a worker which it starts inherits them. */
+export async function withEnvironment(variables, start) {
+  const before = { ...process.env };
+  Object.assign(process.env, variables);
+  try {
+    return await start();
+  } finally {
+    for (const name of Object.keys(variables)) {
+      if (name in before) process.env[name] = before[name];
+      else delete process.env[name];
+    }
   }
 }

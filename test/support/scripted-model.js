@@ -10,13 +10,14 @@ import { wireFormatOf } from "./wire-formats.js";
  *
  * A reply is a string, or a function of the request that returns a reply (it may be async), or an object:
  *   text      a string, or an array of the chunks to stream
- *   calls     [{name, input}]; an `input` that is a string is sent as it is, so it can be broken JSON
+ *   calls     [{name, input}]; an `input` that is a string is sent as it is, so it can be broken JSON,
+ *             and one that is an array of strings is streamed in those pieces (OpenAI chat only)
  *   usage     {input, output} tokens; by default a quarter of the bytes
  *   delayMs   a pause before each chunk
  *   cutOff    finish for the reason of the token limit
  *   drop      close the connection before the end
  *   hang      send the text, if any, then nothing; with no text, not even headers
- *   ping      send only keep-alive comments
+ *   ping      send only keep-alive comments, or this string
  *   status    an HTTP error, with `message` and `retryAfter` (seconds; by default next to none)
  */
 export async function startModel({ port = 0 } = {}) {
@@ -46,8 +47,9 @@ export async function startModel({ port = 0 } = {}) {
     const calls = (reply.calls ?? []).map(({ name, input = {} }) => ({
       id: `call_${++callCount}`,
       name,
-      json: typeof input === "string" ? input : JSON.stringify(input),
+      pieces: typeof input === "string" || Array.isArray(input) ? [input].flat() : [JSON.stringify(input)],
     }));
+    for (const call of calls) call.json = call.pieces.join("");
     const output = Math.ceil([...chunks, ...calls.map((call) => call.json)].join("").length / 4);
     const usage = reply.usage ?? { input: Math.ceil(raw.length / 4), output };
     if (reply.hang && chunks.length === 0) return;
@@ -105,7 +107,7 @@ function fail(response, { status, message = `Scripted HTTP ${status}`, retryAfte
 async function stream(response, events, { ping, drop, hang, delayMs }) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   if (ping) {
-    const timer = setInterval(() => response.write(": ping\n\n"), 20);
+    const timer = setInterval(() => response.write(ping === true ? ": ping\n\n" : ping), 20);
     response.on("close", () => clearInterval(timer));
     return;
   }

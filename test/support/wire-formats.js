@@ -33,10 +33,11 @@ const chat = {
     const finish = cutOff ? "length" : calls.length > 0 ? "tool_calls" : "stop";
     return [
       ...chunks.map((content) => chunk({ role: "assistant", content })),
-      ...calls.map(({ id, name, json }, index) =>
-        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: json } }] }),
-      ),
-      `${chunk({}, finish, { usage: { prompt_tokens: usage.input, completion_tokens: usage.output } })}data: [DONE]\n\n`,
+      ...calls.flatMap(({ id, name, pieces: [first, ...rest] }, index) => [
+        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: first } }] }),
+        ...rest.map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
+      ]),
+      `${chunk({}, finish, { usage: { prompt_tokens: usage.input, completion_tokens: usage.output, total_tokens: usage.input + usage.output } })}data: [DONE]\n\n`,
     ];
   },
 };

@@ -7,7 +7,8 @@ import { faults, type Refusal, refused } from "./faults.ts";
 import { fetchThrough, rootCause } from "./network.ts";
 
 interface Observer {
-  sent(): void;
+  /** A request went out, or part of a reply came in. */
+  alive(): void;
   retry(why: string): void;
   fail(fault: Fault): void;
 }
@@ -31,7 +32,7 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     const address = url.origin + url.pathname;
     const headers = [...new Headers(init?.headers)].filter(([, value]) => !value.includes(noKey));
     refusal = undefined;
-    observer.sent();
+    observer.alive();
     const response = await send(input, { ...init, headers }).catch((error) => {
       if (init?.signal?.aborted) throw error;
       const cause = rootCause(error);
@@ -46,7 +47,10 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     const { status } = response;
     if (response.ok) {
       if (response.headers.get("content-type")?.startsWith("text/html")) observer.fail(faults.webPage(address));
-      return response;
+      return new Response(response.body?.pipeThrough(watchForProgress(observer.alive)), {
+        status,
+        headers: [...response.headers],
+      });
     }
     // Providers quote a wrong key in their error, and the SDK stores errors with the session.
     const body = redact(await response.text());
@@ -67,4 +71,21 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
       failures = 0;
     },
   };
+}
+
+/** The SDK is silent while a call's arguments stream, which for a large file on a slow model takes many minutes. */
+function watchForProgress(alive: () => void): TransformStream<Uint8Array, Uint8Array> {
+  const decoder = new TextDecoder();
+  let last = "";
+  return new TransformStream({
+    transform(chunk, controller) {
+      for (const line of decoder.decode(chunk).split("\n")) {
+        // Keep-alives are comments, ping events, or one empty delta over and over.
+        if (line === last || /^(\s*$|:|event:|id:|data: ?\{ ?"type": ?"(ping|keepalive)")/.test(line)) continue;
+        last = line;
+        alive();
+      }
+      controller.enqueue(chunk);
+    },
+  });
 }

@@ -1,4 +1,5 @@
-import type { AgentHooks, AgentResult, BasicLogger } from "@cline/sdk";
+import type { AgentHooks, AgentResult, AgentTool, BasicLogger } from "@cline/sdk";
+import * as z from "zod";
 import { limits } from "../../limits.ts";
 import type { Fault } from "../agent.ts";
 import type { Outcome, WorkerTurn } from "../protocol.ts";
@@ -22,15 +23,17 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
     fault ??= cause;
     abort();
   }
-  function awaitModel() {
+  function disarm() {
     clearTimeout(stallTimer);
-    stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
+    stallTimer = undefined;
   }
+  // Bytes that trail a reply must not start the clock again while a tool runs.
+  const alive = () => void stallTimer?.refresh();
   function retry(why: string) {
     if (turn.probe) fail({ kind: "server", message: why });
     else host.progress({ type: "retry", text: redact(`${why} Trying again.`) });
   }
-  const requests = modelFetch(turn, redact, { sent: awaitModel, retry, fail });
+  const requests = modelFetch(turn, redact, { alive, retry, fail });
 
   const hooks: AgentHooks = {
     beforeModel() {
@@ -38,11 +41,12 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       if (host.signal.aborted || fault) return { stop: true };
       streamed = 0;
       requests.reset();
-      awaitModel();
+      disarm();
+      stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
       return undefined;
     },
     afterModel({ assistantMessage: { content }, finishReason, snapshot: { iteration, usage } }) {
-      clearTimeout(stallTimer);
+      disarm();
       const { inputTokens, outputTokens, totalCost } = usage;
       host.usage({ iterations: iteration, inputTokens, outputTokens, ...(totalCost ? { cost: totalCost } : {}) });
       text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
@@ -57,16 +61,6 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       }
       return fault ? { stop: true } : undefined;
     },
-    beforeTool() {
-      if (ended) return { skip: true, reason: "This step has already made its one proposal." };
-      // The SDK repairs cut-off JSON, which would run as a shorter list of edits.
-      if (!replyIsWhole) return { skip: true, reason: cutOffReason };
-      return undefined;
-    },
-    afterTool({ tool, result }) {
-      if (tool.lifecycle?.completesRun && !result.isError) ended = true;
-      return undefined;
-    },
     onEvent(event) {
       if (event.type === "assistant-text-delta") host.progress({ type: "text", text: event.text });
       if (event.type === "assistant-reasoning-delta" && streamed === 0)
@@ -74,9 +68,12 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       if (event.type === "assistant-text-delta" || event.type === "assistant-reasoning-delta") {
         streamed += Buffer.byteLength(event.text);
         if (streamed > limits.replyBytes) fail(faults.endless);
-        awaitModel();
+        alive();
       }
-      if (event.type === "tool-call-delta") awaitModel();
+      if (event.type === "tool-started" && event.toolCall.toolName === "skills") {
+        const skill = skillCall.safeParse(event.toolCall.input).data?.skill;
+        if (skill) host.progress({ type: "activity", text: `Load the skill ${skill}` });
+      }
       if (event.type === "run-failed") errorClass = event.errorClass;
       if (event.type === "status-notice") {
         if (event.metadata?.kind === "provider_error_retry")
@@ -95,6 +92,22 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
     },
   };
 
+  /** Not a `beforeTool` hook: the SDK runs those for all of a reply's calls before it executes the first. */
+  function guard(tool: AgentTool): AgentTool {
+    return {
+      ...tool,
+      executionMode: "sequential",
+      async execute(input, context) {
+        if (ended) throw new Error("This step has already made its one proposal.");
+        // Even arguments that parse may be the first of several calls.
+        if (!replyIsWhole) throw new Error(cutOffReason);
+        const output = await tool.execute(input, context);
+        ended = tool.lifecycle?.completesRun === true;
+        return output;
+      },
+    };
+  }
+
   function outcome(result: AgentResult | undefined): Outcome {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
     if (ended) return { text, finishReason: "completed" };
@@ -105,8 +118,10 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
     return { text, finishReason: "error", fault: { ...fault, message: redact(fault.message) } };
   }
 
-  return { hooks, logger, fetch: requests.fetch, outcome, end: () => clearTimeout(stallTimer) };
+  return { hooks, guard, logger, fetch: requests.fetch, outcome, end: disarm };
 }
+
+const skillCall = z.object({ skill: z.string() });
 
 const cutOffReason =
   "Your reply was cut off at the output limit, so this call was not run. Send a shorter one, such as a few small edits in place of a whole file.";

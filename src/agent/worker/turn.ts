@@ -92,7 +92,7 @@ async function session({ cline, emptyDir }: Core, { turn, host, model, system, t
         enableAgentTeams: false,
         disableMcpSettingsTools: true,
         checkpoint: { enabled: false },
-        extraTools: tools,
+        extraTools: tools.map(supervisor.guard),
         hooks: supervisor.hooks,
         logger: supervisor.logger,
       },
@@ -107,7 +107,6 @@ async function session({ cline, emptyDir }: Core, { turn, host, model, system, t
   } finally {
     supervisor.end();
     host.signal.removeEventListener("abort", abort);
-    await cline.stop(sessionId);
     await cline.delete(sessionId);
   }
   return { outcome: supervisor.outcome(result), messages: result?.messages };
@@ -116,7 +115,6 @@ async function session({ cline, emptyDir }: Core, { turn, host, model, system, t
 function hostTools(turn: WorkerTurn, host: Host): AgentTool[] {
   return turn.tools.map(({ endsRun, ...tool }) => ({
     ...tool,
-    executionMode: "sequential",
     lifecycle: { completesRun: endsRun },
     execute: (input) => host.runTool(tool.name, input),
   }));
