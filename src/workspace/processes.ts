@@ -16,7 +16,9 @@ export function childEnvironment(): NodeJS.ProcessEnv {
  * behind can hold the output open for ever, so that is only waited for briefly.
  */
 export async function exitOf(child: ChildProcess, signal?: AbortSignal): Promise<number | null> {
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  const closed = Promise.all(
+    [child.stdout, child.stderr].map((stream) => stream && new Promise((resolve) => stream.once("close", resolve))),
+  );
   const exited = new Promise<number | null>((resolve, reject) => child.once("exit", resolve).once("error", reject));
   let ending: Promise<void> | undefined;
   const stop = () => {
