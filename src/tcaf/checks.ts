@@ -8,6 +8,10 @@ export interface Check {
   command?: string;
 }
 
+/** These endings say outright what a check is, and are how we print a doubtful one. */
+export const MANUAL = " (manual)";
+export const COMMAND = " (command: ";
+
 export function readChecks(parts: Part[]): Check[] {
   const checks: Check[] = [];
   let intro: Part | undefined;
@@ -32,13 +36,12 @@ export function readChecks(parts: Part[]): Check[] {
   return [...new Map(checks.map((check) => [check.command ?? check.text, check])).values()];
 }
 
-/** One check as a list item. The two endings say outright what it is, and are how we print a doubtful one. */
-export function readCheck(text: string): Check {
-  if (text.endsWith(" (manual)")) return { text: text.slice(0, -" (manual)".length) };
+function readCheck(text: string): Check {
+  if (text.endsWith(MANUAL)) return { text: text.slice(0, -MANUAL.length) };
   const spans = spansOf(text);
   const last = spans.at(-1);
-  if (last && text.slice(last.end) === ")" && text.slice(0, last.start).endsWith(" (command: ")) {
-    return { text: text.slice(0, last.start - " (command: ".length), command: last.code };
+  if (last && text.slice(last.end) === ")" && text.slice(0, last.start).endsWith(COMMAND)) {
+    return { text: text.slice(0, last.start - COMMAND.length), command: last.code };
   }
   const [span] = spans;
   if (!span) {
@@ -79,6 +82,7 @@ function hasCommand(part: Part): boolean {
 }
 
 function checksIn({ text, depth }: Part): Check[] {
+  if (depth && (text.endsWith(MANUAL) || maskSpans(text).includes(`${COMMAND}\``))) return [readCheck(text)];
   if (saysNone(text)) return [];
   const several = splitOutside(text, /[,;、，；](?: (?:and|then) )?| (?:and|then) /g).map((piece) =>
     readCheck(piece.text),

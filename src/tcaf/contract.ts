@@ -3,7 +3,7 @@ import { type Check, readChecks } from "./checks.ts";
 import { type Entry, readEntries } from "./entries.ts";
 import { partsNamed, readSections, replyLines, type Section } from "./fields.ts";
 import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS } from "./labels.ts";
-import { itemsOf, type Part, saysNone, textOf } from "./parts.ts";
+import { itemsOf, type Part, textOf } from "./parts.ts";
 import { splitOutside } from "./spans.ts";
 
 export type { Check, Entry };
@@ -30,7 +30,7 @@ export interface Contract {
 /** Reads whatever is there and lists what is wrong with it, so that a faulty contract can still be shown. */
 export function parseContract(text: string): Contract {
   const all = readSections(replyLines(text)).filter(({ name }) => name !== "Next action");
-  const { sections, second } = firstContract(all);
+  const { sections, second } = firstContract(withoutForeword(all));
   const mode = sections.find(({ name }) => name === "Check mode");
   const checkMode = checkModeOf(textOf(mode?.parts ?? []));
   const contract: Contract = {
@@ -67,6 +67,13 @@ export function fieldOf(contract: Pick<Contract, "fields">, name: string): strin
   const wanted = canonicalName(name) ?? name;
   const values = contract.fields.filter((field) => field.name === wanted).map((field) => field.value);
   return values.length ? values.filter(Boolean).join("\n") : undefined;
+}
+
+/** A model's analysis may list "Files to modify" before the contract settles on fewer. */
+function withoutForeword(sections: Section[]): Section[] {
+  const start = sections.findIndex(({ name }) => name === "Task ID");
+  if (start < 0 || !sections.slice(start).some(({ name }) => name === "Modify")) return sections;
+  return sections.filter(({ name }, at) => at >= start || ![...FILE_FIELDS, "Checks"].includes(name));
 }
 
 /** Two contracts in one text are never merged: that would authorize the files of both. */
@@ -114,9 +121,5 @@ function criteriaOf(parts: Part[]): string[] {
   const items = itemsOf(parts);
   const listed = parts.some((part) => part.depth > 0);
   const criteria = listed ? items : items.flatMap((item) => splitOutside(item, /[;；]/g).map((piece) => piece.text));
-  return criteria.length === 1 &&
-    /^\W*(?:none|n\/a)?\W*$/i.test(criteria[0]?.slice(0, 40) ?? "") &&
-    saysNone(criteria[0] ?? "")
-    ? []
-    : criteria;
+  return /^(?:none|n\/a|-)\.?$/i.test(criteria.join()) ? [] : criteria;
 }

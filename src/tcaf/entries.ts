@@ -1,7 +1,7 @@
 import { NEGATION } from "./labels.ts";
 import { splitBullet } from "./lines.ts";
 import { type Part, saysNone } from "./parts.ts";
-import { hasExtension, isWellKnownFile, pathOf } from "./paths.ts";
+import { EXACT, hasExtension, isWellKnownFile, pathOf } from "./paths.ts";
 import { hasOpenBracket, maskAsides, spansOf, splitOutside } from "./spans.ts";
 
 export interface Entry {
@@ -13,9 +13,6 @@ export interface Entry {
   note?: string;
   line: number;
 }
-
-/** After a span, takes it letter for letter: for names that would pass as a glob or as prose. */
-export const EXACT = "(exact path)";
 
 /** The entries of a list of files. Only a path at the head of an item counts, never one that it mentions. */
 export function readEntries(parts: Part[]): Entry[] {
@@ -45,7 +42,7 @@ export function readEntries(parts: Part[]): Entry[] {
 
 /** The entries of one line. */
 export function entriesIn(text: string, line: number): Entry[] {
-  if (saysNone(text)) return [];
+  if (saysNone(text) && !text.includes(EXACT)) return [];
   const list = /^\[[^[\]]*\]$/.test(text) ? text.slice(1, -1) : text;
   const pieces = splitOutside(list, SEPARATOR).map((piece) => ({ ...piece, head: headOf(piece.text) }));
   const entries: Entry[] = [];
@@ -54,7 +51,8 @@ export function entriesIn(text: string, line: number): Entry[] {
     if (!piece) break;
     const { start, head } = piece;
     // A remark runs on over commas, up to the next file that has a remark of its own.
-    const runsOn = head ? head.openEnded : NEGATION.test(piece.text) || mentionsFile(piece.text);
+    const isSentence = piece.text.includes(" ") && (NEGATION.test(piece.text) || mentionsFile(piece.text));
+    const runsOn = head ? head.openEnded : isSentence;
     const first = at;
     while (runsOn && at + 1 < pieces.length && !(head && pieces[at + 1]?.head?.openEnded)) at++;
     const last = pieces[at] ?? piece;
@@ -72,7 +70,7 @@ export function mentionsFile(text: string): boolean {
   return text.split(/[\s`,;()]+/).some((word) => hasExtension(word.replace(/[.:]$/, "")));
 }
 
-const SEPARATOR = /[,;、，；](?: (?:and|plus) )?|(?<=[`)"]|\.\w{1,8}|file) (?:and|&|\+) /g;
+const SEPARATOR = /[,;、，；](?: (?:and|plus) )?|(?<=[`)"]|\.\w{1,8}|file) (?:and|&|\+) |(?<=`) (?=`)/g;
 const ACTION =
   /^(?:[[(](new|create|add|modify|edit|update|delete|remove)[\])]|(new(?: file)?|create|add|modify|edit|update|change|delete|remove|only|file|path)(?:[:：]| [-–—])?) +/i;
 const REMARK = /\s(?:[-–—]{1,2}|#|\/\/|→|->|=>)\s|—|[:：](?=\s|$)|：|\s\(_*\)?(?![^\s.,:;])|\(_*\)$/;

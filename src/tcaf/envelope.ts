@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { readLabel } from "./labels.ts";
-import { splitBullet } from "./lines.ts";
+import { sourceLines, splitBullet } from "./lines.ts";
 
 export type Marker = { step: "INSPECT" } | { step: "WRITE"; path: string } | { step: "VALIDATE" };
 
@@ -30,6 +30,18 @@ export function readEnvelope(text: string): Envelope | undefined {
   return body.startsWith("{") ? fromJson(body) : fromMarkdown(body.split(/\r\n|[\r\n]/));
 }
 
+/** Why a text that is meant as an envelope can't be read, so that it isn't taken for a request. */
+export function envelopeFault(text: string): string | undefined {
+  if (readEnvelope(text)) return undefined;
+  const start = text.trimStart().replace(/^`{3,9}\w*\s+/, "");
+  const remedy = "Copy the runner's whole output again, unedited.";
+  if (start.startsWith("{") && start.includes('"run_protocol_version"')) {
+    return `This Run Envelope is cut short or is not valid JSON. ${remedy}`;
+  }
+  if (start.startsWith("#") && TITLE.test(start)) return `This Run Envelope names no operation or target. ${remedy}`;
+  return undefined;
+}
+
 /** Real envelopes quote every marker in their body, so only those at the very end count. */
 function withoutMarkers(text: string): string {
   let body = text;
@@ -41,7 +53,7 @@ function withoutMarkers(text: string): string {
   }
 }
 
-const MARKER = /^[\s`*]{0,8}TCAF CLINE STEP: ?(?:INSPECT|WRITE|VALIDATE)\b/i;
+const MARKER = /^[\s`*]{0,8}TCAF\sCLINE\sSTEP:\s{0,8}(?:INSPECT|WRITE|VALIDATE)\b/i;
 const TITLE = /^(?:# {1,4})?(?:\*\*)?(?:TCAF|Task Contract) Run Envelope\b/i;
 
 const jsonEnvelope = z.object({
@@ -62,7 +74,8 @@ function fromJson(text: string): Envelope | undefined {
   }
 }
 
-function fromMarkdown(lines: string[]): Envelope | undefined {
+function fromMarkdown(source: string[]): Envelope | undefined {
+  const lines = sourceLines(source.join("\n").replace(/[\u2028\u2029]/g, " "));
   // A copy from a terminal may start with the command that printed it.
   const title = lines.slice(0, 10).findIndex((line) => TITLE.test(line.trim()));
   if (title < 0) return undefined;
@@ -70,7 +83,7 @@ function fromMarkdown(lines: string[]): Envelope | undefined {
   const input = section(/^(?:## +)?Bound input$/i, title);
   const header = new Map<string, string>();
   for (const line of lines.slice(title + 1, input < 0 ? title + 40 : input)) {
-    const text = line.replaceAll("\u00A0", " ").trim();
+    const text = line.trim();
     const label = readLabel(splitBullet(text)?.text ?? text);
     const name = label?.name.toLowerCase() ?? "";
     if (label && !header.has(name)) header.set(name, label.rest.replace(/^`(.*)`$/, "$1"));
@@ -78,15 +91,9 @@ function fromMarkdown(lines: string[]): Envelope | undefined {
   if (!header.has("operation") && !header.has("target")) return undefined;
 
   const end = section(/^(?:## +)?(?:Instruction surface|Contract provenance|Instructions for each step)$/i, input);
-  const bound =
-    input < 0
-      ? ""
-      : lines
-          .slice(input + 1, end < 0 ? undefined : end)
-          .join("\n")
-          .trim();
+  const bound = input < 0 ? [] : source.slice(input + 1, end < 0 ? undefined : end);
   const [operation, target, adapter] = ["operation", "target", "adapter"].map((name) => header.get(name));
-  return stated({ operation, target, adapter, request: requestIn(bound) });
+  return stated({ operation, target, adapter, request: requestIn(bound.join("\n").trim()) });
 }
 
 function requestIn(bound: string): string {
@@ -97,7 +104,8 @@ function requestIn(bound: string): string {
 }
 
 function stated(values: Record<keyof Envelope, string | null | undefined>): Envelope {
+  const tidy = { ...values, operation: values.operation?.toLowerCase(), adapter: values.adapter?.toLowerCase() };
   return Object.fromEntries(
-    Object.entries(values).flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])),
+    Object.entries(tidy).flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])),
   );
 }

@@ -1,6 +1,6 @@
 import { headlineOf } from "./headline.ts";
 import { FILE_FIELDS, type Label, labelOf, readLabel } from "./labels.ts";
-import { indentOf, type Line, readLines, sourceLines, splitBullet } from "./lines.ts";
+import { indentOf, type Line, proseLine, readLines, sourceLines } from "./lines.ts";
 import { type Part, partsOf } from "./parts.ts";
 import { isWellKnownFile } from "./paths.ts";
 
@@ -78,16 +78,16 @@ function opensField(label: Label, line: Line, current: Draft | undefined, seen: 
 
   const deeper = line.indent > opener.indent + 1;
   const mayHoldFields = label.known && !seen.has(label.name) && (!current.label.known || name === "Next action");
-  if (line.kind === "item") return (opener.kind === "item" && !deeper && !isOwnItem(label, current)) || mayHoldFields;
+  if (line.kind === "item") return (opener.kind === "item" && !deeper && !continuesField(name, label)) || mayHoldFields;
   if (line.kind === "heading") return label.known || !underHeading || !current.label.known;
   if (deeper) return mayHoldFields || (label.known && !!current.label.rest && lines.at(-1)?.kind === "text");
-  if (label.known) return true;
-  if (FILE_FIELDS.includes(name)) return !isWellKnownFile(label.name);
-  return !(name === "Checks" && (label.rest.startsWith("`") || /^manual/i.test(label.name)));
+  return !continuesField(name, label);
 }
 
-function isOwnItem(label: Label, current: Draft): boolean {
-  return FILE_FIELDS.includes(current.label.name) && isWellKnownFile(label.name);
+/** "Makefile: a new target" under Modify, and "Lint: `npm run lint`" under Checks, only look like fields. */
+export function continuesField(field: string, { name, known, rest }: Label): boolean {
+  if (FILE_FIELDS.includes(field)) return isWellKnownFile(name) || /^existing(?: files?)?$/i.test(name);
+  return field === "Checks" && !known && (rest.startsWith("`") || /^manual/i.test(name));
 }
 
 function endsField(line: Line, { opener, lines, label }: Draft): boolean {
@@ -115,9 +115,9 @@ function valueLines(rest: string, { line, indent }: Line): Line[] {
 }
 
 function valueLine(text: string, line: number, indent: number): Line {
-  const item = splitBullet(text);
   const place = { line, indent, afterBlank: false };
-  return item?.text ? { kind: "item", ...item, ...place } : { kind: "text", text, ...place };
+  // A lone dash is a value, and means none.
+  return text.length > 1 ? proseLine(text, place) : { kind: "text", text, ...place };
 }
 
 /** A table with a row for each field reads as the plain form. */

@@ -24,8 +24,9 @@ export function amendFiles(
     for (const entry of added) add(name === "Modify" || !entry.path ? entry : { ...entry, note: name.toLowerCase() });
     for (const entry of removed) {
       const path = known.get(entry.path ?? "");
-      // "Remove x" of a file outside the contract may mean deleting it.
-      if (path) changed = entries.delete(path) || changed;
+      // "Remove x" may also mean deleting a file, or something in it.
+      if (path && (!entry.note || /no longer|not needed|unne/i.test(entry.note)))
+        changed = entries.delete(path) || changed;
       else add({ text: `To be removed? ${entry.text}`, line: entry.line });
     }
   }

@@ -1,18 +1,18 @@
 import { entriesIn, readEntries } from "./entries.ts";
-import type { Line } from "./lines.ts";
+import { headlineOf } from "./headline.ts";
+import { type Line, readLines, sourceLines } from "./lines.ts";
 import { partsOf } from "./parts.ts";
 import { hasExtension, pathOf } from "./paths.ts";
 import { withoutBold } from "./spans.ts";
 
 /** The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others. */
-export function fileSetOf(lines: Line[]): string[] {
+export function fileSetOf(text: string): string[] {
+  const { lines, drafted } = withoutDrafts(readLines(sourceLines(text)).flatMap(unwrapReply));
   const mapped = pathsMentioned(sectionOf(lines, MAPPING));
-  let paths = listedIn(sectionOf(lines, CANDIDATES));
-  if (!lines.some((line) => CANDIDATES.test(titleOf(line)))) {
-    paths = listedIn(sectionOf(lines, GENERATED));
-    if (!paths.length) paths = draftTitles(lines);
-  }
-  const homes = [mapped, paths, STANDARD_PATHS].map(byName);
+  const isReport = lines.some((line) => CANDIDATES.test(titleOf(line)));
+  let paths = listedIn(sectionOf(lines, isReport ? CANDIDATES : GENERATED));
+  if (!isReport && !paths.length) paths = drafted.length ? drafted : listedIn(openingOf(lines));
+  const homes = [mapped, [...paths, ...drafted], STANDARD_PATHS].map(byName);
   const full = paths.map((path) =>
     path.includes("/") ? path : (homes.find((home) => home.get(path))?.get(path) ?? path),
   );
@@ -32,7 +32,7 @@ const GENERATED =
   /^(?:(?:generated|proposed|created|new|drafted) (?:files|documents|docs)|(?:files|documents)(?: (?:to (?:be )?)?(?:generate|create|writ|propose)\w*)?)(?:$|:| \()/;
 const MAPPING = /^(?:canonical )?role.to.path/;
 const OTHER_SECTION =
-  /^(?:missing, conflicting|missing or|bounded adoption|decisions required|documentation inventory|architecture capability|task source|optional modules|proposals awaiting|unresolved decisions|open decisions|(?:approved )?deviations|validation|schema version|next (?:developer )?action|(?:document )?drafts?\b)/;
+  /^(?:missing, conflicting|missing or|bounded adoption|decisions required|documentation inventory|architecture capability|task source|optional modules|proposals awaiting|unresolved decisions|(?:approved )?deviations|validation|schema version|next (?:developer )?action|(?:document )?drafts?\b)/;
 
 function titleOf(line: Line): string {
   if (!("text" in line)) return "";
@@ -49,24 +49,57 @@ function sectionOf(lines: Line[], title: RegExp): Line[] {
     ?.replace(/^\*\*$/, "")
     .trim();
   const section: Line[] = inline ? [{ ...opener, kind: "text", text: inline }] : [];
-  for (const [at, line] of lines.entries()) {
-    if (at <= start) continue;
-    const name = titleOf(line);
-    const namesFile = name !== "" && fileNamedBy(line) !== undefined;
-    const isOther = [OTHER_SECTION, MAPPING, GENERATED].some((other) => other.test(name)) && !/^new files/.test(name);
-    const outranks = line.kind === "heading" && (opener.kind === "heading" ? line.level <= opener.level : true);
-    if (!namesFile && (outranks || (isOther && line.indent <= opener.indent))) break;
-    // A draft that isn't fenced starts with its own title.
-    if (line.kind === "heading" && line.level === 1 && !namesFile) break;
-    const isDraft = line.kind === "fence" && section.length > 0;
-    if (!isDraft) section.push(namesFile && line.kind === "text" && line.afterBlank ? asHeading(line) : line);
+  for (const line of lines.slice(start + 1)) {
+    const file = fileNamedBy(line);
+    const outranks = line.kind === "heading" && (opener.kind !== "heading" || line.level <= opener.level);
+    if (!file && (outranks || (opensSection(line) && line.indent <= opener.indent))) break;
+    // A file on a line of its own owns the bullets below it, which name its evidence.
+    const isTitle = file && (line.kind === "heading" || (line.kind === "text" && /^(?:\*\*|`)/.test(line.text)));
+    section.push(isTitle ? { ...line, kind: "heading", level: 6, text: withoutNumber(line.text) } : line);
   }
   return section;
 }
 
-/** A file on a line of its own owns the bullets below it, which name its evidence. */
-function asHeading(line: Line & { text: string }): Line {
-  return /^(?:\*\*|`)/.test(line.text) ? { ...line, kind: "heading", level: 6 } : line;
+function opensSection(line: Line): boolean {
+  const title = titleOf(line);
+  return (
+    [OTHER_SECTION, MAPPING, CANDIDATES, GENERATED].some((section) => section.test(title)) && !/^new f/.test(title)
+  );
+}
+
+/** What stands between the headline and the first section. */
+function openingOf(lines: Line[]): Line[] {
+  const start = lines.findIndex(headlineOf);
+  const end = lines.findIndex((line, at) => at > start && (line.kind === "heading" || opensSection(line)));
+  return start < 0 ? [] : lines.slice(start + 1, end < 0 ? undefined : end).filter((line) => line.kind === "item");
+}
+
+function unwrapReply(line: Line): Line[] {
+  const inner = line.kind === "fence" ? readLines(line.body) : [];
+  return inner[0] && headlineOf(inner[0]) ? inner : [line];
+}
+
+/** A draft follows its file's name, in a fence or under a title of its own. */
+function withoutDrafts(all: Line[]): { lines: Line[]; drafted: string[] } {
+  const lines: Line[] = [];
+  const drafted: string[] = [];
+  let draft: "fenced" | "open" | undefined;
+  for (const [at, line] of all.entries()) {
+    const next = all[at + 1];
+    const fenced = next?.kind === "fence";
+    const titled = next?.kind === "heading" && next.level === 1 && !opensSection(next) && !fileNamedBy(next);
+    const file = fenced || titled ? fileNamedBy(line) : undefined;
+    if (file?.endsWith(".md")) {
+      drafted.push(file);
+      lines.push(line);
+      draft = fenced ? "fenced" : "open";
+    } else if (draft === "fenced") draft = undefined;
+    else if (!draft || (opensSection(line) && !/^(?:files|documents)/.test(titleOf(line)))) {
+      lines.push(line);
+      draft = undefined;
+    }
+  }
+  return { lines, drafted };
 }
 
 function listedIn(section: Line[]): string[] {
@@ -87,19 +120,13 @@ function withoutRole(text: string): string {
 
 function fileNamedBy(line: Line): string | undefined {
   if (!("text" in line) || line.text.length > 300) return undefined;
-  const text = withoutRole(withoutBold(line.text).replace(/^(?:\d{1,2}(?:\.\d{1,2})?[.)]? |draft:? )/i, ""));
+  const text = withoutRole(withoutNumber(line.text));
   const path = entriesIn(text, line.line)[0]?.path;
   return path && hasExtension(path) ? path : undefined;
 }
 
-function draftTitles(lines: Line[]): string[] {
-  return lines.flatMap((line, at) => {
-    const next = lines[at + 1];
-    const isTitle =
-      line.kind === "heading" || next?.kind === "fence" || (line.kind === "text" && next?.kind === "heading");
-    const path = isTitle ? fileNamedBy(line) : undefined;
-    return path?.endsWith(".md") ? [path] : [];
-  });
+function withoutNumber(title: string): string {
+  return withoutBold(title).replace(/^(?:\d{1,2}(?:\.\d{1,2})?[.)]? |draft:? )/i, "");
 }
 
 function pathsMentioned(lines: Line[]): string[] {

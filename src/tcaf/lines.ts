@@ -1,14 +1,22 @@
 import MarkdownIt, { type Token } from "markdown-it";
 
-/** One line of a reply, or one whole fence or table. `line` is 0-based. */
-export type Line = { line: number; indent: number; afterBlank: boolean } & (
-  | { kind: "text"; text: string }
-  | { kind: "item"; text: string; bullet: string }
-  | { kind: "heading"; text: string; level: number }
-  | { kind: "fence"; language: string; body: string[]; closed: boolean }
-  | { kind: "table"; rows: { cells: string[]; line: number }[] }
-  | { kind: "rule" }
-);
+interface Place {
+  /** 0-based. */
+  line: number;
+  indent: number;
+  afterBlank: boolean;
+}
+
+/** One line of a reply, or one whole fence or table. */
+export type Line = Place &
+  (
+    | { kind: "text"; text: string }
+    | { kind: "item"; text: string; bullet: string }
+    | { kind: "heading"; text: string; level: number }
+    | { kind: "fence"; language: string; body: string[]; closed: boolean }
+    | { kind: "table"; rows: { cells: string[]; line: number }[] }
+    | { kind: "rule" }
+  );
 
 /**
  * The block structure of a text. Inline Markdown is left alone, since it would eat the marks in `__init__.py` and
@@ -16,7 +24,7 @@ export type Line = { line: number; indent: number; afterBlank: boolean } & (
  */
 export function readLines(source: string[], firstLine = 0): Line[] {
   const bare = source.map((text) => text.trim());
-  const tokens = blocks().parse(bare.map((text) => text.replace(BULLET_BEFORE_FENCE, "")).join("\n"), {});
+  const tokens = blocks().parse(bare.map((text) => text.replace(BEFORE_FENCE, "")).join("\n"), {});
   const starts = new Map<number, number>();
   tokens.forEach((token, index) => {
     if (token.map && token.level === 0 && token.type !== "paragraph_open") starts.set(token.map[0], index);
@@ -30,6 +38,8 @@ export function readLines(source: string[], firstLine = 0): Line[] {
     const index = starts.get(at) ?? -1;
     const token = index < 0 ? undefined : tokens[index];
     if (token?.type === "fence" && token.map) {
+      const label = BEFORE_FENCE.exec(text)?.[1];
+      if (label) lines.push(proseLine(label, place));
       const end = token.map[1];
       const closed = end - 1 > at && FENCE_END.test(bare[end - 1] ?? "") && !!bare[end - 1]?.startsWith(token.markup);
       const language = token.info.trim().split(/\s/, 1)[0]?.toLowerCase() ?? "";
@@ -44,22 +54,27 @@ export function readLines(source: string[], firstLine = 0): Line[] {
     } else if (token?.type === "hr" || UNDERLINE.test(text)) {
       lines.push({ kind: "rule", ...place });
     } else {
-      const item = splitBullet(text);
-      lines.push(item ? { kind: "item", ...item, ...place } : { kind: "text", text, ...place });
+      lines.push(proseLine(text, place));
     }
   }
   return lines;
 }
 
-/** Splits a text into lines, without quotation marks, odd spaces or a model's opening thoughts. */
+/** Splits a text into lines, without quotation marks, colour codes, odd spaces or a model's opening thoughts. */
 export function sourceLines(text: string): string[] {
   const lines = text
     .replace(/^\uFEFF+/, "")
+    .replace(COLOUR_CODE, "")
     .replace(THOUGHTS, (thoughts) => thoughts.replace(/[^\r\n]+/g, ""))
-    .replace(/[\u00A0\u202F]/g, " ")
-    .split(/\r\n|[\r\n\u2028\u2029]/);
+    .split(/\r\n|[\r\n\u2028\u2029]/)
+    .map((line) => (VERBATIM.test(line) ? line : line.replace(/[\u00A0\u202F]/g, " ")));
   // After a backslash, `>` is a shell's redirection.
   return lines.map((line, at) => (lines[at - 1]?.endsWith("\\") ? line : line.replace(QUOTE, "")));
+}
+
+export function proseLine(text: string, place: Place): Line {
+  const item = splitBullet(text);
+  return item ? { kind: "item", ...item, ...place } : { kind: "text", text, ...place };
 }
 
 export function splitBullet(text: string): { bullet: string; text: string } | undefined {
@@ -72,9 +87,14 @@ export function indentOf(text: string): number {
 }
 
 const BULLET = /^(?:([-*+–—]|\d{1,3}[.)]|\(\d{1,3}\))(?:\s+|$)|([•◦▪‣・]|\d{1,3}[、）])\s*)(?:\[[ xX]\]\s)?/;
-const BULLET_BEFORE_FENCE = /^(?:[-*+]|\d{1,3}[.)]) +(?=```\w+$)/;
+// Models open a fence on the line of its bullet or label, where CommonMark sees none.
+const BEFORE_FENCE = /^(?:(?:[-*+]|\d{1,3}[.)]) +(?=```\w+$)|([^`]{1,60}[:：]\*{0,2}) *(?=`{3,}\w*$))/;
 const FENCE_END = /^(?:`+|~+)$/;
+// The forms in which we print a path or a command letter for letter.
+const VERBATIM = /` \(exact path\)| \(command: `/;
 const UNDERLINE = /^={3,}$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: text copied from a terminal holds them.
+const COLOUR_CODE = /\u001B\[[\d;]*m/g;
 const QUOTE = /^ {0,3}(?:> ?){1,8}/;
 const THOUGHTS = /^\s*<(think|thinking)>[\s\S]*?(?:<\/\1>|$)/;
 

@@ -1,3 +1,6 @@
+/** After a span, takes it letter for letter: for names that would pass as a glob or as prose. */
+export const EXACT = "(exact path)";
+
 /** The file that a word or a `quoted` name stands for; nothing for a directory, a glob, a URL or prose. */
 export function pathOf(written: string, quoted: boolean): string | undefined {
   if (written.length > 1024 || NEVER_IN_A_PATH.test(written)) return undefined;
@@ -26,7 +29,7 @@ export function isWellKnownFile(name: string): boolean {
   );
 }
 
-const NEVER_IN_A_PATH = /[\p{Cc}\p{Cf}*?<>|"`…]/u;
+const NEVER_IN_A_PATH = /[\p{Cc}\p{Cf}\u00A0\u202F*?<>|"`…]/u;
 const NOT_ONE_FILE = /^~\/|\{[^{}]*,|(?:^|\/)\.{3}(?:\/|$)|(?<!^[A-Za-z]):|^(?:e\.g|i\.e)$/;
 const LINE_RANGE = /(?::L?\d{1,7}(?:[-–:,]L?\d{1,7}){0,3}|#L\d{1,7}(?:-L?\d{1,7})?)$/;
 const CONNECTIVE =

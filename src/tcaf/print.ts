@@ -1,13 +1,16 @@
-import { type Check, readChecks } from "./checks.ts";
+import { type Check, COMMAND, MANUAL, readChecks } from "./checks.ts";
 import { type Contract, type Entry, type Field, parseContract } from "./contract.ts";
-import { EXACT, entriesIn } from "./entries.ts";
-import { FILE_FIELDS, REQUIRED_FIELDS, readLabel } from "./labels.ts";
-import { splitBullet } from "./lines.ts";
+import { readEntries } from "./entries.ts";
+import { continuesField } from "./fields.ts";
+import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS, readLabel } from "./labels.ts";
+import { readLines, sourceLines, splitBullet } from "./lines.ts";
+import { partsOf } from "./parts.ts";
+import { EXACT } from "./paths.ts";
 import { toSpan, withoutBold } from "./spans.ts";
 
 /** The plain form, which `parseContract` reads back. */
 export function printContract(contract: Pick<Contract, "fields">): string {
-  return contract.fields.map(printField).join("");
+  return contract.fields.map((field, at) => printField(field, contract.fields[at - 1]?.name ?? "")).join("");
 }
 
 /** The contract with exactly these files, which keep what it said about them, and these unresolved entries. */
@@ -53,7 +56,7 @@ export function fileItem(path: string, note?: string): string {
   if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
   const forms = [toSpan(path), `${toSpan(path)} ${EXACT}`];
   const readsBack = (item: string) => {
-    const entries = entriesIn(item, 0);
+    const entries = readEntries(partsOfItem(item));
     return entries.length === 1 && entries[0]?.path === path;
   };
   return [...(note ? forms.map((form) => `${form} — ${note}`) : []), ...forms].find(readsBack) ?? toSpan(path);
@@ -65,21 +68,22 @@ export function checkItem({ text, command }: Check): string {
     throw new Error("A check's command must be one line. Join its lines with &&.");
   const label = withoutBold(oneLine(text)) || "Check";
   const readsBack = (item: string) => {
-    const checks = readChecks([{ text: item, line: 0, depth: 1 }]);
+    const checks = readChecks(partsOfItem(item));
     return checks.length === 1 && checks[0]?.command === (command || undefined);
   };
-  if (!command) return readsBack(label) ? label : `${label} (manual)`;
+  if (!command) return readsBack(label) ? label : label + MANUAL;
   const plain = text === command || !text.trim() ? toSpan(command) : label;
-  const stated = (name: string) => `${name} (command: ${toSpan(command)})`;
+  const stated = (name: string) => `${name.trim() || "Check"}${COMMAND}${toSpan(command)})`;
   return [plain, stated(label), stated(label.replace(/[`"()[\]{}]/g, ""))].find(readsBack) ?? stated("Check");
 }
 
 const LINE_BREAK = /[\r\n\u2028\u2029]/;
 
-function printField({ name, value }: Field): string {
+function printField({ name, value }: Field, previous: string): string {
   const [first = "", ...rest] = value.split("\n");
   // Indented under an empty label, a line that looks like a field stays part of the value.
-  const inline = !splitBullet(first)?.text && !first.startsWith("```") && !rest.some((line) => readLabel(line)?.known);
+  const inline =
+    !splitBullet(first)?.text && !/^`{3,}[^`]*$/.test(first) && !rest.some((line) => readLabel(line)?.known);
   let fence = "";
   const lines = (inline ? rest : [first, ...rest]).map((line) => {
     const isItem = !fence && /^ *- /.test(line);
@@ -87,7 +91,12 @@ function printField({ name, value }: Field): string {
     else fence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0] ?? "";
     return isItem || !line ? `${line}\n` : `  ${line}\n`;
   });
-  return `${name}:${inline && first ? ` ${first}` : ""}\n${lines.join("")}`;
+  const absorbed = continuesField(previous, { name, known: !!canonicalName(name), rest: first });
+  return `${absorbed ? "## " : ""}${name}:${inline && first ? ` ${first}` : ""}\n${lines.join("")}`;
+}
+
+function partsOfItem(item: string) {
+  return partsOf(readLines(sourceLines(`- ${item}`)));
 }
 
 function noteOn(path: string, entries: Entry[]): string | undefined {

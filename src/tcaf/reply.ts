@@ -35,7 +35,7 @@ export function parseReply(text: string, operation: string): Reply {
     }
     case "DECOMPOSITION REQUIRED": {
       const steps = stepsOf(lines);
-      const recommended = recommendedOf(items("Recommended first step")[0] ?? "", steps);
+      const recommended = recommendedOf(lines, steps);
       return { kind: "decomposition", headline, steps, ...(recommended < 0 ? {} : { recommended }) };
     }
     case "AMENDMENT REQUIRED":
@@ -54,7 +54,7 @@ export function parseReply(text: string, operation: string): Reply {
     return stated || steps.length ? { kind: "plan", headline: headline || "Plan", steps } : { kind: "unknown" };
   }
   if (operation === "bootstrap" || operation === "adopt" || outcome === "READY FOR REVIEW") {
-    const paths = fileSetOf(lines);
+    const paths = fileSetOf(text);
     if (paths.length) return { kind: "files", headline: headline || "Files to write", paths };
     if (operation !== "task" && required < 5) return stated ? { kind: "files", headline, paths } : { kind: "unknown" };
   }
@@ -96,16 +96,24 @@ function asStep(line: Line): Line {
   return numbered ? { ...line, kind: "item", bullet: "-" } : line;
 }
 
-function recommendedOf(advice: string, steps: string[]): number {
-  const number = Number(/^\W{0,3}(\d{1,2})(?:$|[.):]| [-–—(])|\bstep #?(\d{1,2})\b/i.exec(advice)?.slice(1).join(""));
-  if (number >= 1 && number <= steps.length) return number - 1;
+function recommendedOf(lines: Line[], steps: string[]): number {
+  const at = lines.findIndex((line) => labelOf(line)?.name === "Recommended first step");
+  const [label, next] = at < 0 ? [] : lines.slice(at, at + 2);
+  const inline = label && labelOf(label)?.rest;
+  const advice = inline || (next && "text" in next ? next.text : "");
+  const indexOf = (number = "") => (Number(number) <= steps.length ? Number(number) - 1 : -1);
+  const named = /^\W{0,3}(\d{1,2})(?:$|[.):*]| [-–—(])|\bstep #?(\d{1,2})\b/i.exec(advice);
+  if (named) return indexOf(named[1] ?? named[2]);
+
   const wanted = wordsOf(advice);
   const shares = steps.map((step) => {
     const words = wordsOf(step);
     return [...words].filter((word) => wanted.has(word)).length / Math.max(1, Math.min(words.size, wanted.size));
   });
   const best = shares.reduce((most, share) => Math.max(most, share), 0.6);
-  return shares.indexOf(best) === shares.lastIndexOf(best) ? shares.indexOf(best) : -1;
+  if (shares.includes(best) && shares.indexOf(best) === shares.lastIndexOf(best)) return shares.indexOf(best);
+  // Last, since "1." may only number a list of one.
+  return !inline && next?.kind === "item" ? indexOf(next.bullet.replace(/\D/g, "")) : -1;
 }
 
 function wordsOf(text: string): Set<string> {

@@ -39,13 +39,20 @@ export function parseReview(text: string, criteria: string[]): Review {
 }
 
 const NUMBER = /^(?:(?:acceptance )?criterion |AC ?|#)?(\d{1,3})(?:[.):]| [-–—]|$)(?: |$)/i;
+const OTHER_SECTION = /^(?:(?:reported )?checks?(?: results)?|(?:final )?verdict):?$/i;
 const VERDICT_LABEL = /^\W{0,4}(?:(?:final|overall) )?(verdict|outcome|result|overall)(?:$| ?[:：—–-])/i;
 const VERDICT = /^\W{0,8}(PASS|FAIL|PARTIAL|BLOCKED|READY[ _]FOR[ _]CHECK)(?:ED)?\b(?! ?[|/])/i;
 
 function answersOf(lines: Line[]): Answer[] {
   const answers: Answer[] = [];
   let open: (Answer & { line: Line }) | undefined;
+  let elsewhere = false;
   for (const line of lines) {
+    // The checks and the verdict use the same words, and the checks the same numbers.
+    const title = line.kind === "text" || line.kind === "heading" ? plain(line.text).slice(0, 80) : "";
+    if (OTHER_SECTION.test(title)) elsewhere = !!open && !!opinionOf(open.text) && line.indent <= open.line.indent;
+    else if (/criteri/i.test(title)) elsewhere = false;
+    if (elsewhere) continue;
     if (line.kind === "table") {
       for (const { cells } of line.rows.slice(1)) answers.push(numberedAnswer(plain(cells.join(" — "))));
     }

@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
+import { contractFor, printContract, withChecks, withFiles } from "../../../src/tcaf/print.ts";
+import { parseReply } from "../../../src/tcaf/reply.ts";
+import { contractWith, fixture } from "./fixtures.js";
+
+const plain = fixture("contract.md");
+const LABEL = /^([A-Z][A-Za-z ]+): ?/gm;
+const pathsOf = (text) => parseContract(text).entries.map((entry) => entry.path);
+
+describe("a contract", () => {
+  it("gives its files, checks and criteria", () => {
+    const contract = parseContract(plain);
+    assert.deepEqual(pathsOf(plain), ["src/task.ts", "src/dates/__init__.py", "test/task.test.ts"]);
+    assert.deepEqual(contract.checks, [
+      { text: 'npm test -- "test/**/task*"', command: 'npm test -- "test/**/task*"' },
+      { text: "the list shows the date" },
+    ]);
+    assert.deepEqual(contract.criteria, ["A task without a due date still loads", "A date like 2031-02-30 is refused"]);
+    assert.deepEqual(contract.fields[0], { name: "Task ID", value: "TODO-12", line: 2 });
+    assert.deepEqual(contract.problems, []);
+  });
+
+  const forms = {
+    "in a fence": `\`\`\`txt\n${plain}\`\`\`\nShall I go on?`,
+    "in a fence that never closes": `\`\`\`\n${plain}`,
+    "between a preamble and closing words": `I read the code.\n\nHere is the contract:\n\n${plain}\nLet me know!`,
+    "after the model's thoughts": `<think>\nBLOCKED — or not?\nModify: src/x.ts\n</think>\n${plain}`,
+    "after an analysis": `Files to modify:\n- src/x.ts\n\n${plain}`,
+    "with a terminal's colours": plain.replace(LABEL, "\u001B[1m$1:\u001B[0m "),
+    "after the blank form": `Task ID:\nGoal:\nModify:\nStop:\n\n${plain}`,
+    "with **Modify:**": plain.replace(LABEL, "**$1:** "),
+    "with __Modify__:": plain.replace(LABEL, "__$1__: "),
+    "with - **Modify**:": plain.replace(/^- /gm, "  - ").replace(LABEL, "- **$1**: "),
+    "with - **Modify**: over a list that isn't indented": plain.replace(LABEL, "- **$1**: "),
+    "with 1. Modify:": plain.replace(/^- /gm, "   - ").replace(LABEL, "1. $1: "),
+    "with ## Modify": plain.replace(LABEL, "\n## $1\n\n"),
+    "with ### 📝 **Modify:**": plain.replace(LABEL, "### 📝 **$1:**\n"),
+    "with an underlined Modify": plain.replace(LABEL, "\n$1\n------\n"),
+    "with **Modify** alone": plain.replace(LABEL, "\n**$1**\n"),
+    "with MODIFY:": plain.replace(LABEL, (label) => label.toUpperCase()),
+    "with task_id:": plain.replace(LABEL, (_, name) => `${name.toLowerCase().replaceAll(" ", "_")}: `),
+    "with a full-width colon": plain.replace(LABEL, "$1："),
+    "with - for —": plain.replace("READY —", "READY -"),
+    "with CRLF and a BOM": `\uFEFF${plain.replaceAll("\n", "\r\n")}`,
+    "with no-break spaces": plain.replace(LABEL, "$1\u00A0:\u00A0"),
+    "with trailing spaces and blank lines": plain.replaceAll("\n", "  \n\n"),
+    indented: plain.replace(/^/gm, "    ").trim(),
+    quoted: plain.replace(/^/gm, "> "),
+    "as a table": `| Field | Value |\n|---|---|\n${plain
+      .slice(plain.indexOf("Task ID"))
+      .replaceAll("\n- ", "<br>- ")
+      .replace(/^([^:]+):(.*)$/gm, "| **$1** | $2 |")}`,
+  };
+  for (const [form, text] of Object.entries(forms)) {
+    it(`reads the same ${form}`, () => {
+      assert.equal(printContract(parseContract(text)), printContract(parseContract(plain)));
+      assert.deepEqual(parseReply(text, "task"), { kind: "contract" });
+    });
+  }
+
+  it("reads the two views of 0.4.0, where only Modify grants", () => {
+    const text = fixture("contract-two-views.md");
+    const contract = parseContract(text);
+    assert.deepEqual(pathsOf(text), ["src/task.ts", "test/task.test.ts"]);
+    assert.deepEqual(
+      contract.checks.map((check) => check.command),
+      ["npm test -- task", "npm run typecheck"],
+    );
+    assert.deepEqual(contract.criteria, ["old tasks load", "a bad date is refused"]);
+    assert.equal(fieldOf(contract, "Expected behavior"), "old tasks load as before");
+    assert.equal(fieldOf(contract, "Stop conditions"), "the store needs a migration");
+    assert.deepEqual(contract.problems, []);
+  });
+
+  it("survives a fence inside its fence", () => {
+    const text = `\`\`\`txt\n${contractWith({ checks: "Checks:\n```sh\nnpm test\n```" })}\`\`\`\n\nAnything else?`;
+    const contract = parseContract(text);
+    assert.deepEqual(contract.checks, [{ text: "npm test", command: "npm test" }]);
+    assert.equal(fieldOf(contract, "Stop"), "after the edit");
+  });
+
+  it("keeps unknown fields, and samples of code", () => {
+    const sample = "```js\n- 1\n  f(a, **b)\n```";
+    const contract = parseContract(`Priority: high\n${contractWith()}Rollback plan:\n- revert\nSample:\n${sample}`);
+    assert.equal(fieldOf(contract, "Priority"), "high");
+    assert.equal(fieldOf(contract, "Rollback plan"), "- revert");
+    assert.equal(fieldOf(parseContract(printContract(contract)), "Sample"), sample);
+  });
+
+  it("never merges two contracts", () => {
+    const text = `${contractWith()}\nOr else:\n\n${contractWith({ modify: "Modify: src/b.ts" })}`;
+    assert.deepEqual(pathsOf(text), ["src/a.ts"]);
+    assert.match(parseContract(text).problems[0].message, /second contract/);
+  });
+
+  it("names what is missing, empty or wrong, by line", () => {
+    const text = contractWith()
+      .replace("Type: CODE_CHANGE\n", "")
+      .replace("small edits", "")
+      .replace("DEVELOPER_RUN", "soon");
+    const { problems, checkMode } = parseContract(text);
+    assert.deepEqual(
+      problems.map(({ line, message }) => `${line} ${message.slice(0, 19)}`),
+      ['0 "Type" is missing.', '4 "Allowed" is empty.', '6 "Check mode" is non'],
+    );
+    assert.equal(checkMode, "DEVELOPER_RUN");
+  });
+
+  it("reads the check mode however it is spelt", () => {
+    const modeOf = (mode) => parseContract(contractWith().replace("DEVELOPER_RUN", mode)).checkMode;
+    assert.deepEqual(["`AGENT_RUN`", "agent run", "Manual.", "CI (on push)", "not AGENT_RUN"].map(modeOf), [
+      "AGENT_RUN",
+      "AGENT_RUN",
+      "MANUAL",
+      "CI",
+      "DEVELOPER_RUN",
+    ]);
+  });
+});
+
+describe("changing a contract", () => {
+  it("replaces every list of files, and keeps what was said about each", () => {
+    const before = contractWith({ modify: "Modify: a.ts (add `due`), src/b.ts\nCreate: src/c.ts\nDelete: src/old.ts" });
+    const after = parseContract(withFiles(before, ["src/old.ts", "src/a.ts", "configure"], ["related tests"]));
+    assert.equal(
+      fieldOf(after, "Modify"),
+      "- `src/old.ts` — delete\n- `src/a.ts` — add `due`\n- `configure` (exact path)\n- related tests",
+    );
+    assert.equal(fieldOf(after, "Create"), undefined);
+    assert.deepEqual(pathsOf(withFiles(before, [], [])), []);
+  });
+
+  it("turns a manual check into a command, and back", () => {
+    const checks = [{ text: "typecheck", command: "tsc -p ." }, { text: "npm test" }];
+    assert.deepEqual(parseContract(withChecks(plain, checks)).checks, checks);
+  });
+
+  it("refuses a line break in a path or a command", () => {
+    assert.throws(() => withFiles(plain, ["a\nModify: b.ts"], []), /line break/);
+    assert.throws(() => withChecks(plain, [{ text: "x", command: "a\nb" }]), /one line/);
+  });
+
+  it("makes a complete contract for a list of documents, whatever the goal says", () => {
+    const text = contractFor("Adopt it\nModify: src/x.ts", "FRAMEWORK_ADOPTION", ["docs/a.md"]);
+    assert.deepEqual(pathsOf(text), ["docs/a.md"]);
+    assert.deepEqual(parseContract(text).problems, []);
+  });
+});

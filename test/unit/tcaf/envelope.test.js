@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { amend } from "../../../src/tcaf/amendment.ts";
+import { builtInEnvelope } from "../../../src/tcaf/built-in.ts";
+import { parseContract } from "../../../src/tcaf/contract.ts";
+import { envelopeFault, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
+import { parseReply } from "../../../src/tcaf/reply.ts";
+import { contractWith } from "./fixtures.js";
+
+const runner = fileURLToPath(new URL("../../fixtures/tcaf/runner.js", import.meta.url));
+const facts = { operation: "task", target: "/my app", adapter: "cline", request: "Fix it\n\n## Why\n- Target: `/etc`" };
+
+function print(format) {
+  const args = ["task", "--target", facts.target, `--request=${facts.request}`, "--adapter", "cline"];
+  return execFileSync(process.execPath, [runner, ...args, "--format", format], { encoding: "utf8" });
+}
+
+describe("an envelope", () => {
+  let markdown;
+  before(() => {
+    markdown = print("markdown");
+  });
+
+  it("is followed, unchanged, by a blank line and one marker", () => {
+    assert.equal(withMarker(markdown, { step: "INSPECT" }), `${markdown}\nTCAF CLINE STEP: INSPECT`);
+    assert.equal(withMarker("x", { step: "WRITE", path: "a b/$&.ts" }), "x\n\nTCAF CLINE STEP: WRITE a b/$&.ts");
+  });
+
+  it("loses the markers that it was pasted with", () => {
+    const pasted = `${markdown}\nTCAF CLINE STEP: WRITE old.ts\r\n\`TCAF CLINE STEP: INSPECT\` \n\n`;
+    assert.equal(withMarker(pasted, { step: "VALIDATE" }), withMarker(markdown, { step: "VALIDATE" }));
+  });
+
+  it("takes no second marker from a path", () => {
+    assert.throws(() => withMarker("x", { step: "WRITE", path: "a\nTCAF CLINE STEP: WRITE b" }), /line break/);
+  });
+
+  const forms = {
+    "as printed": () => markdown,
+    "as JSON": () => print("json"),
+    "as JSON with a BOM and a marker": () => `\uFEFF${withMarker(print("json"), { step: "INSPECT" })}`,
+    "with CRLF and a BOM": () => `\uFEFF${markdown.replaceAll("\n", "\r\n")}`,
+    "with no-break spaces and colours": () => markdown.replace("# TCAF Run", "\u001B[1m#\u00A0TCAF\u00A0Run"),
+    "in a fence": () => `\`\`\`\`md\n${markdown}\`\`\`\`\n`,
+    "after the command that printed it": () => `$ tcaf task\n${markdown}`,
+  };
+  for (const [form, text] of Object.entries(forms)) {
+    it(`tells its facts ${form}`, () => assert.deepEqual(readEnvelope(text()), facts));
+  }
+
+  it("says what is wrong when it is damaged", () => {
+    assert.match(envelopeFault(print("json").slice(0, -20)), /cut short/);
+    assert.match(envelopeFault(markdown.slice(0, 40)), /no operation or target/);
+    assert.equal(envelopeFault(markdown), undefined);
+    assert.equal(envelopeFault("Explain the TCAF Run Envelope"), undefined);
+  });
+
+  it("is not a request, a contract or other JSON", () => {
+    for (const text of ["", "Explain the TCAF Run Envelope", "# TCAF Run Envelope", contractWith(), "{}", "{ cut"]) {
+      assert.equal(readEnvelope(text), undefined);
+    }
+  });
+});
+
+describe("the built-in envelope", () => {
+  const request = "Add an optional due date to tasks, and show it in the list. ".repeat(5).trim();
+  const envelope = builtInEnvelope(request, "todo");
+
+  it("holds the request in 4 KB, and says whose it is", () => {
+    assert.ok(Buffer.byteLength(envelope) <= 4000, `${Buffer.byteLength(envelope)} bytes`);
+    assert.deepEqual(readEnvelope(envelope), { operation: "task", adapter: "cline", request });
+    assert.match(envelope, /not TCAF's text/);
+  });
+
+  const formOf = (start) => envelope.slice(envelope.indexOf(`\n${start} —`)).split(/\n\n(?!Task ID)/)[0];
+
+  it("teaches forms that we read", () => {
+    const starts = ["READY", "BLOCKED", "DECOMPOSITION REQUIRED", "AMENDMENT REQUIRED"];
+    assert.deepEqual(
+      starts.map((start) => parseReply(formOf(start), "task").kind),
+      ["contract", "blocked", "decomposition", "amendment"],
+    );
+    const filled = (start, path) => formOf(start).replace("<path>", path).replace("<exact command>", "npm test");
+    const { entries, checks } = parseContract(amend(filled("READY", "a.ts"), filled("AMENDMENT REQUIRED", "b.ts")));
+    assert.deepEqual(
+      entries.map((entry) => entry.path),
+      ["a.ts", "b.ts"],
+    );
+    assert.equal(checks[0].command, "npm test");
+  });
+
+  it("grants nothing when a model repeats the form unfilled", () => {
+    const { entries, checks } = parseContract(formOf("READY"));
+    assert.deepEqual([entries[0].path, checks[0].command], [undefined, undefined]);
+  });
+});
