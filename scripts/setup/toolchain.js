@@ -30,7 +30,12 @@ function installIfStale() {
   console.log("Installing dependencies…");
   // `npm ci` empties node_modules first, which may hold the Node that is running this.
   const command = existsSync(projectNode) ? "npm install --no-save" : "npm ci";
-  const { status } = spawnSync(`${command} --include=dev`, { cwd: root, shell: true, stdio: "inherit" });
+  // Only errors, or Node 20 draws a warning from every package that wants the Node being installed.
+  const { status } = spawnSync(`${command} --include=dev --loglevel=error`, {
+    cwd: root,
+    shell: true,
+    stdio: "inherit",
+  });
   if (status !== 0) throw new Error(`\`${command}\` failed. Mend what it reports above, then try again.`);
   if (!isInstalled()) throw new Error("package-lock.json is out of step with package.json. Run `npm install`.");
   return true;
