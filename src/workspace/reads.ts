@@ -14,6 +14,8 @@ import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
 
 const FILE_CHARACTERS = 48_000;
 const CALL_CHARACTERS = 96_000;
+const QUERY_MATCHES = 60;
+const CALL_MATCHES = 200;
 
 const scope = z.string().nullish();
 const lineNumber = z.coerce.number().int().nullish();
@@ -122,8 +124,9 @@ async function searchAll(visibility: Visibility, input: z.infer<typeof searchInp
   const { path, kind } = await admit(visibility, input.path);
   if (kind === "absent") return `${path} does not exist. Search again with no path.`;
   const results: string[] = [];
+  const room = Math.min(QUERY_MATCHES, Math.floor(CALL_MATCHES / input.queries.length));
   for (const query of new Set(input.queries)) {
-    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, signal)}`);
+    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, room, signal)}`);
   }
   return results.join("\n\n");
 }

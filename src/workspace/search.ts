@@ -6,7 +6,6 @@ import { FOLDS_CASE } from "./ignore-rules.ts";
 import { pace } from "./pace.ts";
 import type { Verdict, Visibility } from "./visibility.ts";
 
-const MATCHES = 60;
 const MATCHES_PER_FILE = 15;
 
 /** A line of output is one match, so no path may hold a line break. */
@@ -19,21 +18,22 @@ const ALWAYS = [
 
 interface Findings {
   files: Map<string, string[]>;
-  count: number;
+  room: number;
   cut: boolean;
 }
 
 /**
- * One query's matches under `scope`, grouped by file. Ripgrep skips ignored folders only to be fast: each file that it
+ * Up to `room` matches of one query under `scope`, grouped by file. Ripgrep skips ignored folders only to be fast: each file that it
  * reports is still judged by `visibility`.
  */
 export async function search(
   visibility: Visibility,
   query: string,
   scope: string,
+  room: number,
   signal: AbortSignal,
 ): Promise<string> {
-  const findings: Findings = { files: new Map(), count: 0, cut: false };
+  const findings: Findings = { files: new Map(), room, cut: false };
   const pass = (options: string[], wanted: Verdict) =>
     collect(visibility, [...options, `--regexp=${query}`, "--", `./${scope}`], wanted, findings, signal);
 
@@ -98,13 +98,13 @@ async function collect(
       for (const row of rows) {
         const [, path, line, text = ""] = /^\.\/([^\0]+)\0(\d+):(.*)/s.exec(row) ?? [];
         if (!path || (await visibility.verdictOf(path)) !== wanted) continue;
-        findings.cut = findings.count >= MATCHES;
+        findings.cut = findings.room === 0;
         if (findings.cut) return undefined;
         const matches = findings.files.get(path) ?? [];
         if (matches.length < MATCHES_PER_FILE) matches.push(`${line}:${text.trimEnd()}`);
         else if (matches.length === MATCHES_PER_FILE) matches.push("[More matches in this file are cut. Read it.]");
         findings.files.set(path, matches);
-        findings.count++;
+        findings.room--;
       }
       await pace();
     }

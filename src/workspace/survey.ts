@@ -112,14 +112,18 @@ async function suspectsSince(
 
 /** Git does not look into submodules or nested repositories for us, so all their files are taken. */
 async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = []): Promise<string[]> {
+  const prefix = visibility.prefix ?? "";
+  const list = `${prefix.replace(/[^/]+/g, "..")}.gitmodules`;
   const [status, modules] = await Promise.all([
     statusOf(git, ["."]),
-    git(["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]),
+    git(["config", "-z", "--file", list, "--get-regexp", "^submodule\\..*\\.path$"]),
   ]);
-  const reported = status.map(({ path }) => path.slice(visibility.prefix?.length));
   const submodules = recordsOf(modules).map((record) => `${record.slice(record.indexOf("\n") + 1)}/`);
+  const reported = [...status.map(({ path }) => path), ...submodules]
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length));
   const paths = new Set<string>();
-  for (const path of [...reported, ...submodules, ...further]) {
+  for (const path of [...reported, ...further]) {
     if (!path.endsWith("/")) {
       if (isSurveyed(await visibility.verdictOf(path))) paths.add(path);
     } else if (await isNestedRepository(visibility.target.root, path.slice(0, -1))) {

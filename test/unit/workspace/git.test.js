@@ -158,6 +158,16 @@ describe("surveying changes outside a contract", function () {
     assert.deepEqual(await since(target, earlier), ["modified inner/a"]);
   });
 
+  it("looks into a submodule under a subfolder", async () => {
+    const outer = makeProject({ "p/f": "a" });
+    git(outer, "-c", "protocol.file.allow=always", "submodule", "add", makeProject({ a: "a" }), "p/inner");
+    git(outer, "commit", "-m", "Add a submodule");
+    const target = makeTarget(join(outer, "p"));
+    const earlier = await take(target);
+    putFiles(target.root, { "inner/a": "b" });
+    assert.deepEqual(await since(target, earlier), ["modified inner/a"]);
+  });
+
   it("gives earlier content in the checkout's line endings", async () => {
     const target = makeTarget(makeProject({ ".gitattributes": "f text eol=crlf\n", f: "a\r\n" }));
     assert.equal(String(await earlierContent(target, await take(target), "f")), "a\r\n");
