@@ -63,9 +63,9 @@ const RUN = /^(?:(?:then|developer|please) )?(?:re-?run|runs?|execute|repeat)(?:
 const NOT_A_PLAIN_RUN =
   /\b(?:not|never|don['’]?t|avoid|skip|manual(?:ly)?|by hand|visual(?:ly)?|browser|review|output|expect\w*|prints?|examples?|if|unless|in|inside|from(?! (?:the )?(?:\w+ )?root)|after)\b/i;
 const REMARK =
-  /^(?:$|[.。]$|[(（:：#→]|[-–—]{1,2}\s?|(?:(?:should|must|still) )?(?:pass|succeed|exit|compile)|(?:to )?(?:verif|confirm|ensure|check|run|cover|expect)|(?:from|at|in) (?:the )?(?:\w+ )?root)/i;
+  /^(?:$|[.。]$|[(（:：#→]|[-–—]{1,2}\s?|(?:(?:should|must|still) )?(?:pass|succeed|exit|compile)|(?:to )?(?:verif|confirm|ensure|make sure|check|run|cover|expect)|and (?:confirm|check|verify|see) [\w ]{0,40}pass(?:es)?\.?$|(?:from|at|in) (?:the )?(?:\w+ )?root)/i;
 const CONDITION =
-  /\b(?:(?:do not|don['’]t|never) (?:run|execute)|manual(?:ly)?|by hand|browser|then (?:open|click|check|verify)|(?:should|must|to) fail)\b|\b(?:in|inside|from|cwd:?) (?:the )?(?:`+ ?(?:dir|folder|package)|[\w.-]{1,60}\/|[\w/-]{1,60} (?:dir|folder))|^\W{1,3}(?:run )?(?:in|inside|from) `/i;
+  /\b(?:(?:do not|don['’]t|never) (?:run|execute)|manual(?:ly)?|by hand|browser|then (?:open|click|check|verify)|(?:should|must|to) fail)\b|(?<!(?:tests?|cases?|files?) )\b(?:in|inside|from|cwd:?) (?:the )?(?:`+ ?(?:dir|folder|package)|[\w.-]{1,60}\/|[\w/-]{1,60} (?:dir|folder))|^\W{1,3}(?:run )?(?:in|inside|from) `/i;
 
 function isLead(lead: string): boolean {
   if (!lead || RUN.test(lead)) return true;

@@ -4,11 +4,11 @@ export function isCommand(code: string): boolean {
   const words = code.trim().split(/\s+/);
   const start = words.findIndex((word) => !/^[A-Z_][A-Z\d_]*=/.test(word));
   const [program = "", ...rest] = words.slice(start < 0 ? words.length : start);
-  if (/^(?:\(cd|"[A-Za-z]:\\.*|"\/.*)$/.test(program)) return true;
+  if (SHELL_SYNTAX.test(code.trim())) return true;
   if (SHELL_KEYWORD.test(program) || /^(?:={1,3}|is|are|should|must)$/.test(rest[0] ?? "")) return false;
   const plain = rest.every((word) => /^\p{L}+[,;.]?$/u.test(word));
   if (plain && program !== "echo" && rest.some((word) => PROSE_WORD.test(word))) return false;
-  if (PROGRAM.test(program)) return true;
+  if (PROGRAM.test(rest.length ? program.replace(/^\/.*\//, "") : program)) return true;
   if (/[/\\]/.test(program)) return EXECUTABLE.test(program);
   if (/^[A-Z][a-z]+-[A-Z][A-Za-z]+$/.test(program)) return true;
   return (
@@ -43,11 +43,14 @@ function isBareCall(text: string): boolean {
 const CALL =
   /^(?:(?:npm|pnpm|yarn|bun) (?:run [\w:.-]*\w|test|lint|build|typecheck)|npx (?:tsc|eslint|jest|mocha|vitest(?: run)?|biome check|playwright test)|node(?= --test| \S+\.[cm]?[jt]s)|(?:python3? -m |uv run |poetry run )?(?:pytest|mypy|ruff check)|python3? -m unittest|(?:cargo|go|dotnet|swift|deno|mix) (?:test|build|check|clippy|vet)|(?:make|mvn|gradle|\.\/gradlew|\.\/mvnw) (?:test|check|lint|build|verify)|bundle exec rspec|tsc(?= -)|cd [\w./-]+(?=$))(?= |$)/;
 const PROGRAM =
-  /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|eslint|biome|prettier|jest|vitest|mocha|python[\d.]*|py|pytest|pip3?|uvx?|poetry|tox|ruff|mypy|cargo|go|make|cmake|ctest|just|bazel|mvn|gradle|java|dotnet|swift|ruby|bundle|rake|rspec|php|composer|mix|dart|flutter|docker|git|tcaf|sh|bash|zsh|pwsh|powershell|cmd|cd|curl|grep|rg|diff|echo|cat)$/;
+  /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|eslint|biome|prettier|jest|vitest|mocha|python[\d.]*|py|pytest|pip3?|uvx?|poetry|tox|ruff|mypy|cargo|go|make|cmake|ctest|just|bazel|mvn|gradle|java|dotnet|swift|ruby|bundle|rake|rspec|php|composer|mix|dart|flutter|docker|git|tcaf|sh|bash|zsh|pwsh|powershell|cmd|cd|curl|grep|rg|diff|echo|cat|cp|ls|sbt|lein|stack|cabal|zig|helm|terraform|rails|nx|turbo|hatch|pdm)$/;
 const EXECUTABLE =
   /^(?:\.[/\\][\w./\\-]*|[\w./\\:-]*\.(?:sh|ps1|cmd|bat|exe)|(?:[\w./\\:-]*[/\\])?(?:\.?bin|scripts?)[/\\][\w-]+)$(?<!\.(?:tsx?|jsx?|json|md|txt|html|css|ya?ml))/i;
+// A subshell, a test, a negation, a one-line loop, or a quoted program with its arguments.
+const SHELL_SYNTAX =
+  /^(?:\(cd |\[\[? .* \]|! \w|(?:for|while|until|if) .*; (?:done|fi)$|(["'])(?:\/|[A-Za-z]:[\\/])[^"']+\1 \S)/;
 const PLACEHOLDER = /<[a-z][\w -]{0,30}>|…|\s\.{3}(?:\s|$)/i;
 const SHELL_KEYWORD = /^(?:then|else|elif|fi|do|done|esac|none|null|undefined|const|let|return)$/;
-const PROSE_WORD = /^(?:the|an?|that|sure|to|it|is|are|should|must|and|passes|works)[,;.]?$/;
+const PROSE_WORD = /^(?:the|that|sure|to|it|is|are|should|must|and|passes|works)[,;.]?$/;
 const PROSE_VERB = /^(?:run|verify|ensure|confirm|review|inspect|manual|manually|targeted|relevant|existing)$/;
 const OUTCOME_WORD = /^(?:pass|passes|succeeds|fails|works|only|ok|green|clean|should|must)$/i;

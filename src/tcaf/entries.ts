@@ -73,7 +73,7 @@ export function mentionsFile(text: string): boolean {
 const SEPARATOR = /[,;、，；](?: (?:and|plus) )?|(?<=[`)"]|\.\w{1,8}|file) (?:and|&|\+) |(?<=`) (?=`)/g;
 const ACTION =
   /^(?:[[(](new|create|add|modify|edit|update|delete|remove)[\])]|(new(?: file)?|create|add|modify|edit|update|change|delete|remove|only|file|path)(?:[:：]| [-–—])?) +/i;
-const REMARK = /\s(?:[-–—]{1,2}|#|\/\/|→|->|=>)\s|—|[:：](?=\s|$)|：|\s\(_*\)?(?![^\s.,:;])|\(_*\)$/;
+const REMARK = /\s(?:[-–—]{1,2}|#|\/\/|→|->|=>)\s|—|[:：](?=\s|$)|：|\s\(_*\)?(?=[.,:;]?(?:\s|$))|\(_*\)$/;
 const ASIDE_MARK = /^(?:[-–—]{1,2}|[:：#→]|\/\/|->|=>)(?!>)\s*/;
 const PLAIN_REMARK = /^(?:\(|（|\[|(?:to|for|only|with|lines?|new|add|update)\b)/i;
 const LEAVES_ALONE =
@@ -151,7 +151,7 @@ function joinWrapped(parts: Part[]): Part[] {
   const joined: Part[] = [];
   for (const part of parts) {
     const last = joined.at(-1);
-    const open = last?.depth === 0 && part.depth === 0 && last.text.length < 1000;
+    const open = last?.depth === 0 && part.depth === 0 && part.line - last.line <= 4;
     if (open && (hasOpenBracket(last.text) || UNFINISHED.test(last.text.slice(-12)))) last.text += ` ${part.text}`;
     else joined.push({ ...part });
   }

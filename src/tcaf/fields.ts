@@ -48,7 +48,8 @@ export function partsNamed(sections: Section[], name: string): Part[] {
 }
 
 const PROSE_LANGUAGE = /^(?:|te?xt|plain(?:text)?|md|markdown|ya?ml|tcaf|contract)$/;
-const DENYING = ["Forbidden", "Do not touch"];
+const STRAY_FENCE = /^`{3,9} ?(?=[^`]+$)/;
+export const DENYING = ["Forbidden", "Do not touch"];
 
 function unwrap(lines: Line[], depth: number): Line[] {
   if (!depth || !lines.some((line) => line.kind === "fence")) return lines;
@@ -73,8 +74,9 @@ function opensField(label: Label, line: Line, current: Draft | undefined, seen: 
   const { opener, lines } = current;
   const { name } = current.label;
   const underHeading = opener.kind === "heading" && !(line.kind === "heading" && line.level <= opener.level);
+  const awaitsValue = !lines.length && line.kind !== "heading";
   const grants = FILE_FIELDS.includes(label.name);
-  if (grants && DENYING.includes(name) && (underHeading || !lines.length) && seen.has("Modify")) return false;
+  if (grants && DENYING.includes(name) && (underHeading || awaitsValue) && seen.has("Modify")) return false;
 
   const deeper = line.indent > opener.indent + 1;
   const mayHoldFields = label.known && !seen.has(label.name) && (!current.label.known || name === "Next action");
@@ -111,7 +113,7 @@ function dropClosingWords({ opener, lines }: Draft): void {
 function valueLines(rest: string, { line, indent }: Line): Line[] {
   // YAML's marks for a block of text.
   if (/^[|>]-?$/.test(rest)) return [];
-  return [valueLine(rest, line, indent)];
+  return [valueLine(rest.replace(STRAY_FENCE, ""), line, indent)];
 }
 
 function valueLine(text: string, line: number, indent: number): Line {

@@ -1,7 +1,7 @@
 import { type Check, COMMAND, MANUAL, readChecks } from "./checks.ts";
 import { type Contract, type Entry, type Field, parseContract } from "./contract.ts";
 import { readEntries } from "./entries.ts";
-import { continuesField } from "./fields.ts";
+import { continuesField, DENYING } from "./fields.ts";
 import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS, readLabel } from "./labels.ts";
 import { readLines, sourceLines, splitBullet } from "./lines.ts";
 import { partsOf } from "./parts.ts";
@@ -10,7 +10,7 @@ import { toSpan, withoutBold } from "./spans.ts";
 
 /** The plain form, which `parseContract` reads back. */
 export function printContract(contract: Pick<Contract, "fields">): string {
-  return contract.fields.map((field, at) => printField(field, contract.fields[at - 1]?.name ?? "")).join("");
+  return contract.fields.map((field, at) => printField(field, contract.fields[at - 1])).join("");
 }
 
 /** The contract with exactly these files, which keep what it said about them, and these unresolved entries. */
@@ -79,7 +79,7 @@ export function checkItem({ text, command }: Check): string {
 
 const LINE_BREAK = /[\r\n\u2028\u2029]/;
 
-function printField({ name, value }: Field, previous: string): string {
+function printField({ name, value }: Field, previous?: Field): string {
   const [first = "", ...rest] = value.split("\n");
   // Indented under an empty label, a line that looks like a field stays part of the value.
   const inline =
@@ -91,12 +91,16 @@ function printField({ name, value }: Field, previous: string): string {
     else fence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0] ?? "";
     return isItem || !line ? `${line}\n` : `  ${line}\n`;
   });
-  const absorbed = continuesField(previous, { name, known: !!canonicalName(name), rest: first });
+  // Only as a heading does such a field stand apart from the one before.
+  const absorbed =
+    (previous?.value === "" && FILE_FIELDS.includes(name) && DENYING.includes(previous.name)) ||
+    continuesField(previous?.name ?? "", { name, known: !!canonicalName(name), rest: first });
   return `${absorbed ? "## " : ""}${name}:${inline && first ? ` ${first}` : ""}\n${lines.join("")}`;
 }
 
 function partsOfItem(item: string) {
-  return partsOf(readLines(sourceLines(`- ${item}`)));
+  const lines = readLines(sourceLines(`- ${item}`));
+  return lines.length === 1 ? partsOf(lines) : [];
 }
 
 function noteOn(path: string, entries: Entry[]): string | undefined {

@@ -32,6 +32,9 @@ const commands = [
   ["npm test -- price; npm run build", ["npm test -- price", "npm run build"]],
   ["\n- cargo test --all — the whole suite\n- pytest tests/test_a.py", ["cargo test --all", "pytest tests/test_a.py"]],
   ["```sh\nnpm test\n```", ["npm test"]],
+  ["`'/my tools/node' x.js`; `/opt/node x.js`; `[ -f a ]`", ["'/my tools/node' x.js", "/opt/node x.js", "[ -f a ]"]],
+  ["`for f in *.js; do node $f; done`", ["for f in *.js; do node $f; done"]],
+  ["\n- `npm test` — the tests in test/ pass\n- `make` to make sure it builds", ["npm test", "make"]],
   ["none", []],
 ];
 
@@ -45,6 +48,7 @@ const prose = [
   "npm test -- price still works",
   "npm run build succeeds",
   "`parseDate`",
+  "`/api/tasks`",
   "`total` is never negative",
   "`total` — never negative",
   "`src/a.ts` compiles",

@@ -67,6 +67,7 @@ const kinds = {
     ],
     ["Modify: src\\util\\_a.ts, routes/$id.tsx, +page.svelte", ["src/util/_a.ts", "routes/$id.tsx", "+page.svelte"]],
     ["Modify:\nMakefile: a new target\nbin/run", ["Makefile", "bin/run"]],
+    ["Modify: docs/a (1).txt (a copy)", ["docs/a (1).txt"]],
     ["Modify: none.ts, no-files/a.ts", ["none.ts", "no-files/a.ts"]],
   ],
   "no file": [
