@@ -21,7 +21,7 @@ export async function bundleWorker(outdir = join(root, "dist")) {
     // The SDK starts its file indexer as a thread on this URL. The bootstrap answers in its place.
     define: { "import.meta.url": "bootstrapUrl" },
     banner: { js: 'const bootstrapUrl=require("node:url").pathToFileURL(__dirname+"/worker.cjs").href;' },
-    plugins: patches.map(patchPlugin),
+    plugins: [patchPlugin],
     metafile: true,
     write: false,
     logLevel: "warning",
@@ -52,14 +52,39 @@ const patches = [
     find: /async isInsideWorkTree\(\)\{/,
     replacement: "async isInsideWorkTree(){return false;",
   },
+  {
+    // It cuts the middle out of a `read_files` answer past 50,000 characters, whatever limit is configured.
+    name: "core",
+    find: /resultCharLimit\([\w$]+\)\{return this\.isReadTool\([\w$]+\)\?this\.maxReadResultChars:/,
+    replacement: "resultCharLimit(){return ",
+  },
+  {
+    // It serialises the whole reply so far for every delta, for subscribers that we do not have: quadratic time.
+    name: "core",
+    find: /stream:"agent",chunk:[\w$]+\([\w$]+\),/,
+    replacement: 'stream:"agent",chunk:"",',
+  },
+  {
+    // It strips tags such as <user_input> from every message, not only from those that it wrapped in them. That
+    // would undo the hook that puts the envelope back as it was.
+    name: "core",
+    find: /transformBlock\(e,t\)\{if\(t==="user"&&e\.type==="text"&&/,
+    replacement: 'transformBlock(e,t){if(t==="user"&&e.type==="text"&&e.text?.startsWith?.("<user_input mode=")&&',
+  },
 ];
 
-function patchPlugin({ name, find, replacement }) {
-  const filter = new RegExp(String.raw`@cline[/\\]${name}[/\\]dist[/\\]index\.js$`);
-  async function load({ path }) {
-    const parts = (await readFile(path, "utf8")).split(find);
-    if (parts.length !== 2) throw new Error(`${find} no longer matches once in @cline/${name}.`);
-    return { contents: parts.join(replacement) };
-  }
-  return { name: `patch-${name}`, setup: (bundler) => bundler.onLoad({ filter }, load) };
-}
+const patchPlugin = {
+  name: "patch-cline",
+  setup(bundler) {
+    bundler.onLoad({ filter: /@cline[/\\](core|llms)[/\\]dist[/\\]index\.js$/ }, async ({ path }) => {
+      let contents = await readFile(path, "utf8");
+      for (const { name, find, replacement } of patches) {
+        if (!path.endsWith(join(name, "dist", "index.js"))) continue;
+        const parts = contents.split(find);
+        if (parts.length !== 2) throw new Error(`${find} no longer matches once in @cline/${name}.`);
+        contents = parts.join(replacement);
+      }
+      return { contents };
+    });
+  },
+};

@@ -6,6 +6,6 @@ export const limits = {
   filesPerContract: 200,
   envelopeBytes: 1 * MB,
   replyBytes: 2 * MB,
-  toolResultCharacters: 50_000,
+  toolResultCharacters: 200_000,
   runnerMs: 30_000,
 } as const;

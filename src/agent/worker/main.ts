@@ -10,6 +10,7 @@ const stateDir = process.argv[2] ?? "";
 const opening = openCore(stateDir);
 const turns = new Map<number, { stop: AbortController; done: Promise<void> }>();
 const calls = new Map<number, (answer: { ok: boolean; text: string }) => void>();
+const unsentText = new Map<number, string>();
 let lastCall = 0;
 
 process.on("message", (raw) => void receive(toWorker.parse(raw)));
@@ -68,14 +69,31 @@ function hostFor(id: number, signal: AbortSignal): Host {
   }
   return {
     signal,
-    progress: (progress) => send({ type: "progress", id, progress }),
+    progress: (progress) =>
+      progress.type === "text" ? sendText(id, progress.text) : send({ type: "progress", id, progress }),
     usage: (usage) => send({ type: "usage", id, usage }),
     runTool: (name, input) => ask((call) => ({ type: "tool", id, call, name, input })),
     approve: (request) => ask((call) => ({ type: "approve", id, call, ...request })),
   };
 }
 
+/** Deltas that arrive together cross as one message, so that a fast stream does not flood the extension host. */
+function sendText(id: number, text: string): void {
+  if (unsentText.size === 0) setImmediate(flushText);
+  unsentText.set(id, (unsentText.get(id) ?? "") + text);
+}
+
+function flushText(): void {
+  for (const [id, text] of unsentText) write({ type: "progress", id, progress: { type: "text", text } });
+  unsentText.clear();
+}
+
 function send(message: FromWorker): void {
+  flushText();
+  write(message);
+}
+
+function write(message: FromWorker): void {
   if (process.connected) process.send?.(message, undefined, {}, () => {});
 }
 

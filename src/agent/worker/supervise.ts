@@ -13,6 +13,7 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   let fault: Fault | undefined;
   let errorClass: string | undefined;
   let stallTimer: NodeJS.Timeout | undefined;
+  let promptIndex: number | undefined;
   let text = "";
   let streamed = 0;
   let replyIsWhole = true;
@@ -36,14 +37,19 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   const requests = modelFetch(turn, redact, { alive, retry, fail });
 
   const hooks: AgentHooks = {
-    beforeModel() {
+    beforeModel({ request: { messages } }) {
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
       streamed = 0;
       requests.reset();
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
-      return undefined;
+      // The SDK trims the prompt and strips tags such as <user_input>, but an envelope must arrive unchanged.
+      promptIndex ??= messages.length - 1;
+      const content = [{ type: "text" as const, text: turn.prompt }];
+      return {
+        messages: messages.map((message, index) => (index === promptIndex ? { ...message, content } : message)),
+      };
     },
     afterModel({ assistantMessage: { content }, finishReason, snapshot: { iteration, usage } }) {
       disarm();

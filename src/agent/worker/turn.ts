@@ -124,6 +124,6 @@ async function earlierMessages(stateDir: string, sessionId: string): Promise<Mes
   try {
     return JSON.parse(await readTranscript(stateDir, sessionId));
   } catch {
-    throw new FaultError("other", "The earlier turns of this session are no longer stored. Start the step afresh.");
+    throw new FaultError("other", "The earlier turns of this session are no longer stored. Start a new task.");
   }
 }

@@ -4,7 +4,15 @@ import { once } from "node:events";
 import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createAgent } from "../../../src/agent/client.ts";
-import { filesUnder, startRuntime, turnFor, until, withEnvironment, workerPath } from "../../support/agent.js";
+import {
+  filesUnder,
+  recordingTool,
+  startRuntime,
+  turnFor,
+  until,
+  withEnvironment,
+  workerPath,
+} from "../../support/agent.js";
 import { stdioServer } from "../../support/mcp-server.js";
 
 describe("runtime: sessions and processes", function () {
@@ -52,6 +60,16 @@ describe("runtime: sessions and processes", function () {
     model.script({ text: "A", delayMs: 50 }, "B");
     await Promise.all([run({ ...turn, prompt: "1" }), run({ ...turn, resume: true, prompt: "2", system: "New." })]);
     assert.deepEqual(said(model.requests[1]), ["New.", "1", "A", "2"]);
+  });
+
+  it("resumes after a first turn that was stopped in a tool call", async () => {
+    const turn = session();
+    const stop = new AbortController();
+    const tools = [recordingTool("read_files", () => new Promise(() => stop.abort()))];
+    model.script({ calls: [{ name: "read_files" }] }, "B");
+    await run({ ...turn, tools, prompt: "1" }, { signal: stop.signal });
+    assert.equal((await run({ ...turn, tools, resume: true, prompt: "2" })).text, "B");
+    assert.deepEqual([model.requests[1].prompts, model.requests[1].toolResults.length], [["1", "2"], 1]);
   });
 
   it("forgets a further turn that failed or was stopped", async () => {

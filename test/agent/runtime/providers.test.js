@@ -87,6 +87,17 @@ describe("runtime: providers", function () {
     });
   }
 
+  it("carries a session with tool calls from one provider to the next", async () => {
+    const turn = { sessionId: crypto.randomUUID(), keep: true, tools: [recordingTool("read_files")] };
+    const order = ["gemini", "anthropic", "openai-native", "ollama", "gemini"];
+    for (const [index, provider] of order.entries()) {
+      model.script({ calls: [{ name: "read_files", input: { path: `f${index}` } }] }, "Done.");
+      const { text } = await run({ ...turn, resume: index > 0, prompt: provider, model: { provider, apiKey } });
+      const { prompts, toolResults } = model.requests.at(-1);
+      assert.deepEqual([text, prompts, toolResults.length], ["Done.", order.slice(0, index + 1), index + 1]);
+    }
+  });
+
   for (const provider of ["openai-compatible", "ollama", "lmstudio", "anthropic", "openai-native"]) {
     it(`needs no key for ${provider} at another address, and sends it none from the environment`, async () => {
       model.script("Fine.");

@@ -21,7 +21,7 @@ describe("runtime: a turn", function () {
   const proposal = (content) => ({ name: "propose_write", input: { content } });
 
   it("sends the prompt and the system prompt unchanged, with only the step's tools", async () => {
-    const prompt = "/help with @.env and $& 文档\n\nTCAF CLINE STEP: INSPECT";
+    const prompt = " /help with @.env, <user_input>x</user_input> and $& 文档\n\nTCAF CLINE STEP: INSPECT";
     model.script("Fine.");
     const { progress } = await run({ prompt, system: "Rules.", tools: [read] });
     const [request] = model.requests;
@@ -42,13 +42,20 @@ describe("runtime: a turn", function () {
       inputTokens: 220,
       outputTokens: 7,
     });
-    assert.deepEqual([told("activity"), told("text")], [["Use read_files"], ["Hel", "lo"]]);
+    assert.deepEqual([told("activity"), told("text").join("")], [["Use read_files"], "Hello"]);
     assert.deepEqual(read.inputs, [{ path: "a" }]);
     assert.deepEqual(model.requests[1].toolResults, ["read_files ran"]);
   });
 
+  it("shows text before the reply is complete", async () => {
+    const stop = new AbortController();
+    model.script({ text: "So far", hang: true });
+    const { told } = await run({}, { signal: stop.signal, onProgress: ({ type }) => type === "text" && stop.abort() });
+    assert.deepEqual(told("text"), ["So far"]);
+  });
+
   it("passes long and repeated answers on whole", async () => {
-    const long = "line\n".repeat(9000);
+    const long = "line\n".repeat(20_000);
     const files = (...paths) => call("read_files", { files: paths.map((path) => ({ path })) });
     model.script(call("list_files"), files("a", "b"), files("a", "c"), files("a", "d"), files("a"), "Done.");
     await run({ tools: ["list_files", "read_files"].map((name) => recordingTool(name, async () => long)) });
