@@ -1,21 +1,14 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import type { HttpProxy, Model, Turn } from "../agent/agent.ts";
+import type { HttpProxy, Model } from "../agent/agent.ts";
 import { parseBaseUrl } from "../agent/base-url.ts";
 import { keyFor } from "../agent/keys.ts";
 import { parseMcpServers, settingPath } from "../agent/mcp-settings.ts";
 import { proxyFrom } from "../agent/proxy.ts";
-
-export type RunSettings = Pick<
-  Turn,
-  "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
-> & { instructions?: string };
+import type { RunSettings } from "../controller/ports.ts";
 
 /** Read afresh for each step. `folder` is where relative paths start. */
-export async function runSettings(
-  context: vscode.ExtensionContext,
-  folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
-): Promise<RunSettings> {
+export async function runSettings(context: vscode.ExtensionContext, folder: string): Promise<RunSettings> {
   const secret = (name: string) => context.secrets.get(mcpSecretName(name));
   const mcpServers = vscode.workspace.getConfiguration("taskContract").get("mcpServers");
   return {

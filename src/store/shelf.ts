@@ -1,0 +1,95 @@
+import { createHash, randomBytes } from "node:crypto";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import type { TaskEvent } from "../task/events.ts";
+import { messageOf } from "../task/refusal.ts";
+import { type Task, titleOf } from "../task/state.ts";
+import { replaceFile } from "./blobs.ts";
+import { createJournal, type Journal, readJournal } from "./journal.ts";
+
+/** Where one target's tasks are stored. */
+export interface Shelf {
+  root: string;
+  directory: string;
+}
+
+const card = z.object({
+  length: z.number(),
+  title: z.string(),
+  createdAt: z.string(),
+  status: z.enum(["unfinished", "accepted", "committed", "abandoned", "unreadable"]),
+  outcome: z.string().optional(),
+});
+export type PastTask = z.infer<typeof card> & { root: string; id: string };
+
+export const taskId = z.string().regex(/^[\w-]+$/);
+
+export const shelfFor = (storage: string, root: string): Shelf => ({
+  root,
+  directory: join(storage, "targets", createHash("sha256").update(root).digest("hex").slice(0, 24)),
+});
+
+export const taskDirectory = (shelf: Shelf, id: string) => join(shelf.directory, "tasks", taskId.parse(id));
+
+export const lockDirectory = (shelf: Shelf) => join(shelf.directory, "claims");
+
+export async function createTask(shelf: Shelf, events: TaskEvent[]): Promise<Journal> {
+  // Ids sort by time, so the history needs no index.
+  const id = `${new Date().toISOString().replace(/\D/g, "")}-${randomBytes(3).toString("hex")}`;
+  await mkdir(join(taskDirectory(shelf, id), "blobs"), { recursive: true, mode: 0o700 });
+  return createJournal(journalFile(shelf, id), id, shelf.root, events);
+}
+
+export const readTask = (shelf: Shelf, id: string) => readJournal(journalFile(shelf, id));
+
+export const deleteTask = (shelf: Shelf, id: string) => rm(taskDirectory(shelf, id), { recursive: true, force: true });
+
+export const setCurrent = (shelf: Shelf, id: string) => replaceFile(join(shelf.directory, "current"), id);
+
+export async function currentOn(shelf: Shelf): Promise<{ id: string; since: number } | undefined> {
+  const file = join(shelf.directory, "current");
+  const id = await readFile(file, "utf8").catch(() => "");
+  return id ? { id, since: (await stat(file)).mtimeMs } : undefined;
+}
+
+/** Every stored task, newest first. */
+export async function pastTasks(shelf: Shelf): Promise<PastTask[]> {
+  const names = await readdir(join(shelf.directory, "tasks")).catch(() => []);
+  const ids = names.filter((name) => taskId.safeParse(name).success).sort((a, b) => (a < b ? 1 : -1));
+  const tasks: PastTask[] = [];
+  for (let from = 0; from < ids.length; from += 16) {
+    const batch = ids
+      .slice(from, from + 16)
+      .map(async (id) => ({ ...(await cardOf(shelf, id)), root: shelf.root, id }));
+    tasks.push(...(await Promise.all(batch)));
+  }
+  return tasks;
+}
+
+/** A card saves replaying a journal, and holds for as long as the journal keeps its length. */
+async function cardOf(shelf: Shelf, id: string): Promise<z.infer<typeof card>> {
+  const file = journalFile(shelf, id);
+  const cardFile = join(dirname(file), "card.json");
+  try {
+    const cached = await readFile(cardFile, "utf8")
+      .then((text) => card.parse(JSON.parse(text)))
+      .catch(() => undefined);
+    if (cached?.length === (await stat(file)).size) return cached;
+    const { task, length } = await readJournal(file);
+    const { createdAt, acceptance } = task;
+    const fresh = { length, createdAt, title: titleOf(task), status: statusOf(task), outcome: acceptance?.outcome };
+    await replaceFile(cardFile, JSON.stringify(fresh)).catch(() => undefined);
+    return fresh;
+  } catch (error) {
+    return { length: 0, title: messageOf(error), createdAt: "", status: "unreadable" };
+  }
+}
+
+function statusOf(task: Task): PastTask["status"] {
+  if (task.commit) return "committed";
+  if (task.acceptance) return "accepted";
+  return task.abandoned ? "abandoned" : "unfinished";
+}
+
+const journalFile = (shelf: Shelf, id: string) => join(taskDirectory(shelf, id), "journal.jsonl");

@@ -1,0 +1,33 @@
+import { requireIdle } from "./decide.ts";
+import type { Origin, Undo } from "./events.ts";
+import { refuse } from "./refusal.ts";
+import { type Disk, fileState, type Task, underReview, writtenPaths } from "./state.ts";
+
+export interface UndoPlan {
+  undo: Undo;
+  origin: Origin;
+  /** The file holds work that no write of this task made, so the developer must see it before it goes. */
+  losesWork: boolean;
+}
+
+/** For the file under review, its last write. For any other file, or the whole task, every write. */
+export function planUndo(task: Task, disk: Disk, path?: string): UndoPlan[] {
+  requireIdle(task);
+  const paths = path === undefined ? writtenPaths(task) : [path];
+  if (!paths.length) refuse("This task has written nothing to undo.");
+  return paths.map((each) => planFile(task, disk, each, path !== undefined && path === underReview(task)));
+}
+
+function planFile(task: Task, disk: Disk, path: string, lastOnly: boolean): UndoPlan {
+  const writes = fileState(task, path).writes.slice(lastOnly ? -1 : 0);
+  const origin = writes[0] ?? refuse(`This task has no write to ${path} to undo.`);
+  const from = disk.get(path) ?? null;
+  const unbroken = writes.every((write, i) => write.after === (writes[i + 1] ?? { before: from }).before);
+  // An outside change under review is on screen, and Undo is one of the answers to it.
+  const foreign = !lastOnly && writes.some((write) => write.by === "outside");
+  return {
+    undo: { path, from, to: origin.before, writes: writes.length },
+    origin,
+    losesWork: from !== origin.before && (!unbroken || foreign),
+  };
+}
