@@ -1,0 +1,73 @@
+import * as z from "zod";
+import type { HostTool } from "../agent/agent.ts";
+import { checksToRun } from "../task/decide.ts";
+import type { Evidence } from "../task/events.ts";
+import { type Check, checksOf } from "../task/progress.ts";
+import { refuse } from "../task/refusal.ts";
+import { hashesOn, inForce } from "../task/state.ts";
+import { askDeveloper } from "./calls.ts";
+import type { OpenTask } from "./open-task.ts";
+
+type Command = Check & { command: string };
+
+const isCommand = (check: Check): check is Command => check.command !== undefined;
+
+/** One check, or all in order. Prose is never run. */
+export async function runChecks(open: OpenTask, index?: number): Promise<void> {
+  const commands = checksToRun(open.task, open.disk)
+    .filter((_, i) => index === undefined || i === index)
+    .filter(isCommand);
+  if (!commands.length) refuse("There is no command to run. Report the result yourself, or give the check a command.");
+  await begin(open, commands, "run");
+}
+
+/** Under AGENT_RUN the model may ask for the approved commands. Each still waits for a click. */
+export function runCommandsTool(open: OpenTask): HostTool[] {
+  const approved = checksOf(open.task, open.disk).filter(isCommand);
+  if (inForce(open.task)?.checkMode !== "AGENT_RUN" || !approved.length) return [];
+  const choices = approved.map((check) => check.command);
+  const input = z.object({ commands: z.array(z.enum(choices)).min(1) });
+  const tool: HostTool = {
+    name: "run_commands",
+    description: "Ask the developer to run approved checks, exactly as written.",
+    inputSchema: z.toJSONSchema(input),
+    describe: () => "Ask to run a check",
+    async run(raw, signal) {
+      const asked = input.safeParse(raw).data?.commands;
+      if (!asked) throw new Error(`Only these commands are approved, exactly as written:\n${choices.join("\n")}`);
+      const checks = approved.filter((check) => asked.includes(check.command));
+      const shown = checks.map((check) => check.command).join("\n");
+      if (!(await askDeveloper(open, "Run checks", shown, signal))) return "The developer declined to run them.";
+      let results: Promise<Evidence[]> | undefined;
+      await open.later(async () => {
+        if (!signal.aborted) results = (await begin(open, checks, "agent")).results;
+      });
+      const report = ({ command, exitCode, output }: Evidence) => `$ ${command}\nexit code ${exitCode}\n${output}`;
+      return (await results)?.map(report).join("\n\n") || "The checks were stopped.";
+    },
+  };
+  return [tool];
+}
+
+/** Records that the first check has started, in the queue, and runs it outside. Its end starts the next. */
+async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "agent") {
+  if (!check) return { results: Promise.resolve<Evidence[]>([]) };
+  await open.record([{ type: "checkStarted", check: check.text }]);
+  const hashes = hashesOn(open.task, open.disk);
+  const signal = open.signalWhile((task) => task.runningCheck === check.text);
+
+  async function run({ text, command }: Command): Promise<Evidence[]> {
+    const { stopped, ...ran } = await open.ports.editor
+      .runCheck(command, open.task.root, { signal, onOutput() {} })
+      .catch((error) => ({ exitCode: null, durationMs: 0, output: String(error), stopped: false }));
+    const evidence: Evidence = { check: text, command, how, passed: ran.exitCode === 0, hashes, ...ran };
+    let following: Promise<Evidence[]> | undefined;
+    await open.later(async () => {
+      if (signal.aborted) return;
+      await open.record([{ type: "checkEnded", evidence: stopped ? undefined : evidence }]);
+      if (!stopped) following = (await begin(open, rest, how)).results;
+    });
+    return following ? [evidence, ...(await following)] : [];
+  }
+  return { results: run(check) };
+}

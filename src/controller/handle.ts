@@ -1,0 +1,106 @@
+import * as decide from "../task/decide.ts";
+import { refuse } from "../task/refusal.ts";
+import { nextFile } from "../task/state.ts";
+import { runChecks } from "./checks.ts";
+import type { Desk } from "./desk.ts";
+import { addFiles, editContract, move, tick } from "./drafting.ts";
+import { accept, commit } from "./finishing.ts";
+import type { Intent } from "./intents.ts";
+import type { OpenTask } from "./open-task.ts";
+import { pasteReply } from "./replies.ts";
+import { importContract, pickStep, startTask } from "./starting.ts";
+import { authorize, copyNextStep, inspect, retry, type Started, validate } from "./steps.ts";
+import { answerUndo, undo, undoTask } from "./undoing.ts";
+import { apply, editProposal, keep, requireStep } from "./writing.ts";
+
+/** Sends each intent to the code that carries it out. */
+export async function handle(desk: Desk, intent: Intent): Promise<Started | undefined> {
+  switch (intent.type) {
+    case "new":
+      return startTask(desk, intent);
+    case "importContract":
+      return void (await importContract(desk, intent));
+    case "pickStep":
+      return pickStep(desk, intent);
+    case "reopen":
+      return void (await desk.reopen(intent.root, intent.id));
+    case "delete":
+      return void (await desk.delete(intent.root, intent.id));
+    case "takeOver":
+      return void desk.writable();
+    default:
+      return (await handleOnTask(desk.writable(), intent)) ?? undefined;
+  }
+}
+
+type TaskIntent = Exclude<Intent, { type: "new" | "importContract" | "pickStep" | "reopen" | "delete" | "takeOver" }>;
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
+async function handleOnTask(open: OpenTask, intent: TaskIntent): Promise<Started | void> {
+  const { task, disk, live } = open;
+  switch (intent.type) {
+    case "reply":
+      return inspect(open, intent.route ?? "session", intent.text.trim() || refuse("Type your reply first."));
+    case "pasteReply":
+      return pasteReply(open, intent.text);
+    case "retry":
+      return retry(open, intent);
+    case "dismiss":
+      return open.record(task.reply ? [{ type: "dismissed" }] : []);
+    case "editContract":
+      return editContract(open, intent.text);
+    case "tick":
+      return tick(open, intent);
+    case "move":
+      return move(open, intent);
+    case "addFiles":
+      return addFiles(open, intent);
+    case "approve":
+      if (open.ports.editor.hasUnsavedContract()) refuse("Save or discard your edits to the contract first.");
+      await open.record(decide.approve(task));
+      return intent.write && nextFile(open.task) ? authorize(open, { route: intent.write }) : undefined;
+    case "rejectContract":
+      return open.record(decide.rejectContract(task));
+    case "authorize":
+      return authorize(open, intent);
+    case "copyNextStep":
+      return copyNextStep(open);
+    case "editProposal":
+      return editProposal(open, intent.step, intent.text);
+    case "apply":
+      return apply(open, intent.step);
+    case "reject":
+      requireStep(task, intent.step);
+      return open.record(decide.reject(task, intent.reason));
+    case "keep":
+      return keep(open);
+    case "skip":
+      await open.store(intent.path);
+      return open.record(decide.skip(task, open.disk, intent.path));
+    case "undo":
+      return undo(open, intent.path);
+    case "undoTask":
+      return undoTask(open);
+    case "answerUndo":
+      return answerUndo(open, intent.confirmed);
+    case "answerCall":
+      return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
+    case "stop":
+      return live.committing ? live.committing.abort() : open.record(decide.stop(task));
+    case "runChecks":
+      if (intent.keep) await keep(open);
+      return runChecks(open, intent.index);
+    case "editCheck":
+      return open.record(decide.editCheck(task, intent.index, intent.command));
+    case "reportCheck":
+      return open.record(decide.reportCheck(task, disk, intent.index, intent.passed, intent.note));
+    case "validate":
+      return validate(open, intent.route);
+    case "accept":
+      return accept(open, intent.reason ?? "");
+    case "commit":
+      return commit(open, intent.message);
+    case "abandon":
+      return open.record(decide.abandon(task));
+  }
+}

@@ -1,0 +1,59 @@
+import * as z from "zod";
+import { backlog, route, tagged } from "../task/events.ts";
+
+const text = z.string();
+const path = z.string();
+const index = z.number().int().nonnegative();
+const folder = z.string().optional();
+
+/** Everything that a developer can ask for. Nothing else changes a task, apart from the disk. */
+export const intentSchema = z.discriminatedUnion("type", [
+  tagged("new", {
+    request: text,
+    folder,
+    operation: z.string().optional(),
+    builtIn: z.boolean().optional(),
+    route: route.optional(),
+    backlog: backlog.optional(),
+  }),
+  tagged("importContract", { text, folder }),
+  tagged("pickStep", { index, route }),
+  tagged("reopen", { root: z.string(), id: z.string() }),
+  tagged("delete", { root: z.string(), id: z.string() }),
+  tagged("takeOver", {}),
+
+  tagged("reply", { text, route: route.optional() }),
+  tagged("pasteReply", { text }),
+  tagged("retry", { route, builtIn: z.boolean().optional() }),
+  tagged("dismiss", {}),
+  tagged("editContract", { text }),
+  tagged("tick", { path, ticked: z.boolean() }),
+  tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
+  tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),
+  tagged("approve", { write: route.optional() }),
+  tagged("rejectContract", {}),
+
+  tagged("authorize", { route, path: path.optional(), feedback: text.optional() }),
+  tagged("copyNextStep", {}),
+  tagged("editProposal", { step: z.string(), text }),
+  tagged("apply", { step: z.string().optional() }),
+  tagged("reject", { reason: text, step: z.string().optional() }),
+  tagged("keep", {}),
+  tagged("skip", { path }),
+  tagged("undo", { path: path.optional() }),
+  tagged("undoTask", {}),
+  tagged("answerUndo", { confirmed: z.boolean() }),
+  tagged("answerCall", { allowed: z.boolean() }),
+  tagged("stop", {}),
+
+  tagged("runChecks", { index: index.optional(), keep: z.boolean().optional() }),
+  tagged("editCheck", { index, command: text }),
+  tagged("reportCheck", { index, passed: z.boolean(), note: text }),
+  tagged("validate", { route }),
+  tagged("accept", { reason: text.optional() }),
+  tagged("commit", { message: text.optional() }),
+  tagged("abandon", {}),
+]);
+
+export type Intent = z.infer<typeof intentSchema>;
+export type IntentOf<Type extends Intent["type"]> = Extract<Intent, { type: Type }>;

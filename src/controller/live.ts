@@ -1,0 +1,29 @@
+import type { UndoPlan } from "../task/undo.ts";
+import type { Problem } from "./ports.ts";
+
+/** What is on screen about a task and is not worth keeping across a reload. */
+export interface Live {
+  stream?: Stream;
+  /** A call outside the write gate, which waits for a click. */
+  call?: { id: string; title: string; input: string; answer(allowed: boolean): void };
+  /** An undo that would remove the developer's own work, which waits for a click. */
+  undo?: UndoPlan[];
+  committing?: AbortController;
+  /** New in the Problems view since the file under review was written. */
+  problems: Problem[];
+  outside: OutsideChange[];
+}
+
+export interface Stream {
+  text: string;
+  activity: string[];
+  retry?: string;
+}
+
+export interface OutsideChange {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  diffable: boolean;
+  /** The stored survey that it differs from. */
+  survey: string;
+}

@@ -1,0 +1,41 @@
+import type { Agent, Turn } from "../agent/agent.ts";
+import type { runCommand } from "../workspace/command.ts";
+import type { Target } from "../workspace/target.ts";
+
+/** Everything that the controller needs from the program around it. */
+export interface Ports {
+  /** A directory of our own, shared by all windows. */
+  storage: string;
+  agent: Agent;
+  editor: Editor;
+  /** The real paths of the folders that a task can be bound to. */
+  folders(): Promise<string[]>;
+  target(root: string): Target;
+  /** Read afresh for every step. Throws where they cannot be used. */
+  runSettings(root: string): Promise<RunSettings>;
+  /** The TCAF runner's command, if there is a runner. */
+  runner(): Promise<string[] | undefined>;
+  log(line: string): void;
+}
+
+export type RunSettings = Pick<
+  Turn,
+  "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
+> & { instructions?: string };
+
+export interface Editor {
+  isUnsaved(absolutePath: string): boolean;
+  /** The proposal's text in the diff editor, where the developer has changed it and not saved. */
+  unsavedProposal(step: string): string | undefined;
+  hasUnsavedContract(): boolean;
+  problems(root: string): Problem[];
+  copy(text: string): Promise<void>;
+  runCheck: typeof runCommand;
+}
+
+export interface Problem {
+  path: string;
+  line: number;
+  severity: "error" | "warning";
+  message: string;
+}

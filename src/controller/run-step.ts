@@ -1,0 +1,85 @@
+import { basename } from "node:path";
+import { limits } from "../limits.ts";
+import type { EventOf, Fault, TaskEvent } from "../task/events.ts";
+import { messageOf } from "../task/refusal.ts";
+import { pendingStep, type Step } from "../task/state.ts";
+import { builtInEnvelope } from "../tcaf/built-in.ts";
+import { type Marker, withMarker } from "../tcaf/envelope.ts";
+import { runEnvelope } from "../workspace/runner.ts";
+import { briefing } from "./briefing.ts";
+import type { OpenTask } from "./open-task.ts";
+import { handOver } from "./prompt.ts";
+import { answered } from "./replies.ts";
+import { requireSize } from "./revision.ts";
+import { runSession } from "./session.ts";
+import { takeSurvey } from "./side-effects.ts";
+
+/** The effect of a started step. It runs outside the queue, never rejects, and reports back through the queue. */
+export async function runStep(open: OpenTask, step: Step, targetText?: string): Promise<void> {
+  const signal = open.stepSignal(step.id);
+  const ifPending = (events: () => Promise<TaskEvent[]> | TaskEvent[]) =>
+    open.later(async () => {
+      if (pendingStep(open.task)?.id === step.id) await open.record(await events());
+    });
+  const failed = (fault: Fault): TaskEvent[] => [{ type: "stepEnded", step: step.id, end: "failed", fault }];
+  open.live.stream = { text: "", activity: [] };
+
+  let blame = "runner";
+  try {
+    const made = await makeEnvelope(open, signal);
+    // The first request need not wait for this record: the queue keeps it ahead of the step's end.
+    if (made) void ifPending(() => [made]);
+    const message = withMarker(made?.text ?? open.task.envelope ?? "", markerOf(step));
+    blame = "other";
+
+    if (step.route === "manual") {
+      const text = handOver(await briefing(open, step), message);
+      const [prompt] = await Promise.all([open.put(text), takeSurvey(open, step)]);
+      signal.throwIfAborted();
+      await open.ports.editor.copy(text);
+      return await ifPending(() => [{ type: "sent", step: step.id, prompt, rules: [] }]);
+    }
+
+    blame = "settings";
+    const [settings, brief] = await Promise.all([
+      open.ports.runSettings(open.task.root),
+      briefing(open, step, targetText),
+    ]);
+    blame = "other";
+    const { result, proposal } = await runSession(open, step, { settings, brief, message, targetText, signal });
+    const { text, fault, ...usage } = result;
+    await open.later(async () => {
+      const spent: TaskEvent = { type: "spent", step: step.id, usage };
+      if (pendingStep(open.task)?.id !== step.id) return open.record([spent]);
+      const outcome = async (): Promise<TaskEvent[]> => {
+        if (!proposal) return fault ? failed(fault) : answered(open, step, text);
+        return [
+          { type: "proposed", proposal },
+          { type: "stepEnded", step: step.id, end: "answered" },
+        ];
+      };
+      await open.record([spent, ...(await outcome().catch((error) => failed(faultOf("other", error))))]);
+    });
+  } catch (error) {
+    await ifPending(() => failed(faultOf(blame, error)));
+  }
+}
+
+const faultOf = (kind: string, error: unknown): Fault => ({ kind, message: messageOf(error) });
+
+function markerOf({ kind, path = "" }: Step): Marker {
+  return kind === "WRITE" ? { step: kind, path } : { step: kind };
+}
+
+/** Made once for a task, by its first step. A runner's failure never falls back to the built-in envelope. */
+async function makeEnvelope(open: OpenTask, signal: AbortSignal): Promise<EventOf<"enveloped"> | undefined> {
+  const { envelope, source, request, operation, root } = open.task;
+  if (envelope !== undefined) return undefined;
+  if (source !== "runner") return { type: "enveloped", source, text: builtInEnvelope(request, basename(root)) };
+  const command = await open.ports.runner();
+  if (!command) throw new Error("The TCAF runner is no longer on PATH, and taskContract.runner.command is not set.");
+  open.live.stream?.activity.push("Run the TCAF runner");
+  const text = await runEnvelope(command, { operation, target: root, request }, signal);
+  requireSize(text, limits.envelopeBytes, "An envelope");
+  return { type: "enveloped", source, text };
+}

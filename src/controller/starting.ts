@@ -1,0 +1,92 @@
+import { realpath } from "node:fs/promises";
+import { resolve } from "node:path";
+import { limits } from "../limits.ts";
+import { abandon, requireIdle } from "../task/decide.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { refuse } from "../task/refusal.ts";
+import { isFinished } from "../task/state.ts";
+import { fieldOf, parseContract } from "../tcaf/contract.ts";
+import { readEnvelope } from "../tcaf/envelope.ts";
+import type { Desk } from "./desk.ts";
+import type { IntentOf } from "./intents.ts";
+import type { Ports } from "./ports.ts";
+import { readReply } from "./replies.ts";
+import { requireSize } from "./revision.ts";
+import { inspect, type Started } from "./steps.ts";
+
+/** The request is stored before anything can fail, so that it is never lost. */
+export async function startTask(desk: Desk, intent: IntentOf<"new">): Promise<Started> {
+  const { request, backlog, operation = "task" } = intent;
+  if (!request.trim()) refuse("Type a request first.");
+  requireSize(request, limits.envelopeBytes, "A request or an envelope");
+  const pasted = readEnvelope(request);
+  const root = await bindTarget(desk.ports, intent.folder ?? pasted?.target);
+  const source = !pasted && !intent.builtIn && (await desk.ports.runner()) ? "runner" : "built-in";
+  if (!pasted && source === "built-in" && operation !== "task") {
+    refuse(`"${operation}" needs the TCAF runner. Put tcaf on PATH, or set taskContract.runner.command.`);
+  }
+  const events: TaskEvent[] = pasted
+    ? await fromEnvelope(root, request, pasted)
+    : [{ type: "started", request, operation, source, backlog }];
+  return inspect(await desk.create(root, events), intent.route ?? "session");
+}
+
+export async function importContract(desk: Desk, { text, folder }: IntentOf<"importContract">): Promise<void> {
+  const root = await bindTarget(desk.ports, folder);
+  const reply = await readReply(desk.ports.target(root), text, "developer");
+  if (reply.type === "replied" && !["blocked", "decomposition", "plan"].includes(reply.reply.kind)) {
+    refuse('This text is no Task Contract: it needs fields such as "Goal:" and "Modify:".');
+  }
+  const request = fieldOf(parseContract(text), "Goal") || text;
+  const source = (await desk.ports.runner()) ? "runner" : "built-in";
+  await desk.create(root, [{ type: "started", request, operation: "task", source }, reply]);
+}
+
+/** One step of a decomposition or a plan becomes a task, which remembers the others. */
+export async function pickStep(desk: Desk, { index, route }: IntentOf<"pickStep">): Promise<Started> {
+  const open = desk.writable();
+  const { task } = open;
+  requireIdle(task);
+  const whole = task.reply?.steps ? { request: task.request, steps: task.reply.steps } : task.backlog;
+  const step = whole?.steps[index];
+  if (!whole || step === undefined) refuse("There is no such step.");
+  if (!isFinished(task) && !task.approvals.length) await open.record(abandon(task));
+  return startTask(desk, {
+    type: "new",
+    request: `${step}\n\nThis is one step of a larger request, whose other steps are separate tasks: ${whole.request}`,
+    folder: task.root,
+    builtIn: task.source === "built-in",
+    route,
+    backlog: { request: whole.request, steps: whole.steps.toSpliced(index, 1) },
+  });
+}
+
+async function fromEnvelope(
+  root: string,
+  text: string,
+  { adapter, target, request, operation = "task" }: NonNullable<ReturnType<typeof readEnvelope>>,
+): Promise<TaskEvent[]> {
+  if (adapter !== undefined && adapter !== "cline") {
+    refuse(`This envelope was made for the adapter "${adapter}". Make it again with --adapter cline.`);
+  }
+  if (target !== undefined && (await real(resolve(root, target))) !== root) {
+    refuse(`This envelope was made for ${target}, but the task's folder is ${root}.`);
+  }
+  return [
+    { type: "started", request: request || `TCAF ${operation}`, operation, source: "pasted" },
+    { type: "enveloped", source: "pasted", text },
+  ];
+}
+
+async function bindTarget(ports: Ports, folder?: string): Promise<string> {
+  const roots = await ports.folders();
+  const [first] = roots;
+  if (first === undefined) refuse("No folder is open. Open the project that the task is for.", "openFolder");
+  if (folder === undefined) {
+    return roots.length === 1 ? first : refuse("Several folders are open. Name the one that the task is for.");
+  }
+  const wanted = await real(resolve(first, folder));
+  return roots.find((root) => root === wanted) ?? refuse(`The target ${folder} is not open in this window.`);
+}
+
+const real = (path: string) => realpath(path).catch(() => path);

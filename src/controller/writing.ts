@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import * as decide from "../task/decide.ts";
+import type { Hash, Origin, TaskEvent } from "../task/events.ts";
+import { refuse } from "../task/refusal.ts";
+import { type Task, underReview } from "../task/state.ts";
+import { rewrite } from "../workspace/edits.ts";
+import { writeProjectFile } from "../workspace/write.ts";
+import type { OpenTask } from "./open-task.ts";
+import { propose } from "./proposing.ts";
+
+export async function apply(open: OpenTask, onScreen?: string): Promise<void> {
+  requireStep(open.task, onScreen);
+  const { step, path, origin } = decide.waitingProposal(open.task);
+  requireSaved(open, path);
+  const edited = open.ports.editor.unsavedProposal(step);
+  if (edited !== undefined) await editProposal(open, step, edited);
+  const { after } = decide.waitingProposal(open.task).proposal;
+  if (after === origin.before) refuse(`With your edits the proposal no longer changes ${path}. Reject it instead.`);
+  open.problemsBefore = open.ports.editor.problems(open.task.root);
+  await write(open, { type: "applying" }, { path, from: origin.before, to: after, origin });
+}
+
+/** Announces a write, makes it, and lets the disk say how it went, exactly as it would after a crash. */
+export async function write(
+  open: OpenTask,
+  announcement: TaskEvent,
+  { path, from, to, origin }: { path: string; from: Hash; to: Hash; origin: Origin },
+): Promise<void> {
+  const bytes = await open.bytes(to);
+  await open.record([announcement]);
+  try {
+    await writeProjectFile({
+      root: open.task.root,
+      path,
+      expected: from,
+      bytes,
+      mode: origin.mode,
+      prune: origin.missingDirectory,
+      isUnsaved: (file) => open.ports.editor.isUnsaved(file),
+    });
+  } finally {
+    await open.settle();
+  }
+}
+
+/** The editor evens out line endings, so the developer's text is laid over the proposal's own. */
+export async function editProposal(open: OpenTask, step: string, text: string): Promise<void> {
+  requireStep(open.task, step);
+  const authorization = decide.waitingProposal(open.task);
+  const { origin, proposal } = authorization;
+  if (proposal.after === null) refuse("A deletion cannot be edited. Apply it or reject it.");
+  const before = await open.text(origin.before, origin.encoding);
+  const edited = await propose(open, authorization, before, await rewrite(before, text));
+  if (edited.after === proposal.after) return;
+  await open.record([{ type: "proposed", proposal: { ...edited, summary: proposal.summary, edited: true } }]);
+}
+
+export async function keep(open: OpenTask): Promise<void> {
+  const path = underReview(open.task);
+  if (path !== undefined) await open.store(path);
+  await open.record(decide.keep(open.task, open.disk));
+}
+
+export function requireSaved(open: OpenTask, path: string): void {
+  if (open.ports.editor.isUnsaved(join(open.task.root, path))) {
+    refuse(`${path} has unsaved changes. Save it first, so that nothing you typed is lost.`, "save");
+  }
+}
+
+export function requireStep(task: Task, onScreen?: string): void {
+  if (onScreen !== undefined && onScreen !== task.authorization?.step) refuse("That proposal is no longer waiting.");
+}

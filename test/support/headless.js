@@ -1,0 +1,61 @@
+import { Controller } from "../../src/controller/controller.ts";
+import { runCommand } from "../../src/workspace/command.ts";
+import { makeTarget } from "./target.js";
+
+/**
+ * The real controller with no editor around it. `editor` stands for the editor's state, which a caller may change:
+ * `unsaved` (absolute paths), `proposal` (unsaved text), `diagnostics` and `clipboard`. So may `settings`.
+ */
+export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
+  const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], clipboard: "" };
+  const log = [];
+  const controller = new Controller({
+    storage,
+    agent,
+    editor: {
+      isUnsaved: (path) => editor.unsaved.has(path),
+      unsavedProposal: () => editor.proposal,
+      hasUnsavedContract: () => false,
+      problems: () => editor.diagnostics,
+      async copy(text) {
+        editor.clipboard = text;
+      },
+      runCheck: runCommand,
+    },
+    folders: async () => roots,
+    target: (root) => makeTarget(root, target),
+    runSettings: async () => ({ ...defaults, model, ...settings }),
+    runner: async () => runner,
+    log: (line) => log.push(line),
+  });
+  await controller.ready;
+
+  /** Resolves once `condition(summary)` holds. */
+  const when = (condition) =>
+    new Promise((resolve) => {
+      const check = () => {
+        if (!condition(controller.summary())) return;
+        listener.dispose();
+        resolve(controller.summary());
+      };
+      const listener = controller.onDidChange(check);
+      check();
+    });
+  const idle = () => when((summary) => !summary?.busy);
+
+  /** Dispatches an intent that must not be refused, and resolves to the summary once nothing is running. */
+  async function act(type, fields) {
+    const refusal = await controller.dispatch({ type, ...fields });
+    if (refusal) throw new Error(`${type} was refused: ${refusal.text}`);
+    return idle();
+  }
+  return { controller, editor, settings, log, when, idle, act };
+}
+
+const defaults = {
+  policy: { enabled: [], blocked: [] },
+  skills: [],
+  mcpServers: {},
+  maxIterations: 40,
+  stallMs: 600_000,
+};
