@@ -4,6 +4,7 @@ import { parseBaseUrl, sameAddress } from "../agent/base-url.ts";
 import { messageOf } from "../agent/fault.ts";
 import { addressOf, hasKey, storeKey } from "../agent/keys.ts";
 import { secretNames } from "../agent/mcp-settings.ts";
+import { withoutLinks } from "./messages.ts";
 import { chosenModel, editorProxy, mcpSecretName, modelLabel, modelWithoutKey, textSetting } from "./run-settings.ts";
 
 /** Asks for the provider, its address, the model and the key. Cancelling at any point changes nothing. */
@@ -146,9 +147,4 @@ async function askKey(context: vscode.ExtensionContext, model: Model, ifEmpty: s
 
 function update(name: string, value: string | undefined): Thenable<void> {
   return vscode.workspace.getConfiguration("taskContract").update(name, value, vscode.ConfigurationTarget.Global);
-}
-
-/** A notification turns `[text](command:…)` into a link, and a fault quotes what a server said. */
-function withoutLinks(text: string): string {
-  return text.replaceAll("](", "] (");
 }

@@ -13,8 +13,8 @@ export async function runSettings(context: vscode.ExtensionContext, folder: stri
   const mcpServers = vscode.workspace.getConfiguration("taskContract").get("mcpServers");
   return {
     model: await chosenModel(context),
-    policy: { enabled: list("tools.enabled"), blocked: list("tools.blocked") },
-    skills: list("skills").map((path) => settingPath(path.replace(/[/\\]SKILL\.md$/, ""), folder)),
+    policy: { enabled: listSetting("tools.enabled"), blocked: listSetting("tools.blocked") },
+    skills: listSetting("skills").map((path) => settingPath(path.replace(/[/\\]SKILL\.md$/, ""), folder)),
     mcpServers: await parseMcpServers(mcpServers, { env: process.env, secret, folder }),
     proxy: editorProxy(),
     maxIterations: setting("maxIterations", z.int().min(1).max(1000), "a whole number from 1 to 1000"),
@@ -61,7 +61,7 @@ export function textSetting(name: string): string {
   return setting(name, z.string().trim().nullish(), "text") ?? "";
 }
 
-function list(name: string): string[] {
+export function listSetting(name: string): string[] {
   return setting(name, z.array(z.string().trim()).nullish(), "a list of strings")?.filter(Boolean) ?? [];
 }
 

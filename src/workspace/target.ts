@@ -12,6 +12,8 @@ export interface Target {
 /** Bytes to text and back, as the editor does it. */
 export interface Codec {
   encodingOf(absolutePath: string, bytes: Uint8Array): Promise<string>;
+  /** Decodes a file by its own encoding, without opening it. Throws on binary content. */
+  view(absolutePath: string, bytes: Uint8Array): Promise<string>;
   /** Drops a BOM, and throws on binary content. */
   decode(bytes: Uint8Array, encoding: string): Promise<string>;
   /** Adds the BOM for utf8bom, utf16le and utf16be. */

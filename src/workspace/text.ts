@@ -11,8 +11,11 @@ export interface Text {
 
 /** Only text that gives back the very same bytes can be edited without touching the rest of the file. */
 export async function readText(target: Target, path: string, bytes: Uint8Array | null): Promise<Text> {
-  const read = await viewText(target, path, bytes ?? new Uint8Array());
-  if (!bytes?.length) return read;
+  const encoding = await target.codec
+    .encodingOf(join(target.root, path), bytes ?? new Uint8Array())
+    .catch(binary(path));
+  if (!bytes?.length) return { text: "", encoding };
+  const read = { text: await target.codec.decode(bytes, encoding).catch(binary(path)), encoding };
   await pace();
   if (Buffer.compare(await target.codec.encode(read.text, read.encoding), bytes) !== 0) {
     throw new Error(
@@ -25,14 +28,13 @@ export async function readText(target: Target, path: string, bytes: Uint8Array |
 }
 
 /** Text to look at but never to write back: bytes that do not fit the encoding are replaced. */
-export async function viewText({ root, codec }: Target, path: string, bytes: Uint8Array): Promise<Text> {
-  try {
-    const encoding = await codec.encodingOf(join(root, path), bytes);
-    return { text: bytes.length ? await codec.decode(bytes, encoding) : "", encoding };
-  } catch (cause) {
-    throw new Error(`${path} is a binary file, and only text can be read or edited. Leave it out.`, { cause });
-  }
+export async function viewText({ root, codec }: Target, path: string, bytes: Uint8Array): Promise<{ text: string }> {
+  return { text: bytes.length ? await codec.view(join(root, path), bytes).catch(binary(path)) : "" };
 }
+
+const binary = (path: string) => (cause: unknown) => {
+  throw new Error(`${path} is a binary file, and only text can be read or edited. Leave it out.`, { cause });
+};
 
 export async function writeText({ codec }: Target, { text, encoding }: Text): Promise<Uint8Array> {
   await pace();

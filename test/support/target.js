@@ -56,6 +56,9 @@ export function nodeCodec(defaultEncoding = "utf8") {
       const marked = Object.keys(boms).find((name) => boms[name].every((byte, index) => bytes[index] === byte));
       return marked ?? defaultEncoding;
     },
+    async view(path, bytes) {
+      return this.decode(bytes, await this.encodingOf(path, bytes));
+    },
     async decode(bytes, encoding) {
       if (!encoding.startsWith("utf16") && bytes.subarray(0, 512).includes(0)) throw new Error("The file is binary");
       return iconv.decode(bytes, iconvName(encoding));

@@ -1,0 +1,24 @@
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { bundleWorker } from "./bundle-worker.js";
+
+const absWorkingDir = fileURLToPath(new URL("..", import.meta.url));
+
+/** Writes `dist/`. Returns esbuild's metafiles, which list what is bundled. */
+export function buildAll() {
+  const bundle = async (options) =>
+    (await build({ absWorkingDir, outdir: "dist", bundle: true, minify: true, metafile: true, ...options })).metafile;
+  return Promise.all([
+    bundleWorker(),
+    bundle({
+      entryPoints: { extension: "src/extension.ts" },
+      outExtension: { ".js": ".cjs" },
+      platform: "node",
+      target: "node22",
+      external: ["vscode"],
+    }),
+    bundle({ entryPoints: { sidebar: "src/sidebar/ui/main.tsx" }, loader: { ".ttf": "file" }, assetNames: "[name]" }),
+  ]);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await buildAll();

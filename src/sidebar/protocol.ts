@@ -1,0 +1,143 @@
+import * as z from "zod";
+import { intentSchema } from "../controller/intents.ts";
+import { tagged } from "../task/events.ts";
+
+const path = z.string();
+
+/** Clicks that show or choose something. They never change a task by themselves. */
+const gesture = z.discriminatedUnion("type", [
+  tagged("showFile", { path }),
+  tagged("showOutside", { path }),
+  tagged("showUndone", { path }),
+  tagged("showUndoLoss", {}),
+  tagged("showProblem", { path, line: z.number() }),
+  tagged("showSent", { step: z.string() }),
+  tagged("showEnvelope", {}),
+  tagged("pickFiles", { replacing: z.string().optional() }),
+  tagged("backToTask", {}),
+  tagged("openFolder", {}),
+  tagged("saveAll", {}),
+  tagged("openSettings", {}),
+  tagged("command", {
+    name: z.enum([
+      "new",
+      "newFromFile",
+      "chooseModel",
+      "setKey",
+      "testConnection",
+      "editContract",
+      "showTaskDiff",
+      "copyRecord",
+      "showLog",
+    ]),
+  }),
+]);
+
+const click = z.discriminatedUnion("type", [intentSchema, gesture]);
+
+const action = z.object({
+  label: z.string(),
+  icon: z.string().optional(),
+  send: click,
+  /** Text to ask for first, which goes into this field of `send`. */
+  ask: z
+    .object({ field: z.string(), label: z.string(), value: z.string().optional(), optional: z.boolean().optional() })
+    .optional(),
+});
+const actions = z.array(action);
+const tone = z.enum(["plain", "active", "good", "warning", "bad"]);
+
+const row = z.object({
+  label: z.string(),
+  icon: z.string(),
+  tone,
+  /** The label is a path or a command. */
+  literal: z.boolean().optional(),
+  status: z.string().optional(),
+  note: z.string().optional(),
+  output: z.string().optional(),
+  open: click.optional(),
+  tick: z.object({ checked: z.boolean(), send: click }).optional(),
+  /** Icon buttons at the end of the line. */
+  tools: actions.optional(),
+  /** Labelled buttons below it. */
+  actions: actions.optional(),
+});
+
+const section = z.object({
+  title: z.string(),
+  badge: z.string().optional(),
+  open: z.boolean(),
+  paragraphs: z
+    .array(z.object({ name: z.string().optional(), text: z.string(), was: z.string().optional() }))
+    .optional(),
+  rows: z.array(row).optional(),
+  /** Streamed text, below the rows. */
+  stream: z.string().optional(),
+  note: z.string().optional(),
+  actions: actions.optional(),
+});
+
+/** The one next action. */
+const card = z.object({
+  title: z.string(),
+  busy: z.boolean().optional(),
+  body: z.string().optional(),
+  code: z.string().optional(),
+  warnings: z.array(z.string()).optional(),
+  primary: action.optional(),
+  actions,
+});
+
+const notice = z.object({ text: z.string(), actions });
+
+const startView = z.object({
+  screen: z.literal("start"),
+  notice: notice.optional(),
+  folders: z.array(z.object({ name: z.string(), root: z.string() })),
+  model: z.string().optional(),
+  /** Present where there is a TCAF runner. */
+  operations: z.array(z.string()).optional(),
+  canGoBack: z.boolean(),
+});
+
+const taskView = z.object({
+  screen: z.literal("task"),
+  notice: notice.optional(),
+  id: z.string(),
+  seen: z.string(),
+  title: z.string(),
+  badges: z.array(z.object({ text: z.string(), tone })),
+  links: actions,
+  sections: z.array(section),
+  next: card,
+});
+
+export const toWebview = z.discriminatedUnion("type", [
+  tagged("view", { view: z.discriminatedUnion("screen", [startView, taskView]) }),
+  /** The text typed in this box has been stored, so the box can be emptied. */
+  tagged("stored", { box: z.string() }),
+  tagged("compose", { text: z.string(), folder: z.string().optional() }),
+  tagged("pressPrimary", {}),
+]);
+
+export const fromWebview = z.discriminatedUnion("type", [
+  tagged("ready", {}),
+  tagged("click", { click, seen: z.string().optional(), box: z.string().optional() }),
+]);
+
+export type Gesture = z.infer<typeof gesture>;
+export type Click = z.infer<typeof click>;
+export type Action = z.infer<typeof action>;
+export type Tone = z.infer<typeof tone>;
+export type Row = z.infer<typeof row>;
+export type Section = z.infer<typeof section>;
+export type Card = z.infer<typeof card>;
+export type ViewNotice = z.infer<typeof notice>;
+export type StartView = z.infer<typeof startView>;
+export type TaskView = z.infer<typeof taskView>;
+export type View = StartView | TaskView;
+export type ToWebview = z.infer<typeof toWebview>;
+export type FromWebview = z.infer<typeof fromWebview>;
+
+export const isGesture = (click: Click): click is Gesture => gesture.safeParse(click).success;

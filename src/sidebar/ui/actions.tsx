@@ -1,0 +1,144 @@
+import { createContext } from "preact";
+import { useContext, useEffect, useId, useRef } from "preact/hooks";
+import type { Action, Click, ViewNotice } from "../protocol.ts";
+import { post, setDraft, useDraft } from "./host.ts";
+import { Icon, Text } from "./text.tsx";
+
+/** The task and the moment of it that are on screen. Every click names them. */
+export const OnScreen = createContext<{ id?: string; seen?: string }>({});
+
+export function useSend(): (click: Click, box?: string) => void {
+  const { seen } = useContext(OnScreen);
+  return (click, box) => post({ type: "click", click, seen, box });
+}
+
+/** An action's text box is open for as long as it has a draft. */
+export function useBox({ send }: Action): string {
+  return `${useContext(OnScreen).id}:${JSON.stringify({ ...send, route: undefined })}`;
+}
+
+export function Button({
+  action,
+  look,
+  about,
+}: {
+  action: Action;
+  look: "secondary" | "link" | "tool";
+  about?: string;
+}) {
+  const send = useSend();
+  const box = useBox(action);
+  const isOpen = useDraft(box) !== undefined;
+  const { ask, label, icon } = action;
+  const isTool = look === "tool";
+  if (ask && isOpen && look === "secondary") return null;
+  return (
+    <button
+      type="button"
+      class={look}
+      title={isTool ? label : undefined}
+      aria-label={about && `${label}: ${about}`}
+      onClick={() => (ask ? isOpen || setDraft(box, ask.value ?? "") : send(action.send))}
+    >
+      {icon && <Icon name={icon} />}
+      {!isTool && (
+        <span>
+          <Text text={ask ? `${label}…` : label} />
+        </span>
+      )}
+    </button>
+  );
+}
+
+/** The text box of an action that is not the primary one, once its button has been clicked. */
+export function OpenBox({ action }: { action: Action }) {
+  const box = useBox(action);
+  const text = useDraft(box);
+  const send = useSend();
+  if (text === undefined || !action.ask) return null;
+  const submit = () => send(filled(action, text), box);
+  const cancel = () => setDraft(box, undefined);
+  return (
+    <div class="box">
+      <TextBox box={box} label={action.ask.label} text={text} onSubmit={submit} focus />
+      <div class="buttons">
+        <button type="button" class="primary" disabled={!action.ask.optional && !text.trim()} onClick={submit}>
+          {action.label}
+        </button>
+        <button type="button" class="secondary" onClick={cancel}>
+          Cancel
+        </button>
+      </div>
+    </div>
+  );
+}
+
+export const filled = ({ send, ask }: Action, text: string): Click => (ask ? { ...send, [ask.field]: text } : send);
+
+interface TextBoxProps {
+  box: string;
+  label: string;
+  text: string;
+  placeholder?: string;
+  rows?: number;
+  focus?: boolean;
+  onSubmit(): void;
+}
+
+export function TextBox({ box, label, text, placeholder, rows = 3, focus, onSubmit }: TextBoxProps) {
+  const id = useId();
+  const area = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (focus && document.hasFocus()) area.current?.focus();
+  }, [focus]);
+  return (
+    <>
+      <label for={id}>{label}</label>
+      <textarea
+        id={id}
+        ref={area}
+        rows={rows}
+        value={text}
+        placeholder={placeholder}
+        onInput={(event) => setDraft(box, event.currentTarget.value)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || event.altKey || event.repeat || !(event.ctrlKey || event.metaKey)) return;
+          event.preventDefault();
+          onSubmit();
+        }}
+      />
+    </>
+  );
+}
+
+export function Buttons({
+  actions = [],
+  look,
+  about,
+}: {
+  actions?: Action[];
+  look: "secondary" | "link";
+  about?: string;
+}) {
+  if (!actions.length) return null;
+  return (
+    <div class={look === "link" ? "links" : "buttons"}>
+      {actions.map((action) => (
+        <Button key={action.label} action={action} look={look} about={about} />
+      ))}
+    </div>
+  );
+}
+
+export function Notice({ notice }: { notice?: ViewNotice }) {
+  return (
+    <div role="alert">
+      {notice && (
+        <div class="notice">
+          <p>{notice.text}</p>
+          <Buttons actions={notice.actions} look="link" />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { useEffect, useState } from "preact/hooks";
+import * as z from "zod";
+import { type FromWebview, type ToWebview, toWebview } from "../protocol.ts";
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromWebview): void;
+  getState(): unknown;
+  setState(state: unknown): void;
+};
+
+// The content security policy forbids the code that zod would otherwise generate.
+z.config({ jitless: true });
+
+const editor = acquireVsCodeApi();
+
+export const post = (message: FromWebview) => editor.postMessage(message);
+
+export function useMessages(receive: (message: ToWebview) => void): void {
+  useEffect(() => {
+    const listener = (event: MessageEvent) => {
+      const message = toWebview.safeParse(event.data).data;
+      if (message) receive(message);
+    };
+    window.addEventListener("message", listener);
+    return () => window.removeEventListener("message", listener);
+  }, [receive]);
+}
+
+/** Half-typed text by box, which the editor keeps when the view is hidden or the window reloads. */
+const drafts = new Map(Object.entries(z.record(z.string(), z.string()).catch({}).parse(editor.getState())));
+const watchers = new Set<() => void>();
+
+export function setDraft(box: string, text: string | undefined): void {
+  if (text === undefined) drafts.delete(box);
+  else drafts.set(box, text);
+  editor.setState(Object.fromEntries(drafts));
+  for (const watcher of watchers) watcher();
+}
+
+export const draftOf = (box: string) => drafts.get(box);
+
+export function useDraft(box: string): string | undefined {
+  const [, setVersion] = useState(0);
+  useEffect(() => {
+    const watcher = () => setVersion((version) => version + 1);
+    watchers.add(watcher);
+    return () => void watchers.delete(watcher);
+  }, []);
+  return drafts.get(box);
+}

@@ -1,0 +1,37 @@
+import "@vscode/codicons/dist/codicon.css";
+import "./sidebar.css";
+import { render } from "preact";
+import { useCallback, useEffect, useState } from "preact/hooks";
+import type { ToWebview, View } from "../protocol.ts";
+import { draftOf, post, setDraft, useMessages } from "./host.ts";
+import { requestBox, Start } from "./start.tsx";
+import { Task } from "./task.tsx";
+
+function App() {
+  const [view, setView] = useState<View>();
+  useMessages(
+    useCallback((message: ToWebview) => {
+      if (message.type === "view") setView(message.view);
+      if (message.type === "stored") setDraft(message.box, undefined);
+      if (message.type === "compose") {
+        setDraft(requestBox, [draftOf(requestBox), message.text].filter(Boolean).join("\n\n"));
+        if (message.folder) setDraft("folder", message.folder);
+        requestAnimationFrame(() => document.querySelector("textarea")?.focus());
+      }
+    }, []),
+  );
+  useEffect(() => post({ type: "ready" }), []);
+  if (!view) return null;
+  return view.screen === "start" ? <Start view={view} /> : <Task key={view.id} view={view} />;
+}
+
+// A held key, or the second half of a double click, would land on whatever button came next.
+const swallow = (event: Event) => {
+  if (!(event.target instanceof Element && event.target.closest("button"))) return;
+  event.preventDefault();
+  event.stopPropagation();
+};
+addEventListener("keydown", (event) => event.repeat && event.key !== "Tab" && swallow(event), true);
+addEventListener("click", (event) => event.detail > 1 && swallow(event), true);
+
+render(<App />, document.body);

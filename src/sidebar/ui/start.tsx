@@ -1,0 +1,105 @@
+import type { Action, Click, StartView } from "../protocol.ts";
+import { Buttons, Notice, TextBox, useSend } from "./actions.tsx";
+import { setDraft, useDraft } from "./host.ts";
+
+export const requestBox = "request";
+
+const chooseModel: Click = { type: "command", name: "chooseModel" };
+
+export function Start({ view }: { view: StartView }) {
+  const { folders, model, operations } = view;
+  const send = useSend();
+  const request = useDraft(requestBox) ?? "";
+  const [chosenFolder, chosenEnvelope] = [useDraft("folder"), useDraft("envelope")];
+  const folder = (folders.find(({ root }) => root === chosenFolder) ?? folders[0])?.root;
+  const operation =
+    chosenEnvelope === "" ? undefined : (operations?.find((id) => id === chosenEnvelope) ?? (operations && "task"));
+  const start = (route: "session" | "manual") =>
+    send({ type: "new", request, folder, operation, builtIn: !operation, route }, requestBox);
+  const [label, press] =
+    folder === undefined
+      ? ["Open a folder", () => send({ type: "openFolder" })]
+      : model
+        ? ["Inspect and propose a contract", () => start("session")]
+        : ["Choose a model", () => send(chooseModel)];
+  const links: Action[] = [
+    ...(model ? [{ label: model, icon: "sparkle", send: chooseModel }] : []),
+    { label: "Start from a file", icon: "file", send: { type: "command", name: "newFromFile" } },
+    ...(view.canGoBack
+      ? [{ label: "Back to the task", icon: "arrow-left", send: { type: "backToTask" } as const }]
+      : []),
+  ];
+
+  return (
+    <main class="start">
+      <h1>New task</h1>
+      <p>Cline reads the project and proposes a contract. It can change only the files that you approve.</p>
+      <TextBox
+        box={requestBox}
+        label="Request"
+        text={request}
+        placeholder="Describe the change, or paste a TCAF envelope"
+        rows={6}
+        focus
+        onSubmit={press}
+      />
+      {folders.length > 1 && (
+        <Choice box="folder" label="Folder" value={folder} options={folders.map(({ root, name }) => [root, name])} />
+      )}
+      {operations && (
+        <Choice
+          box="envelope"
+          label="Envelope"
+          value={operation ?? ""}
+          options={[...operations.map((id): [string, string] => [id, `TCAF runner: ${id}`]), ["", "Built-in"]]}
+        />
+      )}
+      <Notice notice={view.notice} />
+      {folder === undefined && <p>No folder is open. A task needs a project to work on.</p>}
+      <button type="button" class="primary" onClick={press}>
+        {label}
+      </button>
+      {folder !== undefined && (
+        <div class="buttons">
+          <button type="button" class="secondary" onClick={() => start("manual")}>
+            Copy for Cline's extension
+          </button>
+          <button
+            type="button"
+            class="secondary"
+            onClick={() => send({ type: "importContract", text: request, folder }, requestBox)}
+          >
+            Use as a contract
+          </button>
+        </div>
+      )}
+      <Buttons actions={links} look="link" />
+      {!operations && <p class="aside">The built-in envelope is used, unless you paste one.</p>}
+    </main>
+  );
+}
+
+function Choice({
+  box,
+  label,
+  value,
+  options,
+}: {
+  box: string;
+  label: string;
+  value?: string;
+  options: [string, string][];
+}) {
+  return (
+    <>
+      <label for={box}>{label}</label>
+      <select id={box} value={value} onChange={(event) => setDraft(box, event.currentTarget.value)}>
+        {options.map(([id, name]) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </>
+  );
+}

@@ -1,0 +1,160 @@
+import type { Revision } from "../../task/events.ts";
+import { type FileStatus, fileStatus, isDone } from "../../task/progress.ts";
+import {
+  fileState,
+  inForce,
+  isBusy,
+  isFinished,
+  shownRevision,
+  taskPaths,
+  underReview,
+  writtenPaths,
+} from "../../task/state.ts";
+import type { Action, Row, Section, Tone } from "../protocol.ts";
+import { action, asking, command, present, routeOf, type Scene } from "./scene.ts";
+
+const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
+  todo: ["circle-large-outline", "plain", "to write"],
+  running: ["loading", "active", "pending"],
+  proposed: ["diff", "active", "proposed"],
+  written: ["eye", "active", "written"],
+  changed: ["warning", "warning", "changed"],
+  kept: ["pass-filled", "good", "kept"],
+  skipped: ["circle-slash", "plain", "skipped"],
+};
+
+export function filesSection(scene: Scene): Section | undefined {
+  const { task } = scene;
+  const revision = shownRevision(task);
+  if (!revision) return undefined;
+  const editable = !isFinished(task);
+  const drafting = editable && !inForce(task);
+  const paths = taskPaths(task);
+  const listed = drafting ? [...new Set([...revision.listed, ...paths])] : paths;
+  const hasWrites = writtenPaths(task).length > 0;
+  return {
+    title: "Files",
+    badge: drafting
+      ? `${revision.files.length}`
+      : `${paths.filter((path) => isDone(task, path)).length} of ${paths.length}`,
+    open: true,
+    rows: [
+      ...listed.map((path) =>
+        drafting && revision.listed.includes(path) ? draftRow(scene, revision, path) : fileRow(scene, path),
+      ),
+      ...revision.unresolved.map((entry) => unresolvedRow(entry, editable)),
+    ],
+    note: listed.length ? undefined : "This contract changes no file.",
+    actions: present([
+      hasWrites && command("Whole diff", "showTaskDiff", "diff-multiple"),
+      editable && action("Add a file", { type: "pickFiles" }, "add"),
+      hasWrites && !isBusy(task) && action("Undo all", { type: "undoTask" }, "discard"),
+    ]),
+  };
+}
+
+function draftRow({ task, disk }: Scene, { listed, files }: Revision, path: string): Row {
+  const checked = files.includes(path);
+  const isNew = checked && disk.get(path) === null ? "new file" : undefined;
+  return {
+    label: path,
+    literal: true,
+    icon: "file",
+    tone: "plain",
+    status: fileState(task, path).writes.length ? looks[fileStatus(task, disk, path)][2] : isNew,
+    open: isNew ? undefined : { type: "showFile", path },
+    tick: { checked, send: { type: "tick", path, ticked: !checked } },
+    tools: present([
+      path !== listed[0] && action("Move up", { type: "move", path, by: -1 }, "arrow-up"),
+      path !== listed.at(-1) && action("Move down", { type: "move", path, by: 1 }, "arrow-down"),
+    ]),
+  };
+}
+
+function fileRow(scene: Scene, path: string): Row {
+  const { task, disk } = scene;
+  const file = fileState(task, path);
+  const status = fileStatus(task, disk, path);
+  const [icon, tone, words] = looks[status];
+  const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
+  const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
+  const lost = file.undone && file.undone.from !== null;
+  const drifted = status === "kept" && disk.get(path) !== file.kept;
+  return {
+    label: path,
+    literal: true,
+    icon,
+    tone,
+    status: drifted ? "kept, edited since" : file.undone && status === "todo" ? "undone" : words,
+    open: disk.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
+    tools: present([
+      lost && action("Show what was undone", { type: "showUndone", path }, "history"),
+      writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
+      writable && status !== "todo" && writeAgain(scene, path),
+      atRest && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
+    ]),
+  };
+}
+
+export const writeAgain = (scene: Scene, path: string): Action =>
+  asking(
+    "Write again",
+    { type: "authorize", route: routeOf(scene), path },
+    { field: "feedback", label: "What should be different? (optional)", optional: true },
+    "refresh",
+  );
+
+function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][number], editable: boolean): Row {
+  const use = (path: string) => action(`Use ${path}`, { type: "addFiles", paths: [path], replacing: text });
+  const actions = [
+    ...candidates.slice(0, 4).map(use),
+    action("Pick files", { type: "pickFiles", replacing: text }),
+    action("Drop", { type: "addFiles", paths: [], replacing: text }),
+  ];
+  return {
+    label: text,
+    icon: "question",
+    tone: "warning",
+    status: "unresolved",
+    note: reason,
+    actions: editable ? actions : [],
+  };
+}
+
+export function problemsSection({ live: { problems } }: Scene): Section | undefined {
+  if (!problems.length) return undefined;
+  return {
+    title: "New problems",
+    badge: `${problems.length}`,
+    open: true,
+    rows: problems.slice(0, 50).map(({ path, line, severity, message }) => ({
+      label: message,
+      icon: severity,
+      tone: severity === "error" ? "bad" : "warning",
+      note: `${path}:${line}`,
+      open: { type: "showProblem", path, line },
+    })),
+    note: "If you write the file again, the model is told about these.",
+  };
+}
+
+export function outsideSection({ task, live }: Scene): Section | undefined {
+  const accepted = task.acceptance?.outside.map((path) => ({ path, change: undefined }));
+  const changes = accepted ?? live.outside;
+  if (!changes.length) return undefined;
+  const inStep = task.authorization || underReview(task) !== undefined;
+  return {
+    title: inStep ? "Changed outside this step" : "Changed outside the contract",
+    badge: `${changes.length}`,
+    open: true,
+    rows: changes.slice(0, 100).map(({ path, change }) => ({
+      label: path,
+      literal: true,
+      icon: "warning",
+      tone: "warning",
+      status: change,
+      open: { type: "showOutside", path },
+    })),
+    note: `${changes.length > 100 ? "The first 100 are shown. " : ""}This task did not write these, and will not undo or commit them.`,
+  };
+}

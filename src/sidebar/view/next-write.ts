@@ -1,0 +1,96 @@
+import type { Proposal } from "../../task/events.ts";
+import { checksOf, fileStatus } from "../../task/progress.ts";
+import { fileState, inForce, nextFile } from "../../task/state.ts";
+import type { Action, Card } from "../protocol.ts";
+import { writeAgain } from "./files.ts";
+import { action, asking, count, literal, present, replyBox, routeOf, type Scene } from "./scene.ts";
+
+export const writeLabel = (scene: Scene, path: string) =>
+  `${routeOf(scene) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
+
+export function unsavedWarning({ unsaved }: Scene): string | undefined {
+  const more = unsaved.length > 3 ? ` and ${unsaved.length - 3} more` : "";
+  return unsaved.length
+    ? `The model will not see your unsaved changes to ${unsaved.slice(0, 3).join(", ")}${more}.`
+    : undefined;
+}
+
+export function writeCard(scene: Scene, path: string): Card {
+  const { task, model } = scene;
+  const route = routeOf(scene);
+  const last = task.steps.at(-1);
+  const again = last?.path === path;
+  const label = writeLabel(scene, path);
+  const said = again && last.end === "answered" && last.text?.trim();
+  const other = route === "manual" ? model && "session" : "manual";
+  return {
+    title: again ? "Ready for another attempt" : "Ready for the next file",
+    body: said
+      ? `The model said: ${said.slice(0, 600)}`
+      : route === "manual"
+        ? "The step goes to the clipboard, for a new task in Cline's own extension."
+        : "A fresh session proposes one change. Nothing is written until you apply it.",
+    warnings: present([unsavedWarning(scene)]),
+    primary: action(`${label.charAt(0).toUpperCase()}${label.slice(1)}${again ? " again" : ""}`, {
+      type: "authorize",
+      route,
+    }),
+    actions: present([
+      action(fileState(task, path).writes.length ? "Leave as it is" : "Skip", { type: "skip", path }),
+      other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
+      replyBox(scene, "Ask for a change", "What should change in the task?"),
+    ]),
+  };
+}
+
+export function proposalCard(path: string, { summary, added, removed, warnings, edited }: Proposal): Card {
+  const size = `${count(added, "line")} added, ${removed} removed${edited ? ", with your edits" : ""}.`;
+  return {
+    title: `Proposal for ${literal(path)}`,
+    body: present([summary, `${size} Nothing is written yet.`]).join("\n"),
+    warnings,
+    primary: action("Apply", { type: "apply" }),
+    actions: [
+      asking(
+        "Reject",
+        { type: "reject", reason: "" },
+        { field: "reason", label: "Why? The next attempt is told. (optional)", optional: true },
+      ),
+      action("Show the diff", { type: "showFile", path }),
+    ],
+  };
+}
+
+export function reviewCard(scene: Scene, path: string): Card {
+  const { task, disk, live } = scene;
+  const keep = action("Keep", { type: "keep" });
+  const changed = fileStatus(task, disk, path) === "changed";
+  const edited = changed && fileState(task, path).status === "written";
+  const commands = checksOf(task, disk).flatMap((check) => check.command ?? []);
+  const next = nextFile(task);
+  const thenCheck = next === undefined && commands.length > 0 && inForce(task)?.checkMode !== "CI";
+  const onward: Action | undefined =
+    next !== undefined
+      ? action(`Keep and ${writeLabel(scene, next)}`, { type: "authorize", route: routeOf(scene) })
+      : thenCheck
+        ? action(`Keep and run ${count(commands.length, "check")}`, { type: "runChecks", keep: true })
+        : undefined;
+  const primary = (inForce(task) && onward) || keep;
+  return {
+    title: `${changed ? "Changed" : "Written"}: ${literal(path)}`,
+    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.`,
+    code: primary.send.type === "runChecks" ? commands.join("\n") : undefined,
+    warnings: present([
+      live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
+      live.outside.length > 0 && `${count(live.outside.length, "other file")} changed during this step.`,
+      unsavedWarning(scene),
+    ]),
+    primary,
+    actions: present([
+      primary !== keep && keep,
+      action("Undo", { type: "undo", path }),
+      inForce(task)?.files.includes(path) && { ...writeAgain(scene, path), icon: undefined },
+      action("Show the diff", { type: "showFile", path }),
+    ]),
+  };
+}

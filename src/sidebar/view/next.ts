@@ -1,0 +1,177 @@
+import type { Reply } from "../../task/events.ts";
+import {
+  inForce,
+  isFinished,
+  lastApproved,
+  nextFile,
+  pendingStep,
+  type Step,
+  shownRevision,
+  underReview,
+} from "../../task/state.ts";
+import type { Card } from "../protocol.ts";
+import { checksCard, finishedCard } from "./next-finish.ts";
+import { proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
+import { action, asking, command, count, literal, present, replyBox, routeOf, type Scene } from "./scene.ts";
+
+const stop = action("Stop", { type: "stop" }, "debug-stop");
+const abandon = action("Abandon", { type: "abandon" });
+const paste = asking(
+  "Use this reply",
+  { type: "pasteReply", text: "" },
+  { field: "text", label: "Paste Cline's reply" },
+);
+
+/** The one thing to do now. Earlier cases win. */
+export function nextCard(scene: Scene): Card {
+  const { task, live } = scene;
+  const step = pendingStep(task);
+  const reviewed = underReview(task);
+  if (live.call) {
+    return {
+      title: `${live.call.title}?`,
+      body: "The model asks for this. It acts outside the file list, and cannot be undone here.",
+      code: live.call.input,
+      primary: action("Allow once", { type: "answerCall", allowed: true }),
+      actions: [action("Deny", { type: "answerCall", allowed: false }), stop],
+    };
+  }
+  if (live.undo) {
+    return {
+      title: "Undo your own changes too?",
+      body: "The diff shows what would go. That content is stored, and you can open it afterwards.",
+      primary: action("Undo anyway", { type: "answerUndo", confirmed: true }),
+      actions: [
+        action("Cancel", { type: "answerUndo", confirmed: false }),
+        action("Show what would go", { type: "showUndoLoss" }),
+      ],
+    };
+  }
+  if (live.committing) return { title: "Committing", busy: true, actions: [stop] };
+  if (isFinished(task)) return finishedCard(scene);
+  if (task.runningCheck !== undefined) return { title: "Running the checks", busy: true, actions: [stop] };
+  if (step?.route === "manual") return manualCard(step);
+  if (step) return { title: doing(step), busy: true, warnings: present([live.stream?.retry]), actions: [stop] };
+  if (task.reply) return replyCard(scene, task.reply);
+  if (task.authorization?.proposal) return proposalCard(task.authorization.path, task.authorization.proposal);
+  if (reviewed !== undefined) return reviewCard(scene, reviewed);
+  const last = task.steps.at(-1);
+  const needsModel = last?.fault?.kind === "settings" && !scene.model;
+  const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
+  if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(scene);
+  const path = nextFile(task);
+  const card = !inForce(task) ? approvalCard(scene) : path === undefined ? checksCard(scene) : writeCard(scene, path);
+  const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && task.notice;
+  return unanswered
+    ? { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] }
+    : card;
+}
+
+const doing = ({ kind, path = "" }: Step) =>
+  ({ INSPECT: "Inspecting, read-only", WRITE: `Drafting ${literal(path)}`, VALIDATE: "Validating, read-only" })[kind];
+
+function manualCard({ kind, path = "", prompt }: Step): Card {
+  const again = action("Copy again", { type: "copyNextStep" }, "copy");
+  if (!prompt) return { title: `Preparing ${kind}`, busy: true, actions: [stop, again] };
+  const warnings = ["On this route changes to files are detected. They cannot be prevented."];
+  if (kind !== "WRITE") {
+    const body = "Paste it into a new Cline task, then bring the reply back here.";
+    return { title: `${kind} is on the clipboard`, body, warnings, primary: paste, actions: [again, stop] };
+  }
+  return {
+    title: `WRITE ${literal(path)} is on the clipboard`,
+    body: `Paste it into a new Cline task, and approve its one write there. The file has not changed yet. If Cline ends or stays "Pending" with no change, copy the same step for a fresh task.`,
+    warnings,
+    actions: [again, { ...paste, label: "Paste a reply" }, stop],
+  };
+}
+
+function retryCard(scene: Scene): Card {
+  const { task, model } = scene;
+  const route = routeOf(scene);
+  const again = action("Try again", { type: "retry", route });
+  const byHand = action("Copy for Cline's extension", { type: "retry", route: "manual" }, "copy");
+  const builtIn = task.steps.at(-1)?.fault?.kind === "runner" && task.operation === "task";
+  return {
+    title: shownRevision(task) ? "The step did not start" : "No contract yet",
+    body: "Your request is saved.",
+    primary: model || route === "manual" ? again : command("Choose a model", "chooseModel"),
+    actions: present([
+      builtIn && action("Use the built-in envelope", { type: "retry", route, builtIn }),
+      route === "session" && byHand,
+      abandon,
+    ]),
+  };
+}
+
+function replyCard(scene: Scene, reply: Reply): Card {
+  const { task } = scene;
+  const route = routeOf(scene);
+  const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
+  const answer = replyBox(scene, "Reply", "What should the model do instead?");
+  const leave = back || abandon;
+  const first = reply.recommended ?? 0;
+  switch (reply.kind) {
+    case "blocked":
+      return {
+        title: "Blocked: it needs your decision",
+        primary: replyBox(scene, "Answer", "Your answer"),
+        actions: [leave],
+      };
+    case "decomposition":
+    case "plan":
+      return {
+        title: reply.kind === "plan" ? "A plan, which changes nothing" : "Too broad for one contract",
+        body: "Each step can become a task. The others are remembered.",
+        primary: reply.steps?.length
+          ? action(`Start step ${first + 1}`, { type: "pickStep", index: first, route })
+          : undefined,
+        actions: [answer, leave],
+      };
+    case "separate": {
+      const request = task.steps.at(-1)?.message ?? reply.text;
+      return {
+        title: "That is a separate task",
+        body: "This contract stays as it is. If you start the other task, this one waits in the history.",
+        primary: back || answer,
+        actions: [action("Start it as a new task", { type: "new", request, folder: task.root, route })],
+      };
+    }
+    case "clarification":
+      return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
+    case "unknown": {
+      const text = "Answer again, in one of the reply forms. For a Task Contract, give every field.";
+      return {
+        title: "No contract in this reply",
+        primary: action("Ask again", { type: "reply", text, route }),
+        actions: [answer, command("Edit it into a contract", "editContract"), leave],
+      };
+    }
+  }
+}
+
+function approvalCard(scene: Scene): Card {
+  const { task } = scene;
+  const { files = [], unresolved = [] } = shownRevision(task) ?? {};
+  const amending = lastApproved(task) !== undefined;
+  const path = nextFile(task);
+  const approve = action("Approve", { type: "approve" });
+  const andWrite = (to: string) =>
+    action(`Approve and ${writeLabel(scene, to)}`, { type: "approve", write: routeOf(scene) });
+  return {
+    title: amending ? "Review the amendment" : "Review the contract",
+    body: files.length
+      ? `Approval makes ${count(files.length, "file")} writable, each after your click.`
+      : "It changes no file.",
+    warnings: present([
+      unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
+      unsavedWarning(scene),
+    ]),
+    primary: path === undefined ? approve : andWrite(path),
+    actions: present([
+      path !== undefined && { ...approve, label: "Approve only" },
+      replyBox(scene, "Correct", "What should change in the contract?"),
+      action("Reject", { type: "rejectContract" }),
+    ]),
+  };
+}

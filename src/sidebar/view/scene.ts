@@ -1,0 +1,42 @@
+import type { Live } from "../../controller/live.ts";
+import type { Route } from "../../task/events.ts";
+import type { Disk, Task } from "../../task/state.ts";
+import type { Action, Click, Gesture } from "../protocol.ts";
+
+/** All that a task's screen is made from. */
+export interface Scene {
+  task: Task;
+  disk: Disk;
+  live: Live;
+  model?: string;
+  /** Files of the target with unsaved changes. */
+  unsaved: string[];
+}
+
+/** Steps go on by hand once the developer has taken that route, or while there is no model. */
+export function routeOf({ task, model }: Scene): Route {
+  const last = task.steps.at(-1);
+  return last ? last.route : model ? "session" : "manual";
+}
+
+export const action = (label: string, send: Click, icon?: string): Action => ({ label, send, icon });
+
+export const command = (label: string, name: Extract<Gesture, { type: "command" }>["name"], icon?: string) =>
+  action(label, { type: "command", name }, icon);
+
+export const asking = (label: string, send: Click, ask: Action["ask"], icon?: string): Action => ({
+  label,
+  send,
+  ask,
+  icon,
+});
+
+export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
+
+export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** Marks a path as literal text in a label. */
+export const literal = (text: string) => `\`${text}\``;
+
+export const replyBox = (scene: Scene, label: string, question: string): Action =>
+  asking(label, { type: "reply", text: "", route: routeOf(scene) }, { field: "text", label: question });

@@ -1,0 +1,46 @@
+import { totalUsage } from "../../task/progress.ts";
+import { describeUsage } from "../../task/record.ts";
+import { pendingStep, type Step } from "../../task/state.ts";
+import type { Row, Section } from "../protocol.ts";
+import { action, count, present, type Scene } from "./scene.ts";
+
+export function streamSection({ task, live }: Scene): Section {
+  const { activity = [], text = "" } = live.stream ?? {};
+  return {
+    title: pendingStep(task)?.kind ?? "Step",
+    badge: "live",
+    open: true,
+    rows: activity.map((label) => ({ label, icon: "chevron-right", tone: "plain" })),
+    stream: text,
+  };
+}
+
+export function stepsSection({ task }: Scene): Section | undefined {
+  if (!task.steps.length) return undefined;
+  const total = totalUsage(task);
+  return {
+    title: "Sessions",
+    badge: total.inputTokens ? describeUsage(total) : `${task.steps.length}`,
+    open: false,
+    rows: task.steps.slice(-200).map(stepRow),
+  };
+}
+
+function stepRow({ id, kind, path, route, session, model, rules, end, fault, usage, prompt, text }: Step): Row {
+  const facts = [
+    route === "manual" ? "Copied for Cline's own extension" : `Session ${session}`,
+    model,
+    usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
+    rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
+    fault?.message,
+  ];
+  return {
+    label: path ? `${kind} ${path}` : kind,
+    icon: end === "failed" ? "error" : "comment",
+    tone: end === "failed" ? "bad" : "plain",
+    status: end ?? "pending",
+    note: present(facts).join("\n"),
+    output: kind === "INSPECT" ? undefined : text?.slice(0, 4000),
+    actions: prompt ? [action("Show what was sent", { type: "showSent", step: id })] : [],
+  };
+}

@@ -1,0 +1,77 @@
+import { outcomeOf, stateOf } from "../../task/progress.ts";
+import type { Remedy } from "../../task/refusal.ts";
+import { pendingStep, type Task, titleOf } from "../../task/state.ts";
+import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
+import { checksSection, reviewSection } from "./checks.ts";
+import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
+import { filesSection, outsideSection, problemsSection } from "./files.ts";
+import { nextCard } from "./next.ts";
+import { action, command, present, type Scene } from "./scene.ts";
+import { stepsSection, streamSection } from "./steps.ts";
+
+const envelopes = { "built-in": "Built-in envelope", runner: "TCAF runner envelope", pasted: "Pasted envelope" };
+const outcomeTones = {
+  PASS: "good",
+  FAIL: "bad",
+  BLOCKED: "warning",
+  PARTIAL: "warning",
+  "READY FOR CHECK": "plain",
+} as const;
+
+export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskView {
+  const { task, disk } = scene;
+  const state = stateOf(task, disk);
+  const outcome = outcomeOf(task, disk);
+  const manual = task.steps.at(-1)?.route === "manual";
+  return {
+    screen: "task",
+    id: task.id,
+    seen,
+    notice,
+    title: titleOf(task),
+    badges: present<{ text: string; tone: Tone }>([
+      { text: state.replace("_", " "), tone: state === "BLOCKED" ? "warning" : "plain" },
+      outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
+    ]),
+    links: [
+      action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
+      command(manual ? "Manual route" : (scene.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
+    ],
+    sections: present([
+      replySection(scene),
+      amendmentSection(scene),
+      contractSection(scene),
+      filesSection(scene),
+      problemsSection(scene),
+      outsideSection(scene),
+      checksSection(scene),
+      reviewSection(scene),
+      pendingStep(task)?.route === "session" && streamSection(scene),
+      backlogSection(scene),
+      stepsSection(scene),
+    ]),
+    next: nextCard(scene),
+  };
+}
+
+const remedies: Record<Remedy, Action> = {
+  save: action("Save all", { type: "saveAll" }),
+  openFolder: action("Open a folder", { type: "openFolder" }),
+  takeOver: action("Take over here", { type: "takeOver" }),
+};
+
+export function noticeView(notice: { text: string; remedy?: Remedy } | undefined, task?: Task): ViewNotice | undefined {
+  if (!notice) return undefined;
+  const fault = task?.steps.at(-1)?.fault;
+  const isFault = fault !== undefined && notice.text.startsWith(fault.message);
+  return { text: notice.text, actions: notice.remedy ? [remedies[notice.remedy]] : isFault ? cures(fault.kind) : [] };
+}
+
+function cures(kind: string): Action[] {
+  const settings = action("Open settings", { type: "openSettings" });
+  const model = command("Change the model", "chooseModel");
+  if (kind === "auth") return [command("Enter a key", "setKey"), model];
+  if (kind === "settings" || kind === "runner") return [settings];
+  if (kind === "unreachable") return [command("Test connection", "testConnection"), model];
+  return [model, command("Show the log", "showLog")];
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import { type CommandResult, runCommand } from "../workspace/command.ts";
+import { fileUri } from "./buffers.ts";
+
+/** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
+export const runInTerminal: typeof runCommand = async (command, cwd, { signal }) => {
+  const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
+  const interrupted = new AbortController();
+  const written = new vscode.EventEmitter<string>();
+  const closed = new vscode.EventEmitter<number>();
+  const onOutput = (text: string) => written.fire(text.replace(/\r?\n/g, "\r\n"));
+  let running: Promise<CommandResult> | undefined;
+  const finish = () => resolve(running ?? { exitCode: null, durationMs: 0, output: "", stopped: true });
+
+  const terminal: vscode.Pseudoterminal = {
+    onDidWrite: written.event,
+    onDidClose: closed.event,
+    open() {
+      onOutput(`$ ${command}\n`);
+      running = runCommand(command, cwd, { signal: AbortSignal.any([signal, interrupted.signal]), onOutput });
+      void running
+        .then(({ exitCode, stopped }) => onOutput(`\n${stopped ? "Stopped." : `Exit code ${exitCode}.`}\n\n`), reject)
+        // Any other code makes the editor report that the terminal itself has failed.
+        .then(() => closed.fire(0));
+    },
+    close: () => interrupted.abort(),
+    handleInput: (keys) => keys.includes("\x03") && interrupted.abort(),
+  };
+
+  const run = randomUUID();
+  const scope = vscode.workspace.getWorkspaceFolder(fileUri(cwd, "")) ?? vscode.TaskScope.Workspace;
+  const execution = new vscode.CustomExecution(async () => terminal);
+  // The editor expands `${…}` in a task's properties, so the command is not among them.
+  const task = new vscode.Task({ type: "taskContract", run }, scope, "Check", "Task Contract", execution, []);
+  task.presentationOptions = { echo: false, focus: false, showReuseMessage: false };
+
+  // The next check can reuse the terminal only once the editor has seen this one end.
+  const ended = vscode.tasks.onDidEndTask((event) => event.execution.task.definition.run === run && finish());
+  signal.addEventListener("abort", finish);
+  vscode.tasks.executeTask(task).then(undefined, reject);
+  return promise.finally(() => ended.dispose());
+};

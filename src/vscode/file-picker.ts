@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import type { OpenTask } from "../controller/open-task.ts";
+import { shownRevision } from "../task/state.ts";
+import { filesUnder } from "../workspace/listing.ts";
+import { isReadable, visibilityOf } from "../workspace/visibility.ts";
+import { withoutIcons } from "./messages.ts";
+
+type Item = vscode.QuickPickItem & { path: string };
+
+const shownFiles = 200;
+
+/** Asks for files to add, or for those that an unresolved entry stands for. A typed path can be new or ignored. */
+export async function pickFiles(open: OpenTask, replacing?: string): Promise<string[]> {
+  const revision = shownRevision(open.task);
+  const likely = revision?.unresolved.find((entry) => entry.text === replacing)?.candidates ?? [];
+  const picker = vscode.window.createQuickPick<Item>();
+  const { promise, resolve } = Promise.withResolvers<string[]>();
+  const closed = new AbortController();
+  let files = likely;
+
+  // Only the best matches go to the editor, so that a huge tree stays quick.
+  function filter(): void {
+    const typed = picker.value.trim();
+    const words = typed.toLowerCase().replaceAll("\\", "/").split(/\s+/);
+    const ticked = picker.selectedItems;
+    const matches = files
+      .values()
+      .filter((path) => words.every((word) => path.toLowerCase().includes(word)))
+      .take(shownFiles);
+    const items = [...matches].map(itemOf);
+    if (typed && !files.includes(typed)) items.push({ ...itemOf(typed), description: "exactly this path" });
+    picker.items = [...ticked, ...items.filter((item) => !ticked.some(({ path }) => path === item.path))];
+    if (ticked.length) picker.selectedItems = ticked;
+  }
+
+  picker.title = replacing === undefined ? "Add a File to the Contract" : `Files for "${replacing.slice(0, 80)}"`;
+  picker.placeholder = "Search, or type the path of a new file";
+  picker.canSelectMany = replacing !== undefined;
+  picker.busy = true;
+  picker.onDidChangeValue(filter);
+  picker.onDidAccept(() => {
+    resolve((picker.selectedItems.length ? picker.selectedItems : picker.activeItems).map((item) => item.path));
+  });
+  picker.onDidHide(() => resolve([]));
+  filter();
+  picker.show();
+
+  void visibilityOf(open.target)
+    .then((visibility) => filesUnder(visibility, "", isReadable, closed.signal))
+    .then((all) => {
+      files = [...new Set([...likely, ...all])].filter((path) => !revision?.files.includes(path));
+      picker.busy = false;
+      filter();
+    })
+    .catch(() => closed.signal.aborted || Object.assign(picker, { busy: false }));
+  return promise.finally(() => {
+    closed.abort();
+    picker.dispose();
+  });
+}
+
+const itemOf = (path: string): Item => ({ path, label: withoutIcons(path), alwaysShow: true });

@@ -1,0 +1,60 @@
+import * as vscode from "vscode";
+import type { Controller } from "../controller/controller.ts";
+import type { OpenTask } from "../controller/open-task.ts";
+import type { Gesture } from "../sidebar/protocol.ts";
+import type { Sidebar } from "../sidebar/provider.ts";
+import { refuse } from "../task/refusal.ts";
+import { fileUri } from "./buffers.ts";
+import { showFile, showOutside, showText, showUndoLoss, showUndone } from "./diffs.ts";
+import { pickFiles } from "./file-picker.ts";
+
+export const currentTask = (controller: Controller): OpenTask =>
+  controller.open ?? refuse("There is no task yet. Start one in the Task Contract sidebar.");
+
+/** Carries out a click in the sidebar that shows or chooses something. */
+export async function perform(gesture: Gesture, controller: Controller, sidebar: Sidebar): Promise<unknown> {
+  const run = vscode.commands.executeCommand;
+  switch (gesture.type) {
+    case "command":
+      return run(`taskContract.${gesture.name}`);
+    case "backToTask":
+      return sidebar.backToTask();
+    case "openFolder":
+      return run("vscode.openFolder");
+    case "saveAll":
+      return vscode.workspace.saveAll();
+    case "openSettings":
+      return run("workbench.action.openSettings", "taskContract.");
+  }
+  const open = currentTask(controller);
+  const { task } = open;
+  switch (gesture.type) {
+    case "showFile":
+      return showFile(open, gesture.path);
+    case "showOutside":
+      return showOutside(open, gesture.path);
+    case "showUndone":
+      return showUndone(open, gesture.path);
+    case "showUndoLoss":
+      return showUndoLoss(open);
+    case "showProblem": {
+      const selection = new vscode.Range(gesture.line - 1, 0, gesture.line - 1, 0);
+      return vscode.window.showTextDocument(fileUri(task.root, gesture.path), { selection });
+    }
+    case "showSent": {
+      const { kind, prompt } = task.steps.find(({ id }) => id === gesture.step) ?? {};
+      return showText(open, `Sent for ${kind}.md`, prompt ?? refuse("This step sent nothing."));
+    }
+    case "showEnvelope":
+      return showText(
+        open,
+        "Run Envelope.md",
+        await open.put(task.envelope ?? refuse("The first step makes the envelope.")),
+      );
+    case "pickFiles": {
+      const paths = await pickFiles(open, gesture.replacing);
+      if (!paths.length || controller.open?.task.id !== task.id) return undefined;
+      return controller.dispatch({ type: "addFiles", paths, replacing: gesture.replacing });
+    }
+  }
+}

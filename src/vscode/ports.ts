@@ -1,0 +1,50 @@
+import { globSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { createAgent } from "../agent/client.ts";
+import type { Ports } from "../controller/ports.ts";
+import { findRunner } from "../workspace/runner.ts";
+import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
+import { runInTerminal } from "./check-terminal.ts";
+import { editorCodec } from "./codec.ts";
+import { hasUnsavedContract } from "./contract-tab.ts";
+import { unsavedProposal } from "./proposal-tab.ts";
+import { listSetting, runSettings } from "./run-settings.ts";
+
+export function createPorts(context: vscode.ExtensionContext, channel: vscode.LogOutputChannel): Ports {
+  const storage = context.globalStorageUri.fsPath;
+  const log = (line: string) => channel.info(line);
+  let ripgrep: string | undefined;
+  return {
+    storage,
+    log,
+    agent: createAgent({
+      workerPath: context.asAbsolutePath("dist/worker.cjs"),
+      stateDir: join(storage, "cline"),
+      log,
+    }),
+    editor: {
+      isUnsaved,
+      unsavedProposal,
+      hasUnsavedContract,
+      problems: problemsIn,
+      copy: async (text) => vscode.env.clipboard.writeText(text),
+      runCheck: runInTerminal,
+    },
+    folders: async () => openFolders(),
+    target(root) {
+      ripgrep ??= findRipgrep();
+      return { root, ripgrep, readable: listSetting("readablePaths"), codec: editorCodec };
+    },
+    runSettings: (root) => runSettings(context, root),
+    runner: async () => findRunner(listSetting("runner.command")),
+  };
+}
+
+/** The editor ships one, in a place that is no public API and has moved between releases. */
+function findRipgrep(): string {
+  const { appRoot } = vscode.env;
+  const places = `{ripgrep/bin,ripgrep-universal/bin/${process.platform}-${process.arch}}`;
+  const [found] = globSync(`node_modules{,.asar.unpacked}/@vscode/${places}/rg{,.exe}`, { cwd: appRoot });
+  return found ? join(appRoot, found) : "rg";
+}

@@ -1,0 +1,61 @@
+import * as vscode from "vscode";
+import type { Controller } from "../controller/controller.ts";
+import type { Authorization } from "../task/state.ts";
+import { queryOf, serveTexts, textUri } from "./text-files.ts";
+
+export const proposalScheme = "task-contract-proposal";
+
+export const proposalUri = ({ path, step }: Authorization) => textUri(proposalScheme, path, { step });
+
+export const stepOf = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
+
+/** The unsaved text that Apply took from a tab. */
+const taken = new WeakMap<vscode.TextDocument, string>();
+const discarding = new Set<string>();
+
+/** The editable side of a proposal's diff. Saving it records the developer's version, and writes nothing. */
+export function serveProposals(controller: Controller): vscode.Disposable {
+  async function waiting(uri: vscode.Uri) {
+    await controller.ready;
+    const { open } = controller;
+    const { step, origin, proposal } = open?.task.authorization ?? {};
+    return open && origin && proposal && step === stepOf(uri) ? { open, origin, proposal } : undefined;
+  }
+  return serveTexts(proposalScheme, {
+    async stat(uri) {
+      return (await waiting(uri))?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {};
+    },
+    async read(uri) {
+      const found = await waiting(uri);
+      return found ? found.open.text(found.proposal.after, found.origin.encoding) : "";
+    },
+    async write(uri, text) {
+      if (discarding.has(stepOf(uri))) return;
+      const refusal = await controller.dispatch({ type: "editProposal", step: stepOf(uri), text });
+      if (refusal) throw new Error(refusal.text);
+    },
+  });
+}
+
+export function unsavedProposal(step: string): string | undefined {
+  const document = documentOf(step);
+  if (!document?.isDirty) return undefined;
+  taken.set(document, document.getText());
+  return taken.get(document);
+}
+
+/** Whether a past proposal's tab can close without a question. Edits that were never applied keep it open. */
+export async function releaseProposal(step: string): Promise<boolean> {
+  const document = documentOf(step);
+  if (!document?.isDirty) return true;
+  if (taken.get(document) !== document.getText()) return false;
+  discarding.add(step);
+  try {
+    return await document.save();
+  } finally {
+    discarding.delete(step);
+  }
+}
+
+const documentOf = (step: string) =>
+  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === proposalScheme && stepOf(uri) === step);

@@ -1,0 +1,22 @@
+import type * as vscode from "vscode";
+import { getBlob } from "../store/blobs.ts";
+import { shelfFor, taskDirectory } from "../store/shelf.ts";
+import type { Hash } from "../task/events.ts";
+import type { Task } from "../task/state.ts";
+import { editorCodec } from "./codec.ts";
+import { queryOf, serveTexts, textUri } from "./text-files.ts";
+
+export const storedScheme = "task-contract-stored";
+
+/** Stored content, read-only. No hash gives an empty text. */
+export const storedUri = ({ root, id }: Task, path: string, hash: Hash, encoding = "utf8") =>
+  textUri(storedScheme, path, { root, id, hash: hash ?? "", encoding });
+
+export function serveStored(storage: string): vscode.Disposable {
+  return serveTexts(storedScheme, {
+    async read(uri) {
+      const { root = "", id = "", hash, encoding = "utf8" } = Object.fromEntries(queryOf(uri));
+      return hash ? editorCodec.decode(await getBlob(taskDirectory(shelfFor(storage, root), id), hash), encoding) : "";
+    },
+  });
+}

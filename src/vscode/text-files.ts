@@ -1,0 +1,42 @@
+import * as vscode from "vscode";
+
+export interface TextSource {
+  read(uri: vscode.Uri): Promise<string>;
+  /** Without it, the texts are read-only. */
+  write?(uri: vscode.Uri, text: string): Promise<void>;
+  /** For a text that can change, or that is read-only among writable ones. */
+  stat?(uri: vscode.Uri): Promise<Partial<vscode.FileStat>>;
+  onDidChange?: vscode.Event<vscode.FileChangeEvent[]>;
+}
+
+/** Serves texts as files, which unlike virtual documents can be edited, and come back after a reload. */
+export function serveTexts(scheme: string, source: TextSource): vscode.Disposable {
+  const refuse = (uri: vscode.Uri) => Promise.reject(vscode.FileSystemError.NoPermissions(uri));
+  const provider: vscode.FileSystemProvider = {
+    onDidChangeFile: source.onDidChange ?? (() => ({ dispose() {} })),
+    watch: () => ({ dispose() {} }),
+    async stat(uri) {
+      // Before it saves, the editor asks for the parent folder, with the file's own query.
+      if (uri.path !== queryOf(uri).get("file"))
+        return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
+      return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0, ...(await source.stat?.(uri)) };
+    },
+    // The BOM keeps `files.encoding` from applying to them.
+    readFile: async (uri) => vscode.workspace.encode(await source.read(uri), { encoding: "utf8bom" }),
+    writeFile: async (uri, bytes) => source.write?.(uri, await vscode.workspace.decode(bytes, { uri })),
+    readDirectory: () => [],
+    createDirectory: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  const options = { isCaseSensitive: true, isReadonly: !source.write };
+  return vscode.workspace.registerFileSystemProvider(scheme, provider, options);
+}
+
+/** The path gives the text its name and language, and the query says where it comes from. */
+export function textUri(scheme: string, path: string, query: Record<string, string>): vscode.Uri {
+  const file = `/${path}`;
+  return vscode.Uri.from({ scheme, path: file, query: `${new URLSearchParams({ ...query, file })}` });
+}
+
+export const queryOf = (uri: vscode.Uri) => new URLSearchParams(uri.query);

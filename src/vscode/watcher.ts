@@ -1,0 +1,66 @@
+import { posix, sep } from "node:path";
+import * as vscode from "vscode";
+import type { Controller } from "../controller/controller.ts";
+import { isFinished, underReview } from "../task/state.ts";
+import { fileUri } from "./buffers.ts";
+
+/** Watchers drop events, and see nothing that another window does to a task. */
+const pollMs = 2000;
+
+/** Tells the controller when to look at the disk. It decides by hash, so a needless hint costs only time. */
+export function watchTarget(controller: Controller): vscode.Disposable {
+  const lookSoon = throttled(30, () => controller.look());
+  const lookAround = throttled(500, () => controller.look(true));
+  const openTask = () =>
+    controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
+  let watched = "";
+  let watchers: vscode.Disposable[] = [];
+
+  function watch(base: vscode.Uri, glob: string, hint: () => void): vscode.Disposable {
+    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(base, glob));
+    const onEvent = ({ fsPath }: vscode.Uri) => fsPath.split(sep).includes(".git") || hint();
+    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) event(onEvent);
+    return watcher;
+  }
+
+  function follow(): void {
+    const task = openTask();
+    const path = task && (task.authorization?.path ?? underReview(task));
+    const key = JSON.stringify([task?.root, path]);
+    if (key === watched) return;
+    watched = key;
+    const earlier = watchers;
+    watchers = task ? [watch(fileUri(task.root, ""), "**", lookAround)] : [];
+    // A recursive watcher obeys `files.watcherExclude`, and a file's own name would be read as a glob.
+    if (task && path) watchers.push(watch(fileUri(task.root, posix.dirname(path)), "*", lookSoon));
+    for (const watcher of earlier) watcher.dispose();
+  }
+
+  const poll = setInterval(() => {
+    const task = openTask();
+    if (task && !isFinished(task) && (task.authorization || vscode.window.state.focused)) lookSoon();
+  }, pollMs);
+  follow();
+  return vscode.Disposable.from(
+    controller.onDidChange(follow),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),
+    vscode.languages.onDidChangeDiagnostics(() => controller.open && underReview(controller.open.task) && lookSoon()),
+    {
+      dispose() {
+        clearInterval(poll);
+        for (const watcher of watchers) watcher.dispose();
+      },
+    },
+  );
+}
+
+function throttled(delayMs: number, job: () => unknown): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  return () => {
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = undefined;
+      job();
+    }, delayMs);
+  };
+}

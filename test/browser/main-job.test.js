@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { files, request } from "../support/demo.js";
+import { developer } from "../support/editor/developer.js";
+import { git } from "../support/target.js";
+
+describe("the main job, by clicks", () => {
+  const me = developer();
+
+  it("takes three files and two checks from a request to a commit", async () => {
+    const onDisk = () => files.map(({ path }) => me.read(path));
+    const withWritten = (count) => files.map((file, index) => (index < count ? file.after : file.before));
+    const writes = () => me.model.requests.filter(({ marker }) => marker.startsWith("WRITE"));
+    writeFileSync(join(me.root, "notes.txt"), "Mine\n");
+    git(me.root, "add", "notes.txt");
+    await me.window.current();
+    assert.equal(me.window.workerPid(), undefined, "no worker runs before the view is opened");
+
+    await me.type("Request", request);
+    await me.window.screenshot("main-1-request");
+    await me.click("Inspect and propose a contract");
+    await me.sees("Review the contract");
+    await me.window.screenshot("main-2-contract");
+
+    for (const [index, { path, before, after }] of files.entries()) {
+      await me.click(`${index ? "Keep" : "Approve"} and write ${path}`);
+      const proposal = await me.seesDiff(`${basename(path)} (proposal)`);
+      assert.deepEqual([proposal.original, proposal.modified], [before, after]);
+      assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
+      await me.window.screenshot(`main-3-proposal-${index + 1}`);
+
+      await me.click("Apply");
+      const written = await me.seesDiff(`${basename(path)} (on disk)`);
+      assert.deepEqual([written.original, written.modified], [before, after]);
+      assert.deepEqual(onDisk(), withWritten(index + 1));
+      assert.equal(writes().length, index + 1, "one model request for each write, and none before its click");
+      await me.window.screenshot(`main-4-written-${index + 1}`);
+    }
+    for (const [index, { marker, prompts, toolResults }] of writes().entries()) {
+      assert.deepEqual([marker, prompts.length, toolResults], [`WRITE ${files[index].path}`, 1, []], "a fresh session");
+    }
+
+    await me.click("Keep and run 2 checks");
+    await me.sees("Ready to validate");
+    assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
+    await me.click("Validate");
+    await me.sees("Ready to accept");
+    assert.deepEqual(await me.tabs(), ["Task Contract: whole diff (3 files)"]);
+    await me.window.screenshot("main-5-accept");
+    await me.click("Accept");
+    assert.deepEqual(await me.when(({ state }) => state === "ACCEPTED"), {
+      state: "ACCEPTED",
+      outcome: "PASS",
+      busy: false,
+      files: files.map(({ path }) => ({ path, status: "kept" })),
+      unresolved: [],
+      checks: [
+        { text: "npm test", status: "passed" },
+        { text: "npm run check", status: "passed" },
+      ],
+    });
+    assert.ok(me.actions <= 11, `${me.actions} actions`);
+    await me.window.screenshot("main-6-accepted");
+
+    await me.click("Commit");
+    await me.sees("Committed as");
+    assert.match(git(me.root, "log", "-1", "--format=%B"), /Task ID: TODO-DUE-DATE/);
+    const committed = git(me.root, "show", "--name-only", "--format=").trim().split("\n");
+    assert.deepEqual(committed, files.map(({ path }) => path).sort());
+    assert.equal(git(me.root, "status", "--porcelain"), "A  notes.txt\n");
+
+    await me.run("copyRecordJson");
+    const { steps } = JSON.parse(await me.window.clipboard());
+    assert.equal(new Set(steps.map(({ session }) => session)).size, 5);
+  });
+});
