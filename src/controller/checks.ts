@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
+import { redactor, secretsOf } from "../agent/redact.ts";
 import { checksToRun } from "../task/decide.ts";
 import type { Evidence } from "../task/events.ts";
 import { type Check, checksOf } from "../task/progress.ts";
-import { refuse } from "../task/refusal.ts";
+import { messageOf, refuse } from "../task/refusal.ts";
 import { hashesOn, inForce } from "../task/state.ts";
 import { askDeveloper } from "./calls.ts";
 import type { OpenTask } from "./open-task.ts";
@@ -40,7 +41,8 @@ export function runCommandsTool(open: OpenTask): HostTool[] {
       if (!(await askDeveloper(open, "Run checks", shown, signal))) return "The developer declined to run them.";
       let results: Promise<Evidence[]> | undefined;
       await open.later(async () => {
-        if (!signal.aborted) results = (await begin(open, checks, "agent")).results;
+        if (!signal.aborted && open.task.runningCheck === undefined)
+          results = (await begin(open, checks, "agent")).results;
       });
       const report = ({ command, exitCode, output }: Evidence) => `$ ${command}\nexit code ${exitCode}\n${output}`;
       return (await results)?.map(report).join("\n\n") || "The checks were stopped.";
@@ -57,10 +59,13 @@ async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "
   const signal = open.signalWhile((task) => task.runningCheck === check.text);
 
   async function run({ text, command }: Command): Promise<Evidence[]> {
+    // A check inherits the variable that may hold the API key, and its output goes to the record and the model.
+    const secrets = open.ports.runSettings(open.task.root).then(secretsOf, () => []);
     const { stopped, ...ran } = await open.ports.editor
       .runCheck(command, open.task.root, { signal, onOutput() {} })
-      .catch((error) => ({ exitCode: null, durationMs: 0, output: String(error), stopped: false }));
-    const evidence: Evidence = { check: text, command, how, passed: ran.exitCode === 0, hashes, ...ran };
+      .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false }));
+    const output = redactor(await secrets)(ran.output);
+    const evidence: Evidence = { check: text, command, how, passed: ran.exitCode === 0, hashes, ...ran, output };
     let following: Promise<Evidence[]> | undefined;
     await open.later(async () => {
       if (signal.aborted) return;

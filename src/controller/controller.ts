@@ -1,5 +1,5 @@
 import { messageOf, Refusal, type Remedy } from "../task/refusal.ts";
-import { taskPaths } from "../task/state.ts";
+import { isBusy, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { Desk, elsewhereNotice } from "./desk.ts";
 import { handle } from "./handle.ts";
@@ -47,7 +47,7 @@ export class Controller {
     let copying: Promise<void> | undefined;
     const refusal = await this.turn(async () => {
       await this.desk.refresh(true, intent.type === "takeOver");
-      if (seen !== undefined && seen !== this.seen) throw new StaleView();
+      if (seen !== undefined && seen !== this.seen && !this.holdsForAnyView(intent)) throw new StaleView();
       this.refusal = undefined;
       copying = (await handle(this.desk, intent))?.copying;
     });
@@ -101,12 +101,17 @@ export class Controller {
     return `${this.open?.task.id}:${this.open?.task.epoch}`;
   }
 
+  /** Stop must work while checks follow one another, and taking over is itself what changes the view. */
+  private holdsForAnyView({ type }: Intent): boolean {
+    return type === "takeOver" || (type === "stop" && this.open !== undefined && isBusy(this.open.task));
+  }
+
   private turn(job: () => Promise<void>, scan = false): Promise<Notice | undefined> {
     const done = this.queue.then(async () => {
       if (this.disposed) return { text: "The window is closing." };
       const before = this.moment;
       const notice = await job()
-        .then(() => this.desk.rest())
+        .finally(() => this.desk.rest())
         .then(
           () => undefined,
           (error) => this.refused(error),

@@ -1,5 +1,4 @@
-import { stat } from "node:fs/promises";
-import type { Journal } from "../store/journal.ts";
+import { isOutdated, type Journal } from "../store/journal.ts";
 import { acquireLock, type Lock } from "../store/lock.ts";
 import {
   createTask,
@@ -8,6 +7,7 @@ import {
   lockDirectory,
   readTask,
   type Shelf,
+  sessionsOf,
   setCurrent,
   shelfFor,
 } from "../store/shelf.ts";
@@ -45,11 +45,14 @@ export class Desk {
 
   /** Brings the open task up to date with other windows and with the disk. */
   async refresh(toWrite: boolean, takeOver = false): Promise<void> {
-    if (this.lock && !this.lock.isHeld()) await this.release();
+    // A window that was taken over can finish the line that it was writing, so the lock alone is not enough.
+    if (this.lock && (!this.lock.isHeld() || (this.open && (await isOutdated(this.open.journal))))) {
+      await this.release();
+    }
     if (this.open && !this.lock) {
       const shelf = this.shelf(this.open.task.root);
       await this.follow(shelf);
-      const wanted = this.open !== undefined && (toWrite || !isFinished(this.open.task));
+      const wanted = this.open !== undefined && (toWrite || needsLock(this.open));
       const lock = wanted ? await acquireLock(lockDirectory(shelf), takeOver) : undefined;
       this.elsewhere = wanted && !lock;
       if (lock) return this.adopt(lock, () => this.follow(shelf));
@@ -67,6 +70,7 @@ export class Desk {
   }
 
   async reopen(root: string, id: string): Promise<void> {
+    if (!(await this.ports.folders()).includes(root)) refuse(`Open ${root} to go back to its tasks.`, "openFolder");
     if (this.open?.task.id !== id) await this.switchTo(root, (shelf) => readTask(shelf, id));
   }
 
@@ -79,18 +83,13 @@ export class Desk {
       if (!held) await ((await acquireLock(lockDirectory(shelf))) ?? refuse(elsewhereNotice)).release();
       await setCurrent(shelf, "");
     }
-    const steps = await readTask(shelf, id).then(
-      ({ task }) => task.steps,
-      () => [],
-    );
     if (mine) await this.close();
-    await this.ports.agent.forget([...new Set(steps.map((step) => step.session))]);
+    await this.ports.agent.forget(await sessionsOf(shelf, id));
     await deleteTask(shelf, id);
   }
 
-  /** A finished task needs no lock, so another window can start the next one. */
   async rest(): Promise<void> {
-    if (this.open && isFinished(this.open.task) && !this.open.live.committing) await this.release();
+    if (this.open && !needsLock(this.open)) await this.release();
   }
 
   async close(): Promise<void> {
@@ -128,8 +127,14 @@ export class Desk {
   private async adopt(lock: Lock, load: () => Promise<void>): Promise<void> {
     this.lock = lock;
     this.elsewhere = false;
-    await load();
-    await this.open?.recover();
+    try {
+      await load();
+      await this.open?.recover();
+    } catch (error) {
+      // Without the lock, the next turn recovers again.
+      await this.release();
+      throw error;
+    }
   }
 
   /** Shows the target's current task as the store has it now. */
@@ -138,7 +143,7 @@ export class Desk {
     const shown = this.open?.journal;
     try {
       if (!current) return await this.close();
-      if (shown?.task.id === current.id && (await stat(shown.file)).size === shown.length) return;
+      if (shown?.task.id === current.id && !(await isOutdated(shown))) return;
       this.show(await readTask(shelf, current.id));
     } catch (error) {
       await this.close();
@@ -153,8 +158,9 @@ export class Desk {
 
   private async release(): Promise<void> {
     this.open?.close();
-    await this.lock?.release();
+    const { lock } = this;
     this.lock = undefined;
+    await lock?.release();
   }
 
   private requireQuiet(): void {
@@ -171,3 +177,7 @@ export class Desk {
     return shelfFor(this.ports.storage, root);
   }
 }
+
+/** A finished task lets go, so that another window can start the next one, except during a commit or an undo. */
+const needsLock = ({ task, live }: OpenTask) =>
+  !isFinished(task) || Boolean(task.writing || live.committing || live.undo);

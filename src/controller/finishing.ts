@@ -1,7 +1,7 @@
 import * as decide from "../task/decide.ts";
 import { commitMessage } from "../task/record.ts";
 import { refuse } from "../task/refusal.ts";
-import { writtenPaths } from "../task/state.ts";
+import { taskPaths, writtenPaths } from "../task/state.ts";
 import { commitFiles } from "../workspace/git.ts";
 import type { OpenTask } from "./open-task.ts";
 import { outsideChanges } from "./side-effects.ts";
@@ -26,7 +26,9 @@ export async function commit(open: OpenTask, message = commitMessage(open.task))
   const finish = () =>
     open.later(async () => {
       live.committing = undefined;
-      await open.record([{ type: "committed", sha: await committed }]);
+      // Mending what a hook reports, or the hook's own formatting, changes files after the acceptance.
+      const changed = taskPaths(task).filter((path) => open.disk.get(path) !== task.acceptance?.hashes[path]);
+      await open.record([{ type: "committed", sha: await committed, changed }]);
     });
   void committed.then(finish, finish);
 }

@@ -11,7 +11,7 @@ import { pasteReply } from "./replies.ts";
 import { importContract, pickStep, startTask } from "./starting.ts";
 import { authorize, copyNextStep, inspect, retry, type Started, validate } from "./steps.ts";
 import { answerUndo, undo, undoTask } from "./undoing.ts";
-import { apply, editProposal, keep, requireStep } from "./writing.ts";
+import { apply, editProposal, keep, requireStep, skip } from "./writing.ts";
 
 /** Sends each intent to the code that carries it out. */
 export async function handle(desk: Desk, intent: Intent): Promise<Started | undefined> {
@@ -75,8 +75,7 @@ async function handleOnTask(open: OpenTask, intent: TaskIntent): Promise<Started
     case "keep":
       return keep(open);
     case "skip":
-      await open.store(intent.path);
-      return open.record(decide.skip(task, open.disk, intent.path));
+      return skip(open, intent.path);
     case "undo":
       return undo(open, intent.path);
     case "undoTask":

@@ -80,7 +80,10 @@ export class OpenTask {
     if (authorization && this.disk.get(authorization.path) !== authorization.origin.before) {
       await this.store(authorization.path);
     }
-    await this.record(settle(this.task, this.disk));
+    const events = settle(this.task, this.disk);
+    await this.record(events);
+    // An undo that a crash cut short can hide a change to another file.
+    if (events.length && this.task.authorization) await this.settle();
   }
 
   /** Takes over from a window that may have died at any point. */
@@ -116,5 +119,6 @@ export class OpenTask {
   close(): void {
     for (const effect of this.effects.splice(0)) effect.abort.abort();
     this.live.committing?.abort();
+    this.live.committing = undefined;
   }
 }

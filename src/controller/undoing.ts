@@ -2,7 +2,7 @@ import { requireIdle, revoke } from "../task/decide.ts";
 import { refuse } from "../task/refusal.ts";
 import { underReview } from "../task/state.ts";
 import { planUndo, type UndoPlan } from "../task/undo.ts";
-import { snapshot } from "../workspace/snapshot.ts";
+import { assertWritable, snapshot } from "../workspace/snapshot.ts";
 import type { OpenTask } from "./open-task.ts";
 import { problemNotes } from "./side-effects.ts";
 import { requireSaved, write } from "./writing.ts";
@@ -51,12 +51,14 @@ async function carryOut(open: OpenTask, plans: UndoPlan[]): Promise<void> {
   }
 }
 
-/** Nothing is undone unless every file is as planned, and what it holds is safely stored. */
+/** Nothing is undone unless every file is as planned and can be put back, and what it holds is safely stored. */
 async function storeAll(open: OpenTask, plans: UndoPlan[]): Promise<void> {
-  for (const { path, from } of plans.map((plan) => plan.undo)) {
+  if (open.live.committing) refuse("The task is being committed. Wait for it, or stop it.");
+  for (const { path, from, to } of plans.map((plan) => plan.undo)) {
     requireSaved(open, path);
     const { hash, bytes } = await snapshot(open.task.root, path);
     if (hash !== from) refuse(`${path} has changed again, so nothing was undone. Look at it, then undo once more.`);
     if (bytes) await open.put(bytes);
+    if (from !== to) await Promise.all([assertWritable(open.task.root, path), open.bytes(to)]);
   }
 }

@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { syncBlobs } from "../store/blobs.ts";
 import * as decide from "../task/decide.ts";
 import type { Hash, Origin, TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
-import { type Task, underReview } from "../task/state.ts";
+import { fileState, type Task, underReview } from "../task/state.ts";
 import { rewrite } from "../workspace/edits.ts";
 import { writeProjectFile } from "../workspace/write.ts";
 import type { OpenTask } from "./open-task.ts";
@@ -27,6 +28,12 @@ export async function write(
   { path, from, to, origin }: { path: string; from: Hash; to: Hash; origin: Origin },
 ): Promise<void> {
   const bytes = await open.bytes(to);
+  // What is about to go must be in the store, whatever has happened to the store since it was put there.
+  await open.bytes(from).catch(async () => {
+    await open.store(path);
+    await open.bytes(from);
+  });
+  await syncBlobs(open.directory);
   await open.record([announcement]);
   try {
     await writeProjectFile({
@@ -59,6 +66,11 @@ export async function keep(open: OpenTask): Promise<void> {
   const path = underReview(open.task);
   if (path !== undefined) await open.store(path);
   await open.record(decide.keep(open.task, open.disk));
+}
+
+export async function skip(open: OpenTask, path: string): Promise<void> {
+  if (fileState(open.task, path).writes.length) await open.store(path);
+  await open.record(decide.skip(open.task, open.disk, path));
 }
 
 export function requireSaved(open: OpenTask, path: string): void {

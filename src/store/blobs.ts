@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { ifAbsent } from "../workspace/faults.ts";
 import { hashOf } from "../workspace/snapshot.ts";
 
 export const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
@@ -10,16 +10,24 @@ export const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
 export async function putBlob(taskDirectory: string, bytes: Uint8Array): Promise<string> {
   const hash = await hashOf(bytes);
   const file = join(taskDirectory, "blobs", hash);
-  if (!existsSync(file)) await replaceFile(file, bytes);
+  const stored = await readFile(file).catch(() => undefined);
+  if (!stored?.equals(bytes)) await replaceFile(file, bytes);
   return hash;
+}
+
+/** Makes the blobs' names survive a power cut, as their content does. Windows cannot sync a folder. */
+export async function syncBlobs(taskDirectory: string): Promise<void> {
+  await open(join(taskDirectory, "blobs"), "r")
+    .then((folder) => folder.sync().finally(() => folder.close()))
+    .catch(() => {});
 }
 
 export async function getBlob(taskDirectory: string, hash: string): Promise<Uint8Array> {
   if (!isBlobName(hash)) throw new Error("No content is stored for this version, because it was no regular file.");
   const file = join(taskDirectory, "blobs", hash);
-  const bytes = await readFile(file);
-  if ((await hashOf(bytes)) !== hash) throw new Error(`Stored content is damaged and was not used: ${file}`);
-  return bytes;
+  const bytes = await readFile(file).catch(ifAbsent);
+  if (bytes && (await hashOf(bytes)) === hash) return bytes;
+  throw new Error(`Stored content is ${bytes ? "damaged" : "missing"} and was not used: ${file}`);
 }
 
 /** Writes a file of the store whole or not at all, for its owner only. */

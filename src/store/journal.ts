@@ -1,8 +1,9 @@
-import { open, readFile } from "node:fs/promises";
+import { open, readFile, stat } from "node:fs/promises";
 import * as z from "zod";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
+import { ifAbsent } from "../workspace/faults.ts";
 
 const format = 1;
 const versioned = z.object({ format: z.number() });
@@ -10,17 +11,19 @@ const header = z.object({ id: z.string(), root: z.string(), at: z.string() });
 /** One line holds all the events of one decision, so that a crash cannot record half of it. */
 const entry = z.object({ at: z.string(), events: z.array(eventSchema) });
 
-/** A journal's task, and the length of the whole lines that gave it. */
 export interface Journal {
   file: string;
   task: Task;
+  /** The bytes of the whole lines that gave the task. */
   length: number;
+  /** The file's size when it was last read or written, a torn line included. */
+  size: number;
 }
 
 /** Replays a journal. A torn last line is ignored; any other damage throws, and the file is left alone. */
 export async function readJournal(file: string): Promise<Journal> {
   const bytes = await readFile(file);
-  const length = bytes.lastIndexOf("\n") + 1;
+  const length = wholeLength(bytes);
   const lines = bytes.toString("utf8", 0, length).split("\n").slice(0, -1);
   const parse = <T>(schema: z.ZodType<T>, index: number): T => {
     try {
@@ -35,7 +38,12 @@ export async function readJournal(file: string): Promise<Journal> {
   const { id, root, at } = parse(header, 0);
   let task = emptyTask(id, root, at);
   for (let index = 1; index < lines.length; index++) task = advance(task, parse(entry, index));
-  return { file, task, length };
+  return { file, task, length, size: bytes.length };
+}
+
+/** Whether another window has written to the journal, or deleted it, since this copy was made. */
+export async function isOutdated({ file, size }: Journal): Promise<boolean> {
+  return (await stat(file).catch(ifAbsent))?.size !== size;
 }
 
 export async function createJournal(file: string, id: string, root: string, events: TaskEvent[]): Promise<Journal> {
@@ -44,12 +52,22 @@ export async function createJournal(file: string, id: string, root: string, even
     { format, id, root, at },
     { at, events },
   ]);
-  return { file, length, task: advance(emptyTask(id, root, at), { at, events }) };
+  return { file, length, size: length, task: advance(emptyTask(id, root, at), { at, events }) };
 }
 
-export async function append({ file, task, length }: Journal, events: TaskEvent[]): Promise<Journal> {
+export async function append(journal: Journal, events: TaskEvent[]): Promise<Journal> {
+  const { file, task } = journal;
+  if (await isOutdated(journal)) throw new Error("Another window has moved this task on, so nothing was done.");
   const line = { at: new Date().toISOString(), events };
-  return { file, length: await writeLines(file, "r+", length, [line]), task: advance(task, line) };
+  const length = await writeLines(file, "r+", journal.length, [line]);
+  return { file, length, size: length, task: advance(task, line) };
+}
+
+/** A power cut can keep the end of the last line, newline included, and leave zeros before it. */
+function wholeLength(bytes: Buffer): number {
+  const end = bytes.lastIndexOf("\n") + 1;
+  const start = bytes.subarray(0, Math.max(0, end - 1)).lastIndexOf("\n") + 1;
+  return end === bytes.length && bytes.includes(0, start) ? start : end;
 }
 
 const advance = (task: Task, { at, events }: z.infer<typeof entry>) =>
@@ -65,6 +83,10 @@ async function writeLines(file: string, flag: string, position: number, lines: o
       done += (await handle.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
     }
     await handle.datasync();
+  } catch (error) {
+    // A decision that was reported as failed must not come back at the next start.
+    await handle.truncate(position).catch(() => {});
+    throw error;
   } finally {
     await handle.close();
   }

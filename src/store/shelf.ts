@@ -43,6 +43,12 @@ export async function createTask(shelf: Shelf, events: TaskEvent[]): Promise<Jou
 
 export const readTask = (shelf: Shelf, id: string) => readJournal(journalFile(shelf, id));
 
+/** Found in the text, so that a task which no longer replays can still be deleted with its transcripts. */
+export async function sessionsOf(shelf: Shelf, id: string): Promise<string[]> {
+  const text = await readFile(journalFile(shelf, id), "utf8").catch(() => "");
+  return [...new Set(text.match(/(?<="session":")[\w-]+/g))];
+}
+
 export const deleteTask = (shelf: Shelf, id: string) => rm(taskDirectory(shelf, id), { recursive: true, force: true });
 
 export const setCurrent = (shelf: Shelf, id: string) => replaceFile(join(shelf.directory, "current"), id);
@@ -76,7 +82,7 @@ async function cardOf(shelf: Shelf, id: string): Promise<z.infer<typeof card>> {
       .then((text) => card.parse(JSON.parse(text)))
       .catch(() => undefined);
     if (cached?.length === (await stat(file)).size) return cached;
-    const { task, length } = await readJournal(file);
+    const { task, size: length } = await readJournal(file);
     const { createdAt, acceptance } = task;
     const fresh = { length, createdAt, title: titleOf(task), status: statusOf(task), outcome: acceptance?.outcome };
     await replaceFile(cardFile, JSON.stringify(fresh)).catch(() => undefined);

@@ -134,7 +134,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("checkEnded", { evidence: evidence.optional() }),
   tagged("reviewed", { review }),
   tagged("accepted", { outcome, reason: z.string().optional(), hashes, outside: texts }),
-  tagged("committed", { sha: z.string() }),
+  tagged("committed", { sha: z.string(), changed: texts.optional() }),
   tagged("abandoned", {}),
 ]);
 

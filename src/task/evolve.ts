@@ -82,7 +82,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "accepted":
       return { reply: undefined, acceptance: { ...event, at } };
     case "committed":
-      return { commit: event.sha };
+      return { commit: event.sha, changedSinceAcceptance: event.changed };
     case "abandoned":
       return { abandoned: true };
   }
@@ -114,7 +114,9 @@ function landed(task: Task, { after, by }: EventOf<"landed">, at: string): Parti
     proposal: undefined,
     "edited proposal": undefined,
     "manual route": `${path} has changed. If Cline still shows "Pending", the write is done: do not approve it again there. Review it here.`,
-    outside: `${path} was changed from outside while its step was pending. The step is over and wrote nothing.`,
+    outside: task.writing
+      ? `${path} was changed from outside just as the proposal was applied. Review what it holds now.`
+      : `${path} was changed from outside while its step was pending. The step is over and wrote nothing.`,
   }[by];
   return {
     authorization: undefined,

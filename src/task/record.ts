@@ -30,6 +30,7 @@ export function recordOf(task: Task, now: Disk) {
       changedOutside: task.acceptance.outside,
     },
     commit: task.commit,
+    changedSinceAcceptance: task.changedSinceAcceptance,
     steps: task.steps.map(({ kind, path, route, session, model, end, usage }) => ({
       kind,
       path,
@@ -46,7 +47,7 @@ export function recordOf(task: Task, now: Disk) {
 export function recordMarkdown(task: Task, disk: Disk): string {
   const record = recordOf(task, disk);
   const models = [...new Set(record.steps.flatMap((step) => step.model ?? []))];
-  const { acceptance, review } = record;
+  const { acceptance, review, changedSinceAcceptance: changed = [] } = record;
   return [
     `## Task Contract: ${code(record.taskId ?? record.title)}`,
     list([
@@ -55,6 +56,7 @@ export function recordMarkdown(task: Task, disk: Disk): string {
       acceptance &&
         `Accepted ${acceptance.at}${acceptance.reason ? `, with the reason ${code(acceptance.reason)}` : ""}`,
       record.commit && `Commit: ${record.commit}`,
+      changed.length > 0 && `Changed between acceptance and commit, so not covered: ${changed.map(code).join(", ")}`,
       `Envelope: ${record.envelope}`,
       models.length > 0 && `Model: ${models.map(code).join(", ")}; ${describeUsage(record.total)}`,
     ]),

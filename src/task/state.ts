@@ -57,6 +57,8 @@ export interface Task {
   review?: Review;
   acceptance?: EventOf<"accepted"> & { at: string };
   commit?: string;
+  /** Files that were committed with other bytes than the accepted ones. */
+  changedSinceAcceptance?: string[];
   abandoned: boolean;
   notice?: string;
 }

@@ -13,9 +13,15 @@ export interface UndoPlan {
 /** For the file under review, its last write. For any other file, or the whole task, every write. */
 export function planUndo(task: Task, disk: Disk, path?: string): UndoPlan[] {
   requireIdle(task);
-  const paths = path === undefined ? writtenPaths(task) : [path];
+  const paths = path === undefined ? undoOrder(task) : [path];
   if (!paths.length) refuse("This task has written nothing to undo.");
   return paths.map((each) => planFile(task, disk, each, path !== undefined && path === underReview(task)));
+}
+
+/** A file that made a folder goes after the files and folders that were put into it. */
+function undoOrder(task: Task): string[] {
+  const madeFolder = (path: string) => fileState(task, path).writes[0]?.missingDirectory?.length ?? Number.MAX_VALUE;
+  return writtenPaths(task).sort((a, b) => madeFolder(b) - madeFolder(a));
 }
 
 function planFile(task: Task, disk: Disk, path: string, lastOnly: boolean): UndoPlan {
