@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { ifAbsent } from "../workspace/faults.ts";
+import { explained, ifAbsent } from "../workspace/faults.ts";
 import { hashOf } from "../workspace/snapshot.ts";
 
 export const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
@@ -11,7 +11,10 @@ export async function putBlob(taskDirectory: string, bytes: Uint8Array): Promise
   const hash = await hashOf(bytes);
   const file = join(taskDirectory, "blobs", hash);
   const stored = await readFile(file).catch(() => undefined);
-  if (!stored?.equals(bytes)) await replaceFile(file, bytes);
+  if (stored?.equals(bytes)) return hash;
+  await replaceFile(file, bytes).catch((error) => {
+    throw explained(error, "The task's copy of a file", "written");
+  });
   return hash;
 }
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
-import { ifAbsent } from "../workspace/faults.ts";
+import { explained, ifAbsent } from "../workspace/faults.ts";
 
 const format = 1;
 const versioned = z.object({ format: z.number() });
@@ -86,7 +86,7 @@ async function writeLines(file: string, flag: string, position: number, lines: o
   } catch (error) {
     // A decision that was reported as failed must not come back at the next start.
     await handle.truncate(position).catch(() => {});
-    throw error;
+    throw explained(error, "The task's journal", "written");
   } finally {
     await handle.close();
   }

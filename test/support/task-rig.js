@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { startRuntime } from "./agent.js";
+import { startController } from "./headless.js";
+import { makeProject, putFiles } from "./target.js";
+
+let runtime;
+const windows = [];
+after(() => runtime?.close());
+
+/** Call it inside `describe`. All suites share one worker and one scripted model; a test's windows close after it. */
+export function useRig() {
+  before(async () => {
+    runtime ??= await startRuntime();
+  });
+  beforeEach(() => runtime.model.reset());
+  afterEach(rig.closeWindows);
+  return rig;
+}
+
+const rig = {
+  get runtime() {
+    return runtime;
+  },
+  get model() {
+    return runtime.model;
+  },
+  get modelSettings() {
+    return { provider: "openai-compatible", id: "scripted", baseUrl: runtime.model.baseUrl };
+  },
+  open: openWindow,
+  closeWindows: () => Promise.all(windows.splice(0).map((window) => window.controller.dispose())),
+
+  /** A window on a new project, which by default holds `f.txt` and no repository. */
+  project: ({ files = { "f.txt": "a\n" }, git = false, ...options } = {}) =>
+    openWindow({ roots: [makeProject(files, { git })], ...options }),
+
+  /** The same, with a contract approved. */
+  async approved({ modify, checks, mode, ...options } = {}) {
+    const window = await rig.project(options);
+    await window.approve({ modify, checks, mode });
+    return window;
+  },
+};
+
+export function contract({ modify = ["f.txt"], checks = [], mode = "DEVELOPER_RUN" } = {}) {
+  return `READY — change some files
+
+Task ID: T-1
+Type: CODE_CHANGE
+Goal: Change some files.
+Modify:
+${modify.map((path) => `- \`${path}\``).join("\n")}
+Acceptance criteria:
+- The files are changed.
+Check mode: ${mode}
+Checks:
+${checks.map((check) => `- ${check}`).join("\n")}
+`;
+}
+
+export const call = (name, input) => ({ calls: [{ name, input }] });
+export const proposal = (input) => call("propose_write", typeof input === "string" ? { content: input } : input);
+export const edit = (old_text, new_text) => ({ edits: [{ old_text, new_text }] });
+
+/** Every file and folder under `root` but git's, as path: text, a folder's text being null. */
+export function tree(root) {
+  const entries = readdirSync(root, { recursive: true, withFileTypes: true }).map((entry) => {
+    const file = join(entry.parentPath, entry.name);
+    return [relative(root, file).replaceAll(sep, "/"), entry.isFile() ? readFileSync(file, "latin1") : null];
+  });
+  return Object.fromEntries(entries.filter(([path]) => !/^\.git(\/|$)/.test(path)));
+}
+
+async function openWindow({ storage = makeProject({}, { git: false }), ...options }) {
+  const settings = { agent: runtime.agent, model: rig.modelSettings, storage, ...options };
+  const headless = await startController(settings);
+  const { controller, act } = headless;
+  const [root] = options.roots;
+  const window = {
+    ...headless,
+    root,
+    storage,
+    get task() {
+      return controller.open.task;
+    },
+    get live() {
+      return controller.open.live;
+    },
+    get summary() {
+      return controller.summary();
+    },
+    get statuses() {
+      return controller.summary().files.map((file) => file.status);
+    },
+    get checks() {
+      return controller.summary().checks.map((check) => check.status);
+    },
+    at: (path = "f.txt") => join(root, path),
+    read: (path = "f.txt", as = "utf8") => (existsSync(join(root, path)) ? readFileSync(join(root, path), as) : null),
+    stored: (hash) => controller.open.text(hash, "utf8"),
+
+    /** Changes files as the developer would, and tells the controller as the watcher would. */
+    async save(files) {
+      putFiles(root, files);
+      await controller.look();
+    },
+
+    /** Dispatches an intent and does not wait for what it starts. */
+    async begin(type, fields) {
+      assert.equal(await controller.dispatch({ type, ...fields }), undefined);
+    },
+    async refuses(pattern, type, fields) {
+      const refusal = await controller.dispatch({ type, ...fields });
+      assert.match(refusal?.text ?? `${type} was not refused`, pattern);
+      return refusal;
+    },
+    async approve(terms) {
+      await act("importContract", { text: contract(terms), folder: root });
+      return act("approve");
+    },
+    /** A WRITE step in which the model proposes this content, or this input of `propose_write`. */
+    propose(input, fields) {
+      runtime.model.script(proposal(input));
+      return act("authorize", { route: "session", ...fields });
+    },
+    async write(input, fields) {
+      await window.propose(input, fields);
+      return act("apply");
+    },
+    async writeAndKeep(input, fields) {
+      await window.write(input, fields);
+      return act("keep");
+    },
+    another: (changes) => openWindow({ ...settings, ...changes }),
+    async restart(changes) {
+      await controller.dispose();
+      return window.another(changes);
+    },
+  };
+  windows.push(window);
+  return window;
+}
