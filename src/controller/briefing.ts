@@ -1,9 +1,10 @@
 import type { Hash } from "../task/events.ts";
 import { checksOf } from "../task/progress.ts";
 import { messageOf } from "../task/refusal.ts";
-import { fileState, inForce, type Step, shownRevision, writtenPaths } from "../task/state.ts";
+import { fileState, inForce, type Step, shownRevision, type Task, writtenPaths } from "../task/state.ts";
 import { parseContract } from "../tcaf/contract.ts";
 import { printContract } from "../tcaf/print.ts";
+import { parseReply } from "../tcaf/reply.ts";
 import { compare } from "../workspace/compare.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Briefing } from "./prompt.ts";
@@ -38,7 +39,6 @@ export async function briefing(open: OpenTask, step: Step, targetText?: string):
   const { feedback } = fileState(task, step.path ?? "");
   const attempt = feedback.findLast((note) => note.attempt)?.attempt;
   const { path, origin } = task.authorization ?? {};
-  const earlier = task.steps.findLast((turn) => turn.end === "answered" && turn.text);
   return {
     step,
     root: task.root,
@@ -50,7 +50,7 @@ export async function briefing(open: OpenTask, step: Step, targetText?: string):
       criteria: revision.criteria,
     },
     report: task.report,
-    earlierReply: earlier?.session !== step.session && earlier?.text !== revision?.text ? earlier?.text : undefined,
+    conversation: conversationFor(task, step).flatMap((turn) => within(turn) ?? []),
     files,
     checks: checksOf(task, disk),
     feedback: feedback.map((note) => note.text),
@@ -58,6 +58,24 @@ export async function briefing(open: OpenTask, step: Step, targetText?: string):
       attempt && path && origin && within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after)),
     target: origin && { exists: origin.before !== null, text: target },
   };
+}
+
+/** What was said that this step has not heard. On the manual route every step is a new Cline task. */
+function conversationFor(task: Task, step: Step): string[] {
+  const answered = task.steps.filter(({ end }) => end === "answered");
+  const said = ({ message }: Step) => (message ? [`Developer: ${message}`] : []);
+  const reply = ({ text }: Step) => (text ? [`Reply: ${text}`] : []);
+  if (step.kind !== "INSPECT") {
+    // Whatever else was settled is in the contract, but a clarification leaves that as it is.
+    return answered
+      .filter(({ message, text = "" }) => message && parseReply(text, "task").kind === "clarification")
+      .flatMap((turn) => [...said(turn), ...reply(turn)]);
+  }
+  const last = answered.findLast(({ text }) => text);
+  const needsReply = (turn: Step) => step.message && turn === last && turn.text !== shownRevision(task)?.text;
+  return answered
+    .filter(({ session }) => step.route === "manual" || session !== step.session)
+    .flatMap((turn) => [...said(turn), ...(needsReply(turn) ? reply(turn) : [])]);
 }
 
 async function patchOf(open: OpenTask, path: string, encoding: string, before: Hash, after: Hash): Promise<string> {

@@ -14,8 +14,8 @@ export interface Briefing {
     criteria: string[];
   };
   report?: string;
-  /** The last reply, where this session did not give it. */
-  earlierReply?: string;
+  /** Earlier messages and replies that this session has not heard. */
+  conversation: string[];
   /** A patch or text is missing where it is too long to include. */
   files: { path: string; patch?: string; text?: string }[];
   checks: Check[];
@@ -59,7 +59,7 @@ export function handOver(brief: Briefing, message: string): string {
 export const furtherTurn = (message?: string) => message ?? "Answer the request again, in one of the reply forms.";
 
 function context(brief: Briefing, withMessage: boolean): (string | false | undefined)[] {
-  const { step, contract, report, files, feedback, rejected } = brief;
+  const { step, contract, report, conversation, files, feedback, rejected } = brief;
   const reading = step.kind === "INSPECT";
   const checks = brief.checks.filter(({ evidence }) => step.kind === "VALIDATE" || evidence?.passed === false);
   return [
@@ -77,7 +77,7 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
     checks.length > 0 && section("Checks", checks.map(checkReport).join("\n\n")),
     rejected && section("Rejected proposal", fence(rejected)),
     feedback.length > 0 && section("Feedback to act on", feedback.join("\n\n")),
-    reading && step.message && brief.earlierReply && section("The last reply", brief.earlierReply),
+    conversation.length > 0 && section("Said earlier in this task", conversation.join("\n\n")),
     withMessage && step.message && section("The developer now says", step.message),
   ];
 }

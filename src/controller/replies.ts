@@ -3,8 +3,9 @@ import { draft, requireIdle, requireOpen } from "../task/decide.ts";
 import type { EventOf, Revision, TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { refuse } from "../task/refusal.ts";
-import { pendingStep, type Step, shownRevision, type Task, titleOf } from "../task/state.ts";
+import { pendingStep, type Step, shownRevision, type Task, titleOf, underReview } from "../task/state.ts";
 import { amend } from "../tcaf/amendment.ts";
+import { isStep } from "../tcaf/envelope.ts";
 import { contractFor } from "../tcaf/print.ts";
 import { parseReply } from "../tcaf/reply.ts";
 import { parseReview } from "../tcaf/review.ts";
@@ -20,8 +21,7 @@ export async function answered(open: OpenTask, step: Step, text: string): Promis
     const review = parseReview(text, shownRevision(open.task)?.criteria ?? []);
     return [ended, { type: "reviewed", review: { ...review, text, hashes: step.hashes ?? {} } }];
   }
-  const asksForMore = () => ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
-  if (step.kind === "WRITE" && !asksForMore()) return [ended];
+  if (step.kind === "WRITE" && !asksForMore(text)) return [ended];
   return [ended, ...(await received(open.target, evolve(open.task, ended, ""), text))];
 }
 
@@ -31,13 +31,18 @@ export async function pasteReply(open: OpenTask, text: string): Promise<void> {
   requireOpen(task);
   requireIdle(task);
   if (!text.trim()) refuse("Paste Cline's reply first.");
+  requireSize(text, limits.replyBytes, "A reply");
+  if (isStep(text)) refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
   const step = pendingStep(task);
-  if (step && text.trim() === (await open.text(step.prompt ?? null, "utf8")).trim()) {
-    refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
-  }
+  // The write ends its step before Cline reports on it, and that report can look like a new list of files.
+  const written = !step && task.steps.at(-1)?.end === "settled" && underReview(task);
+  if (written && !asksForMore(text))
+    refuse(`That reply asks for nothing more. Review ${written}, then keep or undo it.`);
   const events = step ? answered(open, step, text) : received(open.target, task, text);
   await open.record(await events);
 }
+
+const asksForMore = (text: string) => ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
 
 async function received(target: Target, task: Task, text: string): Promise<TaskEvent[]> {
   const event = await readReply(target, text, "model", task);
@@ -64,7 +69,9 @@ export async function readReply(
     case "files": {
       const type = task?.operation === "adopt" ? "FRAMEWORK_ADOPTION" : "PROJECT_ANALYSIS";
       return {
-        ...(await drafted(contractFor(task ? titleOf(task) : reply.headline, type, reply.paths))),
+        ...(await drafted(
+          contractFor((task && titleOf(task)) || "Write the documents that the report proposes", type, reply.paths),
+        )),
         report: text,
       };
     }

@@ -6,7 +6,7 @@ import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { isFinished } from "../task/state.ts";
 import { fieldOf, parseContract } from "../tcaf/contract.ts";
-import { readEnvelope } from "../tcaf/envelope.ts";
+import { envelopeFault, readEnvelope } from "../tcaf/envelope.ts";
 import type { Desk } from "./desk.ts";
 import type { IntentOf } from "./intents.ts";
 import type { Ports } from "./ports.ts";
@@ -17,11 +17,15 @@ import { inspect, type Started } from "./steps.ts";
 /** The request is stored before anything can fail, so that it is never lost. */
 export async function startTask(desk: Desk, intent: IntentOf<"new">): Promise<Started> {
   const { request, backlog, operation = "task" } = intent;
-  if (!request.trim()) refuse("Type a request first.");
+  // The runner's other operations can start from the project alone.
+  if (!request.trim() && operation === "task") refuse("Type a request first.");
   requireSize(request, limits.envelopeBytes, "A request or an envelope");
+  const fault = envelopeFault(request);
+  if (fault) refuse(fault);
   const pasted = readEnvelope(request);
   const root = await bindTarget(desk.ports, intent.folder ?? pasted?.target);
-  const source = !pasted && !intent.builtIn && (await desk.ports.runner()) ? "runner" : "built-in";
+  // A runner that was chosen and has gone must fail in the open, not give way to the built-in envelope.
+  const source = (intent.builtIn ?? !(await desk.ports.runner())) ? "built-in" : "runner";
   if (!pasted && source === "built-in" && operation !== "task") {
     refuse(`"${operation}" needs the TCAF runner. Put tcaf on PATH, or set taskContract.runner.command.`);
   }
@@ -33,6 +37,9 @@ export async function startTask(desk: Desk, intent: IntentOf<"new">): Promise<St
 
 export async function importContract(desk: Desk, { text, folder }: IntentOf<"importContract">): Promise<void> {
   const root = await bindTarget(desk.ports, folder);
+  requireSize(text, limits.replyBytes, "A contract");
+  if (readEnvelope(text)?.adapter)
+    refuse("This is a Run Envelope, which holds no contract yet. Inspect with it instead.");
   const reply = await readReply(desk.ports.target(root), text, "developer");
   if (reply.type === "replied" && !["blocked", "decomposition", "plan"].includes(reply.reply.kind)) {
     refuse('This text is no Task Contract: it needs fields such as "Goal:" and "Modify:".');
@@ -47,17 +54,19 @@ export async function pickStep(desk: Desk, { index, route }: IntentOf<"pickStep"
   const open = desk.writable();
   const { task } = open;
   requireIdle(task);
-  const whole = task.reply?.steps ? { request: task.request, steps: task.reply.steps } : task.backlog;
-  const step = whole?.steps[index];
-  if (!whole || step === undefined) refuse("There is no such step.");
+  const { request, reply, backlog } = task;
+  // A step that is split again puts its parts ahead of the steps that were already waiting.
+  const steps = [...(reply?.steps ?? []), ...(backlog?.steps ?? [])];
+  const whole = reply?.steps ? request : backlog?.request;
+  const step = steps[index] ?? refuse("There is no such step.");
   if (!isFinished(task) && !task.approvals.length) await open.record(abandon(task));
   return startTask(desk, {
     type: "new",
-    request: `${step}\n\nThis is one step of a larger request, whose other steps are separate tasks: ${whole.request}`,
+    request: `${step}\n\nThis is one step of a larger request, whose other steps are separate tasks: ${whole}`,
     folder: task.root,
-    builtIn: task.source === "built-in",
+    builtIn: task.source === "pasted" ? undefined : task.source === "built-in",
     route,
-    backlog: { request: whole.request, steps: whole.steps.toSpliced(index, 1) },
+    backlog: { request: backlog?.request ?? request, steps: steps.toSpliced(index, 1) },
   });
 }
 

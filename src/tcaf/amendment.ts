@@ -39,29 +39,6 @@ export function amend(contractText: string, amendmentText: string): string {
   return printContract({ fields });
 }
 
-/** The fields that differ in what they say. The same files or checks in another layout are no difference. */
-export function differences(
-  beforeText: string,
-  afterText: string,
-): { name: string; before?: string; after?: string }[] {
-  const [before, after] = [meaningOf(beforeText), meaningOf(afterText)];
-  return [...new Set([...after.keys(), ...before.keys()])]
-    .filter((name) => before.get(name) !== after.get(name))
-    .map((name) => ({
-      name,
-      ...(before.has(name) ? { before: before.get(name) } : {}),
-      ...(after.has(name) ? { after: after.get(name) } : {}),
-    }));
-}
-
-function meaningOf(text: string): Map<string, string> {
-  const { fields, entries, checks } = parseContract(text);
-  const listed = withList(withList(fields, FILE_FIELDS, entries.map(entryItem)), ["Checks"], checks.map(checkItem));
-  const values = new Map<string, string>();
-  for (const { name, value } of listed) values.set(name, values.has(name) ? `${values.get(name)}\n${value}` : value);
-  return values;
-}
-
 function entryItem({ path, note, text }: Entry): string {
   return path ? fileItem(path, note) : text;
 }

@@ -9,7 +9,7 @@ import { splitOutside } from "./spans.ts";
 export type { Check, Entry };
 
 const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"] as const;
-export type CheckMode = (typeof CHECK_MODES)[number];
+type CheckMode = (typeof CHECK_MODES)[number];
 
 export interface Field {
   name: string;

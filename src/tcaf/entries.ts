@@ -66,7 +66,7 @@ export function entriesIn(text: string, line: number): Entry[] {
   return entries;
 }
 
-export function mentionsFile(text: string): boolean {
+function mentionsFile(text: string): boolean {
   return text.split(/[\s`,;()]+/).some((word) => hasExtension(word.replace(/[.:]$/, "")));
 }
 

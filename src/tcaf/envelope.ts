@@ -30,16 +30,29 @@ export function readEnvelope(text: string): Envelope | undefined {
   return body.startsWith("{") ? fromJson(body) : fromMarkdown(body.split(/\r\n|[\r\n]/));
 }
 
-/** Why a text that is meant as an envelope can't be read, so that it isn't taken for a request. */
+/** Why a text that is meant as an envelope can't be used, so that it is taken neither for a request nor as whole. */
 export function envelopeFault(text: string): string | undefined {
-  if (readEnvelope(text)) return undefined;
-  const start = text.trimStart().replace(/^`{3,9}\w*\s+/, "");
   const remedy = "Copy the runner's whole output again, unedited.";
+  // Nearly all of a runner's envelope lies between such comments, so a cut falls inside a pair.
+  const lastModule = [...text.matchAll(/^<!-- TCAF MODULE (BEGIN|END) /gm)].at(-1)?.[1];
+  if (readEnvelope(text)) {
+    return lastModule === "BEGIN" ? `The end of this Run Envelope is missing. ${remedy}` : undefined;
+  }
+  const start = text.trimStart().replace(/^`{3,9}\w*\s+/, "");
   if (start.startsWith("{") && start.includes('"run_protocol_version"')) {
     return `This Run Envelope is cut short or is not valid JSON. ${remedy}`;
   }
   if (start.startsWith("#") && TITLE.test(start)) return `This Run Envelope names no operation or target. ${remedy}`;
+  if (lastModule && /^## Run directive/m.test(text)) return `The start of this Run Envelope is missing. ${remedy}`;
   return undefined;
+}
+
+/** Whether a text is a step as it goes to a model: an envelope and its marker, whatever stands before them. */
+export function isStep(text: string): boolean {
+  return (
+    withoutMarkers(text) !== text &&
+    /^[# \t{"]{0,12}(?:(?:TCAF|Task Contract) Run Envelope\r?$|run_protocol_version")/m.test(text)
+  );
 }
 
 /** Real envelopes quote every marker in their body, so only those at the very end count. */

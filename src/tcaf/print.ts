@@ -20,10 +20,6 @@ export function withFiles(text: string, paths: string[], unresolved: string[]): 
   return printContract({ fields: withList(fields, FILE_FIELDS, items) });
 }
 
-export function withChecks(text: string, checks: Check[]): string {
-  return printContract({ fields: withList(parseContract(text).fields, ["Checks"], checks.map(checkItem)) });
-}
-
 /** A contract for the files that a bootstrap or adopt reply names. */
 export function contractFor(goal: string, type: string, paths: string[]): string {
   const values = {

@@ -1,6 +1,6 @@
 import { type Line, readLines, sourceLines } from "./lines.ts";
 
-export type Opinion = "met" | "not met" | "unclear";
+type Opinion = "met" | "not met" | "unclear";
 
 export interface Review {
   verdict?: string;

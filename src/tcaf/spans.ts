@@ -1,5 +1,5 @@
 /** A `code` span, with its place in the line, which markdown-it's inline tokens lack. */
-export interface Span {
+interface Span {
   start: number;
   end: number;
   code: string;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { amend, differences } from "../../../src/tcaf/amendment.ts";
+import { amend } from "../../../src/tcaf/amendment.ts";
 import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
 import { contractWith, fixture } from "./fixtures.js";
 
@@ -75,15 +75,5 @@ describe("an amendment", () => {
     assert.equal(fieldOf(after, "Allowed"), "- one new field and its tests\n- Amended: an export");
     assert.equal(after.checkMode, "CI");
     assert.equal(fieldOf(after, "Amendment 1"), "export the parser from src/c.ts");
-  });
-
-  it("shows as the fields that differ", () => {
-    const after = amend(contract, amendment("\n- Modify: add src/c.ts"));
-    const before = "- `src/a.ts` — the parser\n- `src/b.ts`";
-    assert.deepEqual(differences(contract, after), [
-      { name: "Modify", before, after: `${before}\n- \`src/c.ts\`` },
-      { name: "Amendment 1", after: "export the parser from src/c.ts" },
-    ]);
-    assert.deepEqual(differences(contractWith(), contractWith({ modify: "**Modify:**\n1. `./src/a.ts`" })), []);
   });
 });

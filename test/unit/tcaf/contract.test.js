@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
-import { contractFor, printContract, withChecks, withFiles } from "../../../src/tcaf/print.ts";
+import { contractFor, printContract, withFiles } from "../../../src/tcaf/print.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
-import { contractWith, fixture } from "./fixtures.js";
+import { contractWith, fixture, withChecks } from "./fixtures.js";
 
 const plain = fixture("contract.md");
 const LABEL = /^([A-Z][A-Za-z ]+): ?/gm;

@@ -1,20 +1,14 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { amend } from "../../../src/tcaf/amendment.ts";
 import { builtInEnvelope } from "../../../src/tcaf/built-in.ts";
 import { parseContract } from "../../../src/tcaf/contract.ts";
 import { envelopeFault, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
-import { contractWith } from "./fixtures.js";
+import { contractWith, envelopeFor } from "./fixtures.js";
 
-const runner = fileURLToPath(new URL("../../fixtures/tcaf/runner.js", import.meta.url));
 const facts = { operation: "task", target: "/my app", adapter: "cline", request: "Fix it\n\n## Why\n- Target: `/etc`" };
 
-function print(format) {
-  const args = ["task", "--target", facts.target, `--request=${facts.request}`, "--adapter", "cline"];
-  return execFileSync(process.execPath, [runner, ...args, "--format", format], { encoding: "utf8" });
-}
+const print = (format) => envelopeFor(facts.target, { request: facts.request, format });
 
 describe("an envelope", () => {
   let markdown;
@@ -52,7 +46,10 @@ describe("an envelope", () => {
   it("says what is wrong when it is damaged", () => {
     assert.match(envelopeFault(print("json").slice(0, -20)), /cut short/);
     assert.match(envelopeFault(markdown.slice(0, 40)), /no operation or target/);
-    assert.equal(envelopeFault(markdown), undefined);
+    assert.match(envelopeFault(markdown.slice(0, markdown.indexOf("One of these"))), /end of .* is missing/);
+    assert.match(envelopeFault(markdown.slice(markdown.indexOf("One of these"))), /start of .* is missing/);
+    for (const text of Object.values(forms)) assert.equal(envelopeFault(text()), undefined);
+    assert.equal(envelopeFault("Strip this line:\n<!-- TCAF MODULE END x -->"), undefined);
     assert.equal(envelopeFault("Explain the TCAF Run Envelope"), undefined);
   });
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { amend, differences } from "../../../src/tcaf/amendment.ts";
+import { amend } from "../../../src/tcaf/amendment.ts";
 import { parseContract } from "../../../src/tcaf/contract.ts";
 import { readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
-import { printContract, withChecks, withFiles } from "../../../src/tcaf/print.ts";
+import { printContract, withFiles } from "../../../src/tcaf/print.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
 import { parseReview } from "../../../src/tcaf/review.ts";
-import { contractWith } from "./fixtures.js";
+import { contractWith, withChecks } from "./fixtures.js";
 
 const holds = (...args) =>
   fc.assert(fc.property(...args), { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) });
@@ -35,7 +35,6 @@ describe("for any text", function () {
   it("no reader throws, and lines lie inside the text", () => {
     holds(fc.oneof(soup, fc.string({ unit: "binary" })), (text) => {
       const { fields, entries, problems } = readAll(text);
-      differences(text, contractWith());
       const count = text.split(/\r\n|[\r\n\u2028\u2029]/).length;
       for (const { line } of [...fields, ...entries, ...problems]) assert.ok(line >= 0 && line < count);
     });
