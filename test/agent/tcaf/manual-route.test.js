@@ -18,7 +18,7 @@ describe("the manual route", () => {
   it("goes from a request to acceptance through the clipboard", async () => {
     const window = await rig.project({ files, runner: runnerWith() });
     const envelope = envelopeFor(window.root);
-    const before = (step) => {
+    const setApart = (step) => {
       const ending = `\n\n${envelope}\nTCAF CLINE STEP: ${step}`;
       assert.equal(window.editor.clipboard.slice(-ending.length), ending);
       return window.editor.clipboard.slice(0, -ending.length);
@@ -30,17 +30,17 @@ describe("the manual route", () => {
     await window.refuses(/Approve a contract first/, "copyNextStep");
 
     await window.act("approve", { write: "manual" });
-    assert.match(before("WRITE f.txt"), /Approved contract\nTask ID: T-1[\s\S]*implements it in f\.txt/);
-    assert.doesNotMatch(before("WRITE f.txt"), /propose_write|TCAF CLINE STEP/);
+    assert.match(setApart("WRITE f.txt"), /Approved contract\nTask ID: T-1[\s\S]*implements it in f\.txt/);
+    assert.doesNotMatch(setApart("WRITE f.txt"), /propose_write|TCAF CLINE STEP/);
     await window.save({ "f.txt": "A\n" });
     assert.deepEqual(window.statuses, ["changed", "todo"]);
     assert.match(window.summary.notice, /do not approve it again/);
 
     await window.act("copyNextStep");
-    assert.match(before("WRITE g.txt"), /^\+A$/m);
+    assert.match(setApart("WRITE g.txt"), /^\+A$/m);
     await window.save({ "g.txt": "B\n" });
     await window.act("copyNextStep");
-    assert.match(before("VALIDATE"), /1\. The files are changed/);
+    assert.match(setApart("VALIDATE"), /1\. The files are changed/);
     const { outcome } = await window.act("pasteReply", { text: "1. MET — both differ\nVerdict: PASS" });
     assert.deepEqual([window.task.review.criteria[0].opinion, outcome], ["met", "READY FOR CHECK"]);
 
