@@ -17,6 +17,8 @@ export interface Notice {
 export class Controller {
   /** Resolves once the last task is back and settled. */
   readonly ready: Promise<unknown>;
+  /** In mid-turn the state can lie between two records, as between two checks. Every turn ends by publishing. */
+  isInTurn = false;
   private readonly desk: Desk;
   private readonly listeners = new Set<() => void>();
   private queue: Promise<unknown> = Promise.resolve();
@@ -25,7 +27,7 @@ export class Controller {
 
   constructor(ports: Ports) {
     this.desk = new Desk(ports, {
-      publish: () => this.publish(),
+      publish: () => this.isInTurn || this.publish(),
       later: async (open, job) => {
         await this.turn(async () => {
           await this.desk.refresh(false);
@@ -110,12 +112,13 @@ export class Controller {
     const done = this.queue.then(async () => {
       if (this.disposed) return { text: "The window is closing." };
       const before = this.moment;
-      const notice = await job()
-        .finally(() => this.desk.rest())
-        .then(
-          () => undefined,
-          (error) => this.refused(error),
-        );
+      this.isInTurn = true;
+      const notice = await job().then(
+        () => undefined,
+        (error) => this.refused(error),
+      );
+      await this.desk.rest().catch((error) => this.desk.ports.log(messageOf(error)));
+      this.isInTurn = false;
       if (this.open) findNewProblems(this.open);
       if (this.open && (scan || before !== this.moment)) scanOutside(this.open);
       this.publish();

@@ -10,12 +10,12 @@ export interface TaskContractApi {
 
 export function createApi(controller: Controller): TaskContractApi {
   const changed = new vscode.EventEmitter<void>();
-  const state = () => JSON.stringify([controller.open?.task.id, controller.summary()]);
-  let last = state();
+  const read = () => ({ id: controller.open?.task.id, summary: controller.summary() });
+  let published = read();
   controller.onDidChange(() => {
-    const before = last;
-    last = state();
-    if (last !== before) changed.fire();
+    const before = JSON.stringify(published);
+    published = read();
+    if (JSON.stringify(published) !== before) changed.fire();
   });
-  return { current: () => controller.summary(), onDidChange: changed.event };
+  return { current: () => structuredClone(published.summary), onDidChange: changed.event };
 }
