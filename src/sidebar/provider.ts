@@ -147,14 +147,13 @@ export class Sidebar implements vscode.WebviewViewProvider {
     }
     const { click, seen, box } = message;
     if (isGesture(click)) return void (await this.onGesture(click));
-    // Stop means stop, whatever has happened since.
-    const refusal = await this.controller.dispatch(click, click.type === "stop" ? undefined : seen);
+    const refusal = await this.controller.dispatch(click, seen);
     this.send();
     if (!refusal && box !== undefined) this.post({ type: "stored", box });
   }
 
   private send(): void {
-    if (!this.isListening) return;
+    if (!this.isListening || this.controller.isInTurn) return;
     const view = this.current();
     const text = JSON.stringify(view);
     if (text !== this.sent) this.post({ type: "view", view });

@@ -28,16 +28,32 @@ export const runInTerminal: typeof runCommand = async (command, cwd, { signal })
     handleInput: (keys) => keys.includes("\x03") && interrupted.abort(),
   };
 
+  signal.addEventListener("abort", finish);
+  // The editor saves every unsaved document before it starts a task, and those are the developer's to save.
+  const host = vscode.workspace.textDocuments.some(({ isDirty }) => isDirty)
+    ? inPlainTerminal({ ...terminal, onDidClose: undefined }, closed.event, finish)
+    : asTask(terminal, cwd, finish, reject);
+  return promise.finally(() => host.dispose());
+};
+
+function asTask(terminal: vscode.Pseudoterminal, cwd: string, onEnd: () => void, onFault: (error: unknown) => void) {
   const run = randomUUID();
   const scope = vscode.workspace.getWorkspaceFolder(fileUri(cwd, "")) ?? vscode.TaskScope.Workspace;
   const execution = new vscode.CustomExecution(async () => terminal);
   // The editor expands `${…}` in a task's properties, so the command is not among them.
   const task = new vscode.Task({ type: "taskContract", run }, scope, "Check", "Task Contract", execution, []);
   task.presentationOptions = { echo: false, focus: false, showReuseMessage: false };
-
+  vscode.tasks.executeTask(task).then(undefined, onFault);
   // The next check can reuse the terminal only once the editor has seen this one end.
-  const ended = vscode.tasks.onDidEndTask((event) => event.execution.task.definition.run === run && finish());
-  signal.addEventListener("abort", finish);
-  vscode.tasks.executeTask(task).then(undefined, reject);
-  return promise.finally(() => ended.dispose());
-};
+  return vscode.tasks.onDidEndTask((event) => event.execution.task.definition.run === run && onEnd());
+}
+
+let lastPlain: vscode.Terminal | undefined;
+
+function inPlainTerminal(pty: vscode.Pseudoterminal, done: vscode.Event<number>, onEnd: () => void) {
+  const earlier = lastPlain;
+  lastPlain = vscode.window.createTerminal({ name: "Check", pty, isTransient: true });
+  lastPlain.show(true);
+  earlier?.dispose();
+  return done(onEnd);
+}

@@ -11,7 +11,7 @@ import { messageOf, Refusal, refuse } from "../task/refusal.ts";
 import { readEnvelope } from "../tcaf/envelope.ts";
 import { pathIn } from "./buffers.ts";
 import { editContract } from "./contract-tab.ts";
-import { showTaskDiff } from "./diffs.ts";
+import { taskDiff } from "./diffs.ts";
 import { currentTask } from "./gestures.ts";
 import { allTasks, describePast, type History } from "./history.ts";
 import { warn, withoutIcons } from "./messages.ts";
@@ -137,7 +137,7 @@ function commands({ context, controller, ports, sidebar, history, channel }: Par
     commit: (argument) => send({ type: "commit", ...z.object({ message: text.optional() }).parse(argument ?? {}) }),
     abandon: () => send({ type: "abandon" }),
     pressPrimary: () => sidebar.pressPrimary(),
-    showTaskDiff: () => showTaskDiff(currentTask(controller)),
+    showTaskDiff: () => taskDiff(currentTask(controller)).show(),
     copyRecord: () => copy(recordMarkdown(currentTask(controller).task, currentTask(controller).disk)),
     copyRecordJson: () =>
       copy(JSON.stringify(recordOf(currentTask(controller).task, currentTask(controller).disk), null, 2)),

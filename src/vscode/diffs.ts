@@ -14,38 +14,55 @@ import { storedUri } from "./stored-tab.ts";
 /** `background` is the editor's own option, though its types leave it out. */
 export type Placement = vscode.TextDocumentShowOptions & { background?: boolean };
 
-export const taskDiffTitle = "Task Contract: whole diff";
-export const undoLossTitle = "Task Contract: what Undo would remove";
+export interface Diff {
+  show(placement?: Placement): Thenable<unknown>;
+  isIn(tab: vscode.Tab): boolean;
+}
 
-/** The most useful view of one file: its proposal, the write under review, all of its writes, or the file itself. */
-export async function showFile(open: OpenTask, path: string, placement?: Placement): Promise<void> {
+/** Only its title tells a diff of many files from the editor's own. */
+export const titlePrefix = "Task Contract: ";
+
+/** A file's proposal, the write under review, or else all of its writes. */
+export function fileDiff(open: OpenTask, path: string): Diff {
   const { task } = open;
   if (task.authorization?.path === path && task.authorization.proposal) {
-    return diff(onDisk(open, path), proposalUri(task.authorization), path, "proposal", placement);
+    return diff(onDisk(open, path), proposalUri(task.authorization), path, "proposal");
   }
   const write = fileState(task, path).writes.at(path === underReview(task) ? -1 : 0);
-  if (!write) return void (await vscode.commands.executeCommand("vscode.open", fileUri(task.root, path), placement));
-  const before = storedUri(task, path, write.before, write.encoding);
-  return diff(before, result(open, path), path, task.acceptance ? "as accepted" : "on disk", placement);
+  const before = storedUri(task, path, write?.before ?? null, write?.encoding);
+  return diff(before, result(open, path), path, task.acceptance ? "as accepted" : "on disk");
 }
 
-export async function showTaskDiff(open: OpenTask): Promise<void> {
+export function showFile(open: OpenTask, path: string): Thenable<unknown> {
+  const { task } = open;
+  const isProposed = task.authorization?.path === path && task.authorization.proposal;
+  if (isProposed || fileState(task, path).writes.length) return fileDiff(open, path).show();
+  return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
+}
+
+export function taskDiff(open: OpenTask): Diff {
   const paths = writtenPaths(open.task);
   if (!paths.length) refuse("This task has changed no file.");
-  await many(open, taskDiffTitle, paths, (path) => {
+  const rows = paths.map((path) => {
     const [first] = fileState(open.task, path).writes;
-    return [storedUri(open.task, path, first?.before ?? null, first?.encoding), result(open, path)];
+    return [
+      fileUri(open.task.root, path),
+      storedUri(open.task, path, first?.before ?? null, first?.encoding),
+      result(open, path),
+    ];
   });
+  return many("whole diff", rows);
 }
 
-export async function showUndoLoss(open: OpenTask): Promise<void> {
-  const plans = new Map(open.live.undo?.filter((plan) => plan.losesWork).map((plan) => [plan.undo.path, plan]));
-  if (!plans.size) refuse("No undo is waiting.");
-  await many(open, undoLossTitle, [...plans.keys()], (path) => {
-    const { undo, origin } = plans.get(path) ?? {};
-    const stored = (hash?: string | null) => storedUri(open.task, path, hash ?? null, origin?.encoding);
-    return [stored(undo?.from), stored(undo?.to)];
-  });
+export function undoLossDiff({ task, live }: OpenTask): Diff {
+  const rows = (live.undo ?? refuse("No undo is waiting."))
+    .filter((plan) => plan.losesWork)
+    .map(({ undo: { path, from, to }, origin: { encoding } }) => [
+      fileUri(task.root, path),
+      storedUri(task, path, from, encoding),
+      storedUri(task, path, to, encoding),
+    ]);
+  return many("what Undo would remove", rows);
 }
 
 export async function showUndone(open: OpenTask, path: string): Promise<void> {
@@ -56,7 +73,7 @@ export async function showUndone(open: OpenTask, path: string): Promise<void> {
     storedUri(open.task, path, from, encoding),
     path,
     "what was undone",
-  );
+  ).show();
 }
 
 export async function showOutside(open: OpenTask, path: string): Promise<void> {
@@ -71,7 +88,7 @@ export async function showOutside(open: OpenTask, path: string): Promise<void> {
   }
   const hash = earlier && (await open.put(earlier));
   const before = storedUri(open.task, path, hash, await encodingOf(open, path, hash));
-  await diff(before, onDisk(open, path), path, "changed outside");
+  await diff(before, onDisk(open, path), path, "changed outside").show();
 }
 
 /** Text that was sent to a model, exactly. */
@@ -99,11 +116,26 @@ function result(open: OpenTask, path: string): vscode.Uri {
     : storedUri(open.task, path, left, writes[0]?.encoding);
 }
 
-async function diff(left: vscode.Uri, right: vscode.Uri, path: string, what: string, placement?: Placement) {
-  await vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`, placement);
-}
+const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): Diff => ({
+  show: (placement) =>
+    vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`, placement),
+  isIn: ({ input }) =>
+    input instanceof vscode.TabInputTextDiff && `${input.original} ${input.modified}` === `${left} ${right}`,
+});
 
-async function many({ task }: OpenTask, title: string, paths: string[], sides: (path: string) => vscode.Uri[]) {
-  const rows = paths.map((path) => [fileUri(task.root, path), ...sides(path)]);
-  await vscode.commands.executeCommand("vscode.changes", title, rows);
+/** This command takes no placement, and its tab does not say what it holds. */
+function many(what: string, rows: vscode.Uri[][]): Diff {
+  const title = `${titlePrefix}${what}`;
+  const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
+  return {
+    isIn,
+    async show(placement) {
+      if (placement?.background) return;
+      const earlier = vscode.window.tabGroups.all.flatMap(({ tabs }) =>
+        tabs.filter((tab) => isIn(tab) && !tab.isDirty),
+      );
+      await vscode.window.tabGroups.close(earlier, true);
+      await vscode.commands.executeCommand("vscode.changes", title, rows);
+    },
+  };
 }

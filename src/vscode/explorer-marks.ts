@@ -8,7 +8,7 @@ const marks: Record<FileStatus, [badge: string, words: string]> = {
   todo: ["○", "to write"],
   running: ["…", "pending"],
   proposed: ["◐", "a proposal waits"],
-  written: ["●", "written, and waits for review"],
+  written: ["✎", "written, and waits for review"],
   changed: ["!", "changed, and waits for review"],
   kept: ["✓", "kept"],
   skipped: ["–", "skipped"],

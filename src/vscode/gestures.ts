@@ -5,7 +5,7 @@ import type { Gesture } from "../sidebar/protocol.ts";
 import type { Sidebar } from "../sidebar/provider.ts";
 import { refuse } from "../task/refusal.ts";
 import { fileUri } from "./buffers.ts";
-import { showFile, showOutside, showText, showUndoLoss, showUndone } from "./diffs.ts";
+import { showFile, showOutside, showText, showUndone, undoLossDiff } from "./diffs.ts";
 import { pickFiles } from "./file-picker.ts";
 
 export const currentTask = (controller: Controller): OpenTask =>
@@ -36,7 +36,7 @@ export async function perform(gesture: Gesture, controller: Controller, sidebar:
     case "showUndone":
       return showUndone(open, gesture.path);
     case "showUndoLoss":
-      return showUndoLoss(open);
+      return undoLossDiff(open).show();
     case "showProblem": {
       const selection = new vscode.Range(gesture.line - 1, 0, gesture.line - 1, 0);
       return vscode.window.showTextDocument(fileUri(task.root, gesture.path), { selection });

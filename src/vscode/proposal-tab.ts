@@ -44,14 +44,13 @@ export function unsavedProposal(step: string): string | undefined {
   return taken.get(document);
 }
 
-/** Whether a past proposal's tab can close without a question. Edits that were never applied keep it open. */
-export async function releaseProposal(step: string): Promise<boolean> {
+/** Lets the tab of an applied proposal close without a question. Edits that were never applied stay unsaved. */
+export async function releaseProposal(step: string): Promise<void> {
   const document = documentOf(step);
-  if (!document?.isDirty) return true;
-  if (taken.get(document) !== document.getText()) return false;
+  if (!document?.isDirty || taken.get(document) !== document.getText()) return;
   discarding.add(step);
   try {
-    return await document.save();
+    await document.save();
   } finally {
     discarding.delete(step);
   }

@@ -4,86 +4,72 @@ import type { OpenTask } from "../controller/open-task.ts";
 import { isImplemented } from "../task/progress.ts";
 import { messageOf } from "../task/refusal.ts";
 import { isFinished, pendingStep, underReview, writtenPaths } from "../task/state.ts";
-import { type Placement, showFile, showTaskDiff, showUndoLoss, taskDiffTitle, undoLossTitle } from "./diffs.ts";
+import { type Diff, fileDiff, type Placement, taskDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
 import { proposalScheme, releaseProposal, stepOf } from "./proposal-tab.ts";
 import { storedScheme } from "./stored-tab.ts";
 
 /** A diff that came to the front any sooner after a keystroke would take the next ones. */
 const typingMs = 2000;
 
-interface Act {
-  key: string;
-  show?(placement: Placement): Promise<void>;
-}
-
-/** Opens the diff that the next decision is about, once, and closes the one before it. */
+/** Opens the diff that the next decision is about, once, and closes the ones before it. */
 export function stageDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
-  let staged = actOf(controller.open)?.key;
+  let staged = { key: actOf(controller.open)?.key, diff: undefined as Diff | undefined };
   let typedAt = 0;
-  let queue = Promise.resolve();
 
+  // Not queued: the editor never answers for a diff that is closed while it opens.
   async function follow(): Promise<void> {
     const act = actOf(controller.open);
-    if (!act || act.key === staged) return;
-    staged = act.key;
-    const earlier = tabs().filter(isOurs);
-    const background = Date.now() - typedAt < typingMs;
-    await act.show?.({ preview: false, preserveFocus: true, background });
-    const front = act.show && vscode.window.tabGroups.activeTabGroup.activeTab;
-    await close(earlier.filter((tab) => tab !== front));
+    if (!act || act.key === staged.key) return;
+    staged = { key: act.key, diff: act.diff?.() };
+    const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
+    await staged.diff?.show(placement);
+    for (const step of new Set(outdated().flatMap((tab) => proposalIn(tab) ?? []))) await releaseProposal(step);
+    // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
+    await vscode.window.tabGroups.close(outdated().filter(isClean), true);
   }
 
-  async function close(candidates: vscode.Tab[]): Promise<void> {
-    for (const tab of candidates) {
-      const side = tab.input instanceof vscode.TabInputTextDiff ? tab.input.modified : undefined;
-      const step = side?.scheme === proposalScheme ? stepOf(side) : undefined;
-      if (step !== undefined && step === controller.open?.task.authorization?.step) continue;
-      const free = step === undefined ? !tab.isDirty : await releaseProposal(step);
-      if (free && tabs().includes(tab)) await vscode.window.tabGroups.close(tab, true);
-    }
-  }
+  const outdated = () =>
+    vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter((tab) => isOurs(tab) && !staged.diff?.isIn(tab)));
 
   return vscode.Disposable.from(
-    controller.onDidChange(() => {
-      queue = queue.then(follow).catch((error) => log(`A diff could not be shown: ${messageOf(error)}`));
-    }),
-    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
+    controller.onDidChange(() => void follow().catch((error) => log(`A diff could not be shown: ${messageOf(error)}`))),
+    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor: { document } }) => {
       const byKeyboard = kind === vscode.TextEditorSelectionChangeKind.Keyboard;
-      if (byKeyboard && textEditor.document.isDirty && textEditor.document.uri.scheme === "file") typedAt = Date.now();
+      if (byKeyboard && document.isDirty && document.uri.scheme === "file") typedAt = Date.now();
     }),
   );
 }
 
 /** Undefined leaves the tabs as they are. */
-function actOf(open?: OpenTask): Act | undefined {
+function actOf(open?: OpenTask): { key: string; diff?(): Diff } | undefined {
   if (!open) return { key: "" };
   const { task, live } = open;
   const { authorization, id, changes } = task;
   const reviewed = underReview(task);
-  if (live.undo) return { key: `${id} undo`, show: () => showUndoLoss(open) };
+  if (live.undo) return { key: `${id} undo`, diff: () => undoLossDiff(open) };
   if (isFinished(task)) return task.acceptance ? undefined : { key: id };
-  if (authorization?.proposal) {
-    return { key: authorization.step, show: (placement) => showFile(open, authorization.path, placement) };
-  }
-  if (reviewed !== undefined) {
-    return { key: `${id} ${changes.length} review`, show: (placement) => showFile(open, reviewed, placement) };
-  }
+  if (authorization?.proposal) return { key: authorization.step, diff: () => fileDiff(open, authorization.path) };
+  if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
   if (isImplemented(task) && writtenPaths(task).length) {
-    return {
-      key: `${id} ${changes.length} whole`,
-      show: async ({ background }) => void (background || (await showTaskDiff(open))),
-    };
+    return { key: `${id} ${changes.length} whole`, diff: () => taskDiff(open) };
   }
   // While the next file is drafted, the one just kept stays in sight.
   return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
 }
 
-const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+function isOurs(tab: vscode.Tab): boolean {
+  if (tab.isPinned) return false;
+  if (!(tab.input instanceof vscode.TabInputTextDiff)) return tab.label.startsWith(titlePrefix);
+  return proposalIn(tab) !== undefined || tab.input.original.scheme === storedScheme;
+}
 
-function isOurs({ input, label, isPinned }: vscode.Tab): boolean {
-  if (isPinned) return false;
-  if (input instanceof vscode.TabInputTextDiff) {
-    return input.modified.scheme === proposalScheme || input.original.scheme === storedScheme;
-  }
-  return label.startsWith(taskDiffTitle) || label.startsWith(undoLossTitle);
+const proposalIn = ({ input }: vscode.Tab) =>
+  input instanceof vscode.TabInputTextDiff && input.modified.scheme === proposalScheme
+    ? stepOf(input.modified)
+    : undefined;
+
+/** A document knows sooner than its tab. */
+function isClean({ input, isDirty }: vscode.Tab): boolean {
+  if (!(input instanceof vscode.TabInputTextDiff)) return !isDirty;
+  return !vscode.workspace.textDocuments.some((each) => each.isDirty && `${each.uri}` === `${input.modified}`);
 }

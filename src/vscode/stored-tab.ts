@@ -3,14 +3,15 @@ import { getBlob } from "../store/blobs.ts";
 import { shelfFor, taskDirectory } from "../store/shelf.ts";
 import type { Hash } from "../task/events.ts";
 import type { Task } from "../task/state.ts";
+import { fileUri } from "./buffers.ts";
 import { editorCodec } from "./codec.ts";
 import { queryOf, serveTexts, textUri } from "./text-files.ts";
 
 export const storedScheme = "task-contract-stored";
 
-/** Stored content, read-only. No hash gives an empty text. */
+/** Stored content, read-only. No hash gives an empty text. Any path but the file's own would show as a rename. */
 export const storedUri = ({ root, id }: Task, path: string, hash: Hash, encoding = "utf8") =>
-  textUri(storedScheme, path, { root, id, hash: hash ?? "", encoding });
+  textUri(storedScheme, fileUri(root, path).path, { root, id, hash: hash ?? "", encoding });
 
 export function serveStored(storage: string): vscode.Disposable {
   return serveTexts(storedScheme, {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as vscode from "vscode";
 
 export interface TextSource {
@@ -21,8 +22,7 @@ export function serveTexts(scheme: string, source: TextSource): vscode.Disposabl
         return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
       return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0, ...(await source.stat?.(uri)) };
     },
-    // The BOM keeps `files.encoding` from applying to them.
-    readFile: async (uri) => vscode.workspace.encode(await source.read(uri), { encoding: "utf8bom" }),
+    readFile: async (uri) => vscode.workspace.encode(await source.read(uri), { encoding: losslessFor(uri) }),
     writeFile: async (uri, bytes) => source.write?.(uri, await vscode.workspace.decode(bytes, { uri })),
     readDirectory: () => [],
     createDirectory: refuse,
@@ -35,8 +35,15 @@ export function serveTexts(scheme: string, source: TextSource): vscode.Disposabl
 
 /** The path gives the text its name and language, and the query says where it comes from. */
 export function textUri(scheme: string, path: string, query: Record<string, string>): vscode.Uri {
-  const file = `/${path}`;
+  const file = posix.join("/", path);
   return vscode.Uri.from({ scheme, path: file, query: `${new URLSearchParams({ ...query, file })}` });
 }
 
 export const queryOf = (uri: vscode.Uri) => new URLSearchParams(uri.query);
+
+/** Only a BOM overrides the encoding settings. It shows in the status bar, so it is left out where they do no harm. */
+function losslessFor(uri: vscode.Uri): string {
+  const files = vscode.workspace.getConfiguration("files", uri);
+  const perLanguage = files.inspect("encoding")?.languageIds?.length;
+  return files.get("encoding") === "utf8" && !files.get("autoGuessEncoding") && !perLanguage ? "utf8" : "utf8bom";
+}

@@ -29,11 +29,17 @@ export function Next({ card, notice }: { card: Card; notice?: ViewNotice }) {
               <Text text={card.title} />
             </span>
           </h2>
-          {card.body && <p class="body">{card.body}</p>}
+          {card.body && (
+            <p class="body">
+              <Text text={card.body} />
+            </p>
+          )}
           {card.warnings?.map((warning) => (
             <p key={warning} class="caution">
               <Icon name="warning" />
-              <span>{warning}</span>
+              <span>
+                <Text text={warning} />
+              </span>
             </p>
           ))}
         </div>

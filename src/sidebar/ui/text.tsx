@@ -12,8 +12,8 @@ export function Literal({ text }: { text: string }) {
     <code>
       {text.split(/(?<=\/)/).map((part, i) => (
         <Fragment key={i}>
+          {i > 0 && <wbr />}
           {part}
-          <wbr />
         </Fragment>
       ))}
     </code>

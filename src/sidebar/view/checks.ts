@@ -39,7 +39,7 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
     literal: command !== undefined,
     icon,
     tone,
-    status: status === "pending" && command === undefined ? "manual" : status,
+    status: status !== "pending" ? status : command === undefined ? "manual" : "not run",
     note: present([why, evidence && describeEvidence(evidence), evidence?.note]).join(": ") || undefined,
     output: status === "failed" ? evidence?.output : undefined,
     tools: present([

@@ -1,10 +1,10 @@
 import type { Revision } from "../../task/events.ts";
-import { fieldValue, inForce, isFinished, lastApproved, shownRevision } from "../../task/state.ts";
+import { fieldValue, inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command, present, routeOf, type Scene } from "./scene.ts";
 
 /** These have the heading, or sections of their own. */
-const shownElsewhere = new Set(["Modify", "Create", "Delete", "Checks", "Next action"]);
+const shownElsewhere = new Set(["Task ID", "Modify", "Create", "Delete", "Checks", "Next action"]);
 
 export function contractSection({ task }: Scene): Section {
   const revision = shownRevision(task);
@@ -16,7 +16,7 @@ export function contractSection({ task }: Scene): Section {
     open: !approved && !lastApproved(task) && !task.reply,
     paragraphs: present([
       ...revision.fields
-        .filter(({ name, value }) => value && !shownElsewhere.has(name))
+        .filter(({ name, value }) => value && value !== titleOf(task) && !shownElsewhere.has(name))
         .map(({ name, value }) => ({ name, text: value })),
       task.report !== undefined && { name: "Report", text: task.report },
     ]),

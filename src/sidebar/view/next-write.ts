@@ -3,15 +3,14 @@ import { checksOf, fileStatus } from "../../task/progress.ts";
 import { fileState, inForce, nextFile } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
 import { writeAgain } from "./files.ts";
-import { action, asking, count, literal, present, replyBox, routeOf, type Scene } from "./scene.ts";
+import { action, asking, count, literal, named, present, replyBox, routeOf, type Scene } from "./scene.ts";
 
 export const writeLabel = (scene: Scene, path: string) =>
   `${routeOf(scene) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
 
 export function unsavedWarning({ unsaved }: Scene): string | undefined {
-  const more = unsaved.length > 3 ? ` and ${unsaved.length - 3} more` : "";
   return unsaved.length
-    ? `The model will not see your unsaved changes to ${unsaved.slice(0, 3).join(", ")}${more}.`
+    ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.`
     : undefined;
 }
 

@@ -12,7 +12,7 @@ import {
 import type { Card } from "../protocol.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
 import { proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
-import { action, asking, command, count, literal, present, replyBox, routeOf, type Scene } from "./scene.ts";
+import { action, asking, command, count, literal, named, present, replyBox, routeOf, type Scene } from "./scene.ts";
 
 const stop = action("Stop", { type: "stop" }, "debug-stop");
 const abandon = action("Abandon", { type: "abandon" });
@@ -161,7 +161,7 @@ function approvalCard(scene: Scene): Card {
   return {
     title: amending ? "Review the amendment" : "Review the contract",
     body: files.length
-      ? `Approval makes ${count(files.length, "file")} writable, each after your click.`
+      ? `Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`
       : "It changes no file.",
     warnings: present([
       unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,

@@ -38,5 +38,8 @@ export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : 
 /** Marks a path as literal text in a label. */
 export const literal = (text: string) => `\`${text}\``;
 
+export const named = (paths: string[], most = 4) =>
+  paths.slice(0, most).map(literal).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+
 export const replyBox = (scene: Scene, label: string, question: string): Action =>
   asking(label, { type: "reply", text: "", route: routeOf(scene) }, { field: "text", label: question });

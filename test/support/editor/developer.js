@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { respond, settingsFor } from "../demo.js";
 import { startModel } from "../scripted-model.js";
+import { git } from "../target.js";
 import { editor } from "./shared.js";
 import { until } from "./until.js";
 
@@ -46,6 +47,18 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
         const task = await me.window.current();
         return task && condition(task) && task;
       }),
+
+    /** A new task whose contract is approved, with no model call. */
+    async approve(text) {
+      await me.run("importContract", { text });
+      await me.run("approve");
+    },
+
+    /** Puts the project back as it was committed. */
+    reset() {
+      git(me.root, "checkout", "--", ".");
+      git(me.root, "clean", "-fdq");
+    },
 
     run: (name, ...args) => me.window.execute(`taskContract.${name}`, ...args),
   };
