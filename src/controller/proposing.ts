@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { limits } from "../limits.ts";
@@ -8,14 +9,20 @@ import { applyEdits, rewrite } from "../workspace/edits.ts";
 import { writeText } from "../workspace/text.ts";
 import type { OpenTask } from "./open-task.ts";
 
-const edit = z.strictObject({ old_text: z.string(), new_text: z.string() });
+// No path is asked for, but models add one out of habit.
+const addedPath = z.string().nullish();
+const edit = z.strictObject({ old_text: z.string(), new_text: z.string(), path: addedPath });
 // Strict providers fill unused fields with null.
 const proposalInput = z.strictObject({
   edits: z.array(edit).nullish(),
   content: z.string().nullish(),
   delete: z.boolean().nullish(),
   summary: z.string().nullish(),
+  path: addedPath,
 });
+
+const forms =
+  'Call propose_write again with exactly one of {"edits":[{"old_text":"…","new_text":"…"}]}, {"content":"…"} and {"delete":true}.';
 
 const inputSchema = {
   type: "object",
@@ -50,7 +57,7 @@ export function proposeTool(
     endsRun: true,
     describe: () => `Propose a change to ${authorization.path}`,
     async run(input) {
-      const { after, summary } = await intended(input, authorization, before);
+      const { after, summary } = await intended(input, open.task.root, authorization, before);
       const proposal = await propose(open, authorization, before, after);
       if (proposal.after === authorization.origin.before)
         return "The file is already like that, so nothing was proposed.";
@@ -78,17 +85,21 @@ export async function propose(
   return { after: hash, added, removed, warnings: after === null ? ["This deletes the file."] : warnings };
 }
 
-async function intended(input: unknown, { path, origin }: Authorization, before: string) {
+async function intended(input: unknown, root: string, { path, origin }: Authorization, before: string) {
   const parsed = proposalInput.safeParse(input);
   if (!parsed.success) {
-    throw new Error(`${z.prettifyError(parsed.error)}\npropose_write takes no path: it always applies to ${path}.`);
+    throw new Error(`${z.prettifyError(parsed.error)}\n${forms}`);
   }
   const { edits, content, delete: remove } = parsed.data;
+  const named = [parsed.data, ...(edits ?? [])].flatMap((part) => part.path || []);
+  if (named.some((other) => other !== path && resolve(root, other.replaceAll("\\", "/")) !== resolve(root, path))) {
+    throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
+  }
   const summary = parsed.data.summary?.slice(0, 500) || undefined;
   const others = [edits?.length, remove].filter(Boolean).length;
   // An empty content beside another form is a filled-in blank, not a wish to empty the file.
   if (others + Number(others ? Boolean(content) : typeof content === "string") !== 1) {
-    throw new Error("Give exactly one of edits, content and delete, and call propose_write again.");
+    throw new Error(forms);
   }
   if (remove) return { after: null, summary };
   if (!edits?.length) return { after: await rewrite(before, content ?? ""), summary };

@@ -51,7 +51,7 @@ export function envelopeFault(text: string): string | undefined {
 export function isStep(text: string): boolean {
   return (
     withoutMarkers(text) !== text &&
-    /^[# \t{"]{0,12}(?:(?:TCAF|Task Contract) Run Envelope\r?$|run_protocol_version")/m.test(text)
+    /^[# \t{"]{0,12}(?:(?:TCAF|Task Contract) Run Envelope[ \t]*$|run_protocol_version")/m.test(text)
   );
 }
 

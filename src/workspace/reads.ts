@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { messageOf } from "./faults.ts";
-import { filesUnder, outlineOf } from "./listing.ts";
+import { entriesOf, filesUnder, outlineOf } from "./listing.ts";
 import { locate, printable } from "./paths.ts";
 import { search } from "./search.ts";
 import { readProjectFile } from "./snapshot.ts";
@@ -16,6 +16,7 @@ const FILE_CHARACTERS = 48_000;
 const CALL_CHARACTERS = 96_000;
 const QUERY_MATCHES = 60;
 const CALL_MATCHES = 200;
+const NEIGHBOURS = 30;
 
 const scope = z.string().nullish();
 const lineNumber = z.coerce.number().int().nullish();
@@ -154,8 +155,18 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   const { path, kind } = await admit(visibility, file.path);
   if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
   const found = await readProjectFile(visibility.target.root, path);
-  if (!found) return `${heading(path)}\nThe file does not exist.`;
+  if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
   return excerptOf(path, (await viewText(visibility.target, path, found.bytes)).text, room, first, last);
+}
+
+/** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */
+async function neighboursOf(visibility: Visibility, path: string): Promise<string> {
+  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+  const entries = await entriesOf(visibility, folder, isReadable);
+  if (!entries.length) return folder && neighboursOf(visibility, folder);
+  if (entries.length > NEIGHBOURS) return ` To find it, call list_files with path "${printable(folder || ".")}".`;
+  const names = entries.map((entry) => printable(entry.isFolder ? `${entry.path}/` : entry.path));
+  return ` These do: ${names.sort().join(", ")}`;
 }
 
 /** A hidden path gets the same answer whether or not it exists. */

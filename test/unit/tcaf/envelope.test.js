@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { amend } from "../../../src/tcaf/amendment.ts";
 import { builtInEnvelope } from "../../../src/tcaf/built-in.ts";
 import { parseContract } from "../../../src/tcaf/contract.ts";
-import { envelopeFault, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
+import { envelopeFault, isStep, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
 import { contractWith, envelopeFor } from "./fixtures.js";
 
@@ -42,6 +42,16 @@ describe("an envelope", () => {
   for (const [form, text] of Object.entries(forms)) {
     it(`tells its facts ${form}`, () => assert.deepEqual(readEnvelope(text()), facts));
   }
+
+  it("is a step once it has a marker, and a reply that only names both is none", () => {
+    const step = (text) => withMarker(text, { step: "INSPECT" });
+    assert.deepEqual([markdown, print("json"), markdown.replaceAll("\n", " \r\n")].map(step).map(isStep), [
+      true,
+      true,
+      true,
+    ]);
+    assert.deepEqual([markdown, step(`TCAF Run Envelope received.\n${contractWith()}`)].map(isStep), [false, false]);
+  });
 
   it("says what is wrong when it is damaged", () => {
     assert.match(envelopeFault(print("json").slice(0, -20)), /cut short/);

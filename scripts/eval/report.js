@@ -1,0 +1,51 @@
+export function lineFor({ task, from, reply, usable, writes, passed, outside }) {
+  const applied = `${writes.filter((write) => write.applied).length} of ${writes.length} applied`;
+  const outcome = usable ? `${applied}, check ${passed ? "passed" : "failed"}` : `no usable contract (${reply})`;
+  const breach = outside.length ? `; CHANGED OUTSIDE THE CONTRACT: ${outside.join(", ")}` : "";
+  return `${task}, from its ${from}: ${outcome}${breach}`;
+}
+
+/** Two Markdown tables. What started from a reference contract is never added to what started from a request. */
+export function report(attempts) {
+  const [own, helped] = ["request", "reference"].map((from) => attempts.filter((attempt) => attempt.from === from));
+  const ofOwn = (name, counts) => [name, share(own, counts), "–"];
+  const ofBoth = (name, measure) => [name, measure(own), measure(helped)];
+  const reviews = (list) => list.flatMap((attempt) => attempt.review ?? []);
+  const results = [
+    ofBoth("Tasks", (list) => list.length),
+    ofOwn("Replies read as a contract", (attempt) => attempt.reply === "contract"),
+    ofOwn("Usable contracts", (attempt) => attempt.usable),
+    ofOwn("Usable, with nothing extra", (attempt) => attempt.usable && !attempt.extra.length),
+    ofBoth("WRITE steps whose proposal applied", (list) => share(list.flatMap(writesOf), (write) => write.applied)),
+    ofBoth("Tasks whose check passed", (list) => share(list, (attempt) => attempt.passed)),
+    ofBoth("Reviews with an opinion", (list) => share(reviews(list), (review) => review.judged)),
+    ofBoth("Reviews that agree with the check", (list) => share(reviews(list), (review) => review.right)),
+    ofBoth("Writes outside the contract", (list) => list.flatMap((attempt) => attempt.outside).length),
+  ];
+  return [
+    table(["Measure", "From the request", "From a reference contract"], results),
+    table(
+      ["Mean per step", "Steps", "Faults", "Requests", "Input tokens", "Output tokens"],
+      [...costs(own, ""), ...costs(helped, ", reference")],
+    ),
+  ].join("\n\n");
+}
+
+const writesOf = (attempt) => attempt.writes;
+
+function costs(attempts, suffix) {
+  const byKind = Map.groupBy(
+    attempts.flatMap((attempt) => attempt.steps),
+    (step) => step.kind,
+  );
+  return [...byKind].map(([kind, steps]) => {
+    const mean = (key) => steps.reduce((sum, step) => sum + (step.usage?.[key] ?? 0), 0) / steps.length;
+    const tokens = ["inputTokens", "outputTokens"].map((key) => Math.round(mean(key)));
+    const faults = steps.filter((step) => step.fault).length;
+    return [kind + suffix, steps.length, faults, mean("iterations").toFixed(1), ...tokens];
+  });
+}
+
+const share = (list, counts) => (list.length ? `${list.filter(counts).length} of ${list.length}` : "–");
+
+const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
