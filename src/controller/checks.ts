@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { redactor, secretsOf } from "../agent/redact.ts";
 import { checksToRun } from "../task/decide.ts";
-import type { Evidence } from "../task/events.ts";
+import type { Evidence, TaskEvent } from "../task/events.ts";
 import { type Check, checksOf } from "../task/progress.ts";
 import { messageOf, refuse } from "../task/refusal.ts";
 import { hashesOn, inForce } from "../task/state.ts";
@@ -51,10 +51,13 @@ export function runCommandsTool(open: OpenTask): HostTool[] {
   return [tool];
 }
 
-/** Records that the first check has started, in the queue, and runs it outside. Its end starts the next. */
-async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "agent") {
+/**
+ * Records that the first check has started, in the queue, and runs it outside. Its end starts the next in the same
+ * record, so that the task never looks idle between the two.
+ */
+async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "agent", ended: TaskEvent[] = []) {
+  await open.record(check ? [...ended, { type: "checkStarted", check: check.text }] : ended);
   if (!check) return { results: Promise.resolve<Evidence[]>([]) };
-  await open.record([{ type: "checkStarted", check: check.text }]);
   const hashes = hashesOn(open.task, open.disk);
   const signal = open.signalWhile((task) => task.runningCheck === check.text);
 
@@ -69,8 +72,10 @@ async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "
     let following: Promise<Evidence[]> | undefined;
     await open.later(async () => {
       if (signal.aborted) return;
-      await open.record([{ type: "checkEnded", evidence: stopped ? undefined : evidence }]);
-      if (!stopped) following = (await begin(open, rest, how)).results;
+      // A file that changed under the check was tested in neither version, so no bytes may ever match it.
+      for (const path of Object.keys(hashes)) if (open.disk.get(path) !== hashes[path]) hashes[path] = "changing";
+      if (stopped) await open.record([{ type: "checkEnded" }]);
+      else following = (await begin(open, rest, how, [{ type: "checkEnded", evidence }])).results;
     });
     return following ? [evidence, ...(await following)] : [];
   }

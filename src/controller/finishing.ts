@@ -25,10 +25,13 @@ export async function commit(open: OpenTask, message = commitMessage(open.task))
   const committed = commitFiles(task.root, paths, message, live.committing.signal);
   const finish = () =>
     open.later(async () => {
-      live.committing = undefined;
       // Mending what a hook reports, or the hook's own formatting, changes files after the acceptance.
       const changed = taskPaths(task).filter((path) => open.disk.get(path) !== task.acceptance?.hashes[path]);
-      await open.record([{ type: "committed", sha: await committed, changed }]);
+      try {
+        await open.record([{ type: "committed", sha: await committed, changed }]);
+      } finally {
+        live.committing = undefined;
+      }
     });
   void committed.then(finish, finish);
 }

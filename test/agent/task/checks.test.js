@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setImmediate } from "node:timers/promises";
 import { recordMarkdown } from "../../../src/task/record.ts";
 import { until, withEnvironment } from "../../support/agent.js";
 import { call, tree, useRig } from "../../support/task-rig.js";
@@ -59,6 +60,8 @@ describe("task: checks and evidence", () => {
     assert.deepEqual(w.summary.checks, [{ text: "node mark.cjs f.txt", status: "stale" }]);
     await w.act("runChecks");
     assert.deepEqual([w.checks, w.task.evidence[1].exitCode], [["stale"], 0]);
+    await w.save({ "f.txt": "good\n" });
+    assert.deepEqual(w.checks, ["stale"]);
   });
 
   it("stops a check with its process and those after it, even from a stale view", async () => {
@@ -72,6 +75,13 @@ describe("task: checks and evidence", () => {
     await until(() => !isAlive(Number(w.read("pid"))));
     await w.controller.look();
     assert.deepEqual([w.checks, w.summary.busy, w.read("ran")], [["passed", "pending", "pending"], false, null]);
+  });
+
+  it("is busy from the first check to the last", async () => {
+    const w = await implemented(["`exit 0`", "`exit 1`", "`exit 2`"]);
+    await w.begin("runChecks");
+    while (w.summary.busy) await setImmediate();
+    assert.deepEqual(w.checks, ["passed", "failed", "failed"]);
   });
 
   it("never runs prose, and records who vouched for each result", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { pastTasks, shelfFor } from "../../../src/store/shelf.ts";
 import { recordMarkdown, recordOf } from "../../../src/task/record.ts";
 import { until } from "../../support/agent.js";
@@ -99,11 +100,16 @@ describe("task: acceptance, commit and history", function () {
   it("reports a failing hook, and records that the mended file is not the accepted one", async () => {
     const w = await accepted();
     hook(w, "grep -q tidy f.txt || { echo 'Lint says no' >&2; exit 1; }");
-    const { state, notice } = await w.act("commit");
+    const commit = async () => {
+      await w.begin("commit");
+      while (w.summary.busy) await setImmediate();
+      return w.summary;
+    };
+    const { state, notice } = await commit();
     assert.equal(state, "ACCEPTED");
     assert.match(notice, /refused the commit.*Lint says no/s);
     await w.save({ "f.txt": "tidy\n" });
-    assert.equal((await w.act("commit")).state, "COMMITTED");
+    assert.equal((await commit()).state, "COMMITTED");
     assert.match(recordMarkdown(w.task, w.controller.open.disk), /between acceptance and commit.*`f\.txt`/);
   });
 
