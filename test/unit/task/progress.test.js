@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import MarkdownIt from "markdown-it";
+import { evolve } from "../../../src/task/evolve.ts";
+import { outcomeOf, stateOf } from "../../../src/task/progress.ts";
+import { commitMessage, recordMarkdown } from "../../../src/task/record.ts";
+import { settle } from "../../../src/task/settle.ts";
+import { emptyTask } from "../../../src/task/state.ts";
+
+const replay = (...events) =>
+  events.flat().reduce((task, event) => evolve(task, event, "now"), emptyTask("id", "/p", "then"));
+const disk = new Map([["f", "new"]]);
+
+const drafted = (changes) => ({
+  type: "drafted",
+  revision: { text: "", fields: [], files: ["f"], checks: [{ text: "one" }, { text: "two" }], ...changes },
+});
+const approval = { type: "approved", revision: 0 };
+const approved = [drafted(), approval];
+const proposed = [
+  { type: "authorized", step: "s", path: "f", origin: { before: "old" } },
+  { type: "proposed", proposal: { after: "new" } },
+];
+const written = [...proposed, { type: "landed", after: "new", by: "proposal" }];
+const keep = { type: "kept", path: "f", hash: "new" };
+const kept = [...approved, ...written, keep];
+const result = (check, passed, rest) => ({
+  type: "checkEnded",
+  evidence: { check, passed, hashes: { f: "new" }, ...rest },
+});
+const passed = [result("one", true), result("two", true)];
+
+describe("task: states and outcomes", () => {
+  for (const [name, events, state, outcome] of [
+    ["nothing yet", [], "DRAFTING"],
+    ["a blocker", [{ type: "replied", reply: { kind: "blocked" } }], "BLOCKED", "BLOCKED"],
+    ["a contract", [drafted()], "PROPOSED"],
+    ["checks that passed before the write", [approved, passed], "APPROVED"],
+    ["a write under review", [approved, written, passed], "APPROVED"],
+    ["kept files", [kept], "IMPLEMENTED", "READY FOR CHECK"],
+    ["no checks at all", [drafted({ checks: [] }), approval, written, keep], "IMPLEMENTED", "READY FOR CHECK"],
+    [
+      "the model's verdict",
+      [kept, { type: "reviewed", review: { verdict: "PASS" } }],
+      "IMPLEMENTED",
+      "READY FOR CHECK",
+    ],
+    ["one pass of two", [kept, passed[0]], "VERIFICATION_PENDING", "READY FOR CHECK"],
+    ["a later failure", [kept, passed, result("one", false)], "VERIFICATION_PENDING", "FAIL"],
+    [
+      "a pass for other bytes",
+      [kept, passed, result("one", true, { hashes: { f: "old" } })],
+      "VERIFICATION_PENDING",
+      "READY FOR CHECK",
+    ],
+    [
+      "a check that runs again",
+      [kept, passed, { type: "checkStarted", check: "one" }],
+      "VERIFICATION_PENDING",
+      "READY FOR CHECK",
+    ],
+    ["every pass", [kept, passed], "VERIFIED", "PASS"],
+    ["a skipped file", [approved, { type: "skipped", path: "f" }, passed], "VERIFIED", "PARTIAL"],
+    ["an amendment", [kept, passed, drafted()], "PROPOSED"],
+    ["a rejected amendment", [kept, passed, drafted(), { type: "amendmentRejected" }], "VERIFIED", "PASS"],
+    ["an abandoned task", [kept, passed, { type: "abandoned" }], "ABANDONED"],
+  ]) {
+    it(`${name}: ${state}, ${outcome ?? "no outcome"}`, () => {
+      const task = replay(...events);
+      assert.deepEqual([stateOf(task, disk), outcomeOf(task, disk)], [state, outcome]);
+    });
+  }
+
+  it("does not claim that nothing was written when a formatter follows Apply at once", () => {
+    const events = [...approved, ...proposed, { type: "applying" }];
+    const { notice } = replay(events, settle(replay(events), new Map([["f", "formatted"]])));
+    assert.match(notice, /just as the proposal was applied/);
+  });
+});
+
+describe("task: the record", () => {
+  it("keeps a model's and a check's text from becoming Markdown", () => {
+    const text = "`` ` ```\n````\n![x](https://example.invalid/x) <img src=x> [y](command:y)";
+    const fields = ["Task ID", "Goal"].map((name) => ({ name, value: text.replaceAll("\n", " ") }));
+    const task = replay(drafted({ text, fields, checks: [{ text }] }), approval, written, keep, [
+      result(text, true, { output: text, note: text }),
+      { type: "reviewed", review: { text } },
+      { type: "accepted", outcome: "PASS", reason: text, hashes: { f: "new" }, outside: [text] },
+    ]);
+    const html = new MarkdownIt({ html: true, linkify: true }).render(recordMarkdown(task, disk));
+    assert.equal(html.match(/example\.invalid/g).length, 9);
+    assert.doesNotMatch(html, /<(img|a) /);
+  });
+
+  it("gives a commit message with the task's own id where the contract has none", () => {
+    const task = replay(drafted({ fields: [{ name: "Goal", value: "Add dates.\nMore." }] }), approval);
+    assert.equal(commitMessage(task), "Add dates\n\nTask ID: id");
+  });
+});
