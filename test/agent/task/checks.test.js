@@ -156,6 +156,22 @@ describe("task: checks and evidence", () => {
       });
     }
 
+    it("runs two calls of one reply in turn", async () => {
+      const commands = ["node mark.cjs one", "node mark.cjs two"];
+      const w = await implemented(
+        commands.map((command) => `\`${command}\``),
+        { mode: "AGENT_RUN", settings: { policy } },
+      );
+      rig.model.script({ calls: commands.flatMap((command) => ask(command).calls) }, "Done.");
+      await w.begin("validate", session);
+      for (const command of commands) {
+        await w.when(() => w.live.call?.input === command);
+        await w.begin("answerCall", { allowed: true });
+      }
+      await w.idle();
+      assert.deepEqual(w.checks, ["passed", "passed"]);
+    });
+
     it("runs exactly the approved commands, each time on a click", async () => {
       const command = "node mark.cjs ran";
       const w = await implemented([`\`${command}\``], { mode: "AGENT_RUN", settings: { policy } });

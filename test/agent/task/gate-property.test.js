@@ -27,7 +27,7 @@ const action = weighted(
   [1, intent("reply", { text: fc.constant("More") })],
   [1, intent("skip", { path })],
   [1, intent("tick", { path, ticked: fc.boolean() })],
-  [10, fc.record({ outside: path, how: fc.constantFrom("save", "save", "save unnoticed", "delete") })],
+  [10, fc.record({ outside: path, how: fc.constantFrom("save", "save", "save unnoticed", "save and undo", "delete") })],
   [2, fc.record({ unsaved: path })],
   [2, fc.constant({ restart: true })],
 );
@@ -89,6 +89,7 @@ async function play(first, all, seen) {
       else putFiles(w.root, { [action.outside]: `${isManual ? "cline" : "mine"} ${index}\n` });
       expected = filesOf(w);
       if (action.how !== "save unnoticed") await w.controller.look();
+      if (action.how === "save and undo") await click({ type: "undo", path: action.outside });
     } else if (action.unsaved) {
       if (!w.editor.unsaved.delete(w.at(action.unsaved))) w.editor.unsaved.add(w.at(action.unsaved));
     } else if (action.restart) w = await w.restart();

@@ -50,6 +50,18 @@ describe("task: windows, folders and damaged journals", () => {
     assert.deepEqual((await b.restart()).statuses, ["skipped", "skipped"]);
   });
 
+  it("settles both an undo that was cut short and another file's change at one start", async () => {
+    const first = await rig.approved({ modify: ["f.txt", "g.txt"] });
+    await first.write("b\n");
+    await first.propose("g\n");
+    const { journal, task } = first.controller.open;
+    await first.controller.dispose();
+    const [{ before, after }] = task.changes;
+    await append(journal, [{ type: "undoing", undo: { path: "f.txt", from: after, to: before, writes: 1 } }]);
+    for (const path of ["f.txt", "g.txt"]) writeFileSync(first.at(path), "a\n");
+    assert.deepEqual((await first.another()).statuses, ["todo", "changed"]);
+  });
+
   it("frees the folder once a task is finished, even after a refused click", async () => {
     const a = await rig.approved();
     const b = await a.another();
