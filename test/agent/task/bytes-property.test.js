@@ -18,7 +18,8 @@ const file = fc.record({
 });
 
 describe("task: bytes, over random files and edits", function () {
-  this.timeout(0);
+  const { SEED = 1, RUNS = 25 } = process.env;
+  this.timeout(RUNS * 10_000);
   const rig = useRig();
 
   it("changes no byte outside the edits, and undo restores the original", async () => {
@@ -42,7 +43,6 @@ describe("task: bytes, over random files and edits", function () {
       assert.deepEqual(w.read("f.txt", null), original);
       await rig.closeWindows();
     });
-    const { SEED = 1, RUNS = 25 } = process.env;
     await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
   });
 });

@@ -49,7 +49,8 @@ const reply = weighted(
 );
 
 describe("task: the gate, over random intents, replies and outside edits", function () {
-  this.timeout(0);
+  const { SEED = 1, RUNS = 14 } = process.env;
+  this.timeout(RUNS * 10_000);
   const rig = useRig();
 
   it("writes only on a click, only approved files, once per authorization, and loses nothing", async () => {
@@ -66,7 +67,6 @@ describe("task: the gate, over random intents, replies and outside edits", funct
         );
       },
     );
-    const { SEED = 1, RUNS = 14 } = process.env;
     await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
     for (const [what, count] of Object.entries(seen)) assert.ok(count > 0, `The runs reached no ${what}.`);
   });
