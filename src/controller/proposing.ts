@@ -22,20 +22,25 @@ const proposalInput = z.strictObject({
 });
 
 const forms =
-  'Call propose_write again with exactly one of {"edits":[{"old_text":"…","new_text":"…"}]}, {"content":"…"} and {"delete":true}.';
+  'Call propose_write again with exactly one of {"content":"…"}, {"edits":[{"old_text":"…","new_text":"…"}]} and {"delete":true}.';
 
+// A small model starts with the first property, and gets a whole short file right more often than an edit.
 const inputSchema = {
   type: "object",
   properties: {
+    content: { type: "string", description: "The file's whole new text" },
     edits: {
       type: "array",
+      description: "In place of content, for a long file",
       items: {
         type: "object",
-        properties: { old_text: { type: "string" }, new_text: { type: "string" } },
+        properties: {
+          old_text: { type: "string", description: "Copied exactly; occurs once in the file" },
+          new_text: { type: "string" },
+        },
         required: ["old_text", "new_text"],
       },
     },
-    content: { type: "string" },
     delete: { type: "boolean" },
     summary: { type: "string" },
   },
@@ -50,9 +55,7 @@ export function proposeTool(
 ): HostTool {
   return {
     name: "propose_write",
-    description:
-      "Propose this step's one write. Give edits (each old_text occurs exactly once in the file), " +
-      "or content (the whole file), or delete. Add a one-line summary.",
+    description: "Propose this step's one write. Give only one of content, edits and delete, and a one-line summary.",
     inputSchema,
     endsRun: true,
     describe: () => `Propose a change to ${authorization.path}`,
@@ -99,7 +102,8 @@ async function intended(input: unknown, root: string, { path, origin }: Authoriz
   const others = [edits?.length, remove].filter(Boolean).length;
   // An empty content beside another form is a filled-in blank, not a wish to empty the file.
   if (others + Number(others ? Boolean(content) : typeof content === "string") !== 1) {
-    throw new Error(forms);
+    const given = Object.entries({ content, edits: edits?.length, delete: remove }).filter(([, value]) => value);
+    throw new Error(`You gave ${given.map(([name]) => name).join(" and ") || "no change"}. ${forms}`);
   }
   if (remove) return { after: null, summary };
   if (!edits?.length) return { after: await rewrite(before, content ?? ""), summary };

@@ -11,6 +11,9 @@ export type { Check, Entry };
 const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"] as const;
 type CheckMode = (typeof CHECK_MODES)[number];
 
+/** "<one sentence>" or "<short-name>" as a whole value or item, but not "<div>". */
+const BLANK = /^(?:- )?<[^<>\n -]{1,40}[ -][^<>\n=]{1,160}>$/m;
+
 export interface Field {
   name: string;
   value: string;
@@ -49,6 +52,9 @@ export function parseContract(text: string): Contract {
     if (name === "Stop" && fieldOf(contract, "Stop conditions")) continue;
     const empty = sections.find((section) => section.name === name);
     report(empty?.line ?? top, empty ? `"${name}" is empty.` : `"${name}" is missing.`);
+  }
+  for (const { name, value, line } of contract.fields) {
+    if (BLANK.test(value)) report(line, `"${name}" still holds the form's placeholder.`);
   }
   if (mode?.parts.length && !checkMode) {
     report(mode.line, `"Check mode" is none of ${CHECK_MODES.join(", ")}, so DEVELOPER_RUN applies.`);

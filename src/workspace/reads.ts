@@ -18,6 +18,9 @@ const QUERY_MATCHES = 60;
 const CALL_MATCHES = 200;
 const NEIGHBOURS = 30;
 
+/** Small models repeat a call over and over, and each full answer would fill more of their context. */
+const REPEATED = "You just made this call, and the answer is the same. Stop reading, and finish your step now.";
+
 const scope = z.string().nullish();
 const lineNumber = z.coerce.number().int().nullish();
 const fileRange = z.object({ path: z.string().min(1), start_line: lineNumber, end_line: lineNumber });
@@ -46,6 +49,8 @@ export function readTools(target: Target): HostTool[] {
     ...(required.length && { required }),
   });
 
+  let lastExchange = "";
+
   function tool<Input>(
     shown: Pick<HostTool, "name" | "description" | "inputSchema">,
     schema: z.ZodType<Input>,
@@ -61,7 +66,13 @@ export function readTools(target: Target): HostTool[] {
       },
       async run(input, signal) {
         const parsed = schema.safeParse(input ?? {});
-        if (parsed.success) return run(await visibilityOf(target), parsed.data, signal);
+        if (parsed.success) {
+          const answer = await run(await visibilityOf(target), parsed.data, signal);
+          const exchange = JSON.stringify([shown.name, parsed.data, answer]);
+          const isRepeat = exchange === lastExchange;
+          lastExchange = exchange;
+          return isRepeat ? REPEATED : answer;
+        }
         const faults = parsed.error.issues
           .slice(0, 3)
           .map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);

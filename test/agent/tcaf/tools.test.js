@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { putFiles } from "../../support/target.js";
 import { call, edit, proposal, useRig } from "../../support/task-rig.js";
 import { contractWith } from "../../unit/tcaf/fixtures.js";
 
@@ -22,6 +23,7 @@ describe("the model's tools", () => {
   }
 
   const refused = {
+    "two changes at once": [{ content: "A\n", ...edit("a", "A") }, /You gave content and edits\./],
     "another file of the same name": [{ path: "f.txt", content: "A\n" }, /always applies to src\/f\.txt/],
     "another file in an edit": [{ edits: [{ path: "f.txt", old_text: "a", new_text: "A" }] }, /always applies to/],
     "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*"old_text"/],
@@ -45,6 +47,20 @@ describe("the model's tools", () => {
     const [answer] = rig.model.requests[1].toolResults;
     assert.match(answer, /does not exist\. These do: src\/f\.txt, src\/lib\/\n/);
     assert.match(answer, /does not exist\. To find it, call list_files with path "many"/);
+  });
+
+  it("answer a repeated read briefly, unless the file has changed", async () => {
+    const window = await rig.project();
+    const read = call("read_files", { files: ["f.txt"] });
+    const afterChange = () => {
+      putFiles(window.root, { "f.txt": "b\n" });
+      return read;
+    };
+    rig.model.script(read, read, afterChange, "Done.");
+    await window.act("new", { request: "Fix it" });
+    const answers = rig.model.requests[3].toolResults;
+    for (const [at, pattern] of [/\na$/, /^You just made this call/, /\nb$/].entries())
+      assert.match(answers[at], pattern);
   });
 
   it("make a two-hunk write in one request of at most 6 KB", async () => {

@@ -97,8 +97,11 @@ describe("the built-in envelope", () => {
     assert.equal(checks[0].command, "npm test");
   });
 
-  it("grants nothing when a model repeats the form unfilled", () => {
-    const { entries, checks } = parseContract(formOf("READY"));
+  it("grants nothing, and warns, when a model repeats the form unfilled", () => {
+    const { entries, checks, problems } = parseContract(formOf("READY"));
+    const unfilled = problems.flatMap(({ message }) => /^"(.*)" still holds/.exec(message)?.[1] ?? []);
+    assert.deepEqual(unfilled, ["Task ID", "Type", "Goal", "Inspect", "Allowed", "Forbidden", "Acceptance criteria"]);
+    assert.deepEqual(parseContract(contractWith().replace("small edits", "<div>")).problems, []);
     assert.deepEqual([entries[0].path, checks[0].command], [undefined, undefined]);
   });
 });
