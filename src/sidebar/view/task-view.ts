@@ -1,3 +1,4 @@
+import type { Fault } from "../../task/events.ts";
 import { outcomeOf, stateOf } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
 import { pendingStep, type Task, titleOf } from "../../task/state.ts";
@@ -64,13 +65,14 @@ export function noticeView(notice: { text: string; remedy?: Remedy } | undefined
   if (!notice) return undefined;
   const fault = task?.steps.at(-1)?.fault;
   const isFault = fault !== undefined && notice.text.startsWith(fault.message);
-  return { text: notice.text, actions: notice.remedy ? [remedies[notice.remedy]] : isFault ? cures(fault.kind) : [] };
+  return { text: notice.text, actions: notice.remedy ? [remedies[notice.remedy]] : isFault ? cures(fault) : [] };
 }
 
-function cures(kind: string): Action[] {
+function cures({ kind, message }: Fault): Action[] {
   const settings = action("Open settings", { type: "openSettings" });
   const model = command("Change the model", "chooseModel");
-  if (kind === "auth") return [command("Enter a key", "setKey"), model];
+  if (kind === "auth" || (kind === "settings" && /enter a key/i.test(message)))
+    return [command("Enter a key", "setKey"), model];
   if (kind === "settings" || kind === "runner") return [settings];
   if (kind === "unreachable") return [command("Test connection", "testConnection"), model];
   return [model, command("Show the log", "showLog")];

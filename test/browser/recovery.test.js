@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { contract, files } from "../support/demo.js";
+import { developer } from "../support/editor/developer.js";
+import { editor } from "../support/editor/shared.js";
+import { until } from "../support/editor/until.js";
+import { putFiles } from "../support/target.js";
+
+describe("reloads, kills and other windows", () => {
+  const me = developer();
+  const [task, format, test] = files;
+  const statuses = async () => (await me.window.current()).files.map(({ status }) => status);
+
+  it("keeps a half-typed request while the view is closed", async () => {
+    await me.type("Request", "Half a tho");
+    await me.window.execute("workbench.view.explorer");
+    await me.window.page.locator("iframe.webview").waitFor({ state: "hidden" });
+    assert.equal(await (await me.window.sidebar()).getByLabel("Request").inputValue(), "Half a tho");
+  });
+
+  it("finds a proposal where it was after a reload", async () => {
+    await me.approve(contract);
+    await me.click(`Write ${task.path}`);
+    await me.seesDiff("task.js (proposal)");
+    await me.window.reload();
+    await me.click("Show the diff");
+    assert.equal((await me.seesDiff("task.js (proposal)")).modified, task.after);
+    await me.click("Apply");
+    await me.seesDiff("task.js (on disk)");
+    assert.deepEqual([me.read(task.path), me.model.requests.length], [task.after, 1]);
+  });
+
+  it("offers the same step again when the worker is killed", async () => {
+    me.model.script({ hang: true });
+    await me.click(`Keep and write ${format.path}`);
+    await until("the request", () => me.model.requests.length === 1);
+    await me.window.killWorker();
+    await me.sees(`Write ${format.path} again`);
+    assert.deepEqual([await statuses(), me.read(format.path)], [["kept", "todo", "todo"], format.before]);
+  });
+
+  it("settles from the disk when the host is killed, and restarts nothing", async () => {
+    me.model.script({ hang: true });
+    await me.click(`Write ${format.path} again`);
+    await until("the request", () => me.model.requests.length === 1);
+    await me.window.killExtensionHost(() => putFiles(me.root, { [format.path]: "// by hand\n" }));
+    await me.model.requests[0].closed;
+    assert.deepEqual([await statuses(), me.model.requests.length], [["kept", "changed", "todo"], 1]);
+    await me.click("Show the diff");
+    assert.equal((await me.seesDiff("format.js (on disk)")).original, format.before);
+  });
+
+  it("lets a second window watch, until it takes over", async () => {
+    const first = me.window;
+    me.window = await editor.openAnother([me.root]);
+    await me.run("keep");
+    await me.sees("Another window is working on this folder");
+    assert.equal((await statuses())[1], "changed");
+    await me.click("Take over here");
+    await me.click(`Keep and write ${test.path}`);
+    await me.seesDiff("todo.test.js (proposal)");
+    await first.execute("taskContract.apply");
+    assert.match((await first.current()).notice, /Another window/);
+    assert.equal(me.read(test.path), test.before);
+    await first.close();
+  });
+
+  it("reopens a past task from the history, and deletes it", async () => {
+    await me.run("importContract", { text: "Goal: Another task\nModify: `README.md`" });
+    const { page } = me.window;
+    await page.getByRole("button", { name: "History Section" }).click();
+    const row = page.getByRole("treeitem", { name: /Let a task carry/ });
+    await row.click();
+    assert.equal((await me.seesDiff("todo.test.js (proposal)")).modified, test.after);
+    await me.window.screenshot("history");
+    await row.hover();
+    await row.getByRole("button", { name: /^Delete Task/ }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await row.waitFor({ state: "detached" });
+    assert.equal(await me.window.current(), undefined);
+    assert.equal(me.read(task.path), task.after);
+  });
+});
