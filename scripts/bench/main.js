@@ -1,0 +1,64 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { cpus, loadavg, totalmem, type } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { root } from "../setup/paths.js";
+import { holds, tableOf } from "./report.js";
+import { startRig } from "./rig.js";
+
+/** Those with no editor come first, so that it does not compete with them. */
+const figures = ["size", "requests", "search", "scale", "memory", "activation", "authorize", "watcher", "blocking"];
+
+const usage = `Usage: npm run bench -- [FIGURE…] [--write]
+
+  FIGURE    Some of: ${figures.join(", ")}
+  --write   Put the table of a whole run into docs/performance.md`;
+
+export async function main(args) {
+  const { chosen, write } = readOptions(args);
+  const [loadBefore] = loadavg();
+  const rig = await startRig();
+  const rows = [];
+  try {
+    for (const name of chosen) {
+      console.error(`Measuring ${name}…`);
+      rig.model.reset();
+      rows.push(...(await (await import(`./figures/${name}.js`)).measure(rig)));
+    }
+  } finally {
+    await rig.stop();
+  }
+
+  const machine = [
+    `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`,
+    `${type()}, Node ${process.versions.node}`,
+    rig.editorName,
+  ];
+  const report = `${tableOf(rows)}\n\n${machine.filter(Boolean).join(", ")}. Load average before the run: ${loadBefore.toFixed(1)}.`;
+  console.log(`\n${report}`);
+  if (write) {
+    const page = join(root, "docs/performance.md");
+    const between = /(?<=<!-- figures -->\n)[\s\S]*(?=<!-- end of figures -->)/;
+    writeFileSync(
+      page,
+      readFileSync(page, "utf8").replace(between, () => `${report}\n`),
+    );
+  }
+  return rows.some((row) => holds(row) === false) ? 1 : 0;
+}
+
+function readOptions(args) {
+  try {
+    const { values, positionals } = parseArgs({
+      args,
+      allowPositionals: true,
+      options: { write: { type: "boolean" } },
+    });
+    const unknown = positionals.find((name) => !figures.includes(name));
+    if (unknown) throw new Error(`There is no figure named ${unknown}.`);
+    if (values.write && positionals.length) throw new Error("--write needs a whole run.");
+    return { chosen: figures.filter((name) => !positionals.length || positionals.includes(name)), write: values.write };
+  } catch (error) {
+    throw new Error(`${error.message}\n\n${usage}`);
+  }
+}
