@@ -81,6 +81,8 @@ const section = z.object({
 /** The one next action. */
 const card = z.object({
   title: z.string(),
+  /** The title of a section to scroll to. Otherwise the document is shown from its top. */
+  about: z.string().optional(),
   busy: z.boolean().optional(),
   body: z.string().optional(),
   code: z.string().optional(),

@@ -5,7 +5,7 @@ import { isFinished, taskPaths } from "../task/state.ts";
 import { fileUri } from "./buffers.ts";
 
 const marks: Record<FileStatus, [badge: string, words: string]> = {
-  todo: ["○", "to write"],
+  todo: ["◇", "to write"],
   running: ["…", "pending"],
   proposed: ["◐", "a proposal waits"],
   written: ["✎", "written, and waits for review"],

@@ -115,6 +115,22 @@ describe("decisions, by clicks and keys", () => {
     assert.deepEqual([original, modified], [before, "Changed\n"]);
   });
 
+  it("goes by way of the clipboard, and answers a pending step from the disk", async () => {
+    await me.run("new");
+    await me.type("Request", request);
+    await me.click("Copy for Cline's extension");
+    await me.sees("INSPECT is on the clipboard");
+    assert.match(await me.window.clipboard(), /due date[\s\S]*\n\nTCAF CLINE STEP: INSPECT\s*$/);
+    await me.type("Paste Cline's reply", contract);
+    await me.click("Use this reply");
+    await me.click(`Approve and copy the step for ${task.path}`);
+    await me.sees("The file has not changed yet");
+    putFiles(me.root, { [task.path]: task.after });
+    await me.sees("do not approve it again");
+    assert.equal((await me.seesDiff("task.js (on disk)")).original, task.before);
+    assert.equal(me.model.requests.length, 0);
+  });
+
   it("shows a model's HTML, images and command links as text", async () => {
     const markup = `<img src="${me.model.origin}/x.png"> ![x](${me.model.origin}/y.png) [Run](command:taskContract.abandon)`;
     me.model.script(contract.replace("Goal: ", `Goal: ${markup} `));

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import * as z from "zod";
 import { type FromWebview, type ToWebview, toWebview } from "../protocol.ts";
 
@@ -16,7 +16,7 @@ const editor = acquireVsCodeApi();
 export const post = (message: FromWebview) => editor.postMessage(message);
 
 export function useMessages(receive: (message: ToWebview) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: MessageEvent) => {
       const message = toWebview.safeParse(event.data).data;
       if (message) receive(message);
@@ -41,7 +41,7 @@ export const draftOf = (box: string) => drafts.get(box);
 
 export function useDraft(box: string): string | undefined {
   const [, setVersion] = useState(0);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const watcher = () => setVersion((version) => version + 1);
     watchers.add(watcher);
     return () => void watchers.delete(watcher);

@@ -15,7 +15,8 @@ export function Next({ card, notice }: { card: Card; notice?: ViewNotice }) {
   const footer = useRef<HTMLElement>(null);
   // The button that had the focus is usually gone after a click.
   useEffect(() => {
-    if (!document.hasFocus() || document.activeElement !== document.body) return;
+    const isAdrift = document.activeElement === document.body || document.activeElement === footer.current;
+    if (!document.hasFocus() || !isAdrift) return;
     (footer.current?.querySelector<HTMLElement>("textarea, button.primary") ?? footer.current)?.focus();
   });
   return (

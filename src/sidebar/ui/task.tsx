@@ -12,10 +12,13 @@ export function Task({ view }: { view: TaskView }) {
   useEffect(() => {
     if (isStreaming && following.current) main.current?.querySelector(".stream")?.scrollIntoView({ block: "nearest" });
   });
+  const { about } = view.next;
   useEffect(() => {
     following.current = true;
-    if (!isStreaming) main.current?.scrollTo(0, 0);
-  }, [isStreaming]);
+    const section = [...document.querySelectorAll("details")].find(({ dataset }) => dataset.section === about);
+    if (section) section.scrollIntoView({ block: "nearest" });
+    else if (!isStreaming) main.current?.scrollTo(0, 0);
+  }, [isStreaming, about]);
   return (
     <OnScreen.Provider value={view}>
       <main
@@ -121,7 +124,7 @@ function Line({ row }: { row: Row }) {
             <Text text={row.note} />
           </p>
         )}
-        {row.output && <Code text={row.output} label={`Output of ${row.label}`} />}
+        {row.output && <Code text={row.output} label={`Output of ${row.label}`} fromEnd />}
         {tools.map((tool) => (
           <OpenBox key={tool.label} action={tool} />
         ))}

@@ -41,10 +41,10 @@ export function Icon({ name }: { name: string }) {
   );
 }
 
-export function Code({ text, label }: { text: string; label: string }) {
+export function Code({ text, label, fromEnd }: { text: string; label: string; fromEnd?: boolean }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
-    <section class="code" tabIndex={0} aria-label={label}>
+    <section class={fromEnd ? "code from-end" : "code"} tabIndex={0} aria-label={label}>
       <pre>{text}</pre>
     </section>
   );

@@ -1,4 +1,4 @@
-import { type Check, type CheckStatus, checksOf, isCurrent } from "../../task/progress.ts";
+import { type Check, type CheckStatus, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
 import { describeEvidence } from "../../task/record.ts";
 import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
@@ -31,6 +31,7 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
   const [icon, tone] = looks[status];
   const editable = !isFinished(task) && !isBusy(task);
   const runnable = editable && inForce(task) && !task.authorization && underReview(task) === undefined;
+  const reportable = runnable && isImplemented(task);
   const why = status === "stale" && "A file or the command changed after this result";
   const edit = { field: "command", label: "The exact command to run", value: command };
   const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(scene), path });
@@ -41,7 +42,7 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
     tone,
     status: status !== "pending" ? status : command === undefined ? "manual" : "not run",
     note: present([why, evidence && describeEvidence(evidence), evidence?.note]).join(": ") || undefined,
-    output: status === "failed" ? evidence?.output : undefined,
+    output: status === "failed" ? evidence?.output?.trim() : undefined,
     tools: present([
       runnable && command !== undefined && action("Run", { type: "runChecks", index }, "play"),
       editable &&
@@ -51,8 +52,8 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
           edit,
           "edit",
         ),
-      runnable && report(index, true),
-      runnable && report(index, false),
+      reportable && report(index, true),
+      reportable && report(index, false),
     ]),
     actions: runnable && status === "failed" ? inForce(task)?.files.map(correct) : undefined,
   };

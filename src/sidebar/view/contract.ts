@@ -39,10 +39,7 @@ export function amendmentSection({ task }: Scene): Section | undefined {
   return {
     title: "Amendment",
     open: true,
-    paragraphs: present([
-      after.amendment !== undefined && { name: "The model asks", text: after.amendment },
-      ...fields,
-    ]),
+    paragraphs: fields,
     rows: [
       ...only(after, before).map(
         (label): Row => ({ label, literal: true, icon: "add", tone: "good", status: "added" }),
@@ -57,7 +54,9 @@ export function amendmentSection({ task }: Scene): Section | undefined {
 
 export function replySection(scene: Scene): Section | undefined {
   const { reply } = scene.task;
-  if (!reply || isFinished(scene.task)) return undefined;
+  const asked = !inForce(scene.task) && shownRevision(scene.task)?.amendment;
+  if (isFinished(scene.task)) return undefined;
+  if (!reply) return asked ? { title: "Reply", open: false, paragraphs: [{ text: asked }] } : undefined;
   const list = (name: string, items?: string[]) =>
     items?.length ? { name, text: items.map((item) => `- ${item}`).join("\n") } : undefined;
   const lists = present([list("What blocks it", reply.reasons), list("What you need to decide", reply.decisions)]);

@@ -32,9 +32,8 @@ export function checksCard(scene: Scene): Card {
     const path = files.find((each) => failed.evidence?.output?.includes(each)) ?? files[0];
     return {
       title: "A check failed",
-      body:
-        path &&
-        "A correction stays inside the contract, and is given the failure's output. Other files are offered under the check.",
+      about: "Checks",
+      body: path && "A correction is given the failure's output, and stays inside the contract.",
       warnings,
       primary: path === undefined ? change : action(`Correct ${literal(path)}`, { type: "authorize", route, path }),
       actions: present([commands.length > 0 && { ...run, label: "Run again" }, validate, accept, path && change]),
@@ -66,6 +65,7 @@ export function checksCard(scene: Scene): Card {
   const doubts = reviewed && task.review?.criteria.filter(({ opinion }) => opinion === "not met").length;
   return {
     title: "Ready to accept",
+    about: reviewed ? "The model's review" : undefined,
     body: passed,
     warnings: present([!!doubts && `The model finds ${doubts} of the criteria not met.`, ...warnings]),
     primary: accept,

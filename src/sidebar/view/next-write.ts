@@ -77,7 +77,7 @@ export function reviewCard(scene: Scene, path: string): Card {
   const primary = (inForce(task) && onward) || keep;
   return {
     title: `${changed ? "Changed" : "Written"}: ${literal(path)}`,
-    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.`,
+    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${primary.send.type === "runChecks" ? " The checks come next:" : ""}`,
     code: primary.send.type === "runChecks" ? commands.join("\n") : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,

@@ -35,10 +35,14 @@ export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.
 
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-/** Marks a path as literal text in a label. */
-export const literal = (text: string) => `\`${text}\``;
+/** A path in a label. A long one is cut to its end, since the file list has it whole. */
+export function literal(path: string): string {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  const end = name.length > 34 ? `…${name.slice(-34).toWellFormed()}` : `…/${name}`;
+  return `\`${path.length > 40 ? end : path}\``;
+}
 
-export const named = (paths: string[], most = 4) =>
+export const named = (paths: string[], most = 3) =>
   paths.slice(0, most).map(literal).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
 
 export const replyBox = (scene: Scene, label: string, question: string): Action =>
