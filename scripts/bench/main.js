@@ -9,21 +9,23 @@ import { startRig } from "./rig.js";
 /** Those with no editor come first, so that it does not compete with them. */
 const figures = ["size", "requests", "search", "scale", "memory", "activation", "authorize", "watcher", "blocking"];
 
-const usage = `Usage: npm run bench -- [FIGURE…] [--write]
+const usage = `Usage: npm run bench -- [FIGURE…] [--quick] [--write]
 
   FIGURE    Some of: ${figures.join(", ")}
+  --quick   Take few samples, to try a change
   --write   Put the table of a whole run into docs/performance.md`;
 
 export async function main(args) {
-  const { chosen, write } = readOptions(args);
+  const { chosen, quick, write } = readOptions(args);
   const [loadBefore] = loadavg();
-  const rig = await startRig();
+  const rig = await startRig({ quick });
   const rows = [];
   try {
     for (const name of chosen) {
-      console.error(`Measuring ${name}…`);
+      const start = performance.now();
       rig.model.reset();
       rows.push(...(await (await import(`./figures/${name}.js`)).measure(rig)));
+      console.error(`Measured ${name} in ${Math.round((performance.now() - start) / 1000)} s`);
     }
   } finally {
     await rig.stop();
@@ -52,12 +54,12 @@ function readOptions(args) {
     const { values, positionals } = parseArgs({
       args,
       allowPositionals: true,
-      options: { write: { type: "boolean" } },
+      options: { quick: { type: "boolean" }, write: { type: "boolean" } },
     });
     const unknown = positionals.find((name) => !figures.includes(name));
     if (unknown) throw new Error(`There is no figure named ${unknown}.`);
-    if (values.write && positionals.length) throw new Error("--write needs a whole run.");
-    return { chosen: figures.filter((name) => !positionals.length || positionals.includes(name)), write: values.write };
+    if (values.write && (positionals.length || values.quick)) throw new Error("--write needs a whole run.");
+    return { chosen: figures.filter((name) => !positionals.length || positionals.includes(name)), ...values };
   } catch (error) {
     throw new Error(`${error.message}\n\n${usage}`);
   }

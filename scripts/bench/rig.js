@@ -7,7 +7,7 @@ import { obtainVsix } from "../package/vsix.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 
 /** What the figures share. Each costly part is made when a figure first asks for it. */
-export async function startRig() {
+export async function startRig({ quick }) {
   const model = await startModel();
   let vsix;
   let workerPath;
@@ -15,6 +15,7 @@ export async function startRig() {
 
   const rig = {
     model,
+    rounds: (usual) => (quick ? Math.ceil(usual / 5) : usual),
     sample: () => copySample(join(scratchDirectory("sample"), "tiny-todo")),
     vsix: () => (vsix ??= obtainVsix()),
 

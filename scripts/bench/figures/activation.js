@@ -29,7 +29,7 @@ export async function measure(rig) {
     return importMs;
   }
 
-  const samples = await alternately(5, [() => activation(fresh), () => activation(used), importing]);
+  const samples = await alternately(rig.rounds(5), [() => activation(fresh), () => activation(used), importing]);
   const [empty, full, baseline] = samples.map(median);
   const common = { unit: "ms", baseline, against: "importing the SDK", ratio: 0.05 };
   return [

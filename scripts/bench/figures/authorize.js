@@ -39,7 +39,7 @@ export async function measure(rig) {
     return arrivalOf(model.requests[0]) - startedAt;
   }
 
-  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(16, [ours, theirs]);
+  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(rig.rounds(16), [ours, theirs]);
   cline.stop();
   const name = "Authorize to first model request";
   const common = { unit: "ms", against: "default session" };

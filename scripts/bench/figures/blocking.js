@@ -8,13 +8,12 @@ import { makeProject } from "../../../test/support/target.js";
 import { alternately, MB, median } from "../sampling.js";
 import { table, tableEdit } from "../workloads.js";
 
-const rounds = 3;
-
 export async function measure(rig) {
+  const rounds = rig.rounds(3);
   const text = table(5 * MB);
   // A file for each run, since the editor keeps a closed document for minutes.
   const paths = Array.from({ length: 2 * rounds }, (_, index) => `table-${index}.csv`);
-  const root = makeProject({ ...Object.fromEntries(paths.map((path) => [path, text])), "copy.csv": text });
+  const root = makeProject({ ...Object.fromEntries(paths.map((path) => [path, text])) });
   const window = await rig.open(root);
   await window.sidebar();
   await sleep(3000);

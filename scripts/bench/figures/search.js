@@ -11,7 +11,7 @@ import { alternately, median, timed } from "../sampling.js";
 /** Few enough that the answer is not cut, which would end the search early. */
 const matches = 50;
 
-export async function measure() {
+export async function measure(rig) {
   const target = makeTarget(makeTree());
   const assertAllFound = (text) => assert.equal(text.match(/rareName\(/g).length, matches);
   async function ours() {
@@ -21,7 +21,9 @@ export async function measure() {
   async function alone() {
     assertAllFound((await promisify(execFile)(target.ripgrep, ["-n", "rareName", "."], { cwd: target.root })).stdout);
   }
-  const [value, baseline] = (await alternately(7, [() => timed(ours), () => timed(alone)], { warmUp: 1 })).map(median);
+  const [value, baseline] = (
+    await alternately(rig.rounds(7), [() => timed(ours), () => timed(alone)], { warmUp: 1 })
+  ).map(median);
   return [{ name: "Search in 100,000 files", value, unit: "ms", baseline, against: "ripgrep alone", ratio: 1.5 }];
 }
 

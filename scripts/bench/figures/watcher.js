@@ -26,8 +26,8 @@ export async function measure(rig) {
     return (await settled) - writtenAt;
   }
 
-  const [samples] = await alternately(10, [settling]);
-  const name = "Outside write to a settled step, slowest of 10";
+  const [samples] = await alternately(rig.rounds(10), [settling]);
+  const name = `Outside write to a settled step, slowest of ${samples.length}`;
   return [{ name, value: Math.max(...samples), unit: "ms", under: 1000 }];
 }
 
