@@ -14,6 +14,7 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showSent", { step: z.string() }),
   tagged("showEnvelope", {}),
   tagged("pickFiles", { replacing: z.string().optional() }),
+  tagged("askUndoTask", {}),
   tagged("backToTask", {}),
   tagged("openFolder", {}),
   tagged("saveAll", {}),

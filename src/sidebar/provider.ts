@@ -167,8 +167,11 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   private current(): View {
     const { open, notice, seen } = this.controller;
-    if (open && open.task.id !== this.composingOver)
-      return taskView(sceneOf(open), seen, noticeView(notice, open.task));
+    if (open && open.task.id !== this.composingOver) {
+      const scene = sceneOf(open);
+      const isMended = notice?.remedy === "save" && !scene.unsaved.length;
+      return taskView(scene, seen, isMended ? undefined : noticeView(notice, open.task));
+    }
     const isAboutTask = notice?.text === open?.task.notice;
     return {
       screen: "start",

@@ -46,7 +46,9 @@ export function serveContract(controller: Controller): vscode.Disposable {
     const unresolved = (controller.open && shownRevision(controller.open.task)?.unresolved) ?? [];
     const unclear = entries.flatMap(({ text, line }) => {
       const reason = unresolved.find((entry) => entry.text === text)?.reason;
-      return reason ? { line, message: `"${text}" authorizes nothing. ${reason}` } : [];
+      return reason && !problems.some((problem) => problem.line === line)
+        ? { line, message: `"${text}" authorizes nothing. ${reason}` }
+        : [];
     });
     const marks = [...problems, ...unclear].map(({ line, message }) => {
       const { range } = document.lineAt(Math.min(line, document.lineCount - 1));

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
+import { messageOf } from "../task/refusal.ts";
 import { shownRevision } from "../task/state.ts";
-import { filesUnder } from "../workspace/listing.ts";
-import { isReadable, visibilityOf } from "../workspace/visibility.ts";
-import { withoutIcons } from "./messages.ts";
+import { listFiles } from "../workspace/reads.ts";
+import { warn, withoutIcons } from "./messages.ts";
 
 type Item = vscode.QuickPickItem & { path: string };
 
@@ -28,7 +28,10 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
       .filter((path) => words.every((word) => path.toLowerCase().includes(word)))
       .take(shownFiles);
     const items = [...matches].map(itemOf);
-    if (typed && !files.includes(typed)) items.push({ ...itemOf(typed), description: "exactly this path" });
+    // With the typed text as its label, it would come first and take the Enter that was meant for a match.
+    if (typed && !files.includes(typed)) {
+      items.push({ path: typed, label: "$(new-file) Use the path as typed", alwaysShow: true });
+    }
     picker.items = [...ticked, ...items.filter((item) => !ticked.some(({ path }) => path === item.path))];
     if (ticked.length) picker.selectedItems = ticked;
   }
@@ -45,14 +48,13 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
   filter();
   picker.show();
 
-  void visibilityOf(open.target)
-    .then((visibility) => filesUnder(visibility, "", isReadable, closed.signal))
+  void listFiles(open.target, closed.signal)
     .then((all) => {
       files = [...new Set([...likely, ...all])].filter((path) => !revision?.files.includes(path));
       picker.busy = false;
       filter();
     })
-    .catch(() => closed.signal.aborted || Object.assign(picker, { busy: false }));
+    .catch((error) => closed.signal.aborted || warn(messageOf(error)));
   return promise.finally(() => {
     closed.abort();
     picker.dispose();

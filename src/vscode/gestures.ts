@@ -4,6 +4,7 @@ import type { OpenTask } from "../controller/open-task.ts";
 import type { Gesture } from "../sidebar/protocol.ts";
 import type { Sidebar } from "../sidebar/provider.ts";
 import { refuse } from "../task/refusal.ts";
+import { writtenPaths } from "../task/state.ts";
 import { fileUri } from "./buffers.ts";
 import { showFile, showOutside, showText, showUndone, undoLossDiff } from "./diffs.ts";
 import { pickFiles } from "./file-picker.ts";
@@ -51,6 +52,16 @@ export async function perform(gesture: Gesture, controller: Controller, sidebar:
         "Run Envelope.md",
         await open.put(task.envelope ?? refuse("The first step makes the envelope.")),
       );
+    case "askUndoTask": {
+      const { seen } = controller;
+      const detail = `These go back to how they were before the task:\n${writtenPaths(task).slice(0, 20).join("\n")}`;
+      const answer = await vscode.window.showWarningMessage(
+        "Undo every write of this task?",
+        { modal: true, detail },
+        "Undo All",
+      );
+      return answer && controller.dispatch({ type: "undoTask" }, seen);
+    }
     case "pickFiles": {
       const paths = await pickFiles(open, gesture.replacing);
       if (!paths.length || controller.open?.task.id !== task.id) return undefined;

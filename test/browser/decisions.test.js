@@ -36,7 +36,7 @@ describe("decisions, by clicks and keys", () => {
     await me.click(`Move down: ${task.path}`);
     await me.click("Add a file");
     await me.window.page.locator(".quick-input-box input").fill("docs/new.md");
-    await me.window.pick("docs/new.md");
+    await me.window.pick("Use the path as typed");
     await me.sees("new file");
     await me.click("Pick files: scripts/");
     await me.window.pick("scripts/check.js");
@@ -100,6 +100,19 @@ describe("decisions, by clicks and keys", () => {
     await me.click("Undo anyway");
     await me.click(`Show what was undone: ${task.path}`);
     assert.equal((await me.seesDiff("task.js (what was undone)")).modified, `${task.after}// mine\n`);
+    assert.equal(me.read(task.path), task.before);
+  });
+
+  it("asks before it undoes a whole task", async () => {
+    await me.approve(contract);
+    await me.click(`Write ${task.path}`);
+    await me.click("Apply");
+    await me.click("Undo all…");
+    const confirm = me.window.page.getByRole("dialog").getByRole("button", { name: "Undo All" });
+    await confirm.waitFor();
+    assert.equal(me.read(task.path), task.after);
+    await confirm.click();
+    await me.sees("undone");
     assert.equal(me.read(task.path), task.before);
   });
 

@@ -119,7 +119,7 @@ describe("the developer and the editor", () => {
     assert.deepEqual([state, unresolved], ["PROPOSED", ["src/"]]);
     const marks = () => vscode.languages.getDiagnostics(document.uri);
     await until("a mark", () =>
-      marks().some(({ range, message }) => range.start.line === 3 && /"src\/" authorizes nothing/.test(message)),
+      marks().some(({ range, message }) => range.start.line === 3 && /authorizes nothing/.test(message)),
     );
     await my.typeInto(document, "Stop: Soon\n");
     assert.ok(await document.save(), "a second save meets no conflict");

@@ -4,7 +4,11 @@ import type { Row, Section } from "../protocol.ts";
 import { action, command, present, routeOf, type Scene } from "./scene.ts";
 
 /** These have the heading, or sections of their own. */
-const shownElsewhere = new Set(["Task ID", "Modify", "Create", "Delete", "Checks", "Next action"]);
+const shownElsewhere = new Set(["Task ID", "Checks", "Next action"]);
+
+/** The file list repeats a Modify field that has only paths, but not its remarks. */
+const isBareList = (name: string, value: string, paths: string[]) =>
+  name === "Modify" && !/\p{L}/u.test(paths.reduce((rest, path) => rest.replace(path, ""), value));
 
 export function contractSection({ task }: Scene): Section {
   const revision = shownRevision(task);
@@ -17,6 +21,7 @@ export function contractSection({ task }: Scene): Section {
     paragraphs: present([
       ...revision.fields
         .filter(({ name, value }) => value && value !== titleOf(task) && !shownElsewhere.has(name))
+        .filter(({ name, value }) => !isBareList(name, value, revision.listed))
         .map(({ name, value }) => ({ name, text: value })),
       task.report !== undefined && { name: "Report", text: task.report },
     ]),

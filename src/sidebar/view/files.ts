@@ -48,7 +48,7 @@ export function filesSection(scene: Scene): Section | undefined {
     actions: present([
       hasWrites && command("Whole diff", "showTaskDiff", "diff-multiple"),
       editable && action("Add a file", { type: "pickFiles" }, "add"),
-      hasWrites && !isBusy(task) && action("Undo all", { type: "undoTask" }, "discard"),
+      hasWrites && !isBusy(task) && action("Undo all…", { type: "askUndoTask" }, "discard"),
     ]),
   };
 }
@@ -79,13 +79,14 @@ function fileRow(scene: Scene, path: string): Row {
   const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
   const lost = file.undone && file.undone.from !== null;
+  const deleted = file.writes.length > 0 && disk.get(path) === null && "deleted";
   const drifted = status === "kept" && disk.get(path) !== file.kept;
   return {
     label: path,
     literal: true,
     icon,
     tone,
-    status: drifted ? "kept, edited since" : file.undone && status === "todo" ? "undone" : words,
+    status: drifted ? "kept, edited since" : file.undone && status === "todo" ? "undone" : deleted || words,
     open: disk.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),

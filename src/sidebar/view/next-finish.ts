@@ -4,7 +4,19 @@ import { fileState, inForce, writtenPaths } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { report } from "./checks.ts";
 import { unsavedWarning } from "./next-write.ts";
-import { action, asking, command, count, literal, present, replyBox, routeOf, type Scene } from "./scene.ts";
+import {
+  action,
+  asking,
+  command,
+  count,
+  literal,
+  named,
+  present,
+  replyBox,
+  routeOf,
+  type Scene,
+  script,
+} from "./scene.ts";
 
 /** From the last kept file to acceptance. */
 export function checksCard(scene: Scene): Card {
@@ -43,7 +55,7 @@ export function checksCard(scene: Scene): Card {
   const [first] = waiting;
   if (waiting.some((check) => check.command !== undefined) && inForce(task)?.checkMode !== "CI") {
     const title = waiting.some((check) => check.status === "stale") ? "The evidence is stale" : "Ready for the checks";
-    return { title, code: commands.join("\n"), warnings, primary: run, actions: [validate, accept, change] };
+    return { title, code: script(commands), warnings, primary: run, actions: [validate, accept, change] };
   }
   if (first) {
     const index = checks.indexOf(first);
@@ -85,7 +97,7 @@ export function finishedCard({ task, disk }: Scene): Card {
   }
   return {
     title: "Accepted",
-    body: `A commit takes only this task's ${count(paths.length, "file")}.`,
+    body: `A commit takes only ${named(paths)}.`,
     warnings: paths.flatMap((path) =>
       present([
         fileState(task, path).uncommitted &&

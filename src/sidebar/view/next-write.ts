@@ -3,7 +3,7 @@ import { checksOf, fileStatus } from "../../task/progress.ts";
 import { fileState, inForce, nextFile } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
 import { writeAgain } from "./files.ts";
-import { action, asking, count, literal, named, present, replyBox, routeOf, type Scene } from "./scene.ts";
+import { action, asking, count, literal, named, present, replyBox, routeOf, type Scene, script } from "./scene.ts";
 
 export const writeLabel = (scene: Scene, path: string) =>
   `${routeOf(scene) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
@@ -76,9 +76,9 @@ export function reviewCard(scene: Scene, path: string): Card {
         : undefined;
   const primary = (inForce(task) && onward) || keep;
   return {
-    title: `${changed ? "Changed" : "Written"}: ${literal(path)}`,
+    title: `${changed ? "Changed" : disk.get(path) === null ? "Deleted" : "Written"}: ${literal(path)}`,
     body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${primary.send.type === "runChecks" ? " The checks come next:" : ""}`,
-    code: primary.send.type === "runChecks" ? commands.join("\n") : undefined,
+    code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
       live.outside.length > 0 && `${count(live.outside.length, "other file")} changed during this step.`,

@@ -154,15 +154,18 @@ function approvalCard(scene: Scene): Card {
   const { task } = scene;
   const { files = [], unresolved = [] } = shownRevision(task) ?? {};
   const amending = lastApproved(task) !== undefined;
+  const added = files.filter((each) => !lastApproved(task)?.files.includes(each));
+  const [some, none] = amending
+    ? [`It adds ${named(added)}.`, "It adds no file."]
+    : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
+  const reach = added.length ? some : none;
   const path = nextFile(task);
   const approve = action("Approve", { type: "approve" });
   const andWrite = (to: string) =>
     action(`Approve and ${writeLabel(scene, to)}`, { type: "approve", write: routeOf(scene) });
   return {
     title: amending ? "Review the amendment" : "Review the contract",
-    body: files.length
-      ? `Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`
-      : "It changes no file.",
+    body: reach,
     warnings: present([
       unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(scene),

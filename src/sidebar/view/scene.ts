@@ -45,5 +45,8 @@ export function literal(path: string): string {
 export const named = (paths: string[], most = 3) =>
   paths.slice(0, most).map(literal).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
 
+/** A long command wraps, so each starts with a prompt. */
+export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");
+
 export const replyBox = (scene: Scene, label: string, question: string): Action =>
   asking(label, { type: "reply", text: "", route: routeOf(scene) }, { field: "text", label: question });
