@@ -5,11 +5,14 @@ import { startController } from "../../test/support/headless.js";
 import { makeProject } from "../../test/support/target.js";
 import { project, referenceContract } from "./tasks.js";
 
-/** The task from its request. Where that gives no usable contract, the task again from its reference contract. */
-export async function* evaluate(task, options) {
-  const own = await attempt(task, "request", options);
-  yield own;
-  if (!own.usable) yield await attempt(task, "reference", options);
+/**
+ * The task from its request. Where that gives no usable contract, the task again from its reference contract.
+ * With `from`, only that one of the two.
+ */
+export async function* evaluate(task, { from, ...options }) {
+  const own = from === "reference" ? undefined : await attempt(task, "request", options);
+  if (own) yield own;
+  if (from !== "request" && !own?.usable) yield await attempt(task, "reference", options);
 }
 
 /**

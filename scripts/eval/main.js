@@ -17,6 +17,7 @@ const usage = `Usage: npm run eval -- --model ID [options]
   --base-url URL        The provider's address, where it has none of its own
   --api-key-env NAME    The environment variable that holds the key
   --only NAME,NAME      Some of: ${tasks.map((task) => task.name).join(", ")}
+  --from START          Start only from each task's "request", or only from its "reference" contract
   --max-iterations N    Model requests allowed in one step (default: 8)
   --validate            Also run a VALIDATE step, and compare its opinion with the check
   --out FILE            Write every reply, tool call and resulting file as JSON
@@ -24,7 +25,7 @@ const usage = `Usage: npm run eval -- --model ID [options]
 Nobody reviews anything: each proposal is applied to a temporary project, and the task's own check then runs that code.`;
 
 export async function main(args) {
-  const { chosen, out, validate, ...settings } = readOptions(args);
+  const { chosen, out, from, validate, ...settings } = readOptions(args);
   await bundleWorker();
   const scratch = scratchDirectory("eval");
   const agent = createAgent({ workerPath, stateDir: join(scratch, "state"), log() {} });
@@ -33,7 +34,7 @@ export async function main(args) {
     if (fault) throw new Error(fault);
     const attempts = [];
     for (const task of chosen) {
-      for await (const attempt of evaluate(task, { agent, scratch, settings, validate })) {
+      for await (const attempt of evaluate(task, { agent, scratch, settings, from, validate })) {
         attempts.push(attempt);
         console.log(lineFor(attempt));
         if (out) writeFileSync(out, JSON.stringify(attempts, null, 2));
@@ -47,7 +48,7 @@ export async function main(args) {
 }
 
 function readOptions(args) {
-  const names = ["provider", "model", "base-url", "api-key-env", "only", "max-iterations", "out"];
+  const names = ["provider", "model", "base-url", "api-key-env", "only", "from", "max-iterations", "out"];
   const refuse = (reason) => {
     throw new Error(`${reason}\n\n${usage}`);
   };
@@ -58,15 +59,17 @@ function readOptions(args) {
   } catch (error) {
     refuse(error.message);
   }
-  const { provider = "openai-compatible", model: id, "api-key-env": variable, only, out, validate } = values;
+  const { provider = "openai-compatible", model: id, "api-key-env": variable, only, from, out, validate } = values;
   const maxIterations = Number(values["max-iterations"] ?? 8);
   const apiKey = variable && process.env[variable];
   if (!id) refuse("Name the model.");
   if (variable && !apiKey) refuse(`The variable ${variable} is not set.`);
   if (!Number.isInteger(maxIterations) || maxIterations < 1) refuse("--max-iterations must be a whole number from 1.");
+  if (from && !["request", "reference"].includes(from)) refuse('--from must be "request" or "reference".');
   const named = (name) => tasks.find((task) => task.name === name) ?? refuse(`There is no task "${name}".`);
   return {
     chosen: only?.split(",").map(named) ?? tasks,
+    from,
     out,
     validate,
     model: { provider, id, baseUrl: parseBaseUrl(values["base-url"] ?? ""), apiKey },

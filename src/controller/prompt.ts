@@ -117,17 +117,11 @@ function checkReport({ text, command, status, evidence }: Check): string {
   return join([`${command ?? text}: ${status}. ${how ?? "No result."}`, evidence?.output && fence(evidence.output)]);
 }
 
-/** Characters. Retyping this much is cheap, and small models misquote the old text of an edit. */
-const shortFile = 600;
-const giveContent = 'call propose_write with {"content": "<its whole new text>"} and no other argument.';
-
 function currentText({ path }: Step, { exists, text }: NonNullable<Briefing["target"]>): string {
-  if (!exists) return `${path} does not exist yet. To create it, ${giveContent}`;
+  if (!exists) return `${path} does not exist yet. Give its whole text as content, and no edits.`;
   if (text === undefined)
     return `${path} is too long to show. Search it, read the lines that you need, and give edits.`;
-  const shown = text ? fence(text.replaceAll("\r\n", "\n")) : "The file is empty.";
-  const advice = text.length <= shortFile && `It is short, so to change it, ${giveContent}`;
-  return join([section(`Current text of ${path}`, shown), advice]);
+  return section(`Current text of ${path}`, text ? fence(text.replaceAll("\r\n", "\n")) : "The file is empty.");
 }
 
 const section = (title: string, body: string) => `# ${title}\n${body}`;

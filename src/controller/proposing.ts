@@ -21,17 +21,15 @@ const proposalInput = z.strictObject({
   path: addedPath,
 });
 
+// In words, since a small model copies an example's placeholders into the file.
 const forms =
-  'Call propose_write again with exactly one of {"content":"…"}, {"edits":[{"old_text":"…","new_text":"…"}]} and {"delete":true}.';
+  "Call propose_write again with exactly one of edits (a list of old_text and new_text), content and delete.";
 
-// A small model starts with the first property, and gets a whole short file right more often than an edit.
 const inputSchema = {
   type: "object",
   properties: {
-    content: { type: "string", description: "The file's whole new text" },
     edits: {
       type: "array",
-      description: "In place of content, for a long file",
       items: {
         type: "object",
         properties: {
@@ -41,6 +39,7 @@ const inputSchema = {
         required: ["old_text", "new_text"],
       },
     },
+    content: { type: "string", description: "The file's whole new text, in place of edits" },
     delete: { type: "boolean" },
     summary: { type: "string" },
   },
@@ -55,7 +54,7 @@ export function proposeTool(
 ): HostTool {
   return {
     name: "propose_write",
-    description: "Propose this step's one write. Give only one of content, edits and delete, and a one-line summary.",
+    description: "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
     inputSchema,
     endsRun: true,
     describe: () => `Propose a change to ${authorization.path}`,

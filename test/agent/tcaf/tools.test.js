@@ -26,7 +26,7 @@ describe("the model's tools", () => {
     "two changes at once": [{ content: "A\n", ...edit("a", "A") }, /You gave content and edits\./],
     "another file of the same name": [{ path: "f.txt", content: "A\n" }, /always applies to src\/f\.txt/],
     "another file in an edit": [{ edits: [{ path: "f.txt", old_text: "a", new_text: "A" }] }, /always applies to/],
-    "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*"old_text"/],
+    "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*old_text/],
   };
   for (const [name, [input, told]] of Object.entries(refused)) {
     it(`refuse a proposal that names ${name}`, async () => {
@@ -34,7 +34,7 @@ describe("the model's tools", () => {
       rig.model.script(proposal(input), "I give up.");
       await window.act("authorize", { route: "session" });
       assert.deepEqual(window.statuses, ["todo"]);
-      assert.match(rig.model.requests[1].toolResults[0].replaceAll("\\", ""), told);
+      assert.match(rig.model.requests[1].toolResults[0], told);
     });
   }
 
