@@ -75,9 +75,20 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     return result;
   }
 
+  /** The SDK loads and compiles much of itself during its first session, which would delay the developer's. */
+  async function rehearse(): Promise<void> {
+    const turn = { ...probe, sessionId: randomUUID(), model: cannedModel, rehearsal: true };
+    const { fault } = await hostTurn(turn, { ...unattended, signal: disposal.signal }, withWorker);
+    if (!disposal.signal.aborted)
+      log(fault ? `The worker's rehearsal failed: ${fault.message}` : "The worker is warm.");
+  }
+
   return {
     run,
-    warm: () => void withWorker(async () => {}).catch((error) => log(faultOf(error).message)),
+    warm() {
+      const isNew = !current;
+      withWorker(async () => isNew && rehearse()).catch((error) => log(faultOf(error).message));
+    },
     async forget(sessionIds) {
       await Promise.all(sessionIds.map((id) => inOrder(id, () => deleteTranscript(stateDir, id))));
     },
@@ -95,7 +106,7 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
       ),
     async test(model, proxy, signal = disposal.signal) {
       const turn = { ...probe, sessionId: randomUUID(), model, proxy };
-      const { fault, finishReason } = await run(turn, { signal, onProgress() {}, approve: async () => false });
+      const { fault, finishReason } = await run(turn, { ...unattended, signal });
       return fault?.message ?? (finishReason === "aborted" ? "The test was stopped." : undefined);
     },
     pid: () => current?.pid,
@@ -106,6 +117,10 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     },
   };
 }
+
+const unattended = { onProgress() {}, approve: async () => false };
+
+const cannedModel = { provider: "openai-compatible", id: "canned", baseUrl: "http://canned.invalid" };
 
 const probe = {
   probe: true,

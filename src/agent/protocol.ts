@@ -51,6 +51,8 @@ const turn = z.object({
   stallMs: z.number(),
   /** A connection test: the first failure is the answer. */
   probe: z.boolean().optional(),
+  /** The worker answers the request itself. */
+  rehearsal: z.boolean().optional(),
 });
 export type WorkerTurn = z.infer<typeof turn>;
 

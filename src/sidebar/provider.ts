@@ -54,6 +54,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
+      vscode.window.onDidChangeWindowState(() => this.update()),
       // A tab changes when its document becomes dirty or is saved.
       vscode.window.tabGroups.onDidChangeTabs(() => this.update()),
     );
@@ -156,13 +157,15 @@ export class Sidebar implements vscode.WebviewViewProvider {
     if (!this.isListening || this.controller.isInTurn) return;
     const view = this.current();
     const text = JSON.stringify(view);
-    if (text !== this.sent) this.post({ type: "view", view });
+    const isNews = text !== this.sent;
+    if (isNews) this.post({ type: "view", view });
     this.sent = text;
     if (this.prefill) this.post(this.prefill);
     this.prefill = undefined;
     const task = this.controller.open?.task;
     const needsModel = view.screen === "start" || (task && !isFinished(task) && task.steps.at(-1)?.route !== "manual");
-    if (needsModel && modelLabel()) this.ports.agent.warm();
+    // The watcher's poll also comes through here, and must not keep the worker of an unattended window alive.
+    if (needsModel && modelLabel() && (isNews || vscode.window.state.active)) this.ports.agent.warm();
   }
 
   private current(): View {

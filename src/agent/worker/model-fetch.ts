@@ -4,7 +4,7 @@ import type { WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
 import { noKey } from "./catalogue.ts";
 import { faults, type Refusal, refused } from "./faults.ts";
-import { fetchThrough, rootCause } from "./network.ts";
+import { cannedFetch, fetchThrough, rootCause } from "./network.ts";
 
 interface Observer {
   /** A request went out, or part of a reply came in. */
@@ -18,7 +18,7 @@ const attempts = 4;
 
 /** The SDK retries in silence and reports only a message, so statuses and retries are observed here. */
 export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer) {
-  const send = fetchThrough(turn.proxy);
+  const send = turn.rehearsal ? cannedFetch : fetchThrough(turn.proxy);
   let refusal: Refusal | undefined;
   let failures = 0;
 

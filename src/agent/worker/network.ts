@@ -24,6 +24,12 @@ export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {
   };
 }
 
+/** Answers "OK" in OpenAI's format. The address holds the reply, so nothing is sent anywhere. */
+export const cannedFetch: typeof fetch = (_input, init) => {
+  const reply = { choices: [{ delta: { content: "OK" }, finish_reason: "stop" }] };
+  return fetchThrough(undefined)(`data:text/event-stream,data: ${JSON.stringify(reply)}%0A%0A`, init);
+};
+
 /** `fetch` says only "fetch failed". The reason is at the end of the chain of causes. */
 export function rootCause(error: unknown): string {
   const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;

@@ -118,6 +118,16 @@ describe("runtime: sessions and processes", function () {
     assert.deepEqual(said(model.requests[4]).slice(-5), [model.requests[1].toolResults[0], "A", "2", "B", "3"]);
   });
 
+  it("rehearses once when it is warmed, with no request to a model", async () => {
+    const log = [];
+    const on = otherWindow({ log: (line) => log.push(line) });
+    on.warm();
+    on.warm();
+    await until(() => log.length);
+    await on.providers();
+    assert.deepEqual([log, model.requests], [["The worker is warm."], []]);
+  });
+
   it("lets an idle worker go, but not a busy one", async () => {
     const on = otherWindow({ idleMs: 50 });
     model.script({ text: ["a", "b"], delayMs: 100 });
