@@ -1,4 +1,4 @@
-import { globSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { createAgent } from "../agent/client.ts";
@@ -44,7 +44,10 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
 /** The editor ships one, in a place that is no public API and has moved between releases. */
 function findRipgrep(): string {
   const { appRoot } = vscode.env;
-  const places = `{ripgrep/bin,ripgrep-universal/bin/${process.platform}-${process.arch}}`;
-  const [found] = globSync(`node_modules{,.asar.unpacked}/@vscode/${places}/rg{,.exe}`, { cwd: appRoot });
-  return found ? join(appRoot, found) : "rg";
+  const program = process.platform === "win32" ? "rg.exe" : "rg";
+  const folders = ["ripgrep/bin", `ripgrep-universal/bin/${process.platform}-${process.arch}`];
+  const places = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
+    folders.map((folder) => join(appRoot, modules, "@vscode", folder, program)),
+  );
+  return places.find(existsSync) ?? "rg";
 }

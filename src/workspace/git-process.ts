@@ -3,6 +3,7 @@ import { devNull } from "node:os";
 import { delimiter, isAbsolute } from "node:path";
 import which from "which";
 import { plainTail } from "./command.ts";
+import { ownTurn } from "./pace.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
 
 export interface GitResult {
@@ -64,7 +65,9 @@ export function literal(path: string): string {
 }
 
 async function run(cwd: string, args: string[], input = "", signal?: AbortSignal, extra = {}): Promise<GitResult> {
-  const child = spawn(await program(), ["-c", "core.fsmonitor=", ...args], {
+  const git = await program();
+  await ownTurn();
+  const child = spawn(git, ["-c", "core.fsmonitor=", ...args], {
     cwd,
     env: { ...childEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra },
     detached: process.platform !== "win32",
