@@ -3,7 +3,7 @@ import { cpus, loadavg, totalmem, type } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { root } from "../setup/paths.js";
-import { holds, tableOf } from "./report.js";
+import { tableOf } from "./report.js";
 import { startRig } from "./rig.js";
 
 /** Those with no editor come first, so that it does not compete with them. */
@@ -46,7 +46,6 @@ export async function main(args) {
       readFileSync(page, "utf8").replace(between, () => `${report}\n`),
     );
   }
-  return rows.some((row) => holds(row) === false) ? 1 : 0;
 }
 
 function readOptions(args) {

@@ -1,7 +1,7 @@
 // A row is `{name, value, unit}`, with perhaps a `baseline` that is described by `against`, and one target:
 // `ratio` (at most this times the baseline), `under` or `atMost`.
 
-export function holds({ value, baseline, ratio, under, atMost }) {
+function holds({ value, baseline, ratio, under, atMost }) {
   if (ratio !== undefined) return value <= ratio * baseline;
   if (under !== undefined) return value < under;
   return atMost === undefined ? undefined : value <= atMost;

@@ -1,6 +1,8 @@
+import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { copySample, settingsFor } from "../../test/support/demo.js";
 import { startEditor } from "../../test/support/editor/editor.js";
+import { until } from "../../test/support/editor/until.js";
 import { startModel } from "../../test/support/scripted-model.js";
 import { bundleWorker } from "../bundle-worker.js";
 import { obtainVsix } from "../package/vsix.js";
@@ -39,6 +41,19 @@ export async function startRig({ quick }) {
       const window = await (await rig.editor()).open(folder);
       await window.current();
       rig.editorName = await window.evaluate((vscode) => `${vscode.env.appName} on VS Code ${vscode.version}`);
+      return window;
+    },
+
+    /** The same with the sidebar shown, once that has warmed the worker. */
+    async openWarm(folder) {
+      const window = await rig.open(folder);
+      const warmings = () =>
+        globSync("logs/**/Task Contract.log", { cwd: editor.dataDirectory }).filter((log) =>
+          readFileSync(join(editor.dataDirectory, log), "utf8").includes("The worker is warm."),
+        ).length;
+      const before = warmings();
+      await window.sidebar();
+      await until("the view to warm the worker", () => warmings() > before, 120_000);
       return window;
     },
 

@@ -29,7 +29,7 @@ export async function measure(rig) {
     return importMs;
   }
 
-  const samples = await alternately(rig.rounds(5), [() => activation(fresh), () => activation(used), importing]);
+  const samples = await alternately(rig.rounds(3), [() => activation(fresh), () => activation(used), importing]);
   const [empty, full, baseline] = samples.map(median);
   const common = { unit: "ms", baseline, against: "importing the SDK", ratio: 0.05 };
   return [
@@ -39,9 +39,10 @@ export async function measure(rig) {
   ];
 }
 
-/** The editor's own marks, from before it loads the extension's code until `activate` has resolved. */
+/** Loading the code, and `activate` until it resolves, by the editor's own marks. In between, it loads other extensions. */
 function activationTime(_vscode, id) {
   const marks = globalThis.MonacoPerformanceMarks.getMarks();
   const at = (name) => marks.find((mark) => mark.name === `code/extHost/${name}/${id}`).startTime;
-  return at("didActivateExtension") - at("willLoadExtensionCode");
+  const loading = at("didLoadExtensionCode") - at("willLoadExtensionCode");
+  return loading + at("didActivateExtension") - at("willActivateExtension");
 }

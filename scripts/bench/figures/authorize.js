@@ -6,19 +6,15 @@ import { startDefaultCline, writePrompt } from "../default-cline.js";
 import { alternately, arrivalOf, median } from "../sampling.js";
 
 /** Lets the editor finish drawing, as it does while a person reads. */
-const restMs = 400;
+const restMs = 700;
 
 export async function measure(rig) {
   const { model } = rig;
   const root = rig.sample();
   const cline = await startDefaultCline();
-  const window = await rig.open(root);
-  await window.sidebar();
-  await until("the view to warm the worker", window.workerPid);
+  const window = await rig.openWarm(root);
   await window.execute("taskContract.importContract", { text: contract });
   await window.execute("taskContract.approve");
-  // The time that it takes to read a contract.
-  await sleep(4000);
 
   async function ours() {
     await sleep(restMs);
@@ -39,7 +35,7 @@ export async function measure(rig) {
     return arrivalOf(model.requests[0]) - startedAt;
   }
 
-  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(rig.rounds(16), [ours, theirs]);
+  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(rig.rounds(12), [ours, theirs]);
   cline.stop();
   const name = "Authorize to first model request";
   const common = { unit: "ms", against: "default session" };

@@ -14,9 +14,7 @@ export async function measure(rig) {
   // A file for each run, since the editor keeps a closed document for minutes.
   const paths = Array.from({ length: 2 * rounds }, (_, index) => `table-${index}.csv`);
   const root = makeProject({ ...Object.fromEntries(paths.map((path) => [path, text])) });
-  const window = await rig.open(root);
-  await window.sidebar();
-  await sleep(3000);
+  const window = await rig.openWarm(root);
 
   async function longestBlock(work) {
     await window.evaluate(startWatch);
@@ -28,9 +26,7 @@ export async function measure(rig) {
     () => longestBlock((path) => task(window, rig.model, path)),
     () => longestBlock((path) => plainDiff(window, join(root, path), text)),
   ];
-  const all = await alternately(rounds, samplers);
-  console.error(all);
-  const [value, baseline] = all.map(median);
+  const [value, baseline] = (await alternately(rounds, samplers)).map(median);
   const name = "Longest block of the extension host, task on a 5 MB file";
   return [{ name, value, unit: "ms", baseline, against: "a plain diff of it", under: 50 }];
 }

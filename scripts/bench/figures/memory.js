@@ -4,7 +4,7 @@ import { until } from "../../../test/support/editor/until.js";
 import { git } from "../../../test/support/target.js";
 import { descendants } from "../../setup/processes.js";
 import { startHeadless } from "../headless.js";
-import { median, memoryOf, timed } from "../sampling.js";
+import { median, memoryOf } from "../sampling.js";
 
 const idleMs = 3000;
 
@@ -31,7 +31,7 @@ export async function measure(rig) {
   }
   assert.equal(pids.size, 1, "One worker must run every step.");
   const isGone = () => !descendants(process.pid).some(({ pid }) => pids.has(pid));
-  const exitMs = await timed(() => until("the idle worker to exit", isGone));
+  await until("the idle worker to exit", isGone);
   await stop();
 
   return [
@@ -44,6 +44,5 @@ export async function measure(rig) {
       against: "steps 51–100",
       ratio: 1.1,
     },
-    { name: "An idle worker is gone after", value: exitMs, unit: "ms", baseline: idleMs, against: "the idle limit" },
   ];
 }

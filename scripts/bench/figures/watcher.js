@@ -7,8 +7,7 @@ import { alternately, clock } from "../sampling.js";
 
 export async function measure(rig) {
   const root = rig.sample();
-  const window = await rig.open(root);
-  await window.sidebar();
+  const window = await rig.openWarm(root);
   let round = 0;
 
   async function settling() {
