@@ -77,6 +77,8 @@ async function fromNpm(conda, home, version) {
     PATH: [join(home, "bin"), process.env.PATH].join(delimiter),
     CPATH: join(home, "include"),
     LIBRARY_PATH: join(home, "lib"),
+    // Its install script reads the version of Node from this, which an outer npm has set.
+    npm_config_user_agent: undefined,
     npm_config_nodedir: home,
     npm_config_unsafe_perm: "true",
   };
