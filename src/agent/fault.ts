@@ -1,3 +1,4 @@
+import { messageOf } from "../errors.ts";
 import type { Fault, FaultKind } from "./agent.ts";
 
 /** An error whose message is ready to show. */
@@ -12,8 +13,4 @@ export class FaultError extends Error {
 
 export function faultOf(error: unknown): Fault {
   return { kind: error instanceof FaultError ? error.kind : "other", message: messageOf(error) };
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,6 @@
+import { messageOf } from "../errors.ts";
 import type { HostTool, Turn, TurnIo, TurnResult } from "./agent.ts";
-import { FaultError, faultOf, messageOf } from "./fault.ts";
+import { FaultError, faultOf } from "./fault.ts";
 import { offers, policyProblem, withheld } from "./policy.ts";
 import type { FromWorker, Outcome, Usage } from "./protocol.ts";
 import type { WorkerProcess } from "./worker-process.ts";

@@ -38,7 +38,7 @@ export function withheld(policy: ToolPolicy, name: string): string {
     : `This step needs ${name}, but taskContract.tools.enabled leaves it out. Add it to the setting.`;
 }
 
-export function ourName(listed: string): string {
+function ourName(listed: string): string {
   const name = listed.trim();
   return name === "editor" || name === "apply_patch" ? "propose_write" : name;
 }

@@ -1,6 +1,6 @@
+import { messageOf } from "../errors.ts";
 import type { Hash } from "../task/events.ts";
 import { checksOf } from "../task/progress.ts";
-import { messageOf } from "../task/refusal.ts";
 import { fileState, inForce, type Step, shownRevision, type Task, writtenPaths } from "../task/state.ts";
 import { parseContract } from "../tcaf/contract.ts";
 import { printContract } from "../tcaf/print.ts";

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { redactor, secretsOf } from "../agent/redact.ts";
+import { messageOf } from "../errors.ts";
 import { checksToRun } from "../task/decide.ts";
 import type { Evidence, TaskEvent } from "../task/events.ts";
 import { type Check, checksOf } from "../task/progress.ts";
-import { messageOf, refuse } from "../task/refusal.ts";
+import { refuse } from "../task/refusal.ts";
 import { hashesOn, inForce } from "../task/state.ts";
 import { askDeveloper } from "./calls.ts";
 import type { OpenTask } from "./open-task.ts";

@@ -1,4 +1,5 @@
-import { messageOf, Refusal, type Remedy } from "../task/refusal.ts";
+import { messageOf } from "../errors.ts";
+import { Refusal, type Remedy } from "../task/refusal.ts";
 import { isBusy, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { Desk, elsewhereNotice } from "./desk.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { messageOf } from "../errors.ts";
 import { getBlob, putBlob } from "../store/blobs.ts";
 import { append, type Journal } from "../store/journal.ts";
 import type { Hash, TaskEvent } from "../task/events.ts";
-import { messageOf } from "../task/refusal.ts";
 import { interrupt, settle } from "../task/settle.ts";
 import { type Disk, pendingStep, type Task, taskPaths } from "../task/state.ts";
 import { fingerprint, snapshot } from "../workspace/snapshot.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
+import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
 import type { EventOf, Fault, TaskEvent } from "../task/events.ts";
-import { messageOf } from "../task/refusal.ts";
 import { pendingStep, type Step } from "../task/state.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { type Marker, withMarker } from "../tcaf/envelope.ts";

@@ -1,6 +1,6 @@
+import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { isImplemented } from "../task/progress.ts";
-import { messageOf } from "../task/refusal.ts";
 import { fileState, isFinished, type Step, taskPaths, underReview } from "../task/state.ts";
 import { isUncommitted } from "../workspace/git.ts";
 import { changedSince, type Survey, survey, surveySchema } from "../workspace/survey.ts";

@@ -101,6 +101,7 @@ const startView = z.object({
   model: z.string().optional(),
   /** Present where there is a TCAF runner. */
   operations: z.array(z.string()).optional(),
+  warning: z.string().optional(),
   canGoBack: z.boolean(),
 });
 

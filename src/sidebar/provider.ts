@@ -3,8 +3,9 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import type { Ports } from "../controller/ports.ts";
-import { messageOf } from "../task/refusal.ts";
+import { messageOf } from "../errors.ts";
 import { isFinished } from "../task/state.ts";
+import { unsavedIn } from "../vscode/buffers.ts";
 import { warn } from "../vscode/messages.ts";
 import { modelLabel } from "../vscode/run-settings.ts";
 import { sceneOf } from "../vscode/scene.ts";
@@ -18,6 +19,7 @@ import {
   type ToWebview,
   type View,
 } from "./protocol.ts";
+import { unsavedWarning } from "./view/next-write.ts";
 import { noticeView, taskView } from "./view/task-view.ts";
 
 export const sidebarId = "taskContract.sidebar";
@@ -180,6 +182,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
       screen: "start",
       ...this.start,
       model: modelLabel(),
+      warning: unsavedWarning({ unsaved: this.start.folders.flatMap(({ root }) => unsavedIn(root)) }),
       canGoBack: open !== undefined,
       notice: isAboutTask ? undefined : noticeView(notice),
     };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { explained, ifAbsent } from "../workspace/faults.ts";
 import { hashOf } from "../workspace/snapshot.ts";
 
-export const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
+const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
 
 /** Stores bytes under their hash, durably, and returns the hash. */
 export async function putBlob(taskDirectory: string, bytes: Uint8Array): Promise<string> {

@@ -116,6 +116,7 @@ export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
 }
 
 export function stop(task: Task): TaskEvent[] {
+  if (task.authorization?.proposal) return revoke(task);
   const events = [...cutCheck(task), ...endStep(task, "stopped")];
   return events.length ? events : refuse("Nothing is running.");
 }

@@ -7,7 +7,7 @@ const texts = z.array(z.string());
 const path = z.string();
 const step = z.string();
 
-export const envelopeSource = z.enum(["built-in", "runner", "pasted"]);
+const envelopeSource = z.enum(["built-in", "runner", "pasted"]);
 export const route = z.enum(["session", "manual"]);
 const outcome = z.enum(["PASS", "READY FOR CHECK", "PARTIAL", "BLOCKED", "FAIL"]);
 

@@ -14,5 +14,3 @@ export class Refusal extends Error {
 export function refuse(message: string, remedy?: Remedy): never {
   throw new Refusal(message, remedy);
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

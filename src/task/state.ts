@@ -169,7 +169,12 @@ export const fieldValue = (revision: Revision | undefined, name: string) =>
   revision?.fields.find((field) => field.name === name)?.value;
 
 export const titleOf = (task: Task) =>
-  (fieldValue(shownRevision(task), "Title") || fieldValue(shownRevision(task), "Goal") || task.request)
+  (
+    fieldValue(shownRevision(task), "Title") ||
+    fieldValue(shownRevision(task), "Goal") ||
+    task.request.trim() ||
+    `TCAF ${task.operation}`
+  )
     .slice(0, 200)
     .trim()
     .split(/\r?\n/, 1)[0] ?? "";

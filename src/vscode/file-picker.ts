@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
-import { messageOf } from "../task/refusal.ts";
+import { messageOf } from "../errors.ts";
 import { shownRevision } from "../task/state.ts";
 import { listFiles } from "../workspace/reads.ts";
 import { warn, withoutIcons } from "./messages.ts";

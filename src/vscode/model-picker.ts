@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Agent, Model, Provider } from "../agent/agent.ts";
 import { parseBaseUrl, sameAddress } from "../agent/base-url.ts";
-import { messageOf } from "../agent/fault.ts";
 import { addressOf, hasKey, storeKey } from "../agent/keys.ts";
 import { secretNames } from "../agent/mcp-settings.ts";
+import { messageOf } from "../errors.ts";
 import { withoutLinks } from "./messages.ts";
 import { chosenModel, editorProxy, mcpSecretName, modelLabel, modelWithoutKey, textSetting } from "./run-settings.ts";
 

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import type { OpenTask } from "../controller/open-task.ts";
+import { messageOf } from "../errors.ts";
 import { isImplemented } from "../task/progress.ts";
-import { messageOf } from "../task/refusal.ts";
 import { isFinished, pendingStep, underReview, writtenPaths } from "../task/state.ts";
 import { type Diff, fileDiff, type Placement, taskDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
 import { proposalScheme, releaseProposal, stepOf } from "./proposal-tab.ts";

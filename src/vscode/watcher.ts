@@ -6,6 +6,8 @@ import { fileUri } from "./buffers.ts";
 
 /** Watchers drop events, and see nothing that another window does to a task. */
 const pollMs = 2000;
+/** A step's own watcher takes a moment to start, and a write must settle the step within a second all the same. */
+const stepPollMs = 500;
 
 /** Tells the controller when to look at the disk. It decides by hash, so a needless hint costs only time. */
 export function watchTarget(controller: Controller): vscode.Disposable {
@@ -38,8 +40,9 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   const poll = setInterval(() => {
     const task = openTask();
-    if (task && !isFinished(task) && (task.authorization || vscode.window.state.focused)) lookSoon();
+    if (task && !isFinished(task) && vscode.window.state.focused) lookSoon();
   }, pollMs);
+  const stepPoll = setInterval(() => openTask()?.authorization && lookSoon(), stepPollMs);
   follow();
   return vscode.Disposable.from(
     controller.onDidChange(follow),
@@ -48,6 +51,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
     {
       dispose() {
         clearInterval(poll);
+        clearInterval(stepPoll);
         for (const watcher of watchers) watcher.dispose();
       },
     },

@@ -1,3 +1,5 @@
+import { messageOf } from "../errors.ts";
+
 const DENIED = "permission is denied, or another program holds it. Check its permissions and its folder's";
 const FULL = "the disk is full. Free some space";
 
@@ -16,10 +18,6 @@ const causes: Record<string, string> = {
 
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** Puts a system error in plain words. Our own errors have no code, and pass unchanged. */

@@ -1,10 +1,8 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { delimiter, isAbsolute } from "node:path";
-import which from "which";
 import { plainTail } from "./command.ts";
 import { ownTurn } from "./pace.ts";
-import { childEnvironment, exitOf } from "./processes.ts";
+import { childEnvironment, exitOf, findProgram } from "./processes.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -90,12 +88,10 @@ async function run(cwd: string, args: string[], input = "", signal?: AbortSignal
   return { ok, stdout: Buffer.concat(chunks), stderr: plainTail(stderr, false, 3000).trim() };
 }
 
-/** A bare name would be looked up in the project folder too: always on Windows, elsewhere through a relative PATH entry. */
 async function program(): Promise<string> {
-  const path = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
+  const path = process.env.PATH ?? "";
   if (located?.path === path) return located.program;
-  const found = path ? await which("git", { path, all: true, nothrow: true }) : [];
-  const program = found?.find(isAbsolute);
+  const program = await findProgram("git");
   if (!program) throw new Error("Git is not installed, or not on PATH. Install it, or commit by other means.");
   located = { path, program };
   return program;

@@ -1,6 +1,7 @@
 import { type ChildProcess, execFile } from "node:child_process";
-import { join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
+import which from "which";
 
 const GRACE_MS = 1500;
 const DRAIN_MS = 500;
@@ -9,6 +10,20 @@ const DRAIN_MS = 500;
 export function childEnvironment(): NodeJS.ProcessEnv {
   const own = /^(ELECTRON_|VSCODE_|NODE_CHANNEL_|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|\w+_PATHSPECS)$)/i;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !own.test(name)));
+}
+
+/** Only PATH's absolute folders count. Given a bare name, `which` would also try the current folder. */
+export async function findProgram(program: string): Promise<string | undefined> {
+  if (!isAbsolute(program) && /[/\\]/.test(program)) return undefined;
+  const folders = (process.env.PATH ?? "").split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, "$1"));
+  const candidates = isAbsolute(program)
+    ? [program]
+    : folders.filter(isAbsolute).map((folder) => join(folder, program));
+  for (const candidate of candidates) {
+    const found = await which(candidate, { nothrow: true });
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /**

@@ -1,8 +1,9 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import ignore from "ignore";
+import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { ifAbsent, messageOf } from "./faults.ts";
+import { ifAbsent } from "./faults.ts";
 import { entriesOf, filesUnder } from "./listing.ts";
 import { inSlices } from "./pace.ts";
 import { locate } from "./paths.ts";

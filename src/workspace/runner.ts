@@ -1,12 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import spawn from "cross-spawn";
-import which from "which";
 import * as z from "zod";
 import { limits } from "../limits.ts";
 import { readEnvelope } from "../tcaf/envelope.ts";
+import { exitOf, findProgram } from "./processes.ts";
 
 export interface RunnerInput {
   operation: string;
@@ -38,7 +38,7 @@ export async function runEnvelope(
 /** The configured command, or else `tcaf` on PATH. */
 export async function findRunner(configured: string[]): Promise<string[] | undefined> {
   if (configured[0]?.trim()) return configured;
-  const program = await locate("tcaf");
+  const program = await findProgram("tcaf");
   return program ? [program] : undefined;
 }
 
@@ -89,23 +89,9 @@ async function inScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<
   }
 }
 
-/** Only PATH's absolute folders count. Given a bare name, `which` would also try the current folder. */
-async function locate(program: string): Promise<string | undefined> {
-  if (!isAbsolute(program) && /[/\\]/.test(program)) return undefined;
-  const folders = (process.env.PATH ?? "").split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, "$1"));
-  const candidates = isAbsolute(program)
-    ? [program]
-    : folders.filter(isAbsolute).map((folder) => join(folder, program));
-  for (const candidate of candidates) {
-    const found = await which(candidate, { nothrow: true });
-    if (found) return found;
-  }
-  return undefined;
-}
-
 async function run(command: string[], args: string[], cwd: string, signal: AbortSignal, timeoutMs: number) {
   const [name = "", ...leading] = command.map((word) => word.replace(/^~(?=[/\\])/, () => homedir()));
-  const program = await locate(name);
+  const program = await findProgram(name);
   if (!program) {
     throw new Error(
       `The TCAF runner "${name}" was not found. In taskContract.runner.command, give a program on PATH or its full path, with each argument as an item of its own.`,
@@ -124,64 +110,41 @@ async function run(command: string[], args: string[], cwd: string, signal: Abort
 }
 
 async function outputOf(child: ChildProcess, signal: AbortSignal, timeoutMs: number): Promise<string> {
-  const { promise, resolve, reject } = Promise.withResolvers<string>();
-  const giveUp = (message: string) => {
-    endTree(child);
-    reject(new Error(message));
-  };
-  const stop = () => giveUp("The TCAF runner was stopped.");
-  const timer = setTimeout(
-    () => giveUp(`The TCAF runner gave no answer in ${timeoutMs / 1000} seconds and was ended. Try it in a terminal.`),
-    timeoutMs,
-  );
-  signal.addEventListener("abort", stop);
-
+  const timeout = AbortSignal.timeout(timeoutMs);
+  const flood = new AbortController();
   const chunks: Buffer[] = [];
   let size = 0;
   let errors = "";
   child.stdout?.on("data", (chunk: Buffer) => {
     size += chunk.length;
     if (size <= limits.envelopeBytes) chunks.push(chunk);
-    else
-      giveUp(`The TCAF runner printed more than ${MEGABYTES} MB. Shorten the request or the project's TCAF documents.`);
+    else flood.abort();
   });
   child.stderr?.setEncoding("utf8").on("data", (text: string) => {
     errors = (errors + text).slice(-4000);
   });
-  child.on("error", (error) => giveUp(`The TCAF runner could not start${quoted(error.message)}. ${CHECK_SETTING}`));
-  child.on("close", (code, endedBy) => {
-    const output = Buffer.concat(chunks).toString();
-    if (code === 0) return resolve(output);
-    // A traceback and a usage message both end in the reason.
-    const reason = (errors.trim() || output.trim()).split("\n").at(-1);
-    reject(
-      new Error(`The TCAF runner failed (${endedBy ?? `exit code ${code}`})${quoted(reason)}. Try it in a terminal.`),
-    );
+
+  const code = await exitOf(child, AbortSignal.any([signal, timeout, flood.signal])).catch((error) => {
+    throw new Error(`The TCAF runner could not start${quoted(error.message)}. ${CHECK_SETTING}`);
   });
-
-  try {
-    return await promise;
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", stop);
+  if (signal.aborted) throw new Error("The TCAF runner was stopped.");
+  if (flood.signal.aborted) {
+    throw new Error(
+      `The TCAF runner printed more than ${MEGABYTES} MB. Shorten the request or the project's TCAF documents.`,
+    );
   }
-}
-
-/** The installed `tcaf` is a launcher, and the work is done by its child. */
-function endTree(child: ChildProcess): void {
-  child.stdout?.destroy();
-  child.stderr?.destroy();
-  if (child.pid === undefined) return;
-  if (isWindows) {
-    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-    spawn(taskkill, ["/pid", `${child.pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => child.kill());
-    return;
+  if (timeout.aborted) {
+    throw new Error(
+      `The TCAF runner gave no answer in ${timeoutMs / 1000} seconds and was ended. Try it in a terminal.`,
+    );
   }
-  try {
-    process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // The group has already ended.
-  }
+  const output = Buffer.concat(chunks).toString();
+  if (code === 0) return output;
+  // A traceback and a usage message both end in the reason.
+  const reason = (errors.trim() || output.trim()).split("\n").at(-1);
+  throw new Error(
+    `The TCAF runner failed (${child.signalCode ?? `exit code ${code}`})${quoted(reason)}. Try it in a terminal.`,
+  );
 }
 
 function quoted(text = ""): string {

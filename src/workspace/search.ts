@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
+import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { messageOf } from "./faults.ts";
 import { FOLDS_CASE } from "./ignore-rules.ts";
 import { pace } from "./pace.ts";
 import type { Verdict, Visibility } from "./visibility.ts";

@@ -144,6 +144,23 @@ describe("decisions, by clicks and keys", () => {
     assert.equal(me.model.requests.length, 0);
   });
 
+  it("points out unsaved changes before a step, and offers to save its file", async () => {
+    await me.window.evaluate(async (vscode, path) => {
+      const editor = await vscode.window.showTextDocument(
+        vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path),
+      );
+      await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), "// mine\n"));
+    }, task.path);
+    await me.run("new");
+    await me.sees(`will not see it: ${task.path}`);
+    await me.approve(contract);
+    await me.click(`Write ${task.path}`);
+    await me.click("Save all");
+    await (await me.button("Save all")).waitFor({ state: "detached" });
+    assert.deepEqual([me.read(task.path), me.model.requests.length], [`// mine\n${task.before}`, 0]);
+    await me.window.execute("workbench.action.closeAllEditors");
+  });
+
   it("shows a model's HTML, images and command links as text", async () => {
     const markup = `<img src="${me.model.origin}/x.png"> ![x](${me.model.origin}/y.png) [Run](command:taskContract.abandon)`;
     me.model.script(contract.replace("Goal: ", `Goal: ${markup} `));

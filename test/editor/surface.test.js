@@ -98,6 +98,14 @@ describe("commands and the API", () => {
     assert.equal(my.model.requests.length, 0);
   });
 
+  it("ends a step whose proposal waits, on stop", async () => {
+    my.put({ "stop.txt": "a\n" });
+    await my.propose("stop.txt", editing("a", "b"));
+    await my.run("stop");
+    await my.run("apply");
+    assert.deepEqual([my.status(), my.read("stop.txt")], ["todo", "a\n"]);
+  });
+
   it("stops a check in its task terminal, which is no pass", async () => {
     my.put({
       "wait.cjs": 'require("fs").writeFileSync("wait.pid", String(process.pid)); setInterval(() => {}, 1000);',

@@ -1,6 +1,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
+import { messageOf } from "../../errors.ts";
 import type { HttpProxy } from "../agent.ts";
-import { FaultError, messageOf } from "../fault.ts";
+import { FaultError } from "../fault.ts";
 
 /** A `fetch` that uses the proxy, sets no time limit of its own, and never carries its headers to another origin. */
 export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {

@@ -7,7 +7,8 @@ import {
   parseSkillConfigFromMarkdown,
   type SkillConfig,
 } from "@cline/sdk";
-import { FaultError, messageOf } from "../fault.ts";
+import { messageOf } from "../../errors.ts";
+import { FaultError } from "../fault.ts";
 
 /** Cline's `skills` tool for these directories, and the descriptions that it does not show the model itself. */
 export async function loadSkills(directories: string[]): Promise<{ tool: AgentTool; prompt: string } | undefined> {

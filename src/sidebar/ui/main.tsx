@@ -1,5 +1,8 @@
 import "@vscode/codicons/dist/codicon.css";
-import "./sidebar.css";
+import "./page.css";
+import "./sections.css";
+import "./next.css";
+import "./controls.css";
 import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
 import type { ToWebview, View } from "../protocol.ts";

@@ -2,7 +2,7 @@ import { useCallback, useContext, useEffect, useRef, useState } from "preact/hoo
 import type { Action, Card, ToWebview, ViewNotice } from "../protocol.ts";
 import { Buttons, filled, Notice, OnScreen, OpenBox, TextBox, useBox, useSend } from "./actions.tsx";
 import { useDraft, useMessages } from "./host.ts";
-import { Code, Icon, Text } from "./text.tsx";
+import { Caution, Code, Icon, Text } from "./text.tsx";
 
 /** A button that has only just appeared cannot have been meant. */
 const clickDelayMs = 250;
@@ -36,12 +36,7 @@ export function Next({ card, notice }: { card: Card; notice?: ViewNotice }) {
             </p>
           )}
           {card.warnings?.map((warning) => (
-            <p key={warning} class="caution">
-              <Icon name="warning" />
-              <span>
-                <Text text={warning} />
-              </span>
-            </p>
+            <Caution key={warning} text={warning} />
           ))}
         </div>
         {card.code && <Code text={card.code} label="Exactly what will run" />}

@@ -1,6 +1,7 @@
 import type { Action, Click, StartView } from "../protocol.ts";
 import { Buttons, Notice, TextBox, useSend } from "./actions.tsx";
 import { setDraft, useDraft } from "./host.ts";
+import { Caution } from "./text.tsx";
 
 export const requestBox = "request";
 
@@ -55,6 +56,7 @@ export function Start({ view }: { view: StartView }) {
         />
       )}
       <Notice notice={view.notice} />
+      {view.warning && <Caution text={view.warning} />}
       {folder === undefined && <p>No folder is open. A task needs a project to work on.</p>}
       <button type="button" class="primary" onClick={press}>
         {label}

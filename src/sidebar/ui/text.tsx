@@ -41,6 +41,17 @@ export function Icon({ name }: { name: string }) {
   );
 }
 
+export function Caution({ text }: { text: string }) {
+  return (
+    <p class="caution">
+      <Icon name="warning" />
+      <span>
+        <Text text={text} />
+      </span>
+    </p>
+  );
+}
+
 export function Code({ text, label, fromEnd }: { text: string; label: string; fromEnd?: boolean }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.

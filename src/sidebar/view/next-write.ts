@@ -8,7 +8,7 @@ import { action, asking, count, literal, named, present, replyBox, routeOf, type
 export const writeLabel = (scene: Scene, path: string) =>
   `${routeOf(scene) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
 
-export function unsavedWarning({ unsaved }: Scene): string | undefined {
+export function unsavedWarning({ unsaved }: Pick<Scene, "unsaved">): string | undefined {
   return unsaved.length
     ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.`
     : undefined;
