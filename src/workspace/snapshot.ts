@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type BigIntStats, constants, type Stats } from "node:fs";
-import { access, type FileHandle, lstat, open } from "node:fs/promises";
+import { access, type FileHandle, lstat, open, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { limits } from "../limits.ts";
 import { explained, ifAbsent } from "./faults.ts";
@@ -46,6 +46,8 @@ export async function readProjectFile(
 
 /** The hash of a snapshot, without holding the bytes. What has no hash gets a word that is not hex. */
 export async function fingerprint(root: string, path: string): Promise<string | null> {
+  const remembered = await knownHashOf(join(root, path));
+  if (remembered) return remembered;
   const absolute = await confine(root, path).catch(() => undefined);
   if (!absolute) return "link";
   try {
@@ -54,8 +56,6 @@ export async function fingerprint(root: string, path: string): Promise<string | 
     if (!stats) return null;
     if (!stats.isFile()) return stats.isDirectory() ? "directory" : "special";
     const stamp = stampOf(stats);
-    const cached = known.get(absolute);
-    if (cached?.stamp === stamp) return cached.hash;
     const hash = await hashOfFile(absolute);
     if (known.size >= CACHED_FILES) known.clear();
     if (now - Math.max(Number(stats.ctimeMs), Number(stats.mtimeMs)) > RACY_MS) known.set(absolute, { stamp, hash });
@@ -63,6 +63,14 @@ export async function fingerprint(root: string, path: string): Promise<string | 
   } catch {
     return "unreadable";
   }
+}
+
+/** Every turn asks for every file of the task, so one that is unchanged and still in its place is not confined again. */
+async function knownHashOf(absolute: string): Promise<string | undefined> {
+  const cached = known.get(absolute);
+  if (!cached) return undefined;
+  const [real, stats] = await Promise.all([realpath(absolute), lstat(absolute, { bigint: true })]).catch(() => []);
+  return real === absolute && stats && stampOf(stats) === cached.stamp ? cached.hash : undefined;
 }
 
 export async function hashOf(bytes: Uint8Array): Promise<string> {

@@ -216,4 +216,17 @@ describe("writing a project file", function () {
     fs.truncateSync(at("f.txt"), limits.fileBytes + 1);
     await assert.rejects(snapshot(root, "f.txt"), /over the limit of 20 MB/);
   });
+
+  posix("forgets a remembered hash when the file changes, or its folder becomes a link", async () => {
+    fs.mkdirSync(at("dir"));
+    fs.writeFileSync(at("dir/g.txt"), "a\n");
+    const both = () => Promise.all(["f.txt", "dir/g.txt"].map((path) => fingerprint(root, path)));
+    // Only a file that has rested this long is remembered.
+    await new Promise((resolve) => setTimeout(resolve, 2100));
+    assert.deepEqual(await both(), await both());
+    fs.writeFileSync(at("f.txt"), "b\n");
+    fs.renameSync(at("dir"), at("moved"));
+    fs.symlinkSync("moved", at("dir"));
+    assert.deepEqual(await both(), [await hashOf(Buffer.from("b\n")), "link"]);
+  });
 });
