@@ -41,7 +41,7 @@ async function task(window, model, path) {
   );
   async function act(command, argument) {
     await window.execute(`taskContract.${command}`, argument);
-    await until(`the end of ${command}`, async () => !(await window.current()).busy);
+    await until(`the end of ${command}`, async () => !(await window.current()).busy, 120_000);
     if (command === "authorizeNext" || command === "apply") await drawn(window);
   }
   await act("new", { request: "Rename a row" });
