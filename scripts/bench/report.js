@@ -26,7 +26,7 @@ function cellsOf(row) {
     name,
     amount(value),
     baseline === undefined ? "" : `${amount(baseline)}, ${against}`,
-    baseline ? `${rounded(value / baseline, 2)}x` : "",
+    baseline ? `${rounded(value / baseline, value < baseline ? 2 : 3)}x` : "",
     targets.find(Boolean) || "",
     { true: "yes", false: "**no**" }[holds(row)] ?? "",
   ];

@@ -41,7 +41,7 @@ export async function measure(rig) {
   const common = { unit: "ms", against: "default session" };
   return [
     { name, value: median(later), baseline: median(theirLater), ...common, ratio: 0.75 },
-    { name: `${name}, a worker's first step`, value: first, baseline: theirFirst, ...common },
+    { name: `${name}, first in a new window`, value: first, baseline: theirFirst, ...common },
   ];
 }
 
