@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import * as vscode from "vscode";
 import type { Codec } from "../workspace/target.ts";
 
@@ -9,13 +8,6 @@ export const editorCodec: Codec = {
     return vscode.workspace.getConfiguration("files", uri).get("encoding", "utf8");
   },
   view: async (path, bytes) => vscode.workspace.decode(bytes, { uri: vscode.Uri.file(path) }),
-  decode: async (bytes, encoding) =>
-    (encoding === "utf8" ? plainUtf8(bytes) : undefined) ?? vscode.workspace.decode(bytes, { encoding }),
+  decode: async (bytes, encoding) => vscode.workspace.decode(bytes, { encoding }),
   encode: async (text, encoding) => vscode.workspace.encode(text, { encoding }),
 };
-
-/** The editor's decoder is several times slower and cannot pause. A BOM, a NUL or a faulty byte is left to it. */
-function plainUtf8({ buffer, byteOffset, length }: Uint8Array): string | undefined {
-  const bytes = Buffer.from(buffer, byteOffset, length);
-  return bytes[0] !== 0xef && !bytes.includes(0) && isUtf8(bytes) ? bytes.toString() : undefined;
-}
