@@ -11,11 +11,11 @@ export function buildAll() {
   return Promise.all([
     bundleWorker(),
     bundle({
-      entryPoints: { extension: "src/extension.ts" },
+      entryPoints: { extension: "src/extension.ts", wiring: "src/wiring.ts" },
       outExtension: { ".js": ".cjs" },
       platform: "node",
       target: "node22",
-      external: ["vscode"],
+      external: ["vscode", "./wiring.cjs"],
     }),
     bundle({ entryPoints: { sidebar: "src/sidebar/ui/main.tsx" }, loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);

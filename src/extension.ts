@@ -1,52 +1,54 @@
 import * as vscode from "vscode";
-import { Controller } from "./controller/controller.ts";
-import { Sidebar } from "./sidebar/provider.ts";
-import { createApi, type TaskContractApi } from "./vscode/api.ts";
-import { registerCommands } from "./vscode/commands.ts";
-import { serveContract } from "./vscode/contract-tab.ts";
-import { markFiles } from "./vscode/explorer-marks.ts";
-import { perform } from "./vscode/gestures.ts";
-import { History } from "./vscode/history.ts";
-import { createPorts } from "./vscode/ports.ts";
-import { serveProposals } from "./vscode/proposal-tab.ts";
+import { hasCurrentTask } from "./store/places.ts";
+import type { TaskSummary } from "./task/summary.ts";
+import { openFolders } from "./vscode/buffers.ts";
 import { offerOnProblems } from "./vscode/requests.ts";
-import { stageDiffs } from "./vscode/stage.ts";
-import { showStatus } from "./vscode/status.ts";
-import { serveStored } from "./vscode/stored-tab.ts";
-import { watchTarget } from "./vscode/watcher.ts";
+import type { Running, start } from "./wiring.ts";
 
-let shutDown: (() => Promise<unknown>) | undefined;
+/** What other extensions get. It is read-only. */
+export interface TaskContractApi {
+  current(): TaskSummary | undefined;
+  onDidChange: vscode.Event<void>;
+}
 
+let starting: Promise<Running> | undefined;
+
+/** Most windows have no task, so the rest of the code is loaded only once something needs it. */
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
-  const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
-  const ports = createPorts(context, channel);
-  const controller = new Controller(ports);
-  const sidebar: Sidebar = new Sidebar(context.extensionUri, controller, ports, (gesture) =>
-    perform(gesture, controller, sidebar),
-  );
-  const history = new History(controller, ports.storage);
-  shutDown = () => Promise.all([controller.dispose(), ports.agent.dispose()]);
+  const taskChanged = new vscode.EventEmitter<void>();
+  const historyChanged = new vscode.EventEmitter<void>();
+  let summary: TaskSummary | undefined;
 
+  function running(): Promise<Running> {
+    starting ??= (require("./wiring.cjs").start as typeof start)(context, {
+      onTask(next) {
+        summary = next;
+        taskChanged.fire();
+      },
+      onHistory: () => historyChanged.fire(),
+    });
+    return starting;
+  }
+
+  const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
   context.subscriptions.push(
-    channel,
-    serveStored(ports.storage),
-    serveProposals(controller),
-    serveContract(controller),
-    sidebar.register(),
-    history.register(),
     offerOnProblems(),
-    ...registerCommands({ context, controller, ports, sidebar, history, channel }),
+    ...commands.map(({ command }) =>
+      vscode.commands.registerCommand(command, async (first, second) => (await running()).run(command, first, second)),
+    ),
+    vscode.window.registerWebviewViewProvider("taskContract.sidebar", {
+      resolveWebviewView: async (view) => (await running()).sidebar.resolveWebviewView(view),
+    }),
+    vscode.window.registerTreeDataProvider<vscode.TreeItem>("taskContract.history", {
+      onDidChangeTreeData: historyChanged.event,
+      getChildren: async (parent) => (parent ? [] : (await running()).history()),
+      getTreeItem: (item) => item,
+    }),
   );
-  await controller.ready;
-  context.subscriptions.push(
-    watchTarget(controller),
-    stageDiffs(controller, ports.log),
-    showStatus(controller, sidebar),
-    markFiles(controller),
-  );
-  return createApi(controller);
+  if (openFolders().some((root) => hasCurrentTask(context.globalStorageUri.fsPath, root))) await running();
+  return { current: () => structuredClone(summary), onDidChange: taskChanged.event };
 }
 
 export async function deactivate(): Promise<void> {
-  await shutDown?.();
+  await (await starting)?.stop();
 }

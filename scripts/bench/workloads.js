@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { createTask, setCurrent, shelfFor } from "../../src/store/shelf.ts";
+import { shelfFor } from "../../src/store/places.ts";
+import { createTask, setCurrent } from "../../src/store/shelf.ts";
 import { files, request, respond } from "../../test/support/demo.js";
 import { editing } from "../../test/support/replies.js";
 import { startHeadless } from "./headless.js";

@@ -1,16 +1,7 @@
 import { isOutdated, type Journal } from "../store/journal.ts";
 import { acquireLock, type Lock } from "../store/lock.ts";
-import {
-  createTask,
-  currentOn,
-  deleteTask,
-  lockDirectory,
-  readTask,
-  type Shelf,
-  sessionsOf,
-  setCurrent,
-  shelfFor,
-} from "../store/shelf.ts";
+import { type Shelf, shelfFor } from "../store/places.ts";
+import { createTask, currentOn, deleteTask, lockDirectory, readTask, sessionsOf, setCurrent } from "../store/shelf.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { isBusy, isFinished } from "../task/state.ts";

@@ -49,10 +49,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.ports = ports;
   }
 
-  register(): vscode.Disposable {
+  watch(): vscode.Disposable {
     const reload = () => this.reload().catch((error) => this.ports.log(messageOf(error)));
     return vscode.Disposable.from(
-      vscode.window.registerWebviewViewProvider(sidebarId, this),
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
@@ -142,7 +141,6 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   private async receive(message: FromWebview): Promise<void> {
     if (message.type === "ready") {
-      await this.controller.ready;
       this.sent = "";
       await this.reload();
       this.isListening = true;

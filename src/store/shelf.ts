@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
@@ -7,12 +7,7 @@ import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
 import { replaceFile } from "./blobs.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
-
-/** Where one target's tasks are stored. */
-export interface Shelf {
-  root: string;
-  directory: string;
-}
+import { currentFile, type Shelf } from "./places.ts";
 
 const card = z.object({
   length: z.number(),
@@ -24,11 +19,6 @@ const card = z.object({
 export type PastTask = z.infer<typeof card> & { root: string; id: string };
 
 export const taskId = z.string().regex(/^[\w-]+$/);
-
-export const shelfFor = (storage: string, root: string): Shelf => ({
-  root,
-  directory: join(storage, "targets", createHash("sha256").update(root).digest("hex").slice(0, 24)),
-});
 
 export const taskDirectory = (shelf: Shelf, id: string) => join(shelf.directory, "tasks", taskId.parse(id));
 
@@ -51,10 +41,10 @@ export async function sessionsOf(shelf: Shelf, id: string): Promise<string[]> {
 
 export const deleteTask = (shelf: Shelf, id: string) => rm(taskDirectory(shelf, id), { recursive: true, force: true });
 
-export const setCurrent = (shelf: Shelf, id: string) => replaceFile(join(shelf.directory, "current"), id);
+export const setCurrent = (shelf: Shelf, id: string) => replaceFile(currentFile(shelf), id);
 
 export async function currentOn(shelf: Shelf): Promise<{ id: string; since: number } | undefined> {
-  const file = join(shelf.directory, "current");
+  const file = currentFile(shelf);
   const id = await readFile(file, "utf8").catch(() => "");
   return id ? { id, since: (await stat(file)).mtimeMs } : undefined;
 }

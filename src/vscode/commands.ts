@@ -14,7 +14,7 @@ import { pathIn } from "./buffers.ts";
 import { editContract } from "./contract-tab.ts";
 import { taskDiff } from "./diffs.ts";
 import { currentTask } from "./gestures.ts";
-import { allTasks, describePast, type History } from "./history.ts";
+import { allTasks, describePast } from "./history.ts";
 import { warn, withoutIcons } from "./messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "./model-picker.ts";
 import { proposalScheme, stepOf } from "./proposal-tab.ts";
@@ -26,25 +26,25 @@ export interface Parts {
   controller: Controller;
   ports: Ports;
   sidebar: Sidebar;
-  history: History;
+  onHistory(): void;
   channel: vscode.LogOutputChannel;
 }
 
-/** Registers every command, inside the one error handler. A command that does not apply says why, and resolves. */
-export function registerCommands(parts: Parts): vscode.Disposable[] {
-  return Object.entries(commands(parts)).map(([name, run]) =>
-    vscode.commands.registerCommand(`taskContract.${name}`, async (first, second) => {
-      try {
-        await run(first ?? undefined, second);
-      } catch (error) {
-        if (error instanceof z.ZodError)
-          return warn(`taskContract.${name} got a wrong argument. ${z.prettifyError(error)}`);
-        if (!(error instanceof Refusal)) parts.channel.error(error instanceof Error ? error : `${error}`);
-        warn(messageOf(error));
-      }
-    }),
-  );
+/** Runs any command, inside the one error handler. A command that does not apply says why, and resolves. */
+export function commandRunner(parts: Parts) {
+  const table: Record<string, Command> = commands(parts);
+  return async (id: string, first: unknown, second: unknown): Promise<void> => {
+    try {
+      await table[id.replace("taskContract.", "")]?.(first ?? undefined, second);
+    } catch (error) {
+      if (error instanceof z.ZodError) return warn(`${id} got a wrong argument. ${z.prettifyError(error)}`);
+      if (!(error instanceof Refusal)) parts.channel.error(error instanceof Error ? error : `${error}`);
+      warn(messageOf(error));
+    }
+  };
 }
+
+type Command = (first: unknown, second: unknown) => unknown;
 
 const text = z.string();
 const uri = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
@@ -54,7 +54,7 @@ const folder = path
   .optional();
 const stored = z.object({ root: text, id: taskId });
 
-function commands({ context, controller, ports, sidebar, history, channel }: Parts) {
+function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
   async function send(intent: Intent): Promise<void> {
     const refusal = await controller.dispatch(intent);
     if (refusal && !sidebar.isShowing(refusal.text)) warn(refusal.text);
@@ -154,12 +154,12 @@ function commands({ context, controller, ports, sidebar, history, channel }: Par
       if (!task || !(await vscode.window.showWarningMessage("Delete this task?", { modal: true, detail }, "Delete")))
         return;
       await send({ type: "delete", root: task.root, id: task.id });
-      history.refresh();
+      onHistory();
     },
     chooseModel: () => chooseModel(context, ports.agent),
     setKey: () => setKey(context),
     testConnection: () => testConnection(context, ports.agent),
     setMcpSecret: () => setMcpSecret(context),
     showLog: () => channel.show(),
-  } satisfies Record<string, (first: unknown, second: unknown) => unknown>;
+  } satisfies Record<string, Command>;
 }

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
-import { type PastTask, pastTasks, shelfFor } from "../store/shelf.ts";
+import { shelfFor } from "../store/places.ts";
+import { type PastTask, pastTasks } from "../store/shelf.ts";
 import { titleOf } from "../task/state.ts";
 import { openFolders } from "./buffers.ts";
 
@@ -28,45 +29,14 @@ export const describePast = ({ status, outcome, createdAt, root }: PastTask) =>
     .filter(Boolean)
     .join(" · ");
 
-/** The list of stored tasks. The editor asks for it only while it is shown, so it costs activation nothing. */
-export class History implements vscode.TreeDataProvider<PastTask> {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
-  private readonly controller: Controller;
-  private readonly storage: string;
-
-  constructor(controller: Controller, storage: string) {
-    this.controller = controller;
-    this.storage = storage;
-  }
-
-  register(): vscode.Disposable {
-    let shown = "";
-    return vscode.Disposable.from(
-      this.changed,
-      vscode.window.registerTreeDataProvider("taskContract.history", this),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh()),
-      this.controller.onDidChange(() => {
-        const task = this.controller.open?.task;
-        const key = JSON.stringify(task && [task.id, titleOf(task), task.abandoned, task.acceptance?.at, task.commit]);
-        if (key !== shown) this.refresh();
-        shown = key;
-      }),
-    );
-  }
-
-  refresh(): void {
-    this.changed.fire();
-  }
-
-  getChildren(parent?: PastTask): Promise<PastTask[]> | undefined {
-    return parent ? undefined : allTasks(this.storage);
-  }
-
-  getTreeItem(task: PastTask): vscode.TreeItem {
+/** The editor asks for these only while the list is shown, so past tasks cost activation nothing. */
+export async function historyItems(controller: Controller, storage: string): Promise<vscode.TreeItem[]> {
+  return (await allTasks(storage)).map((task) => {
     const { id, root, title, status } = task;
-    const description = `${id === this.controller.open?.task.id ? "current · " : ""}${describePast(task)}`;
+    const description = `${id === controller.open?.task.id ? "current · " : ""}${describePast(task)}`;
     return {
+      // An item is the argument of its menu's commands, which need the root too.
+      root,
       id,
       label: title,
       description,
@@ -74,5 +44,18 @@ export class History implements vscode.TreeDataProvider<PastTask> {
       iconPath: new vscode.ThemeIcon(icons[status]),
       command: { title: "Open", command: "taskContract.openTask", arguments: [{ root, id }] },
     };
-  }
+  });
+}
+
+export function watchHistory(controller: Controller, onChange: () => void): vscode.Disposable {
+  let shown: string | undefined;
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeWorkspaceFolders(onChange),
+    controller.onDidChange(() => {
+      const task = controller.open?.task;
+      const key = JSON.stringify(task && [task.id, titleOf(task), task.abandoned, task.acceptance?.at, task.commit]);
+      if (key !== shown) onChange();
+      shown = key;
+    }),
+  );
 }

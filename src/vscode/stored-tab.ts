@@ -1,6 +1,7 @@
 import type * as vscode from "vscode";
 import { getBlob } from "../store/blobs.ts";
-import { shelfFor, taskDirectory } from "../store/shelf.ts";
+import { shelfFor } from "../store/places.ts";
+import { taskDirectory } from "../store/shelf.ts";
 import type { Hash } from "../task/events.ts";
 import type { Task } from "../task/state.ts";
 import { fileUri } from "./buffers.ts";

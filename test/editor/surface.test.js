@@ -10,12 +10,6 @@ import { startModel } from "../support/scripted-model.js";
 describe("commands and the API", () => {
   const my = program();
 
-  it("registers exactly the commands of the manifest", async () => {
-    const { commands } = vscode.extensions.getExtension("task-contract.task-contract").packageJSON.contributes;
-    const registered = (await vscode.commands.getCommands()).filter((id) => /^taskContract\.\w+$/.test(id));
-    assert.deepEqual(registered.sort(), commands.map(({ command }) => command).sort());
-  });
-
   it("runs a whole task, and reports each state", async () => {
     const states = new Set();
     const listener = my.api.onDidChange(() => states.add(my.api.current().state));

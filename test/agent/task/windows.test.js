@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { append } from "../../../src/store/journal.ts";
-import { pastTasks, shelfFor } from "../../../src/store/shelf.ts";
+import { shelfFor } from "../../../src/store/places.ts";
+import { pastTasks } from "../../../src/store/shelf.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
 import { contract, useRig } from "../../support/task-rig.js";

@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { getBlob, putBlob } from "../../../src/store/blobs.ts";
 import { append, readJournal } from "../../../src/store/journal.ts";
 import { acquireLock } from "../../../src/store/lock.ts";
-import { createTask, deleteTask, pastTasks, shelfFor } from "../../../src/store/shelf.ts";
+import { shelfFor } from "../../../src/store/places.ts";
+import { createTask, deleteTask, pastTasks } from "../../../src/store/shelf.ts";
 import { makeProject } from "../../support/target.js";
 
 const scratch = () => makeProject({}, { git: false });

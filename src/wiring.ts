@@ -1,0 +1,55 @@
+import * as vscode from "vscode";
+import { Controller } from "./controller/controller.ts";
+import { Sidebar } from "./sidebar/provider.ts";
+import type { TaskSummary } from "./task/summary.ts";
+import { commandRunner } from "./vscode/commands.ts";
+import { serveContract } from "./vscode/contract-tab.ts";
+import { markFiles } from "./vscode/explorer-marks.ts";
+import { perform } from "./vscode/gestures.ts";
+import { historyItems, watchHistory } from "./vscode/history.ts";
+import { createPorts } from "./vscode/ports.ts";
+import { serveProposals } from "./vscode/proposal-tab.ts";
+import { stageDiffs } from "./vscode/stage.ts";
+import { showStatus } from "./vscode/status.ts";
+import { serveStored } from "./vscode/stored-tab.ts";
+import { watchSummary } from "./vscode/summary.ts";
+import { watchTarget } from "./vscode/watcher.ts";
+
+export type Running = Awaited<ReturnType<typeof start>>;
+
+interface Listeners {
+  onTask(summary: TaskSummary | undefined): void;
+  onHistory(): void;
+}
+
+/** Puts the parts together. Resolves once the last task is back and settled. */
+export async function start(context: vscode.ExtensionContext, { onTask, onHistory }: Listeners) {
+  const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
+  const ports = createPorts(context, channel);
+  const controller = new Controller(ports);
+  const sidebar: Sidebar = new Sidebar(context.extensionUri, controller, ports, (gesture) =>
+    perform(gesture, controller, sidebar),
+  );
+  context.subscriptions.push(
+    channel,
+    serveStored(ports.storage),
+    serveProposals(controller),
+    serveContract(controller),
+    watchSummary(controller, onTask),
+    watchHistory(controller, onHistory),
+    sidebar.watch(),
+  );
+  await controller.ready;
+  context.subscriptions.push(
+    watchTarget(controller),
+    stageDiffs(controller, ports.log),
+    showStatus(controller, sidebar),
+    markFiles(controller),
+  );
+  return {
+    sidebar,
+    run: commandRunner({ context, controller, ports, sidebar, onHistory, channel }),
+    history: () => historyItems(controller, ports.storage),
+    stop: () => Promise.all([controller.dispose(), ports.agent.dispose()]),
+  };
+}
