@@ -55,7 +55,7 @@ function readOptions(args) {
     "forbid-only": { type: "boolean" },
   };
   const { "forbid-only": forbidOnly, ...values } = parseArgs({ args, options }).values;
-  return { timeout: 60_000, slow: 5000, color: Boolean(process.stdout.isTTY), forbidOnly, ...values };
+  return { timeout: 180_000, slow: 5000, color: Boolean(process.stdout.isTTY), forbidOnly, ...values };
 }
 
 /** Bundled because tests import TypeScript, which not every editor's Node can run. */

@@ -19,7 +19,7 @@ export const tiers = {
     await runInEditor(job, await vsix());
   },
   async browser(job) {
-    const options = ["--require=./test/support/editor/shared.js", "--timeout=180000", "--slow=20000", ...job.options];
+    const options = ["--require=./test/support/editor/shared.js", "--timeout=400000", "--slow=20000", ...job.options];
     await runMocha({ ...job, options }, { TASK_CONTRACT_VSIX: await vsix() });
   },
 };

@@ -28,13 +28,6 @@ describe("a first run, with every mistake on the way", () => {
     await until("the model to be chosen", async () => (await chosen()).baseUrl === baseUrl && (await chosen()).id);
   }
 
-  // The other files share this profile, and a stored key would stop their steps.
-  after(async () => {
-    await me.window.command("Task Contract: Enter API Key…");
-    await answer("secret storage", "");
-    await input().waitFor({ state: "hidden" });
-  });
-
   it("asks for a folder", async () => {
     await me.sees("No folder is open");
     assert.ok(await (await me.button("Open a folder")).isVisible());
@@ -75,5 +68,12 @@ describe("a first run, with every mistake on the way", () => {
       leaks.map(({ path }) => path),
       [],
     );
+  });
+
+  // The other files share this profile, and a key that stayed would stop their steps.
+  it("forgets the key when an empty one is entered", async () => {
+    await Promise.all([me.run("setKey"), answer("secret storage", "")]);
+    await me.run("testConnection");
+    assert.doesNotMatch(JSON.stringify(me.model.requests.at(-1).headers), /right-key-5678/);
   });
 });

@@ -10,8 +10,7 @@ import { findRunner, listOperations, runEnvelope } from "../../src/workspace/run
 const script = fileURLToPath(new URL("../fixtures/tcaf/runner.js", import.meta.url));
 const { signal } = new AbortController();
 
-describe("the TCAF runner", function () {
-  this.timeout(30_000);
+describe("the TCAF runner", () => {
   let target;
   let log;
   beforeEach(() => {

@@ -4,8 +4,7 @@ import { limits } from "../../../src/limits.ts";
 import { filesUnder, recordingTool, startRuntime } from "../../support/agent.js";
 import { startModel } from "../../support/scripted-model.js";
 
-describe("runtime: faults", function () {
-  this.timeout(60_000);
+describe("runtime: faults", () => {
   let runtime, model, run;
   before(async () => {
     runtime = await startRuntime();

@@ -15,8 +15,7 @@ import {
 } from "../../support/agent.js";
 import { stdioServer } from "../../support/mcp-server.js";
 
-describe("runtime: sessions and processes", function () {
-  this.timeout(90_000);
+describe("runtime: sessions and processes", () => {
   const others = [];
   let runtime, agent, model, run, stateDir, userDir;
   before(async () => {

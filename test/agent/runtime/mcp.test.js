@@ -3,8 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { filesUnder, startRuntime, withEnvironment } from "../../support/agent.js";
 import { startHttpServer, stdioServer } from "../../support/mcp-server.js";
 
-describe("runtime: MCP", function () {
-  this.timeout(60_000);
+describe("runtime: MCP", () => {
   const token = "mcp-token-0123456789";
   const apiKey = "sk-model-0123456789";
   const headers = { Authorization: `Bearer ${token}` };

@@ -4,8 +4,7 @@ import { createServer, request as forward } from "node:http";
 import { recordingTool, startRuntime, withEnvironment } from "../../support/agent.js";
 import { startModel } from "../../support/scripted-model.js";
 
-describe("runtime: providers", function () {
-  this.timeout(60_000);
+describe("runtime: providers", () => {
   const apiKey = "sk-test-0123456789";
   const servers = [];
   let runtime, agent, model, run;

@@ -3,8 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { recordingTool, startRuntime, until } from "../../support/agent.js";
 
-describe("runtime: a turn", function () {
-  this.timeout(60_000);
+describe("runtime: a turn", () => {
   let runtime, model, run, read, propose, tools;
   before(async () => {
     runtime = await startRuntime();

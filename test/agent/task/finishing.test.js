@@ -10,8 +10,7 @@ import * as demo from "../../support/demo.js";
 import { git, makeProject, putFiles } from "../../support/target.js";
 import { contract, tree, useRig } from "../../support/task-rig.js";
 
-describe("task: acceptance, commit and history", function () {
-  this.timeout(60_000);
+describe("task: acceptance, commit and history", () => {
   const rig = useRig();
   const session = { route: "session" };
   const hook = (w, script) => writeFileSync(w.at(".git/hooks/pre-commit"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });

@@ -11,8 +11,7 @@ import { tree, useRig } from "../../support/task-rig.js";
 const hostScript = fileURLToPath(new URL("../../support/controller-host.js", import.meta.url));
 const posix = process.platform === "win32" ? it.skip : it;
 
-describe("task: real kills", function () {
-  this.timeout(120_000);
+describe("task: real kills", () => {
   const rig = useRig();
   const session = { route: "session" };
   const hosts = [];

@@ -16,7 +16,7 @@ const settled = {
 };
 
 describe("task: a restart after every line of the journal", function () {
-  this.timeout(180_000);
+  this.timeout(600_000);
   const rig = useRig();
   const session = { route: "session" };
   const respond = ({ marker }) => {

@@ -5,8 +5,7 @@ import { until, workerPath } from "../../support/agent.js";
 import { startHttpServer } from "../../support/mcp-server.js";
 import { call, contract, proposal, useRig } from "../../support/task-rig.js";
 
-describe("task: sessions, faults and limits", function () {
-  this.timeout(60_000);
+describe("task: sessions, faults and limits", () => {
   const rig = useRig();
   const session = { route: "session" };
 

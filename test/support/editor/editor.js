@@ -21,6 +21,8 @@ export const testSettings = {
   "window.restoreWindows": "none",
   "workbench.reduceMotion": "on",
   "git.openRepositoryInParentFolders": "never",
+  // The full language server would take a core to itself in each new window.
+  "typescript.tsserver.useSyntaxServer": "always",
 };
 
 /**
@@ -31,7 +33,7 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
   const product = await findEditor();
   const directory = scratchDirectory("ui");
   const hosts = await listenForHosts(directory);
-  const profile = createProfile(product, directory, { ...env, ...hosts.env });
+  const profile = createProfile(product, directory, { npm_config_update_notifier: "false", ...env, ...hosts.env });
   hosts.installProbe(profile);
   await installExtension(profile, vsix ?? (await obtainVsix()));
   const drive = product.kind === "desktop" ? driveDesktop : driveCodeServer;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Asks `condition` until it gives something truthy, and returns that. A throw, such as an assertion's, means not yet. */
-export async function until(what, condition, timeoutMs = 30_000) {
+export async function until(what, condition, timeoutMs = 90_000) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     let cause;

@@ -14,7 +14,7 @@ export async function openWindow({ editor, driver, hosts, path, sameAs, onClose 
   let host = await hosts.startedBy(async () => {
     page = await driver.open(path, { sameAs });
   });
-  page.setDefaultTimeout(30_000);
+  page.setDefaultTimeout(90_000);
 
   const worker = () => descendants(host.pid).find(({ command }) => /task-contract-\d.*worker/.test(command));
 

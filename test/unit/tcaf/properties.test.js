@@ -29,9 +29,7 @@ function readAll(text) {
   return contract;
 }
 
-describe("for any text", function () {
-  this.timeout(120_000);
-
+describe("for any text", () => {
   it("no reader throws, and lines lie inside the text", () => {
     holds(fc.oneof(soup, fc.string({ unit: "binary" })), (text) => {
       const { fields, entries, problems } = readAll(text);
@@ -86,8 +84,7 @@ describe("for any text", function () {
 });
 
 // Work that grew with the square of these inputs would take hours.
-describe("a megabyte of", function () {
-  this.timeout(120_000);
+describe("a megabyte of", () => {
   const units = [" ", "`", "(", "**a ", "a.ts, ", "a.ts — b, ", "- a.ts\n", "Modify: a.ts\n", "> # a\nb\n", "```\n"];
   for (const unit of units) {
     it(`${JSON.stringify(unit)} is read to its end`, () => {

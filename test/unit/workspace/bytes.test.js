@@ -20,9 +20,7 @@ async function changed(bytes, change, encoding) {
   return Buffer.from(await writeText(target, { ...read, text }));
 }
 
-describe("bytes under an edit", function () {
-  this.timeout(30_000);
-
+describe("bytes under an edit", () => {
   for (const [name, before, change, after, encoding] of [
     ["CRLF", "a\r\nb\r\n", [edit("b", "B\nC")], "a\r\nB\r\nC\r\n"],
     ["a match across CRLF", "a\r\nb\r\nc", [edit("a\nb\n", "x\n")], "x\r\nc"],

@@ -20,9 +20,7 @@ async function assertEnds(pid) {
   assert.fail(`Process ${pid} was left running`);
 }
 
-describe("running a check", function () {
-  this.timeout(30_000);
-
+describe("running a check", () => {
   function run(script, { command = `${node} check.cjs`, stopWhen = () => false } = {}) {
     const stop = new AbortController();
     const onOutput = (text) => stopWhen(text) && stop.abort();

@@ -7,9 +7,7 @@ const numbered = (count, line) => Array.from({ length: count }, (_, index) => `$
 const warnings = async (before, after) => (await compare("f", before, after)).warnings.join("\n");
 const counts = ({ added, removed }) => [added, removed];
 
-describe("comparing two texts", function () {
-  this.timeout(30_000);
-
+describe("comparing two texts", () => {
   it("gives counts and a unified diff with LF endings", async () => {
     assert.deepEqual(await compare("f.txt", "a\r\nb\r\n", "a\r\nB\r\nc"), {
       added: 2,

@@ -12,9 +12,7 @@ const hook = (root, name, script) =>
 const commit = (root, paths, message = "Change", signal = new AbortController().signal) =>
   commitFiles(root, paths, message, signal);
 
-describe("committing a task's files", function () {
-  this.timeout(30_000);
-
+describe("committing a task's files", () => {
   function busyProject() {
     const root = makeProject({ "p/f": "a", "p/gone": "a", "p/i": "a", staged: "a", ".gitignore": ".env\n" });
     putFiles(root, { staged: "b" });
@@ -100,8 +98,7 @@ describe("committing a task's files", function () {
   });
 });
 
-describe("surveying changes outside a contract", function () {
-  this.timeout(30_000);
+describe("surveying changes outside a contract", () => {
   const take = async (target) => surveySchema.parse(JSON.parse(JSON.stringify(await survey(target))));
   const since = async (target, earlier) =>
     (await changedSince(target, earlier)).map(

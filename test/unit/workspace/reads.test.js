@@ -31,9 +31,7 @@ async function assertSees(target, shown, hidden) {
   }
 }
 
-describe("what the model can see", function () {
-  this.timeout(30_000);
-
+describe("what the model can see", () => {
   it("hides secrets and git's files, but not their look-alikes", async () => {
     await assertSees(
       makeTarget(makeProject()),
@@ -187,8 +185,7 @@ describe("what the model can see", function () {
   });
 });
 
-describe("the read tools", function () {
-  this.timeout(30_000);
+describe("the read tools", () => {
   const project = (files) => makeTarget(makeProject(files, { git: false }));
 
   it("shows text that can be copied into old_text", async () => {

@@ -7,8 +7,7 @@ import { makeProject, makeTarget } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
 
-describe("resolving a contract's entries", function () {
-  this.timeout(30_000);
+describe("resolving a contract's entries", () => {
   let target;
   const resolve = (paths, trusted = []) =>
     resolveEntries(

@@ -11,8 +11,7 @@ import { makeProject } from "../../support/target.js";
 const posix = process.platform === "win32" ? it.skip : it;
 const writer = fileURLToPath(new URL("../../support/writer.js", import.meta.url));
 
-describe("writing a project file", function () {
-  this.timeout(60_000);
+describe("writing a project file", () => {
   let root;
   const at = (path) => join(root, path);
   const read = (path) => fs.readFileSync(at(path), "utf8");
