@@ -20,6 +20,8 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
 
   // Only the best matches go to the editor, so that a huge tree stays quick.
   function filter(): void {
+    // Rows that were replaced a moment after they appeared would lose the click that was meant for them.
+    if (picker.busy) return;
     const typed = picker.value.trim();
     const words = typed.toLowerCase().replaceAll("\\", "/").split(/\s+/);
     const ticked = picker.selectedItems;
@@ -40,21 +42,26 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
   picker.placeholder = "Search, or type the path of a new file";
   picker.canSelectMany = replacing !== undefined;
   picker.busy = true;
+  // The sidebar can take the focus back just after the click that opened this.
+  picker.ignoreFocusOut = true;
   picker.onDidChangeValue(filter);
   picker.onDidAccept(() => {
-    resolve((picker.selectedItems.length ? picker.selectedItems : picker.activeItems).map((item) => item.path));
+    const chosen = picker.selectedItems.length ? picker.selectedItems : picker.activeItems;
+    if (chosen.length) resolve(chosen.map((item) => item.path));
   });
   picker.onDidHide(() => resolve([]));
-  filter();
   picker.show();
 
   void listFiles(open.target, closed.signal)
     .then((all) => {
       files = [...new Set([...likely, ...all])].filter((path) => !revision?.files.includes(path));
+    })
+    .catch((error) => closed.signal.aborted || warn(messageOf(error)))
+    .then(() => {
+      if (closed.signal.aborted) return;
       picker.busy = false;
       filter();
-    })
-    .catch((error) => closed.signal.aborted || warn(messageOf(error)));
+    });
   return promise.finally(() => {
     closed.abort();
     picker.dispose();
