@@ -106,7 +106,7 @@ function stepRules({ step, contract }: Briefing): string {
     ? "If the developer's message needs other files, checks or behaviour, answer AMENDMENT REQUIRED; otherwise CLARIFICATION."
     : "Then answer in one of the envelope's reply forms. A corrected contract is given whole.";
   return (
-    `Read-only. List, search and read what you need. ${answer} ` +
+    `Read-only. Call the tools to list, search and read what you need; never describe a call. ${answer} ` +
     "Under Modify give exact file paths. Put each check's exact command in backticks."
   );
 }

@@ -31,7 +31,10 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "spent":
       return withStep(task, event.step, { usage: event.usage });
     case "replied":
-      return { reply: event.reply, notice: event.reply.kind === "unknown" ? noContract : task.notice };
+      return {
+        reply: event.reply,
+        notice: event.reply.kind === "unknown" ? (strayCall(event.reply.text) ?? noContract) : task.notice,
+      };
     case "dismissed":
       return { reply: undefined };
     case "drafted":
@@ -90,10 +93,16 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
 
 const noContract = "The reply is no Task Contract, so it grants nothing. Ask again, or edit it into one.";
 
+/** The usual sign of a local model, or its server, that is not set up for tools. */
+const strayCall = (text = "") =>
+  /["'=](list_files|search_codebase|read_files|propose_write)["'>]/.test(text)
+    ? "The model wrote a tool call as text, so nothing ran. Turn on tool calling in its server, or choose another model."
+    : undefined;
+
 function stepEnded(task: Task, { step, end, fault, text }: EventOf<"stepEnded">): Partial<Task> {
   const unused = task.authorization?.step === step && !task.authorization.proposal ? task.authorization : undefined;
   const why = {
-    answered: unused && "No change was made.",
+    answered: unused && (strayCall(text) ?? "No change was made."),
     failed: fault?.message,
     stopped: "Stopped.",
     interrupted: "The session ended when the editor closed.",

@@ -13,6 +13,7 @@ describe("the model's tools", () => {
     "its own path, spelled otherwise": () => ({ path: ".\\src\\f.txt", content: "A\n" }),
     "its own absolute path": (window) => ({ path: window.at("src/f.txt"), content: "A\n" }),
     "its own path in an edit": () => ({ edits: [{ path: "src/f.txt", old_text: "a", new_text: "A" }] }),
+    "a content that repeats its edits": () => ({ content: "A", ...edit("a", "A") }),
   };
   for (const [name, input] of Object.entries(accepted)) {
     it(`take a proposal with ${name}`, async () => {
@@ -23,7 +24,7 @@ describe("the model's tools", () => {
   }
 
   const refused = {
-    "two changes at once": [{ content: "A\n", ...edit("a", "A") }, /You gave content and edits\./],
+    "two changes at once": [{ content: "B\n", ...edit("a", "A") }, /You gave content and edits\./],
     "another file of the same name": [{ path: "f.txt", content: "A\n" }, /always applies to src\/f\.txt/],
     "another file in an edit": [{ edits: [{ path: "f.txt", old_text: "a", new_text: "A" }] }, /always applies to/],
     "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*old_text/],
@@ -37,6 +38,16 @@ describe("the model's tools", () => {
       assert.match(rig.model.requests[1].toolResults[0], told);
     });
   }
+
+  it("are named as the cause when a model writes a call as text", async () => {
+    const asText = (name) => JSON.stringify({ name, arguments: { content: "A\n" } });
+    const window = await approved();
+    rig.model.script(asText("propose_write"), asText("list_files"));
+    const { notice } = await window.act("authorize", { route: "session" });
+    assert.match(notice, /tool call as text.*src\/f\.txt is as it was/);
+    assert.equal(window.read("src/f.txt"), "a\n");
+    assert.match((await window.act("new", { request: "Fix it" })).notice, /tool call as text/);
+  });
 
   it("answer a guessed path with the nearest real ones, but no hidden one", async () => {
     const hidden = { ".clineignore": "ignored.txt\n", "src/ignored.txt": "", "src/.env": "" };
