@@ -69,7 +69,7 @@ export const faults = {
   }),
   iterations: (cap: number): Fault => ({
     kind: "loop",
-    message: `The model was still calling tools at the limit of ${cap} iterations. Try again with a narrower request, or raise taskContract.maxIterations.`,
+    message: `The model had not finished at the limit of ${cap} iterations. Try again with a narrower request, or raise taskContract.maxIterations.`,
   }),
   repeating: {
     kind: "loop",
