@@ -87,6 +87,8 @@ describe("decisions, by clicks and keys", () => {
   });
 
   it("shows what an undo would remove before it does", async () => {
+    // The editor draws only the lines in sight, and an earlier check's terminal would cover the last ones.
+    await me.window.execute("workbench.action.closePanel");
     await me.approve(contract);
     await me.click(`Write ${task.path}`);
     await me.click("Apply");
