@@ -98,11 +98,6 @@ async function intended(input: unknown, root: string, { path, origin }: Authoriz
     throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
   }
   const summary = parsed.data.summary?.slice(0, 500) || undefined;
-  if (edits?.length && content && !remove && origin.before !== null) {
-    // Small models fill in both forms. A content that only repeats what the edits give leaves no doubt.
-    const after = await applyEdits(before, edits).catch(() => undefined);
-    if (after?.replaceAll("\r\n", "\n").includes(content.trim())) return { after, summary };
-  }
   const others = [edits?.length, remove].filter(Boolean).length;
   // An empty content beside another form is a filled-in blank, not a wish to empty the file.
   if (others + Number(others ? Boolean(content) : typeof content === "string") !== 1) {

@@ -13,7 +13,6 @@ describe("the model's tools", () => {
     "its own path, spelled otherwise": () => ({ path: ".\\src\\f.txt", content: "A\n" }),
     "its own absolute path": (window) => ({ path: window.at("src/f.txt"), content: "A\n" }),
     "its own path in an edit": () => ({ edits: [{ path: "src/f.txt", old_text: "a", new_text: "A" }] }),
-    "a content that repeats its edits": () => ({ content: "A", ...edit("a", "A") }),
   };
   for (const [name, input] of Object.entries(accepted)) {
     it(`take a proposal with ${name}`, async () => {
@@ -24,7 +23,7 @@ describe("the model's tools", () => {
   }
 
   const refused = {
-    "two changes at once": [{ content: "B\n", ...edit("a", "A") }, /You gave content and edits\./],
+    "two changes at once": [{ content: "A\n", ...edit("a", "A") }, /You gave content and edits\./],
     "another file of the same name": [{ path: "f.txt", content: "A\n" }, /always applies to src\/f\.txt/],
     "another file in an edit": [{ edits: [{ path: "f.txt", old_text: "a", new_text: "A" }] }, /always applies to/],
     "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*old_text/],
