@@ -31,17 +31,14 @@ export class Controller {
       publish: () => this.isInTurn || this.publish(),
       later: async (open, job) => {
         await this.turn(async () => {
-          // What a WRITE step reports bears on its own file alone, unless it is a check's evidence.
-          const { authorization, runningCheck } = open.task;
-          const isOfStep = this.desk.open === open && runningCheck === undefined;
-          await this.desk.refresh({ only: isOfStep ? authorization?.path : undefined });
+          await this.desk.refresh(false);
           if (this.desk.open === open && this.desk.isWriter) await job();
         });
       },
     });
     this.ready = this.turn(async () => {
       await this.desk.restore();
-      await this.desk.refresh();
+      await this.desk.refresh(false);
     });
   }
 
@@ -52,7 +49,7 @@ export class Controller {
   async dispatch(intent: Intent, seen?: string): Promise<Notice | undefined> {
     let copying: Promise<void> | undefined;
     const refusal = await this.turn(async () => {
-      await this.desk.refresh({ toWrite: true, takeOver: intent.type === "takeOver" });
+      await this.desk.refresh(true, intent.type === "takeOver");
       if (seen !== undefined && seen !== this.seen && !this.holdsForAnyView(intent)) throw new StaleView();
       this.refusal = undefined;
       copying = (await handle(this.desk, intent))?.copying;
@@ -63,7 +60,7 @@ export class Controller {
 
   /** A hint that something may have changed. `everywhere` also looks for changes outside the contract. */
   async look(everywhere = false): Promise<void> {
-    await this.turn(() => this.desk.refresh(), everywhere);
+    await this.turn(() => this.desk.refresh(false), everywhere);
   }
 
   get open(): OpenTask | undefined {

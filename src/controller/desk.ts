@@ -10,13 +10,6 @@ import type { Ports } from "./ports.ts";
 
 export const elsewhereNotice = "Another window is working on this folder, so this one can only watch.";
 
-interface Refresh {
-  toWrite?: boolean;
-  takeOver?: boolean;
-  /** The one file that needs a look. */
-  only?: string;
-}
-
 /** Decides which task is current in this window, and whether this window may write. */
 export class Desk {
   readonly ports: Ports;
@@ -42,7 +35,7 @@ export class Desk {
   }
 
   /** Brings the open task up to date with other windows and with the disk. */
-  async refresh({ toWrite = false, takeOver = false, only }: Refresh = {}): Promise<void> {
+  async refresh(toWrite: boolean, takeOver = false): Promise<void> {
     // A window that was taken over can finish the line that it was writing, so the lock alone is not enough.
     if (this.lock && (!this.lock.isHeld() || (this.open && (await isOutdated(this.open.journal))))) {
       await this.release();
@@ -55,7 +48,7 @@ export class Desk {
       this.elsewhere = wanted && !lock;
       if (lock) return this.adopt(lock, () => this.follow(shelf));
     }
-    await (this.lock ? this.open?.settle(only) : this.open?.readDisk());
+    await (this.lock ? this.open?.settle() : this.open?.readDisk());
   }
 
   writable(): OpenTask {
@@ -119,7 +112,7 @@ export class Desk {
 
   private async refreshFrom(shelf: Shelf): Promise<void> {
     await this.follow(shelf);
-    await this.refresh();
+    await this.refresh(false);
   }
 
   private async adopt(lock: Lock, load: () => Promise<void>): Promise<void> {

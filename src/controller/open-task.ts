@@ -69,15 +69,13 @@ export class OpenTask {
     return this.loop.later(this, job);
   }
 
-  /** With `only`, the other files keep the hashes that they had at the last look. */
-  async readDisk(only?: string): Promise<void> {
-    const paths = only === undefined ? taskPaths(this.task) : [only];
-    const read = await Promise.all(paths.map(async (path) => [path, await fingerprint(this.task.root, path)] as const));
-    this.disk = new Map(only === undefined ? read : [...this.disk, ...read]);
+  async readDisk(): Promise<void> {
+    const read = taskPaths(this.task).map(async (path) => [path, await fingerprint(this.task.root, path)] as const);
+    this.disk = new Map(await Promise.all(read));
   }
 
-  async settle(only?: string): Promise<void> {
-    await this.readDisk(only);
+  async settle(): Promise<void> {
+    await this.readDisk();
     const { authorization } = this.task;
     if (authorization && this.disk.get(authorization.path) !== authorization.origin.before) {
       await this.store(authorization.path);

@@ -46,7 +46,7 @@ export async function write(
       isUnsaved: (file) => open.ports.editor.isUnsaved(file),
     });
   } finally {
-    await open.settle(path);
+    await open.settle();
   }
 }
 
