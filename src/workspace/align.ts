@@ -85,17 +85,35 @@ export async function align(before: Lines, after: Lines, endings: "compared" | "
   return changes;
 }
 
-/** Numbers the lines of both texts in a row, each by the first line equal to it. A Map would stall as it grows. */
+/**
+ * Numbers the lines of both texts in a row, each by the first line equal to it. A Map would stall as it grows.
+ * The lines that both start or end with, which in a large file are nearly all, are only paired with each other.
+ */
 async function numbered(before: Lines, after: Lines, endings: "compared" | "ignored"): Promise<Int32Array> {
-  const ids = new Int32Array(before.count + after.count);
-  const slots = new Int32Array(2 ** Math.ceil(Math.log2(ids.length * 2 + 1)));
+  const ids = new Int32Array(before.count + after.count).fill(-1);
   const textOf = (index: number) => {
     const lines = index < before.count ? before : after;
     const line = index < before.count ? index : index - before.count;
     return endings === "ignored" ? lines.content(line) : lines.text.slice(lines.start(line), lines.start(line + 1));
   };
+  const pair = (old: number, index: number) => {
+    if (textOf(old) !== textOf(index)) return false;
+    ids[old] = old;
+    ids[index] = old;
+    return true;
+  };
+  const shorter = Math.min(before.count, after.count);
+  let paired = 0;
+  while (paired < shorter && pair(before.count - 1 - paired, ids.length - 1 - paired)) {
+    if (++paired % 1024 === 0) await pace();
+  }
+  for (let line = 0; paired < shorter && pair(line, before.count + line); line++) {
+    if (++paired % 1024 === 0) await pace();
+  }
+
+  const slots = new Int32Array(2 ** Math.ceil(Math.log2((ids.length - 2 * paired) * 2 + 1)));
   let work = 0;
-  for (let index = 0; index < ids.length; index++) {
+  for (let index = ids.indexOf(-1); index >= 0; index = ids.indexOf(-1, index + 1)) {
     const text = textOf(index);
     let hash = text.length;
     for (let at = Math.min(text.length, 1 << 16); at-- > 0; ) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);

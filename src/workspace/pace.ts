@@ -7,7 +7,7 @@ let lastTurn = Promise.resolve();
 /** Lets the extension host run when this turn has been long enough. Call it between bounded pieces of work. */
 export async function pace(): Promise<void> {
   if (performance.now() - restedAt < TURN_MS) return;
-  await setImmediate();
+  await ownTurn();
   restedAt = performance.now();
 }
 
