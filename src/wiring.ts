@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { Controller } from "./controller/controller.ts";
 import { Sidebar } from "./sidebar/provider.ts";
 import type { TaskSummary } from "./task/summary.ts";
+import { serveHeads } from "./vscode/codec.ts";
 import { commandRunner } from "./vscode/commands.ts";
 import { serveContract } from "./vscode/contract-tab.ts";
 import { markFiles } from "./vscode/explorer-marks.ts";
@@ -32,6 +33,7 @@ export async function start(context: vscode.ExtensionContext, { onTask, onHistor
   );
   context.subscriptions.push(
     channel,
+    serveHeads(),
     serveStored(ports.storage),
     serveProposals(controller),
     serveContract(controller),

@@ -41,9 +41,11 @@ export const openFolders = () =>
     .filter(({ uri }) => uri.scheme === "file")
     .map(({ uri }) => real(uri.fsPath));
 
+export const allTabs = () => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+
 /** Text documents, notebooks and custom editors. An untitled document can already have the path that it will be saved to. */
 function unsavedFiles(): string[] {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => tab.isDirty);
+  const tabs = allTabs().filter((tab) => tab.isDirty);
   const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
   return [
     ...documents.filter((document) => document.isDirty).map((document) => document.uri),

@@ -4,11 +4,12 @@ import * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
 import { storedSurvey } from "../controller/side-effects.ts";
 import { refuse } from "../task/refusal.ts";
-import { fileState, underReview, writtenPaths } from "../task/state.ts";
+import { fileState, writtenPaths } from "../task/state.ts";
 import { earlierContent } from "../workspace/survey.ts";
-import { fileUri } from "./buffers.ts";
+import { allTabs, fileUri } from "./buffers.ts";
 import { editorCodec } from "./codec.ts";
-import { proposalUri } from "./proposal-tab.ts";
+import { excerptOf, isLarge, isStale } from "./excerpts.ts";
+import { onDisk, type Sides, sidesOf, writtenSides } from "./sides.ts";
 import { storedUri } from "./stored-tab.ts";
 
 /** `background` is the editor's own option, though its types leave it out. */
@@ -17,41 +18,47 @@ export type Placement = vscode.TextDocumentShowOptions & { background?: boolean 
 export interface Diff {
   show(placement?: Placement): Thenable<unknown>;
   isIn(tab: vscode.Tab): boolean;
+  /** Only for an excerpt, which does not follow its file as a whole diff does. */
+  isStale?(): boolean;
 }
 
 /** Only its title tells a diff of many files from the editor's own. */
 export const titlePrefix = "Task Contract: ";
 
-/** A file's proposal, the write under review, or else all of its writes. */
+/** A file's proposal, the write under review, or else all of its writes. A large file opens as an excerpt. */
 export function fileDiff(open: OpenTask, path: string): Diff {
-  const { task } = open;
-  if (task.authorization?.path === path && task.authorization.proposal) {
-    return diff(onDisk(open, path), proposalUri(task.authorization), path, "proposal");
-  }
-  const write = fileState(task, path).writes.at(path === underReview(task) ? -1 : 0);
-  const before = storedUri(task, path, write?.before ?? null, write?.encoding);
-  return diff(before, result(open, path), path, task.acceptance ? "as accepted" : "on disk");
+  const sides = sidesOf(open, path);
+  const whole = wholeDiff(sides);
+  if (!isLarge(open, path)) return whole;
+  let excerpt: Diff | undefined;
+  return {
+    isIn: (tab) => whole.isIn(tab) || Boolean(excerpt?.isIn(tab)),
+    isStale: () => isStale(open, sides),
+    async show(placement) {
+      if (allTabs().some(whole.isIn)) return;
+      excerpt = diff(...(await excerptOf(open, sides)), path, `excerpt, ${sides.what}`);
+      await excerpt.show(placement);
+    },
+  };
 }
 
 export function showFile(open: OpenTask, path: string): Thenable<unknown> {
   const { task } = open;
   const isProposed = task.authorization?.path === path && task.authorization.proposal;
-  if (isProposed || fileState(task, path).writes.length) return fileDiff(open, path).show();
+  if (isProposed || fileState(task, path).writes.length) return wholeDiff(sidesOf(open, path)).show();
   return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
 }
 
 export function taskDiff(open: OpenTask): Diff {
-  const paths = writtenPaths(open.task);
-  if (!paths.length) refuse("This task has changed no file.");
-  const rows = paths.map((path) => {
-    const [first] = fileState(open.task, path).writes;
-    return [
-      fileUri(open.task.root, path),
-      storedUri(open.task, path, first?.before ?? null, first?.encoding),
-      result(open, path),
-    ];
-  });
-  return many("whole diff", rows);
+  const files = writtenPaths(open.task).map((path) => writtenSides(open, path, 0));
+  if (!files.length) refuse("This task has changed no file.");
+  const large = files.filter(({ path }) => isLarge(open, path));
+  const row = async (sides: Sides) => [
+    fileUri(open.task.root, sides.path),
+    ...(large.includes(sides) ? await excerptOf(open, sides) : sides.uris),
+  ];
+  const all = many("whole diff", () => Promise.all(files.map(row)));
+  return large.length ? { ...all, isStale: () => large.some((sides) => isStale(open, sides)) } : all;
 }
 
 export function undoLossDiff({ task, live }: OpenTask): Diff {
@@ -62,7 +69,7 @@ export function undoLossDiff({ task, live }: OpenTask): Diff {
       storedUri(task, path, from, encoding),
       storedUri(task, path, to, encoding),
     ]);
-  return many("what Undo would remove", rows);
+  return many("what Undo would remove", async () => rows);
 }
 
 export async function showUndone(open: OpenTask, path: string): Promise<void> {
@@ -101,20 +108,7 @@ async function encodingOf(open: OpenTask, path: string, hash: string | null): Pr
   return editorCodec.encodingOf(file, (existsSync(file) && (await open.bytes(hash))) || new Uint8Array());
 }
 
-function onDisk({ task }: OpenTask, path: string): vscode.Uri {
-  const uri = fileUri(task.root, path);
-  return existsSync(uri.fsPath) ? uri : storedUri(task, path, null);
-}
-
-/** A finished task shows what it left, whatever has become of the file since. */
-function result(open: OpenTask, path: string): vscode.Uri {
-  const { acceptance, abandoned } = open.task;
-  const { writes } = fileState(open.task, path);
-  const left = acceptance ? acceptance.hashes[path] : abandoned ? writes.at(-1)?.after : undefined;
-  return left === undefined || left === open.disk.get(path)
-    ? onDisk(open, path)
-    : storedUri(open.task, path, left, writes[0]?.encoding);
-}
+const wholeDiff = ({ uris, path, what }: Sides) => diff(...uris, path, what);
 
 const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): Diff => ({
   show: (placement) =>
@@ -124,16 +118,15 @@ const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): 
 });
 
 /** This command takes no placement, and its tab does not say what it holds. */
-function many(what: string, rows: vscode.Uri[][]): Diff {
+function many(what: string, rowsOf: () => Promise<vscode.Uri[][]>): Diff {
   const title = `${titlePrefix}${what}`;
   const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
   return {
     isIn,
     async show(placement) {
       if (placement?.background) return;
-      const earlier = vscode.window.tabGroups.all.flatMap(({ tabs }) =>
-        tabs.filter((tab) => isIn(tab) && !tab.isDirty),
-      );
+      const rows = await rowsOf();
+      const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
       await vscode.window.tabGroups.close(earlier, true);
       await vscode.commands.executeCommand("vscode.changes", title, rows);
     },

@@ -4,6 +4,7 @@ import type { OpenTask } from "../controller/open-task.ts";
 import { messageOf } from "../errors.ts";
 import { isImplemented } from "../task/progress.ts";
 import { isFinished, pendingStep, underReview, writtenPaths } from "../task/state.ts";
+import { allTabs } from "./buffers.ts";
 import { type Diff, fileDiff, type Placement, taskDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
 import { proposalScheme, releaseProposal, stepOf } from "./proposal-tab.ts";
 import { storedScheme } from "./stored-tab.ts";
@@ -13,13 +14,16 @@ const typingMs = 2000;
 
 /** Opens the diff that the next decision is about, once, and closes the ones before it. */
 export function stageDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
-  let staged = { key: actOf(controller.open)?.key, diff: undefined as Diff | undefined };
+  const restored = actOf(controller.open);
+  // The editor brings its tabs back by itself, but an excerpt among them may be out of date.
+  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.().isStale;
+  let staged: { key?: string; diff?: Diff } = mayBeStale ? {} : { key: restored?.key };
   let typedAt = 0;
 
   // Not queued: the editor never answers for a diff that is closed while it opens.
   async function follow(): Promise<void> {
     const act = actOf(controller.open);
-    if (!act || act.key === staged.key) return;
+    if (!act || (act.key === staged.key && !staged.diff?.isStale?.())) return;
     staged = { key: act.key, diff: act.diff?.() };
     const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
     await staged.diff?.show(placement);
@@ -28,8 +32,7 @@ export function stageDiffs(controller: Controller, log: (line: string) => void):
     await vscode.window.tabGroups.close(outdated().filter(isClean), true);
   }
 
-  const outdated = () =>
-    vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter((tab) => isOurs(tab) && !staged.diff?.isIn(tab)));
+  const outdated = () => allTabs().filter((tab) => isOurs(tab) && !staged.diff?.isIn(tab));
 
   return vscode.Disposable.from(
     controller.onDidChange(() => void follow().catch((error) => log(`A diff could not be shown: ${messageOf(error)}`))),

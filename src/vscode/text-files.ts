@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 
 export interface TextSource {
-  read(uri: vscode.Uri): Promise<string>;
+  /** A text, or bytes for the editor to decode. */
+  read(uri: vscode.Uri): Promise<string | Uint8Array>;
   /** Without it, the texts are read-only. */
   write?(uri: vscode.Uri, text: string): Promise<void>;
   /** For a text that can change, or that is read-only among writable ones. */
@@ -22,7 +23,10 @@ export function serveTexts(scheme: string, source: TextSource): vscode.Disposabl
         return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
       return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0, ...(await source.stat?.(uri)) };
     },
-    readFile: async (uri) => vscode.workspace.encode(await source.read(uri), { encoding: losslessFor(uri) }),
+    async readFile(uri) {
+      const read = await source.read(uri);
+      return typeof read === "string" ? vscode.workspace.encode(read, { encoding: losslessFor(uri) }) : read;
+    },
     writeFile: async (uri, bytes) => source.write?.(uri, await vscode.workspace.decode(bytes, { uri })),
     readDirectory: () => [],
     createDirectory: refuse,

@@ -1,6 +1,6 @@
 import { align, type Change } from "./align.ts";
-import { type Lines, linesOf } from "./lines.ts";
-import { inSlices } from "./pace.ts";
+import { type Lines, linesOf, plural } from "./lines.ts";
+import { inSlices, pace } from "./pace.ts";
 import { warningsFor } from "./warnings.ts";
 
 export interface Comparison {
@@ -11,29 +11,20 @@ export interface Comparison {
   warnings: string[];
 }
 
+/** Changes that lie close together, and the lines that they span with their context. */
+interface Hunk extends Change {
+  changes: Change[];
+}
+
 const CONTEXT = 3;
+const WIDE_CONTEXT = 10;
 const PATCH_CHARACTERS = 60_000;
 const LINE_CHARACTERS = 4000;
 
 export async function compare(path: string, beforeText: string, afterText: string): Promise<Comparison> {
   if (beforeText === afterText) return { added: 0, removed: 0, patch: "", warnings: [] };
-  const before = await linesOf(beforeText);
-  const after = await linesOf(afterText);
-  const changes = await align(before, after, "compared");
-
-  const hunks: Change[][] = [];
-  let added = 0;
-  let removed = 0;
-  await inSlices(changes.length, (from, to) => {
-    for (const change of changes.slice(from, to)) {
-      added += change.newTo - change.newFrom;
-      removed += change.oldTo - change.oldFrom;
-      const hunk = hunks.at(-1);
-      if (hunk && change.oldFrom - (hunk.at(-1)?.oldTo ?? 0) <= 2 * CONTEXT) hunk.push(change);
-      else hunks.push([change]);
-    }
-  });
-
+  const { hunks, ...difference } = await differenceOf(beforeText, afterText, CONTEXT);
+  const { before, after, added, removed } = difference;
   let patch = `--- a/${path}\n+++ b/${path}\n`;
   for (const row of rowsOf(hunks, before, after)) {
     if (patch.length + row.length > PATCH_CHARACTERS) {
@@ -42,25 +33,60 @@ export async function compare(path: string, beforeText: string, afterText: strin
     }
     patch += `${row}\n`;
   }
-  return { added, removed, patch, warnings: await warningsFor({ before, after, changes, added, removed }) };
+  return { added, removed, patch, warnings: await warningsFor(difference) };
 }
 
-function* rowsOf(hunks: Change[][], before: Lines, after: Lines): Generator<string> {
+/** Both texts cut down to the lines around their changes. A line that is the same on each side stands for each cut. */
+export async function changedParts(beforeText: string, afterText: string): Promise<[before: string, after: string]> {
+  const { before, after, hunks } = await differenceOf(beforeText, afterText, WIDE_CONTEXT);
+  const cut = (lines: number, next: string) => (lines ? `⋯ ${plural(lines, "unchanged line")}${next} ⋯\n` : "");
+  let left = "";
+  let right = "";
+  let shown = 0;
+  for (const { oldFrom, oldTo, newFrom, newTo } of hunks) {
+    const gap = cut(newFrom - shown, `, then line ${newFrom + 1}`);
+    left += gap + beforeText.slice(before.start(oldFrom), before.start(oldTo));
+    right += gap + afterText.slice(after.start(newFrom), after.start(newTo));
+    shown = newTo;
+    await pace();
+  }
+  const rest = cut(after.count - shown, "");
+  return [left + rest, right + rest];
+}
+
+async function differenceOf(beforeText: string, afterText: string, context: number) {
+  const before = await linesOf(beforeText);
+  const after = await linesOf(afterText);
+  const changes = await align(before, after, "compared");
+  const hunks: Hunk[] = [];
+  let added = 0;
+  let removed = 0;
+  await inSlices(changes.length, (from, to) => {
+    for (const change of changes.slice(from, to)) {
+      added += change.newTo - change.newFrom;
+      removed += change.oldTo - change.oldFrom;
+      const lead = Math.min(context, change.oldFrom);
+      const trail = Math.min(context, before.count - change.oldTo);
+      const end = { oldTo: change.oldTo + trail, newTo: change.newTo + trail };
+      const hunk = hunks.at(-1);
+      if (hunk && change.oldFrom - lead <= hunk.oldTo) Object.assign(hunk, end).changes.push(change);
+      else hunks.push({ oldFrom: change.oldFrom - lead, newFrom: change.newFrom - lead, ...end, changes: [change] });
+    }
+  });
+  return { before, after, changes, hunks, added, removed };
+}
+
+function* rowsOf(hunks: Hunk[], before: Lines, after: Lines): Generator<string> {
   for (const hunk of hunks) {
-    const first = hunk[0];
-    const last = hunk.at(-1);
-    if (!first || !last) continue;
-    const lead = Math.min(CONTEXT, first.oldFrom);
-    const trail = Math.min(CONTEXT, before.count - last.oldTo);
-    yield `@@ -${range(first.oldFrom - lead, last.oldTo + trail)} +${range(first.newFrom - lead, last.newTo + trail)} @@`;
-    let line = first.oldFrom - lead;
-    for (const change of hunk) {
+    yield `@@ -${range(hunk.oldFrom, hunk.oldTo)} +${range(hunk.newFrom, hunk.newTo)} @@`;
+    let line = hunk.oldFrom;
+    for (const change of hunk.changes) {
       yield* marked(" ", before, line, change.oldFrom);
       yield* marked("-", before, change.oldFrom, change.oldTo);
       yield* marked("+", after, change.newFrom, change.newTo);
       line = change.oldTo;
     }
-    yield* marked(" ", before, line, line + trail);
+    yield* marked(" ", before, line, hunk.oldTo);
   }
 }
 

@@ -42,7 +42,8 @@ async function task(window, model, path) {
   async function act(command, argument) {
     await window.execute(`taskContract.${command}`, argument);
     await until(`the end of ${command}`, async () => !(await window.current()).busy, 120_000);
-    if (command === "authorizeNext" || command === "apply") await drawn(window);
+    const title = { authorizeNext: "proposal", apply: "on disk", keep: "whole diff" }[command];
+    if (title) await drawn(window, title);
   }
   await act("new", { request: "Rename a row" });
   for (const command of ["approve", "authorizeNext", "apply", "keep", "runChecks", "validate", "accept"]) {
@@ -60,13 +61,14 @@ async function plainDiff(window, file, text) {
       vscode.commands.executeCommand("vscode.diff", ...[file, `${file}.new`].map((each) => vscode.Uri.file(each))),
     file,
   );
-  await drawn(window);
+  await drawn(window, ".new");
   writeFileSync(file, changed);
   await sleep(1500);
 }
 
 /** Not `window.diff()`, whose copy of both texts would itself block the host. */
-async function drawn(window) {
+async function drawn(window, title) {
+  await window.page.getByRole("tab", { name: title }).waitFor();
   await window.page.locator(".monaco-diff-editor .editor.modified .line-insert").first().waitFor({ state: "attached" });
   await sleep(500);
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { applyPatch } from "diff";
 import fc from "fast-check";
-import { compare } from "../../../src/workspace/compare.ts";
+import { changedParts, compare } from "../../../src/workspace/compare.ts";
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
 const warnings = async (before, after) => (await compare("f", before, after)).warnings.join("\n");
@@ -88,5 +88,45 @@ describe("comparing two texts", () => {
       const found = await warnings("a\nb\n", `a\nb${String.fromCodePoint(Number.parseInt(code, 16))}\n`);
       assert.ok(found.includes(`(U+${code}), first on line 2`), code);
     }
+  });
+});
+
+describe("the changed parts of two texts", () => {
+  const lines = (from, to) => numbered(to - from + 1, (index) => `line ${from + index}`);
+
+  it("keeps ten lines around each change, and says where the new text goes on", async () => {
+    const before = lines(1, 100);
+    const after = before.replace("line 20\n", "twenty\nand more\n").replace("line 70\n", "");
+    const [start, middle, end] = [
+      "9 unchanged lines, then line 10",
+      "29 unchanged lines, then line 61",
+      "20 unchanged lines",
+    ];
+    const framed = (first, second) => `⋯ ${start} ⋯\n${first}⋯ ${middle} ⋯\n${second}⋯ ${end} ⋯\n`;
+    assert.deepEqual(await changedParts(before, after), [
+      framed(lines(10, 30), lines(60, 80)),
+      framed(`${lines(10, 19)}twenty\nand more\n${lines(21, 30)}`, lines(60, 69) + lines(71, 80)),
+    ]);
+  });
+
+  it("cuts only what both texts share", async () => {
+    const line = fc
+      .tuple(fc.oneof(fc.nat(3), fc.nat(100_000)), fc.constantFrom("\n", "\r\n"))
+      .map((pair) => pair.join(""));
+    const splices = fc.array(fc.tuple(fc.nat(500), fc.nat(30), fc.array(line)), { maxLength: 4 });
+    const original = fc.array(line, { maxLength: 500, size: "max" });
+    const property = fc.asyncProperty(original, splices, fc.constantFrom("", "end"), async (old, changes, last) => {
+      const before = old.join("");
+      const after =
+        changes.reduce((all, [at, count, added]) => all.toSpliced(at, count, ...added), old).join("") + last;
+      const rows = after.split(/(?<=\n)/);
+      const refilled = (part) =>
+        part.replace(/⋯ (\d+) unchanged lines?(?:, then line (\d+))? ⋯\n/g, (_, count, next) => {
+          const end = next ? next - 1 : rows.length;
+          return rows.slice(end - count, end).join("");
+        });
+      assert.deepEqual((await changedParts(before, after)).map(refilled), [before, after]);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 200 });
   });
 });
