@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { hasCurrentTask } from "./store/places.ts";
+import { readBookmark } from "./store/bookmark.ts";
+import { hasCurrentTask, shelfFor } from "./store/places.ts";
 import type { TaskSummary } from "./task/summary.ts";
 import { openFolders } from "./vscode/buffers.ts";
 import { offerOnProblems } from "./vscode/requests.ts";
@@ -13,21 +14,29 @@ export interface TaskContractApi {
 
 let starting: Promise<Running> | undefined;
 
-/** Most windows have no task, so the rest of the code is loaded only once something needs it. */
+/** Most windows have no task under way, so the rest of the code is loaded only once something needs it. */
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
   const taskChanged = new vscode.EventEmitter<void>();
   const historyChanged = new vscode.EventEmitter<void>();
-  let summary: TaskSummary | undefined;
+  const [shelf, ...others] = openFolders()
+    .map((root) => shelfFor(context.globalStorageUri.fsPath, root))
+    .filter(hasCurrentTask);
+  const bookmark = shelf && !others.length ? readBookmark(shelf) : undefined;
+  let summary = bookmark?.summary;
 
+  const listeners = {
+    onTask(next?: TaskSummary) {
+      summary = next;
+      taskChanged.fire();
+    },
+    onHistory: () => historyChanged.fire(),
+  };
   function running(): Promise<Running> {
-    starting ??= (require("./wiring.cjs").start as typeof start)(context, {
-      onTask(next) {
-        summary = next;
-        taskChanged.fire();
-      },
-      onHistory: () => historyChanged.fire(),
-    });
+    starting ??= (require("./wiring.cjs").start as typeof start)(context, listeners, bookmark);
     return starting;
+  }
+  function restoreSoon(): void {
+    if (bookmark && !starting) setImmediate(running);
   }
 
   const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
@@ -45,8 +54,21 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
       getTreeItem: (item) => item,
     }),
   );
-  if (openFolders().some((root) => hasCurrentTask(context.globalStorageUri.fsPath, root))) await running();
-  return { current: () => structuredClone(summary), onDidChange: taskChanged.event };
+  if (bookmark?.finished) void vscode.commands.executeCommand("setContext", "taskContract.hasTask", true);
+  else if (bookmark) restoreSoon();
+  else if (shelf) await running();
+
+  // Whoever looks at a finished task is also told of its changes.
+  return {
+    current() {
+      restoreSoon();
+      return structuredClone(summary);
+    },
+    onDidChange(...subscription) {
+      restoreSoon();
+      return taskChanged.event(...subscription);
+    },
+  };
 }
 
 export async function deactivate(): Promise<void> {

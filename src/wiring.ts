@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { Controller } from "./controller/controller.ts";
 import { Sidebar } from "./sidebar/provider.ts";
+import type { Bookmark } from "./store/bookmark.ts";
 import type { TaskSummary } from "./task/summary.ts";
 import { serveHeads } from "./vscode/codec.ts";
 import { commandRunner } from "./vscode/commands.ts";
@@ -24,7 +25,7 @@ interface Listeners {
 }
 
 /** Puts the parts together. Resolves once the last task is back and settled. */
-export async function start(context: vscode.ExtensionContext, { onTask, onHistory }: Listeners) {
+export async function start(context: vscode.ExtensionContext, { onTask, onHistory }: Listeners, known?: Bookmark) {
   const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
   const ports = createPorts(context, channel);
   const controller = new Controller(ports);
@@ -37,7 +38,7 @@ export async function start(context: vscode.ExtensionContext, { onTask, onHistor
     serveStored(ports.storage),
     serveProposals(controller),
     serveContract(controller),
-    watchSummary(controller, onTask),
+    watchSummary(controller, onTask, known),
     watchHistory(controller, onHistory),
     sidebar.watch(),
   );

@@ -5,6 +5,7 @@ import { summarize, type TaskSummary } from "../task/summary.ts";
 import { Desk, elsewhereNotice } from "./desk.ts";
 import { handle } from "./handle.ts";
 import type { Intent } from "./intents.ts";
+import { leaveBookmark } from "./leaving.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Ports } from "./ports.ts";
 import { findNewProblems, scanOutside } from "./side-effects.ts";
@@ -96,7 +97,9 @@ export class Controller {
   async dispose(): Promise<void> {
     this.disposed = true;
     await this.queue;
+    const { open } = this;
     await this.desk.close();
+    if (open) await leaveBookmark(open).catch((error) => this.desk.ports.log(messageOf(error)));
   }
 
   /** A refusal stays on screen until the task moves on. */

@@ -16,5 +16,6 @@ export const shelfFor = (storage: string, root: string): Shelf => ({
 /** Holds the id of the current task, or nothing. */
 export const currentFile = (shelf: Shelf) => join(shelf.directory, "current");
 
-export const hasCurrentTask = (storage: string, root: string) =>
-  Boolean(statSync(currentFile(shelfFor(storage, root)), { throwIfNoEntry: false })?.size);
+export const bookmarkFile = (shelf: Shelf) => join(shelf.directory, "bookmark.json");
+
+export const hasCurrentTask = (shelf: Shelf) => Boolean(statSync(currentFile(shelf), { throwIfNoEntry: false })?.size);

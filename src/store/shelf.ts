@@ -7,7 +7,7 @@ import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
 import { replaceFile } from "./blobs.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
-import { currentFile, type Shelf } from "./places.ts";
+import { bookmarkFile, currentFile, type Shelf } from "./places.ts";
 
 const card = z.object({
   length: z.number(),
@@ -39,7 +39,9 @@ export async function sessionsOf(shelf: Shelf, id: string): Promise<string[]> {
   return [...new Set(text.match(/(?<="session":")[\w-]+/g))];
 }
 
-export const deleteTask = (shelf: Shelf, id: string) => rm(taskDirectory(shelf, id), { recursive: true, force: true });
+export async function deleteTask(shelf: Shelf, id: string): Promise<void> {
+  for (const path of [taskDirectory(shelf, id), bookmarkFile(shelf)]) await rm(path, { recursive: true, force: true });
+}
 
 export const setCurrent = (shelf: Shelf, id: string) => replaceFile(currentFile(shelf), id);
 

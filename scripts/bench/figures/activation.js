@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bookmarkFile } from "../../../src/store/places.ts";
 import { startDefaultCline } from "../default-cline.js";
 import { alternately, median } from "../sampling.js";
 import { sampleEvents, storeTasks } from "../workloads.js";
@@ -11,7 +13,7 @@ export async function measure(rig) {
   const events = await sampleEvents(rig);
   const editor = await rig.editor();
   const [fresh, used] = [rig.sample(), rig.sample()];
-  await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
+  const shelf = await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
   let workers = 0;
 
   async function activation(folder) {
@@ -23,18 +25,23 @@ export async function measure(rig) {
     await editor.closeWindows();
     return time;
   }
+  function afterCrash() {
+    rmSync(bookmarkFile(shelf), { force: true });
+    return activation(used);
+  }
   async function importing() {
     const { importMs, stop } = await startDefaultCline();
     stop();
     return importMs;
   }
 
-  const samples = await alternately(rig.rounds(3), [() => activation(fresh), () => activation(used), importing]);
-  const [empty, full, baseline] = samples.map(median);
-  const common = { unit: "ms", baseline, against: "importing the SDK", ratio: 0.05 };
+  const samplers = [() => activation(fresh), afterCrash, () => activation(used), importing];
+  const [empty, crashed, full, baseline] = (await alternately(rig.rounds(3), samplers)).map(median);
+  const common = { unit: "ms", baseline, against: "importing the SDK" };
   return [
-    { name: "Activation", value: empty, ...common },
-    { name: "Activation with a task to restore, among 1,000", value: full, ...common },
+    { name: "Activation", value: empty, ...common, ratio: 0.05 },
+    { name: "Activation with a task under way, among 1,000", value: full, ...common, ratio: 0.05 },
+    { name: "The same after a crash, until the task is settled", value: crashed, ...common },
     { name: "Workers started by activation", value: workers, atMost: 0 },
   ];
 }
