@@ -1,13 +1,14 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { replaceFile } from "../store/blobs.ts";
-import { type Bookmark, stampAt } from "../store/bookmark.ts";
+import type { Bookmark } from "../store/bookmark.ts";
 import { isOutdated } from "../store/journal.ts";
 import { bookmarkFile, currentFile, shelfFor } from "../store/places.ts";
 import { currentOn, lockDirectory } from "../store/shelf.ts";
 import { interrupt, settle } from "../task/settle.ts";
 import { isFinished, taskPaths } from "../task/state.ts";
 import { summarize } from "../task/summary.ts";
+import { stampAt } from "../workspace/snapshot.ts";
 import type { OpenTask } from "./open-task.ts";
 
 /** Lets the next activation answer without restoring, unless restoring would change the task or find it taken. */

@@ -5,7 +5,7 @@ import { append, type Journal } from "../store/journal.ts";
 import type { Hash, TaskEvent } from "../task/events.ts";
 import { interrupt, settle } from "../task/settle.ts";
 import { type Disk, pendingStep, type Task, taskPaths } from "../task/state.ts";
-import { fingerprint, snapshot } from "../workspace/snapshot.ts";
+import { fingerprints, snapshot } from "../workspace/snapshot.ts";
 import type { Target } from "../workspace/target.ts";
 import { clearLeftovers } from "../workspace/write.ts";
 import type { Live } from "./live.ts";
@@ -70,8 +70,7 @@ export class OpenTask {
   }
 
   async readDisk(): Promise<void> {
-    const read = taskPaths(this.task).map(async (path) => [path, await fingerprint(this.task.root, path)] as const);
-    this.disk = new Map(await Promise.all(read));
+    this.disk = await fingerprints(this.task.root, taskPaths(this.task));
   }
 
   async settle(): Promise<void> {

@@ -1,6 +1,6 @@
-import { lstatSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { TaskSummary } from "../task/summary.ts";
-import { stampOf } from "../workspace/snapshot.ts";
+import { stampAt } from "../workspace/snapshot.ts";
 import { bookmarkFile, type Shelf } from "./places.ts";
 
 /** What restoring the current task would give, for as long as none of the stamped files changes. Only a cache. */
@@ -19,9 +19,4 @@ export function readBookmark(shelf: Shelf): Bookmark | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function stampAt(file: string): string {
-  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats ? stampOf(stats) : "absent";
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { type BigIntStats, constants, type Stats } from "node:fs";
-import { access, type FileHandle, lstat, open, realpath } from "node:fs/promises";
+import { type BigIntStats, constants, lstatSync, realpathSync, type Stats } from "node:fs";
+import { access, type FileHandle, lstat, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { limits } from "../limits.ts";
 import { explained, ifAbsent } from "./faults.ts";
-import { inSlices } from "./pace.ts";
+import { inSlices, pace } from "./pace.ts";
 import { confine, foldersAbove } from "./paths.ts";
 
 export interface Snapshot {
@@ -16,8 +16,8 @@ export interface Snapshot {
   missingDirectory?: string;
 }
 
-/** Timestamps can be this coarse, so a younger file may change again without changing its stamp. */
-const RACY_MS = 2000;
+/** A younger file may change again without changing its stamp. Some file systems keep only whole seconds, or pairs. */
+const racyMs = ({ mtimeNs }: BigIntStats) => (mtimeNs % 1_000_000_000n ? 100 : 2000);
 const CACHED_FILES = 5000;
 const known = new Map<string, { stamp: string; hash: string }>();
 
@@ -46,7 +46,7 @@ export async function readProjectFile(
 
 /** The hash of a snapshot, without holding the bytes. What has no hash gets a word that is not hex. */
 export async function fingerprint(root: string, path: string): Promise<string | null> {
-  const remembered = await knownHashOf(join(root, path));
+  const remembered = knownHashOf(join(root, path));
   if (remembered) return remembered;
   const absolute = await confine(root, path).catch(() => undefined);
   if (!absolute) return "link";
@@ -58,19 +58,36 @@ export async function fingerprint(root: string, path: string): Promise<string | 
     const stamp = stampOf(stats);
     const hash = await hashOfFile(absolute);
     if (known.size >= CACHED_FILES) known.clear();
-    if (now - Math.max(Number(stats.ctimeMs), Number(stats.mtimeMs)) > RACY_MS) known.set(absolute, { stamp, hash });
+    if (now - Math.max(Number(stats.ctimeMs), Number(stats.mtimeMs)) > racyMs(stats))
+      known.set(absolute, { stamp, hash });
     return hash;
   } catch {
     return "unreadable";
   }
 }
 
-/** Every turn asks for every file of the task, so one that is unchanged and still in its place is not confined again. */
-async function knownHashOf(absolute: string): Promise<string | undefined> {
+export async function fingerprints(root: string, paths: string[]): Promise<Map<string, string | null>> {
+  const entries: Promise<[string, string | null]>[] = [];
+  for (const path of paths) {
+    entries.push(fingerprint(root, path).then((hash) => [path, hash]));
+    await pace();
+  }
+  return new Map(await Promise.all(entries));
+}
+
+/**
+ * Every turn asks for every file of the task, so one that is unchanged and still in its place is not confined again.
+ * Through the thread pool, these two calls would cost several times as much.
+ */
+function knownHashOf(absolute: string): string | undefined {
   const cached = known.get(absolute);
-  if (!cached) return undefined;
-  const [real, stats] = await Promise.all([realpath(absolute), lstat(absolute, { bigint: true })]).catch(() => []);
-  return real === absolute && stats && stampOf(stats) === cached.stamp ? cached.hash : undefined;
+  try {
+    return cached && stampAt(absolute) === cached.stamp && realpathSync.native(absolute) === absolute
+      ? cached.hash
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export async function hashOf(bytes: Uint8Array): Promise<string> {
@@ -116,6 +133,11 @@ export function assertWithinLimit(path: string, size: number): void {
 
 export function stampOf(stats: BigIntStats): string {
   return `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`;
+}
+
+export function stampAt(absolute: string): string {
+  const stats = lstatSync(absolute, { bigint: true, throwIfNoEntry: false });
+  return stats ? stampOf(stats) : "absent";
 }
 
 export async function missingFolderOf(root: string, path: string): Promise<string | undefined> {

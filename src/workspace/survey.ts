@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -116,9 +117,11 @@ async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = 
   const list = `${prefix.replace(/[^/]+/g, "..")}.gitmodules`;
   const [status, modules] = await Promise.all([
     statusOf(git, ["."]),
-    git(["config", "-z", "--file", list, "--get-regexp", "^submodule\\..*\\.path$"]),
+    existsSync(join(visibility.target.root, list))
+      ? git(["config", "-z", "--file", list, "--get-regexp", "^submodule\\..*\\.path$"]).then(recordsOf)
+      : [],
   ]);
-  const submodules = recordsOf(modules).map((record) => `${record.slice(record.indexOf("\n") + 1)}/`);
+  const submodules = modules.map((record) => `${record.slice(record.indexOf("\n") + 1)}/`);
   const reported = [...status.map(({ path }) => path), ...submodules]
     .filter((path) => path.startsWith(prefix))
     .map((path) => path.slice(prefix.length));
