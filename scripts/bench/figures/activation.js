@@ -15,6 +15,7 @@ export async function measure(rig) {
   const [fresh, used] = [rig.sample(), rig.sample()];
   const shelf = await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
   let workers = 0;
+  const loads = [];
 
   async function activation(folder) {
     const window = await rig.open(folder);
@@ -22,6 +23,7 @@ export async function measure(rig) {
     await sleep(500);
     if (window.workerPid()) workers++;
     const time = await window.evaluate(activationTime, id);
+    if (folder === fresh) loads.push(await window.evaluate(firstCommandTime));
     await editor.closeWindows();
     return time;
   }
@@ -42,6 +44,7 @@ export async function measure(rig) {
     { name: "Activation", value: empty, ...common, ratio: 0.05 },
     { name: "Activation with a task under way, among 1,000", value: full, ...common, ratio: 0.05 },
     { name: "The same after a crash, until the task is settled", value: crashed, ...common },
+    { name: "The first command, which loads the rest of the code", value: median(loads), ...common },
     { name: "Workers started by activation", value: workers, atMost: 0 },
   ];
 }
@@ -52,4 +55,10 @@ function activationTime(_vscode, id) {
   const at = (name) => marks.find((mark) => mark.name === `code/extHost/${name}/${id}`).startTime;
   const loading = at("didLoadExtensionCode") - at("willLoadExtensionCode");
   return loading + at("didActivateExtension") - at("willActivateExtension");
+}
+
+async function firstCommandTime(vscode) {
+  const start = performance.now();
+  await vscode.commands.executeCommand("taskContract.showLog");
+  return performance.now() - start;
 }

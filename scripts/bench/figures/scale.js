@@ -14,7 +14,8 @@ export async function measure(rig) {
   }
   return [
     ...(await restoring(shelves)),
-    ...(await growth(rig, "history", ["100", "1,000 past tasks, listed"], shelves)),
+    // A second listing would find the cards that the first one left.
+    ...(await growth(rig, "history", ["100", "1,000 past tasks, listed"], shelves, 1)),
     ...(await growth(rig, "contract", ["5", "50 files in a contract, all written"], [5, 50])),
     ...(await growth(rig, "file", ["1 MB", "A 10 MB file, written"], [MB, 10 * MB])),
     ...(await growth(rig, "reply", ["0.1 MB", "A 1 MB reply, read"], [MB / 10, MB])),
@@ -36,14 +37,16 @@ async function restoring(shelves) {
   return [{ name: "1,000 past tasks, current one restored", value, unit: "ms", baseline, against: "100", ratio: 1.2 }];
 }
 
-async function growth(rig, job, [against, name], sizes) {
-  const runs = [];
-  for (const size of sizes) {
+async function growth(rig, job, [against, name], sizes, rounds = 3) {
+  const script = join(import.meta.dirname, "../scale-process.js");
+  const samplers = sizes.map((size) => async () => {
     const input = JSON.stringify({ job, size, workerPath: await rig.workerPath() });
-    const script = join(import.meta.dirname, "../scale-process.js");
-    runs.push(JSON.parse(await run(process.execPath, ["--no-warnings", script, input], { quiet: true })));
-  }
-  const [usual, tenfold] = runs;
+    return JSON.parse(await run(process.execPath, ["--no-warnings", script, input], { quiet: true }));
+  });
+  const [usual, tenfold] = (await alternately(rig.rounds(rounds), samplers)).map((runs) => ({
+    time: median(runs.map(({ time }) => time)),
+    memory: median(runs.map(({ memory }) => memory)),
+  }));
   return [
     { name: `${name}: time`, value: tenfold.time, unit: "ms", baseline: usual.time, against, ratio: 10 },
     { name: `${name}: memory`, value: tenfold.memory, unit: "MB", baseline: usual.memory, against, ratio: 10 },
