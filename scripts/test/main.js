@@ -2,7 +2,7 @@ import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { root, typedPath } from "../setup/paths.js";
-import { tiers } from "./tiers.js";
+import { prepare, tiers } from "./tiers.js";
 
 /** `npm test -- [TIER…] [FILE…] [mocha options]` */
 export async function main(args) {
@@ -11,6 +11,7 @@ export async function main(args) {
   const temporary = scratchDirectory("run", process.platform === "darwin" ? "/tmp" : undefined);
   Object.assign(process.env, { TMPDIR: temporary, TEMP: temporary, TMP: temporary });
 
+  prepare(selection.map(([tier]) => tier));
   const results = [];
   for (const [tier, files] of selection) {
     console.log(`\n=== ${tier} ===`);

@@ -6,6 +6,11 @@ import { run } from "../setup/processes.js";
 let building;
 const vsix = () => (building ??= obtainVsix());
 
+/** Starts the build that later tiers need while the first ones run. Its failure is reported by those tiers. */
+export function prepare(names) {
+  if (names.includes("editor") || names.includes("browser")) vsix().catch(() => {});
+}
+
 /** Each runs `files` with mocha's `options`, and leaves its counts in `totalsFile`. */
 export const tiers = {
   unit: (job) => runMocha(job),

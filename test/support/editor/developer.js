@@ -54,10 +54,11 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
       await me.run("approve");
     },
 
-    /** Puts the project back as it was committed. */
-    reset() {
+    /** Puts the project back as it was committed. An edit before the editor has noticed would be a save conflict. */
+    async reset() {
       git(me.root, "checkout", "--", ".");
       git(me.root, "clean", "-fdq");
+      await until("the editor to load its files again", () => me.window.evaluate(matchesDisk));
     },
 
     run: (name, ...args) => me.window.execute(`taskContract.${name}`, ...args),
@@ -77,4 +78,11 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
   });
   after(() => me.model.close());
   return me;
+}
+
+function matchesDisk(vscode) {
+  const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
+  return vscode.workspace.textDocuments
+    .filter(({ uri, isDirty }) => uri.scheme === "file" && !isDirty && existsSync(uri.fsPath))
+    .every((document) => document.getText() === readFileSync(document.uri.fsPath, "utf8"));
 }
