@@ -4,6 +4,7 @@ import { hasCurrentTask, shelfFor } from "./store/places.ts";
 import type { TaskSummary } from "./task/summary.ts";
 import { openFolders } from "./vscode/buffers.ts";
 import { offerOnProblems } from "./vscode/requests.ts";
+import { schemes, serveTexts } from "./vscode/text-files.ts";
 import type { Running, start } from "./wiring.ts";
 
 /** What other extensions get. It is read-only. */
@@ -18,6 +19,7 @@ let starting: Promise<Running> | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
   const taskChanged = new vscode.EventEmitter<void>();
   const historyChanged = new vscode.EventEmitter<void>();
+  const contractChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   const [shelf, ...others] = openFolders()
     .map((root) => shelfFor(context.globalStorageUri.fsPath, root))
     .filter(hasCurrentTask);
@@ -30,6 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
       taskChanged.fire();
     },
     onHistory: () => historyChanged.fire(),
+    onContract: (uri: vscode.Uri) => contractChanged.fire([{ type: vscode.FileChangeType.Changed, uri }]),
   };
   function running(): Promise<Running> {
     starting ??= (require("./wiring.cjs").start as typeof start)(context, listeners, bookmark);
@@ -42,6 +45,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
   const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
   context.subscriptions.push(
     offerOnProblems(),
+    serveTexts(schemes.stored, async () => (await running()).texts.stored, { isReadonly: true }),
+    serveTexts(schemes.proposal, async () => (await running()).texts.proposal, { isReadonly: false }),
+    serveTexts(schemes.contract, async () => (await running()).texts.contract, {
+      isReadonly: false,
+      onDidChange: contractChanged.event,
+    }),
     ...commands.map(({ command }) =>
       vscode.commands.registerCommand(command, async (first, second) => (await running()).run(command, first, second)),
     ),

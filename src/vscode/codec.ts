@@ -22,7 +22,8 @@ export const editorCodec: Codec = {
   encode: async (text, encoding) => vscode.workspace.encode(text, { encoding }),
 };
 
-export const serveHeads = () => serveTexts(headScheme, { read: async (uri) => heads.get(idOf(uri)) ?? "" });
+export const serveHeads = () =>
+  serveTexts(headScheme, async () => ({ read: async (uri) => heads.get(idOf(uri)) ?? "" }), { isReadonly: true });
 
 async function encodingOf(path: string, bytes: Uint8Array): Promise<string> {
   const uri = vscode.Uri.file(path);

@@ -17,9 +17,10 @@ import { currentTask } from "./gestures.ts";
 import { allTasks, describePast } from "./history.ts";
 import { warn, withoutIcons } from "./messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "./model-picker.ts";
-import { proposalScheme, stepOf } from "./proposal-tab.ts";
+import { stepOf } from "./proposal-tab.ts";
 import { fromFile, fromProblem, fromSelection, type Request } from "./requests.ts";
 import { modelLabel } from "./run-settings.ts";
+import { schemes } from "./text-files.ts";
 
 export interface Parts {
   context: vscode.ExtensionContext;
@@ -63,7 +64,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
   const ask = (prompt: string) => vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
   /** A button in a diff's title bar passes the proposal that it is above. */
   const onScreen = (argument: unknown) =>
-    argument instanceof vscode.Uri && argument.scheme === proposalScheme ? stepOf(argument) : undefined;
+    argument instanceof vscode.Uri && argument.scheme === schemes.proposal ? stepOf(argument) : undefined;
   const plain = (argument: unknown) => (argument instanceof vscode.Uri ? undefined : argument);
 
   async function choose(argument: unknown, placeHolder: string) {

@@ -4,15 +4,16 @@ import { limits } from "../limits.ts";
 import { refuse } from "../task/refusal.ts";
 import { isFinished, shownRevision, type Task } from "../task/state.ts";
 import { parseContract } from "../tcaf/contract.ts";
-import { queryOf, serveTexts, textUri } from "./text-files.ts";
+import { queryOf, schemes, type TextSource, textUri } from "./text-files.ts";
 
-const scheme = "task-contract-text";
+const scheme = schemes.contract;
 
 const uriOf = ({ id }: Task) => textUri(scheme, "Task Contract.md", { id });
 
 const textOf = (task: Task) => (task.reply?.kind === "unknown" ? task.reply.text : shownRevision(task)?.text);
 
 let currentId: string | undefined;
+let shown: { text?: string; mtime: number } = { mtime: Date.now() };
 
 export async function editContract(task?: Task): Promise<void> {
   if (!task || textOf(task) === undefined) refuse("There is no contract to edit yet.");
@@ -25,20 +26,29 @@ export const hasUnsavedContract = () =>
     ({ uri, isDirty }) => isDirty && uri.scheme === scheme && queryOf(uri).get("id") === currentId,
   );
 
-/** The contract's text as a file, with its problems marked. Saving it makes a new revision, which needs approval. */
-export function serveContract(controller: Controller): vscode.Disposable {
-  const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
-  const diagnostics = vscode.languages.createDiagnosticCollection("Task Contract");
-  let shown: { text?: string; mtime: number } = { mtime: Date.now() };
-
+/** The contract's text as a file. Saving it makes a new revision, which needs approval. */
+export function contractTexts(controller: Controller): TextSource {
   async function read(uri: vscode.Uri): Promise<string> {
-    await controller.ready;
     const task = controller.open?.task;
     const text = task?.id === queryOf(uri).get("id") ? textOf(task) : undefined;
     if (text === undefined)
       throw vscode.FileSystemError.FileNotFound("This contract's task is no longer the current one.");
     return text;
   }
+  return {
+    read,
+    stat: async (uri) => ({ size: (await read(uri)).length, mtime: shown.mtime }),
+    async write(uri, text) {
+      await read(uri);
+      const refusal = await controller.dispatch({ type: "editContract", text });
+      if (refusal) throw new Error(refusal.text);
+    },
+  };
+}
+
+/** Keeps that file up to date, and marks its problems. */
+export function watchContract(controller: Controller, onChange: (uri: vscode.Uri) => void): vscode.Disposable {
+  const diagnostics = vscode.languages.createDiagnosticCollection("Task Contract");
 
   function mark(document: vscode.TextDocument): void {
     if (document.uri.scheme !== scheme || document.getText().length > limits.replyBytes) return;
@@ -58,24 +68,13 @@ export function serveContract(controller: Controller): vscode.Disposable {
   }
 
   return vscode.Disposable.from(
-    changed,
     diagnostics,
-    serveTexts(scheme, {
-      read,
-      stat: async (uri) => ({ size: (await read(uri)).length, mtime: shown.mtime }),
-      onDidChange: changed.event,
-      async write(uri, text) {
-        await read(uri);
-        const refusal = await controller.dispatch({ type: "editContract", text });
-        if (refusal) throw new Error(refusal.text);
-      },
-    }),
     controller.onDidChange(() => {
       const task = controller.open?.task;
       currentId = task?.id;
       if (!task || textOf(task) === shown.text) return;
       shown = { text: textOf(task), mtime: Date.now() };
-      changed.fire([{ type: vscode.FileChangeType.Changed, uri: uriOf(task) }]);
+      onChange(uriOf(task));
     }),
     vscode.workspace.onDidOpenTextDocument(mark),
     vscode.workspace.onDidSaveTextDocument(mark),

@@ -124,11 +124,10 @@ function many(what: string, rowsOf: () => Promise<vscode.Uri[][]>): Diff {
   return {
     isIn,
     async show(placement) {
-      if (placement?.background) return;
-      const rows = await rowsOf();
+      const rows = placement?.background ? undefined : await rowsOf();
       const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
       await vscode.window.tabGroups.close(earlier, true);
-      await vscode.commands.executeCommand("vscode.changes", title, rows);
+      if (rows) await vscode.commands.executeCommand("vscode.changes", title, rows);
     },
   };
 }

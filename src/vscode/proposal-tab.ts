@@ -1,11 +1,9 @@
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import type { Authorization } from "../task/state.ts";
-import { queryOf, serveTexts, textUri } from "./text-files.ts";
+import { queryOf, schemes, type TextSource, textUri } from "./text-files.ts";
 
-export const proposalScheme = "task-contract-proposal";
-
-export const proposalUri = ({ path, step }: Authorization) => textUri(proposalScheme, path, { step });
+export const proposalUri = ({ path, step }: Authorization) => textUri(schemes.proposal, path, { step });
 
 export const stepOf = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
 
@@ -14,19 +12,18 @@ const taken = new WeakMap<vscode.TextDocument, string>();
 const discarding = new Set<string>();
 
 /** The editable side of a proposal's diff. Saving it records the developer's version, and writes nothing. */
-export function serveProposals(controller: Controller): vscode.Disposable {
-  async function waiting(uri: vscode.Uri) {
-    await controller.ready;
+export function proposalTexts(controller: Controller): TextSource {
+  function waiting(uri: vscode.Uri) {
     const { open } = controller;
     const { step, origin, proposal } = open?.task.authorization ?? {};
     return open && origin && proposal && step === stepOf(uri) ? { open, origin, proposal } : undefined;
   }
-  return serveTexts(proposalScheme, {
+  return {
     async stat(uri) {
-      return (await waiting(uri))?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {};
+      return waiting(uri)?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {};
     },
     async read(uri) {
-      const found = await waiting(uri);
+      const found = waiting(uri);
       return found ? found.open.text(found.proposal.after, found.origin.encoding) : "";
     },
     async write(uri, text) {
@@ -34,7 +31,7 @@ export function serveProposals(controller: Controller): vscode.Disposable {
       const refusal = await controller.dispatch({ type: "editProposal", step: stepOf(uri), text });
       if (refusal) throw new Error(refusal.text);
     },
-  });
+  };
 }
 
 export function unsavedProposal(step: string): string | undefined {
@@ -57,4 +54,4 @@ export async function releaseProposal(step: string): Promise<void> {
 }
 
 const documentOf = (step: string) =>
-  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === proposalScheme && stepOf(uri) === step);
+  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === schemes.proposal && stepOf(uri) === step);

@@ -6,8 +6,8 @@ import { isImplemented } from "../task/progress.ts";
 import { isFinished, pendingStep, underReview, writtenPaths } from "../task/state.ts";
 import { allTabs } from "./buffers.ts";
 import { type Diff, fileDiff, type Placement, taskDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
-import { proposalScheme, releaseProposal, stepOf } from "./proposal-tab.ts";
-import { storedScheme } from "./stored-tab.ts";
+import { releaseProposal, stepOf } from "./proposal-tab.ts";
+import { schemes } from "./text-files.ts";
 
 /** A diff that came to the front any sooner after a keystroke would take the next ones. */
 const typingMs = 2000;
@@ -63,11 +63,11 @@ function actOf(open?: OpenTask): { key: string; diff?(): Diff } | undefined {
 function isOurs(tab: vscode.Tab): boolean {
   if (tab.isPinned) return false;
   if (!(tab.input instanceof vscode.TabInputTextDiff)) return tab.label.startsWith(titlePrefix);
-  return proposalIn(tab) !== undefined || tab.input.original.scheme === storedScheme;
+  return proposalIn(tab) !== undefined || tab.input.original.scheme === schemes.stored;
 }
 
 const proposalIn = ({ input }: vscode.Tab) =>
-  input instanceof vscode.TabInputTextDiff && input.modified.scheme === proposalScheme
+  input instanceof vscode.TabInputTextDiff && input.modified.scheme === schemes.proposal
     ? stepOf(input.modified)
     : undefined;
 

@@ -1,51 +1,51 @@
 import assert from "node:assert/strict";
 import { developer } from "../support/editor/developer.js";
 import { editor } from "../support/editor/shared.js";
-import { until } from "../support/editor/until.js";
 import { contractOn, proposing } from "../support/replies.js";
 import { putFiles } from "../support/target.js";
 
 describe("a folder that is opened again", () => {
   const me = developer();
+  let original;
 
-  async function reopen(meanwhile = () => {}) {
-    await editor.closeWindows();
-    meanwhile();
-    me.window = await editor.open(me.root);
+  /** As a new workspace, which has no tabs to bring back. One of ours would load the code by itself. */
+  async function reopen() {
+    me.window = await editor.open([me.root]);
   }
-  const isLoaded = () =>
-    me.window.evaluate(async (vscode) => {
-      await vscode.extensions.getExtension("task-contract.task-contract").activate();
-      return Object.keys(process.getBuiltinModule("node:module")._cache).some((file) => file.endsWith("wiring.cjs"));
-    });
 
   it("shows by itself that a decision waits", async () => {
+    putFiles(me.root, { "notes.txt": "earlier\n" });
     await me.approve(contractOn(["notes.txt"]));
-    me.model.script(proposing({ content: "a\n" }));
+    me.model.script(proposing({ content: "later\n" }));
     await me.run("authorizeNext");
-    await me.when(({ busy }) => !busy);
-    for (const command of ["apply", "keep", "runChecks"]) await me.run(command);
-    await me.when(({ outcome }) => outcome === "PASS");
+    await me.seesDiff("notes.txt (proposal)");
+    await me.run("apply");
+    await me.seesDiff("notes.txt (on disk)");
+    original = await me.window.evaluate(
+      (vscode) => `${vscode.window.tabGroups.activeTabGroup.activeTab.input.original}`,
+    );
     await reopen();
     await me.window.page
       .locator(".statusbar")
-      .getByRole("button", { name: /^Task Contract: / })
+      .getByRole("button", { name: "Task Contract: Written: notes.txt" })
       .waitFor();
   });
 
-  it("loads nothing for a finished task until it is asked about, and then follows it", async () => {
-    await me.run("accept");
-    const accepted = await me.window.current();
+  it("knows a finished task without loading the rest of the code", async () => {
+    await me.run("abandon");
+    const task = await me.window.current();
     await reopen();
-    assert.equal(await isLoaded(), false);
-    assert.deepEqual(await me.window.current(), accepted);
-    await until("the rest of the code", isLoaded);
-    await me.run("commit", { message: "Add notes" });
-    await me.when(({ state }) => state === "COMMITTED");
+    const found = await me.window.evaluate(async (vscode) => {
+      const api = await vscode.extensions.getExtension("task-contract.task-contract").activate();
+      const loaded = Object.keys(process.getBuiltinModule("node:module")._cache).filter((file) => /wiring/.test(file));
+      return { loaded, task: api.current() };
+    });
+    assert.deepEqual(found, { loaded: [], task });
   });
 
-  it("answers from the disk at once if a file changed meanwhile", async () => {
-    await reopen(() => putFiles(me.root, { "notes.txt": "mine\n" }));
-    assert.equal((await me.window.current()).checks[0].status, "stale");
+  it("serves the tabs of a finished task", async () => {
+    await reopen();
+    const read = async (vscode, uri) => (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).getText();
+    assert.equal(await me.window.evaluate(read, original), "earlier\n");
   });
 });
