@@ -13,11 +13,11 @@ export function prepare(names) {
 
 /** Each runs `files` with mocha's `options`, and leaves its counts in `totalsFile`. */
 export const tiers = {
-  unit: (job) => runMocha(job),
+  unit: (job) => runMocha(sideBySide(job)),
   async agent(job) {
     const { bundleWorker } = await import("../bundle-worker.js");
     await bundleWorker();
-    await runMocha(job);
+    await runMocha(sideBySide(job));
   },
   async editor(job) {
     const { runInEditor } = await import("./in-editor.js");
@@ -28,6 +28,10 @@ export const tiers = {
     await runMocha({ ...job, options }, { TASK_CONTRACT_VSIX: await vsix() });
   },
 };
+
+/** Mocha refuses `.only` in parallel, so a single file is run as it is. */
+const sideBySide = (job) =>
+  job.files.length > 1 ? { ...job, options: ["--parallel", "--jobs=2", ...job.options] } : job;
 
 function runMocha({ files, options, totalsFile }, env) {
   const args = ["node_modules/mocha/bin/mocha.js", `--reporter=${join(root, "scripts/test/reporter.js")}`];

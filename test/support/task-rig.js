@@ -7,9 +7,11 @@ import { makeProject, putFiles } from "./target.js";
 
 let runtime;
 const windows = [];
-after(() => runtime?.close());
 
-/** Call it inside `describe`. All suites share one worker and one scripted model; a test's windows close after it. */
+/**
+ * Call it inside `describe`. A test's windows close after it.
+ * The suites of one process share a worker and a scripted model, which end with that process.
+ */
 export function useRig() {
   before(async () => {
     runtime ??= await startRuntime();
