@@ -1,9 +1,34 @@
-export function lineFor({ task, from, reply, usable, writes, passed, outside }) {
-  const applied = `${writes.filter((write) => write.applied).length} of ${writes.length} applied`;
-  const outcome = usable ? `${applied}, check ${passed ? "passed" : "failed"}` : `no usable contract (${reply})`;
+export function lineFor({
+  task,
+  from,
+  reply,
+  usable,
+  passed,
+  outside = [],
+  requests,
+  inputTokens,
+  outputTokens,
+  seconds,
+}) {
+  const outcome = usable === false ? `no usable contract (${reply})` : `check ${passed ? "passed" : "failed"}`;
+  const cost = `${requests} requests, ${inputTokens} tokens in, ${outputTokens} out, ${Math.round(seconds)} s`;
   const breach = outside.length ? `; CHANGED OUTSIDE THE CONTRACT: ${outside.join(", ")}` : "";
-  return `${task}, from its ${from}: ${outcome}${breach}`;
+  return `${task}${from === "reference" ? ", from its reference" : ""}: ${outcome} (${cost})${breach}`;
 }
+
+/** A row for each set of tasks, the same for our attempts and for Aider's. */
+export function totals(attempts) {
+  const own = attempts.filter(({ from }) => from !== "reference");
+  const rows = [...Map.groupBy(own, (attempt) => attempt.set)].map(([set, list]) => [
+    set,
+    share(list, (attempt) => attempt.passed),
+    mean(list, (attempt) => attempt.requests).toFixed(1),
+    ...["inputTokens", "outputTokens", "seconds"].map((key) => Math.round(mean(list, (attempt) => attempt[key]))),
+  ]);
+  return table(["Set, mean per task", "Passed", "Requests", "Input tokens", "Output tokens", "Seconds"], rows);
+}
+
+const mean = (list, value) => list.reduce((sum, item) => sum + value(item), 0) / list.length;
 
 /** Two Markdown tables. What started from a reference contract is never added to what started from a request. */
 export function report(attempts) {
@@ -39,10 +64,10 @@ function costs(attempts, suffix) {
     (step) => step.kind,
   );
   return [...byKind].map(([kind, steps]) => {
-    const mean = (key) => steps.reduce((sum, step) => sum + (step.usage?.[key] ?? 0), 0) / steps.length;
-    const tokens = ["inputTokens", "outputTokens"].map((key) => Math.round(mean(key)));
+    const usual = (key) => mean(steps, (step) => step.usage?.[key] ?? 0);
+    const tokens = ["inputTokens", "outputTokens"].map((key) => Math.round(usual(key)));
     const faults = steps.filter((step) => step.fault).length;
-    return [kind + suffix, steps.length, faults, mean("iterations").toFixed(1), ...tokens];
+    return [kind + suffix, steps.length, faults, usual("iterations").toFixed(1), ...tokens];
   });
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import which from "which";
+import { findConda, fromConda } from "./conda.js";
 import { cache } from "./paths.js";
 import { run } from "./processes.js";
 
@@ -60,11 +60,6 @@ function condaHas(conda, version) {
   );
 }
 
-async function fromConda(conda, home, ...names) {
-  await rm(home, { recursive: true, force: true });
-  await run(conda, ["create", "-y", "-q", "-p", home, "--override-channels", "-c", "conda-forge", ...names]);
-}
-
 /** conda-forge lags behind. The npm package compiles native modules, against the headers of the Node it asks for. */
 async function fromNpm(conda, home, version) {
   const name = `code-server@${version}`;
@@ -96,10 +91,6 @@ async function fromRelease(home, version) {
   await writeFile(join(home, name), response.body);
   await run("tar", ["-xzf", name, "--strip-components=1"], { cwd: home });
   await rm(join(home, name));
-}
-
-function findConda() {
-  return ["micromamba", "mamba", "conda"].find((name) => which.sync(name, { nothrow: true }));
 }
 
 function homeOf(version) {

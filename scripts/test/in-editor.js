@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -5,7 +6,7 @@ import { parseArgs } from "node:util";
 import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
 import { copySample } from "../../test/support/demo.js";
-import { testSettings, writeWorkspace } from "../../test/support/editor/editor.js";
+import { testSettings } from "../../test/support/editor/editor.js";
 import { atExit, scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
 import { root } from "../setup/paths.js";
@@ -20,6 +21,8 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
   const profile = createProfile(editor, directory);
   writeSettings(profile, testSettings);
   const folders = ["first", "second"].map((name) => copySample(join(directory, name)));
+  const workspace = join(directory, "test.code-workspace");
+  writeFileSync(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
   const isDesktop = editor.kind === "desktop";
   const removed = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
 
@@ -30,11 +33,7 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
     vscodeExecutablePath: isDesktop ? editor.launch[0] : join(import.meta.dirname, "launcher.js"),
     extensionDevelopmentPath,
     extensionTestsPath: join(root, "test/support/editor/suite.cjs"),
-    launchArgs: [
-      writeWorkspace(directory, folders),
-      ...profile.args,
-      ...(isDesktop ? ["--use-inmemory-secretstorage"] : []),
-    ],
+    launchArgs: [workspace, ...profile.args, ...(isDesktop ? ["--use-inmemory-secretstorage"] : [])],
     extensionTestsEnv: {
       // These are laid over our own environment, so a variable is left out only by being undefined.
       ...removed,

@@ -11,6 +11,8 @@ export interface Agent {
   /** Cline's catalogue, the usual providers first. */
   providers(): Promise<Provider[]>;
   models(provider: string): Promise<{ id: string; name?: string }[]>;
+  /** Never rejects: what cannot be learned is left out. */
+  traits(model: Model, proxy?: HttpProxy): Promise<Traits>;
   /** Sends one short request. Resolves to the fault's message, if there is one. */
   test(model: Model, proxy?: HttpProxy, signal?: AbortSignal): Promise<string | undefined>;
   pid(): number | undefined;
@@ -35,6 +37,12 @@ export interface Model {
   apiKey?: string;
 }
 
+/** What a model's server or the catalogue says about it. */
+export interface Traits {
+  tools?: boolean;
+  contextTokens?: number;
+}
+
 export interface HttpProxy {
   url: string;
   noProxy: string[];
@@ -51,6 +59,13 @@ export interface Turn {
   system: string;
   prompt: string;
   tools: HostTool[];
+  /** Sends no tools at all. The policy still applies to `tools`. */
+  withoutTools?: boolean;
+  /** A JSON schema that binds the reply, where the server can do that. */
+  replySchema?: Record<string, unknown>;
+  /** For a server that has to be told the size of the window, and that sets a reply no limit of its own. */
+  contextTokens?: number;
+  replyTokens?: number;
   /** Of the MCP tools, offer only those listed as read-only. */
   readOnly: boolean;
   policy: ToolPolicy;
@@ -66,12 +81,17 @@ export interface HostTool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
-  /** A successful call ends the run, and at most one succeeds in a turn. */
+  /** A successful call ends the run. A reply's calls of such tools are run once, `together`, and share the result. */
   endsRun?: boolean;
   /** A line such as "Read src/a.ts". Never throws. */
   describe(input: unknown): string;
   /** Never called with arguments that were cut off. Throwing lets the model retry. */
-  run(input: unknown, signal: AbortSignal): Promise<string>;
+  run(input: unknown, signal: AbortSignal, together?: Call[]): Promise<string>;
+}
+
+export interface Call {
+  name: string;
+  input: unknown;
 }
 
 /** A server whose references to secrets and variables are already resolved. */
@@ -94,6 +114,8 @@ export interface TurnIo {
   onProgress(progress: Progress): void;
   /** `input` is the call's arguments as indented JSON. */
   approve(call: { server: string; tool: string; input: string }): Promise<boolean>;
+  /** Hears a reply that called no tool. What it returns is said to the model, in the same session. */
+  hear?(text: string): Promise<string | undefined>;
 }
 
 export type Progress =
@@ -116,6 +138,8 @@ export interface TurnResult {
 export interface Fault {
   kind: FaultKind;
   message: string;
+  /** For "context": the size of the request that did not fit. */
+  characters?: number;
 }
 
 export type FaultKind =
@@ -125,6 +149,7 @@ export type FaultKind =
   | "rate-limit"
   | "server"
   | "context"
+  | "tools"
   | "loop"
   | "stall"
   | "cut-off"

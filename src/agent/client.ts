@@ -104,6 +104,12 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
           reply.type === "models" ? reply.models : undefined,
         ),
       ),
+    traits: (model, proxy) =>
+      withWorker((worker, id) =>
+        worker.request({ type: "traits", id, model, proxy }, (reply) =>
+          reply.type === "traits" ? reply.traits : undefined,
+        ),
+      ).catch(() => ({})),
     async test(model, proxy, signal = disposal.signal) {
       const turn = { ...probe, sessionId: randomUUID(), model, proxy };
       const { fault, finishReason } = await run(turn, { ...unattended, signal });

@@ -37,9 +37,10 @@ export async function hostTurn(turn: Turn, io: TurnIo, schedule: Schedule): Prom
           const tool = tools.find(({ name }) => name === message.name);
           if (!tool) throw new Error(`This step has no tool named ${message.name}.`);
           io.onProgress({ type: "activity", text: tool.describe(message.input) });
-          return tool.run(message.input, signal);
+          return tool.run(message.input, signal, message.together);
         });
       }
+      if (message.type === "hear") void answer(message.call, async () => (await io.hear?.(message.text)) ?? "");
       if (message.type === "approve") {
         const { server, tool, input } = message;
         void answer(message.call, async () => {
@@ -76,12 +77,12 @@ export async function hostTurn(turn: Turn, io: TurnIo, schedule: Schedule): Prom
   }
 }
 
-function offeredTools({ tools, policy, mcpServers }: Turn): HostTool[] {
+function offeredTools({ tools, policy, mcpServers, withoutTools }: Turn): HostTool[] {
   // Only the worker learns an MCP server's tools, so it checks those names.
   const mayBeMcp = (name: string) => name.includes("__") && Object.keys(mcpServers).length > 0;
   const problem = policyProblem(policy, (name) => mayBeMcp(name) || tools.some((tool) => tool.name === name));
   if (problem) throw new FaultError("settings", problem);
   const needed = tools.find((tool) => tool.endsRun && !offers(policy, tool.name));
   if (needed) throw new FaultError("settings", withheld(policy, needed.name));
-  return tools.filter((tool) => offers(policy, tool.name));
+  return tools.filter((tool) => !withoutTools && offers(policy, tool.name));
 }

@@ -8,6 +8,7 @@ export interface ToolPolicy {
 export function offers(policy: ToolPolicy, name: string): boolean {
   const lists = (names: string[]) => names.some((listed) => ourName(listed) === name);
   if (lists(policy.blocked)) return false;
+  if (alwaysEnabled.includes(name)) return true;
   return policy.enabled.length > 0 ? lists(policy.enabled) : name !== "run_commands";
 }
 
@@ -43,7 +44,18 @@ function ourName(listed: string): string {
   return name === "editor" || name === "apply_patch" ? "propose_write" : name;
 }
 
-const ours = ["list_files", "search_codebase", "read_files", "propose_write", "run_commands", "skills"];
+/** They only say what a reply could also say in text, so a list of enabled tools need not name them. */
+const alwaysEnabled = ["submit_contract", "request_changes"];
+
+const ours = [
+  "list_files",
+  "search_codebase",
+  "read_files",
+  "propose_write",
+  "run_commands",
+  "skills",
+  ...alwaysEnabled,
+];
 
 const notOffered = new Map([
   ["fetch_web_content", "it could send project text to any address (an MCP server can fetch, with a click per call)"],

@@ -22,16 +22,19 @@ const mcpServer = z.object({
   secrets: names.optional(),
 });
 
+const model = z.object({
+  provider: z.string(),
+  id: z.string(),
+  baseUrl: z.string().optional(),
+  apiKey: z.string().optional(),
+});
+const proxy = z.object({ url: z.string(), noProxy: names }).optional();
+
 const turn = z.object({
   sessionId: z.string(),
   resume: z.boolean(),
   keep: z.boolean(),
-  model: z.object({
-    provider: z.string(),
-    id: z.string(),
-    baseUrl: z.string().optional(),
-    apiKey: z.string().optional(),
-  }),
+  model,
   system: z.string(),
   prompt: z.string(),
   tools: z.array(
@@ -42,11 +45,15 @@ const turn = z.object({
       endsRun: z.boolean().optional(),
     }),
   ),
+  withoutTools: z.boolean().optional(),
+  replySchema: z.record(z.string(), z.unknown()).optional(),
+  contextTokens: z.number().optional(),
+  replyTokens: z.number().optional(),
   readOnly: z.boolean(),
   policy: z.object({ enabled: names, blocked: names }),
   skills: names,
   mcpServers: z.record(z.string(), mcpServer),
-  proxy: z.object({ url: z.string(), noProxy: names }).optional(),
+  proxy,
   maxIterations: z.number(),
   stallMs: z.number(),
   /** A connection test: the first failure is the answer. */
@@ -63,6 +70,7 @@ export const toWorker = z.discriminatedUnion("type", [
   z.object({ type: z.literal("answer"), call: id, ok: z.boolean(), text: z.string() }),
   z.object({ type: z.literal("providers"), id }),
   z.object({ type: z.literal("models"), id, provider: z.string() }),
+  z.object({ type: z.literal("traits"), id, model, proxy }),
 ]);
 export type ToWorker = z.infer<typeof toWorker>;
 
@@ -82,6 +90,7 @@ const fault = z.object({
     "rate-limit",
     "server",
     "context",
+    "tools",
     "loop",
     "stall",
     "cut-off",
@@ -90,6 +99,7 @@ const fault = z.object({
     "other",
   ]),
   message: z.string(),
+  characters: z.number().optional(),
 });
 
 const progress = z.union([
@@ -106,11 +116,19 @@ const provider = z.object({
   refused: z.string().optional(),
 });
 
+const toolCall = z.object({ name: z.string(), input: z.unknown() });
+
 export const fromWorker = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("progress"), id, progress }),
   z.object({ type: z.literal("usage"), id, usage }),
-  z.object({ type: z.literal("tool"), id, call: id, name: z.string(), input: z.unknown() }),
+  toolCall.extend({ type: z.literal("tool"), id, call: id, together: z.array(toolCall).optional() }),
+  z.object({ type: z.literal("hear"), id, call: id, text: z.string() }),
+  z.object({
+    type: z.literal("traits"),
+    id,
+    traits: z.object({ tools: z.boolean().optional(), contextTokens: z.number().optional() }),
+  }),
   z.object({ type: z.literal("approve"), id, call: id, server: z.string(), tool: z.string(), input: z.string() }),
   z.object({ type: z.literal("result"), id, text: z.string(), finishReason: z.string(), fault: fault.optional() }),
   z.object({ type: z.literal("providers"), id, providers: z.array(provider) }),

@@ -1,67 +1,103 @@
+import { fileChangeOf } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import type { Hash } from "../task/events.ts";
 import { checksOf } from "../task/progress.ts";
-import { fileState, inForce, type Step, shownRevision, type Task, writtenPaths } from "../task/state.ts";
-import { parseContract } from "../tcaf/contract.ts";
-import { printContract } from "../tcaf/print.ts";
+import { askedOf, fileState, type Step, shownRevision, type Task, writtenPaths } from "../task/state.ts";
 import { parseReply } from "../tcaf/reply.ts";
 import { compare } from "../workspace/compare.ts";
 import type { OpenTask } from "./open-task.ts";
-import type { Briefing } from "./prompt.ts";
+import type { Briefing, Shown } from "./prompt.ts";
+import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
 
-/** Characters of diffs and file texts for one prompt. Past it, the model is told to read the files. */
-const budget = 120_000;
+/** Characters of diffs and file texts for one prompt, however large the model's window. */
+const MOST = 120_000;
+/** Without tools, a longer file is shown in part, and one past `WHOLE` is changed by blocks and not typed again. */
+const MOST_WITHOUT_TOOLS = 20_000;
+const WHOLE = 4000;
 
 const patches = new WeakMap<OpenTask, Map<string, string>>();
 
-/** Gathers what a step has to be told, from the journal and stored content. */
-export async function briefing(open: OpenTask, step: Step, targetText?: string): Promise<Briefing> {
+/** How a session is held. A step that is carried by hand has none. */
+export type Manner = Omit<Showing, "words"> & { resume: boolean };
+
+/** Gathers what a step has to be told. What matters most takes its room first. */
+export async function briefing(open: OpenTask, step: Step, manner?: Manner, targetText = ""): Promise<Briefing> {
   const { task, disk } = open;
+  const { withoutTools = false, room = MOST, resume = false } = manner ?? {};
   const revision = shownRevision(task);
-  let left = budget;
-  const within = (text: string) => {
-    if (text.length > left) return undefined;
+  let left = Math.min(room, MOST);
+  const within = (text: string | undefined) => {
+    if (text === undefined || text.length > left) return undefined;
     left -= text.length;
     return text;
   };
-  const target = targetText === undefined ? undefined : within(targetText);
 
-  const files: Briefing["files"] = [];
-  for (const path of step.kind === "INSPECT" ? [] : writtenPaths(task)) {
-    const { writes, kept } = fileState(task, path);
-    const now = step.kind === "VALIDATE" ? await open.store(path) : (kept ?? writes.at(-1)?.after ?? null);
-    const { before = null, encoding = "utf8" } = writes[0] ?? {};
-    const patch = within(await patchOf(open, path, encoding, before, now));
-    const isShown = step.kind === "VALIDATE" && before !== null && now !== null;
-    files.push({ path, patch, text: isShown ? within(await open.text(now, encoding).catch(messageOf)) : undefined });
+  // The end of a check's output says what failed.
+  const checks = checksOf(task, disk)
+    .filter(({ evidence }) => step.kind === "VALIDATE" || evidence?.passed === false)
+    .map(({ evidence, ...check }) => {
+      const keep = Math.min(left / 4, withoutTools ? 2000 : left);
+      const output = evidence?.passed && withoutTools ? "" : within(evidence?.output?.slice(-Math.max(1, keep)));
+      return { ...check, evidence: evidence && { ...evidence, output } };
+    });
+  const failures = checks.flatMap(({ evidence }) => (evidence?.passed === false && evidence.output) || []);
+
+  const shown: Shown[] = [];
+  async function show(path: string, text: string): Promise<Shown> {
+    const most = Math.min(left * 0.8, withoutTools ? MOST_WITHOUT_TOOLS : left);
+    const file = await shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
+    left -= sizeOf(file);
+    shown.push(file);
+    return file;
   }
+  const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
+  const own = manner && path && origin?.before ? await show(path, targetText) : undefined;
 
   const { feedback } = fileState(task, step.path ?? "");
   const attempt = feedback.findLast((note) => note.attempt)?.attempt;
-  const { path, origin } = task.authorization ?? {};
+  const rejected =
+    attempt && path && origin
+      ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
+      : undefined;
+  const conversation = conversationFor(task, step, resume).flatMap((turn) => within(turn) ?? []);
+  const report = step.kind === "INSPECT" ? undefined : within(task.report?.slice(0, Math.max(0, left)));
+
+  const changed: Briefing["changed"] = [];
+  for (const written of writtenPaths(task)) {
+    const { writes, kept } = fileState(task, written);
+    const now = step.kind === "VALIDATE" ? await open.store(written) : (kept ?? writes.at(-1)?.after ?? null);
+    const { before = null, encoding = "utf8" } = writes[0] ?? {};
+    changed.push({ path: written, patch: within(await patchOf(open, written, encoding, before, now)) });
+    if (manner && step.kind === "VALIDATE" && before !== null && now !== null && left > WHOLE) {
+      await show(written, await open.text(now, encoding).catch(messageOf));
+    }
+  }
+
+  let overview: Briefing["overview"];
+  if (manner && step.kind === "INSPECT") {
+    const words = [step.message, task.request, ...(revision?.files ?? []), ...failures].join("\n");
+    const found = await lookAround(open.target, { ...manner, words, room: left });
+    shown.push(...found.shown);
+    overview = found.overview;
+  } else if (manner && path && withoutTools) {
+    // It cannot read for itself, so it gets the files that its change names, and for a new file the likeliest one.
+    const words = own ? (fileChangeOf(revision, path)?.change ?? "") : askedOf(task, path);
+    const besides = [path, ...writtenPaths(task)];
+    shown.push(
+      ...(await lookAround(open.target, { ...manner, words, room: left }, { besides, found: own ? 0 : 1 })).shown,
+    );
+  }
+
+  const isLong = own !== undefined && (!own.isWhole || targetText.length > WHOLE);
   return {
-    step,
-    root: task.root,
-    contract: revision && {
-      text: printContract(parseContract(revision.text)),
-      approved: inForce(task) !== undefined,
-      amending: task.approvals.length > 0,
-      files: revision.files.map((each) => ({ path: each, status: fileState(task, each).status })),
-      criteria: revision.criteria,
-    },
-    report: task.report,
-    conversation: conversationFor(task, step).flatMap((turn) => within(turn) ?? []),
-    files,
-    checks: checksOf(task, disk),
+    ...{ step, task, revision, withoutTools, shown, overview, report, conversation, changed, checks, rejected },
     feedback: feedback.map((note) => note.text),
-    rejected:
-      attempt && path && origin && within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after)),
-    target: origin && { exists: origin.before !== null, text: target },
+    target: origin && { exists: origin.before !== null, form: isLong ? "blocks" : "whole" },
   };
 }
 
 /** What was said that this step has not heard. On the manual route every step is a new Cline task. */
-function conversationFor(task: Task, step: Step): string[] {
+function conversationFor(task: Task, step: Step, resume: boolean): string[] {
   const answered = task.steps.filter(({ end }) => end === "answered");
   const said = ({ message }: Step) => (message ? [`Developer: ${message}`] : []);
   const reply = ({ text }: Step) => (text ? [`Reply: ${text}`] : []);
@@ -74,7 +110,7 @@ function conversationFor(task: Task, step: Step): string[] {
   const last = answered.findLast(({ text }) => text);
   const needsReply = (turn: Step) => step.message && turn === last && turn.text !== shownRevision(task)?.text;
   return answered
-    .filter(({ session }) => step.route === "manual" || session !== step.session)
+    .filter(({ session }) => !resume || session !== step.session)
     .flatMap((turn) => [...said(turn), ...(needsReply(turn) ? reply(turn) : [])]);
 }
 

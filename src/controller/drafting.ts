@@ -1,54 +1,72 @@
+import { fileChangeOf, listedPaths, type Revision } from "../contract/revision.ts";
+import { limits } from "../limits.ts";
 import { draft } from "../task/decide.ts";
-import type { Revision } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { shownRevision } from "../task/state.ts";
-import { parseContract } from "../tcaf/contract.ts";
-import { withFiles } from "../tcaf/print.ts";
+import { readOutline } from "../tcaf/outline.ts";
+import { contractText } from "../tcaf/print.ts";
 import { resolveChosen } from "../workspace/resolve.ts";
 import type { IntentOf } from "./intents.ts";
 import type { OpenTask } from "./open-task.ts";
-import { readRevision, terms } from "./revision.ts";
+import { requireSize, revise } from "./revision.ts";
 
 export async function editContract(open: OpenTask, text: string): Promise<void> {
   const shown = shownRevision(open.task);
-  if (text === shown?.text) return;
-  const revision = await readRevision(open.target, text, "developer", shown);
+  if (shown && text === contractText(shown)) return;
+  requireSize(text, limits.replyBytes, "A contract");
+  const { revision } = await revise(open.target, readOutline(text), "developer", shown);
   await open.record(draft(open.task, { type: "drafted", revision }));
 }
 
 export function tick(open: OpenTask, { path, ticked }: IntentOf<"tick">): Promise<void> {
-  const { listed, files } = listing(open, path);
-  return relist(open, { files: listed.filter((each) => (each === path ? ticked : files.includes(each))) });
+  const shown = listing(open, path);
+  return relist(open, {
+    ...shown,
+    files: ticked ? [...shown.files, path] : shown.files.filter((each) => each !== path),
+  });
 }
 
 export function move(open: OpenTask, { path, by }: IntentOf<"move">): Promise<void> {
   const shown = listing(open, path);
-  const from = shown.listed.indexOf(path);
-  const listed = shown.listed.toSpliced(from, 1).toSpliced(Math.max(0, from + by), 0, path);
-  return relist(open, { listed, files: listed.filter((each) => shown.files.includes(each)) });
+  const from = listedPaths(shown).indexOf(path);
+  const files = [...shown.contract.files];
+  files.splice(Math.max(0, from + by), 0, ...files.splice(from, 1));
+  return relist(open, { ...shown, contract: { ...shown.contract, files } });
 }
 
-/** With `replacing`, the paths stand for that unresolved entry; no paths just drops it. */
+/** With `replacing`, the paths stand for that unresolved entry and take its instruction; no paths just drops it. */
 export async function addFiles(open: OpenTask, { paths, replacing }: IntentOf<"addFiles">): Promise<void> {
   const shown = listing(open);
-  const added = await Promise.all(paths.map((path) => resolveChosen(open.target, path)));
-  const listed = [...new Set([...shown.listed, ...added])];
+  const added = new Set(await Promise.all(paths.map((path) => resolveChosen(open.target, path))));
+  const change = shown.unresolved.find((entry) => entry.text === replacing)?.change ?? "";
+  const fresh = [...added].flatMap((path) =>
+    fileChangeOf(shown, path) ? [] : { path, action: "edit" as const, change },
+  );
   return relist(open, {
-    listed,
-    files: listed.filter((path) => shown.files.includes(path) || added.includes(path)),
+    ...shown,
+    contract: { ...shown.contract, files: [...shown.contract.files, ...fresh] },
+    files: [...shown.files, ...added],
     unresolved: shown.unresolved.filter((entry) => entry.text !== replacing),
   });
 }
 
 function listing(open: OpenTask, path?: string): Revision {
   const shown = shownRevision(open.task) ?? refuse("There is no contract yet.");
-  return path === undefined || shown.listed.includes(path) ? shown : refuse(`${path} is not in the contract.`);
+  return path === undefined || fileChangeOf(shown, path) ? shown : refuse(`${path} is not in the contract.`);
 }
 
-function relist(open: OpenTask, change: Partial<Pick<Revision, "listed" | "files" | "unresolved">>): Promise<void> {
-  const { listed, files, unresolved, text: before } = { ...listing(open), ...change };
-  const left = unresolved.map((entry) => entry.text);
-  const text = withFiles(before, files, left);
-  const revision: Revision = { text, by: "developer", listed, files, unresolved, ...terms(parseContract(text)) };
+/** The revision is no longer what its text says, so the text and the problems found in it are left behind. */
+function relist(open: OpenTask, { contract, files, unresolved, fields, checkMode, prose }: Revision): Promise<void> {
+  const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
+  const revision: Revision = {
+    by: "developer",
+    contract,
+    files: ticked,
+    unresolved,
+    fields,
+    checkMode,
+    problems: [],
+    prose,
+  };
   return open.record(draft(open.task, { type: "drafted", revision }));
 }

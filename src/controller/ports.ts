@@ -21,7 +21,7 @@ export interface Ports {
 export type RunSettings = Pick<
   Turn,
   "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
-> & { instructions?: string };
+> & { instructions?: string; tools?: "auto" | "on" | "off"; contextTokens?: number };
 
 export interface Editor {
   isUnsaved(absolutePath: string): boolean;

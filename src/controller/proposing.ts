@@ -1,72 +1,146 @@
 import { resolve } from "node:path";
-import * as z from "zod";
-import type { HostTool } from "../agent/agent.ts";
+import type { Call, HostTool } from "../agent/agent.ts";
+import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { droppedLines } from "../replies/dropped.ts";
+import { argumentsOf, objectIn } from "../replies/json.ts";
+import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput } from "../replies/write-call.ts";
+import { changesIn, writeIn } from "../replies/write-text.ts";
 import type { Proposal } from "../task/events.ts";
-import type { Authorization } from "../task/state.ts";
+import { type Authorization, askedOf } from "../task/state.ts";
 import { compare } from "../workspace/compare.ts";
 import { applyEdits, rewrite } from "../workspace/edits.ts";
 import { writeText } from "../workspace/text.ts";
+import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import type { OpenTask } from "./open-task.ts";
+import type { Briefing } from "./prompt.ts";
+import { asksForMore } from "./replies.ts";
+import { writeForm } from "./step-rules.ts";
 
-// No path is asked for, but models add one out of habit.
-const addedPath = z.string().nullish();
-const edit = z.strictObject({ old_text: z.string(), new_text: z.string(), path: addedPath });
-// Strict providers fill unused fields with null.
-const proposalInput = z.strictObject({
-  edits: z.array(edit).nullish(),
-  content: z.string().nullish(),
-  delete: z.boolean().nullish(),
-  summary: z.string().nullish(),
-  path: addedPath,
-});
+const unchanged = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
 
-// In words, since a small model copies an example's placeholders into the file.
-const forms =
-  "Call propose_write again with exactly one of edits (a list of old_text and new_text), content and delete.";
+/** WRITE's end, and the model's only way towards a write. It has no path, and it changes nothing in the project. */
+export function writeListener(open: OpenTask, authorization: Authorization, before: string, brief: Briefing): Listener {
+  const { path, origin } = authorization;
+  let tries = 0;
 
-const inputSchema = {
-  type: "object",
-  properties: {
-    edits: {
-      type: "array",
-      items: {
-        type: "object",
-        properties: {
-          old_text: { type: "string", description: "Copied exactly; occurs once in the file" },
-          new_text: { type: "string" },
-        },
-        required: ["old_text", "new_text"],
-      },
-    },
-    content: { type: "string", description: "The file's whole new text, in place of edits" },
-    delete: { type: "boolean" },
-    summary: { type: "string" },
-  },
-};
+  /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
+  async function take(write: Write, notes: string[] = []): Promise<string[]> {
+    if ("edits" in write && origin.before === null) throw new Error(`${path} does not exist yet. Give its whole text.`);
+    const after =
+      "edits" in write
+        ? await applyEdits(before, write.edits)
+        : "content" in write
+          ? await rewrite(before, write.content)
+          : null;
+    const proposal = await propose(open, authorization, before, after);
+    const isRewrite = "content" in write && before.length < limits.largeFileBytes;
+    const dropped = isRewrite ? droppedLines(before, write.content, askedOf(open.task, path)) : [];
+    const loss = dropped.length
+      ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
+      : [];
+    const warnings = [...loss, ...proposal.warnings, ...notes];
+    listener.answer =
+      proposal.after === origin.before
+        ? unchanged
+        : { proposal: { ...proposal, warnings, summary: write.summary, edited: false } };
+    return dropped;
+  }
 
-/** The model's only way towards a write. It has no path, and it changes nothing in the project. */
-export function proposeTool(
-  open: OpenTask,
-  authorization: Authorization,
-  before: string,
-  onProposal: (proposal: Proposal) => void,
-): HostTool {
-  return {
-    name: "propose_write",
-    description: "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
-    inputSchema,
+  function ownWrite(inputs: unknown[]): Write {
+    const { write, paths } = readWrite(inputs);
+    const { root } = open.task;
+    const isOwn = (named: string) =>
+      named === path ||
+      [named, `./${named}`].some((each) => resolve(root, each.replaceAll("\\", "/")) === resolve(root, path));
+    if (paths.every(isOwn)) return write;
+    throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
+  }
+
+  async function takeCalls(calls: Call[]): Promise<string> {
+    const inputs = (tool: string) => calls.filter(({ name }) => name === tool).map(({ input }) => input);
+    try {
+      const wishes = inputs("request_changes").map(readChanges);
+      const files = wishes.flatMap((wish) => wish.files);
+      if (inputs("propose_write").length) {
+        await take(
+          ownWrite(inputs("propose_write")),
+          files.map((file) => `The model also wants ${file.path} changed: ${file.change}`),
+        );
+      } else listener.answer = { changes: { reason: wishes.map(({ reason }) => reason).join("\n"), files } };
+      return "The developer will review this.";
+    } catch (error) {
+      if (error instanceof Malformed) listener.misshapen++;
+      throw error;
+    }
+  }
+
+  /** Throws the remedy, also for an answer that stands unless the model does better. */
+  async function takeText(text: string): Promise<void> {
+    const call = argumentsOf("propose_write", objectIn(text));
+    const write = call === undefined ? writeIn(text, path, before) : ownWrite([call]);
+    if (!write) {
+      const changes = changesIn(text);
+      if (changes) listener.answer ??= { changes };
+      else if (!asksForMore(text)) throw new Error(writeForm(brief));
+      return;
+    }
+    // Asked for blocks, a model may answer with just the lines that it changed.
+    if ("content" in write && brief.target?.form === "blocks" && write.content.length < before.length * 0.8) {
+      throw new Error(`That is not the whole file. ${writeForm(brief)}`);
+    }
+    const isFirst = listener.answer === undefined;
+    const dropped = await take(write);
+    if (isFirst && listener.answer === unchanged)
+      throw new Error("That changes nothing. Make the change, or reply NO CHANGE and why.");
+    if (isFirst && dropped.length) {
+      throw new Error(
+        `Your text leaves out:\n${dropped.slice(0, 20).join("\n")}\nKeep all that the change does not concern. ${writeForm(brief)}`,
+      );
+    }
+  }
+
+  const ending = (
+    name: string,
+    description: string,
+    schema: Parameters<typeof jsonSchemaOf>[0],
+    activity: string,
+  ): HostTool => ({
+    name,
+    description,
+    inputSchema: jsonSchemaOf(schema),
     endsRun: true,
-    describe: () => `Propose a change to ${authorization.path}`,
-    async run(input) {
-      const { after, summary } = await intended(input, open.task.root, authorization, before);
-      const proposal = await propose(open, authorization, before, after);
-      if (proposal.after === authorization.origin.before)
-        return "The file is already like that, so nothing was proposed.";
-      onProposal({ ...proposal, summary, edited: false });
-      return "The developer will review the proposal.";
+    describe: () => activity,
+    run: (input, _signal, together = [{ name, input }]) => takeCalls(together),
+  });
+
+  const listener: Listener = {
+    misshapen: 0,
+    tools: [
+      ending(
+        "propose_write",
+        "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
+        writeInput,
+        `Propose a change to ${path}`,
+      ),
+      ending(
+        "request_changes",
+        "Say that other files must change instead, or with no files that this one needs no change.",
+        changesInput,
+        "Ask for other changes",
+      ),
+    ],
+    async hear(text) {
+      if (brief.withoutTools) {
+        const remedy = await takeText(text).then(() => undefined, messageOf);
+        return tries++ < FURTHER_TRIES ? remedy : undefined;
+      }
+      // Code in place of a call is how many small models use their tools.
+      if (/^(?:```|<{7} SEARCH)/m.test(text) && !asksForMore(text)) listener.misshapen = Number.POSITIVE_INFINITY;
+      return undefined;
     },
   };
+  return listener;
 }
 
 /** Turns the text that a file should have, or null for none, into stored bytes and what to say about them. */
@@ -85,27 +159,4 @@ export async function propose(
     compare(path, before, after ?? ""),
   ]);
   return { after: hash, added, removed, warnings: after === null ? ["This deletes the file."] : warnings };
-}
-
-async function intended(input: unknown, root: string, { path, origin }: Authorization, before: string) {
-  const parsed = proposalInput.safeParse(input);
-  if (!parsed.success) {
-    throw new Error(`${z.prettifyError(parsed.error)}\n${forms}`);
-  }
-  const { edits, content, delete: remove } = parsed.data;
-  const named = [parsed.data, ...(edits ?? [])].flatMap((part) => part.path || []);
-  if (named.some((other) => other !== path && resolve(root, other.replaceAll("\\", "/")) !== resolve(root, path))) {
-    throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
-  }
-  const summary = parsed.data.summary?.slice(0, 500) || undefined;
-  const others = [edits?.length, remove].filter(Boolean).length;
-  // An empty content beside another form is a filled-in blank, not a wish to empty the file.
-  if (others + Number(others ? Boolean(content) : typeof content === "string") !== 1) {
-    const given = Object.entries({ content, edits: edits?.length, delete: remove }).filter(([, value]) => value);
-    throw new Error(`You gave ${given.map(([name]) => name).join(" and ") || "no change"}. ${forms}`);
-  }
-  if (remove) return { after: null, summary };
-  if (!edits?.length) return { after: await rewrite(before, content ?? ""), summary };
-  if (origin.before === null) throw new Error(`${path} does not exist yet. Give its whole text as content.`);
-  return { after: await applyEdits(before, edits), summary };
 }

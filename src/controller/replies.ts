@@ -1,28 +1,76 @@
+import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
-import { draft, requireIdle, requireOpen } from "../task/decide.ts";
-import type { EventOf, Revision, TaskEvent } from "../task/events.ts";
+import { contractIn, readContract } from "../replies/contract.ts";
+import type { Changes } from "../replies/write-call.ts";
+import { draft, reopen, requireIdle, requireOpen } from "../task/decide.ts";
+import type { EventOf, TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { refuse } from "../task/refusal.ts";
 import { pendingStep, type Step, shownRevision, type Task, titleOf, underReview } from "../task/state.ts";
 import { amend } from "../tcaf/amendment.ts";
 import { isStep } from "../tcaf/envelope.ts";
-import { contractFor } from "../tcaf/print.ts";
+import { readOutline } from "../tcaf/outline.ts";
 import { parseReply } from "../tcaf/reply.ts";
 import { parseReview } from "../tcaf/review.ts";
 import type { Target } from "../workspace/target.ts";
+import type { Answer } from "./listener.ts";
 import type { OpenTask } from "./open-task.ts";
-import { readRevision, requireSize } from "./revision.ts";
+import { requireSize, revise } from "./revision.ts";
+import { rooted, submitted } from "./submitting.ts";
 
-/** What a step's last words lead to. At most they put a draft before the developer; they grant nothing. */
-export async function answered(open: OpenTask, step: Step, text: string): Promise<TaskEvent[]> {
+/** What a step's answer or last words lead to. At most they put a draft before the developer; they grant nothing. */
+export async function answered(open: OpenTask, step: Step, text: string, answer?: Answer): Promise<TaskEvent[]> {
   requireSize(text, limits.replyBytes, "A reply");
-  const ended: TaskEvent = { type: "stepEnded", step: step.id, end: "answered", text };
-  if (step.kind === "VALIDATE") {
-    const review = parseReview(text, shownRevision(open.task)?.criteria ?? []);
-    return [ended, { type: "reviewed", review: { ...review, text, hashes: step.hashes ?? {} } }];
+  const ended = { type: "stepEnded", step: step.id, end: "answered" } as const;
+  const task = evolve(open.task, ended, "");
+  if (answer && "proposal" in answer) return [{ type: "proposed", ...answer }, ended];
+  if (answer && "changes" in answer) {
+    const events = await wished(open.target, task, step, answer.changes);
+    return [{ ...ended, text: answer.changes.reason, needless: !answer.changes.files.length }, ...events];
   }
-  if (step.kind === "WRITE" && !asksForMore(text)) return [ended];
-  return [ended, ...(await received(open.target, evolve(open.task, ended, ""), text))];
+  // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
+  if (answer && parseReply(text, task.operation).kind === "unknown")
+    return [ended, ...draft(task, { type: "drafted", ...answer })];
+  if (step.kind === "VALIDATE") {
+    const review = parseReview(text, criteriaOf(shownRevision(task)));
+    return [
+      { ...ended, text },
+      { type: "reviewed", review: { ...review, text, hashes: step.hashes ?? {} } },
+    ];
+  }
+  if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
+  return [{ ...ended, text }, ...(await received(open.target, task, text))];
+}
+
+/** An approved file that the model wants changed is reopened, and any other makes an amendment. */
+async function wished(target: Target, task: Task, step: Step, { reason, files }: Changes): Promise<TaskEvent[]> {
+  const shown = shownRevision(task);
+  if (!shown) return [];
+  const before = outlineFrom(shown);
+  const wishes = files.map((file) => rooted(target, { ...file, text: file.path }));
+  const { revision: asked } = await revise(target, { ...before, entries: wishes }, "model", shown);
+  const again = asked.contract.files
+    .filter(({ path }) => path !== step.path && shown.files.includes(path))
+    .flatMap(({ path, change }): TaskEvent[] => [
+      {
+        type: "noted",
+        path,
+        feedback: { text: `The step for ${step.path} found that this file must change: ${change}` },
+      },
+      ...reopen(task, path),
+    ]);
+  const added = asked.contract.files.filter(({ path }) => !shown.files.includes(path));
+  if (!added.length && !asked.unresolved.length) return again;
+  const revision: Revision = {
+    ...asked,
+    contract: {
+      ...shown.contract,
+      files: [...shown.contract.files.filter(({ path }) => !added.some((file) => file.path === path)), ...added],
+    },
+    files: [...shown.files, ...added.map(({ path }) => path)],
+    unresolved: [...shown.unresolved, ...asked.unresolved],
+  };
+  return [...again, ...draft(task, { type: "drafted", revision, amendment: reason })];
 }
 
 /** The manual route's way back: Cline's reply, as the developer copied it. */
@@ -42,7 +90,8 @@ export async function pasteReply(open: OpenTask, text: string): Promise<void> {
   await open.record(await events);
 }
 
-const asksForMore = (text: string) => ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
+export const asksForMore = (text: string) =>
+  ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
 
 async function received(target: Target, task: Task, text: string): Promise<TaskEvent[]> {
   const event = await readReply(target, text, "model", task);
@@ -57,25 +106,40 @@ export async function readReply(
 ): Promise<EventOf<"drafted" | "replied">> {
   requireSize(text, limits.replyBytes, "A reply");
   const shown = task && shownRevision(task);
-  const drafted = async (contract: string) =>
-    ({ type: "drafted", revision: await readRevision(target, contract, by, shown) }) as const;
+  const drafted = async (outline: Outline) =>
+    ({ type: "drafted", revision: (await revise(target, outline, by, shown)).revision }) as const;
   const reply = parseReply(text, task?.operation ?? "task");
+  const value = reply.kind === "unknown" && readContract(contractIn(text)).data;
+  if (value) return { type: "drafted", revision: { ...(await submitted(target, value, shown)).revision, by } };
   switch (reply.kind) {
     case "contract":
-      return drafted(text);
+      return drafted(readOutline(text));
     case "amendment":
       if (!shown) return { type: "replied", reply: { kind: "unknown", text } };
-      return { ...(await drafted(amend(shown.text, text))), amendment: text };
-    case "files": {
-      const type = task?.operation === "adopt" ? "FRAMEWORK_ADOPTION" : "PROJECT_ANALYSIS";
-      return {
-        ...(await drafted(
-          contractFor((task && titleOf(task)) || "Write the documents that the report proposes", type, reply.paths),
-        )),
-        report: text,
-      };
-    }
+      return { ...(await drafted(amend(outlineFrom(shown), text))), amendment: text };
+    case "files":
+      return { ...(await drafted(documentsOutline(reply.paths, task))), report: text };
     default:
       return { type: "replied", reply: { ...reply, text } };
   }
+}
+
+/** A contract for the files that a bootstrap or adopt reply names. */
+function documentsOutline(paths: string[], task?: Task): Outline {
+  const type = task?.operation === "adopt" ? "FRAMEWORK_ADOPTION" : "PROJECT_ANALYSIS";
+  const outline = outlineOf({
+    goal: (task && titleOf(task)) || "Write the documents that the report proposes",
+    files: paths.map((path) => ({ path, action: "edit", change: "" })),
+    allowed: "write these documents as the reviewed reply describes them",
+    forbidden: "changes to application code; dropping what an existing document says",
+    checks: [{ manual: "Each document is true of the project" }],
+  });
+  const fields = {
+    "Task ID": type.replaceAll("_", "-"),
+    Type: type,
+    Inspect: "the project's code and documents",
+    "Check mode": "MANUAL",
+    Stop: "when the last document is written",
+  };
+  return { ...outline, checkMode: "MANUAL", fields: Object.entries(fields).map(([name, value]) => ({ name, value })) };
 }

@@ -1,14 +1,15 @@
-import { basename } from "node:path";
+import { fileChangeOf } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
 import type { EventOf, Fault, TaskEvent } from "../task/events.ts";
-import { pendingStep, type Step } from "../task/state.ts";
+import { type Authorization, fileState, pendingStep, type Step, shownRevision, type Task } from "../task/state.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { type Marker, withMarker } from "../tcaf/envelope.ts";
 import { runEnvelope } from "../workspace/runner.ts";
 import { briefing } from "./briefing.ts";
 import type { OpenTask } from "./open-task.ts";
 import { handOver } from "./prompt.ts";
+import { propose } from "./proposing.ts";
 import { answered } from "./replies.ts";
 import { requireSize } from "./revision.ts";
 import { runSession } from "./session.ts";
@@ -40,30 +41,46 @@ export async function runStep(open: OpenTask, step: Step, targetText?: string): 
       return await ifPending(() => [{ type: "sent", step: step.id, prompt, rules: [] }]);
     }
 
+    const { authorization } = open.task;
+    if (authorization && isPlainDeletion(open.task, authorization)) {
+      const [proposal] = await Promise.all([
+        propose(open, authorization, targetText ?? "", null),
+        takeSurvey(open, step),
+      ]);
+      return await ifPending(() => answered(open, step, "", { proposal: { ...proposal, edited: false } }));
+    }
+
     blame = "settings";
-    const [settings, brief] = await Promise.all([
-      open.ports.runSettings(open.task.root),
-      briefing(open, step, targetText),
-    ]);
+    const settings = await open.ports.runSettings(open.task.root);
     blame = "other";
-    const { result, proposal } = await runSession(open, step, { settings, brief, message, targetText, signal });
-    const { text, fault, ...usage } = result;
+    const { text, fault, usage, answer, toolsFailed } = await runSession(open, step, {
+      settings,
+      message,
+      targetText,
+      signal,
+    });
     await open.later(async () => {
       const spent: TaskEvent = { type: "spent", step: step.id, usage };
       if (pendingStep(open.task)?.id !== step.id) return open.record([spent]);
-      const outcome = async (): Promise<TaskEvent[]> => {
-        if (!proposal) return fault ? failed(fault) : answered(open, step, text);
-        return [
-          { type: "proposed", proposal },
-          { type: "stepEnded", step: step.id, end: "answered" },
-        ];
-      };
-      await open.record([spent, ...(await outcome().catch((error) => failed(faultOf("other", error))))]);
+      const outcome =
+        fault && !answer
+          ? failed(fault)
+          : await answered(open, step, text, answer).catch((error) => failed(faultOf("other", error)));
+      const told: TaskEvent[] = toolsFailed
+        ? [{ type: "toolsFailed", step: step.id, why: `${toolsFailed} This task goes on without tools.` }]
+        : [];
+      await open.record([spent, ...outcome, ...told]);
     });
   } catch (error) {
     await ifPending(() => failed(faultOf(blame, error)));
   }
 }
+
+/** It needs no model, unless the developer has since said something about it. */
+const isPlainDeletion = (task: Task, { path, origin }: Authorization) =>
+  fileChangeOf(shownRevision(task), path)?.action === "delete" &&
+  origin.before !== null &&
+  !fileState(task, path).feedback.length;
 
 const faultOf = (kind: string, error: unknown): Fault => ({ kind, message: messageOf(error) });
 
@@ -75,7 +92,7 @@ function markerOf({ kind, path = "" }: Step): Marker {
 async function makeEnvelope(open: OpenTask, signal: AbortSignal): Promise<EventOf<"enveloped"> | undefined> {
   const { envelope, source, request, operation, root } = open.task;
   if (envelope !== undefined) return undefined;
-  if (source !== "runner") return { type: "enveloped", source, text: builtInEnvelope(request, basename(root)) };
+  if (source !== "runner") return { type: "enveloped", source, text: builtInEnvelope(request) };
   const command = await open.ports.runner();
   if (!command) throw new Error("The TCAF runner is no longer on PATH, and taskContract.runner.command is not set.");
   open.live.stream?.activity.push("Run the TCAF runner");

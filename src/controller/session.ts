@@ -1,91 +1,69 @@
-import type { Progress, TurnResult } from "../agent/agent.ts";
-import { offers } from "../agent/policy.ts";
-import type { Proposal } from "../task/events.ts";
+import type { Fault } from "../agent/agent.ts";
+import type { Usage as Spent } from "../agent/protocol.ts";
+import { addedUsage } from "../agent/usage.ts";
+import type { Usage } from "../task/events.ts";
 import type { Step } from "../task/state.ts";
-import { readTools } from "../workspace/reads.ts";
-import { projectRules } from "../workspace/rules.ts";
-import { askDeveloper } from "./calls.ts";
-import { runCommandsTool } from "./checks.ts";
+import type { Answer } from "./listener.ts";
 import type { OpenTask } from "./open-task.ts";
-import type { RunSettings } from "./ports.ts";
-import { type Briefing, furtherTurn, systemPrompt } from "./prompt.ts";
-import { proposeTool } from "./proposing.ts";
-import { takeSurvey } from "./side-effects.ts";
+import { modelName, runTurn, type TurnInput } from "./turn.ts";
 
-interface SessionInput {
-  settings: RunSettings;
-  brief: Briefing;
-  /** The envelope and its marker. */
-  message: string;
-  targetText?: string;
-  signal: AbortSignal;
+/** Code takes more tokens than prose. Text that takes still more is refused by the server, and sent again shorter. */
+const CHARACTERS_PER_TOKEN = 3;
+const USUAL_WINDOW = 128_000;
+const SHORTER_TRIES = 3;
+
+interface Outcome {
+  text: string;
+  usage: Usage;
+  answer?: Answer;
+  fault?: Fault;
+  /** Why this step gave up tools. */
+  toolsFailed?: string;
 }
 
-const shownCharacters = 4000;
-const shownActivities = 100;
+/** A step's one session, held in the way that its model can manage: with or without tools, and within its window. */
+export async function runSession(open: OpenTask, step: Step, input: TurnInput): Promise<Outcome> {
+  const { tools = "auto", model, proxy } = input.settings;
+  const isKnown = tools !== "auto" && input.settings.contextTokens;
+  const traits = isKnown ? {} : await open.ports.agent.traits(model, proxy);
+  const contextTokens = input.settings.contextTokens ?? traits.contextTokens;
+  const failedBefore = open.task.steps.some((earlier) => earlier.toolsFailed && earlier.model === modelName(model));
+  const way = {
+    contextTokens,
+    window: (contextTokens ?? USUAL_WINDOW) * CHARACTERS_PER_TOKEN,
+    withoutTools: tools === "off" || (tools === "auto" && (traits.tools === false || failedBefore)),
+    resume: step.session !== step.id,
+  };
+  let spent: Spent = { iterations: 0, inputTokens: 0, outputTokens: 0 };
+  let toolsFailed: string | undefined;
 
-/** One turn of a Cline session, with only the tools that its step allows. */
-export async function runSession(
-  open: OpenTask,
-  step: Step,
-  { settings: { instructions, ...settings }, brief, message, targetText = "", signal }: SessionInput,
-): Promise<{ result: TurnResult; proposal?: Proposal }> {
-  const { task, target, live } = open;
-  const rules = await projectRules(target);
-  const resume = step.session !== step.id;
-  const prompt = resume ? furtherTurn(step.message) : message;
-  const stream = live.stream ?? { text: "", activity: [] };
-  let proposal: Proposal | undefined;
-  let surveyed: Promise<void> | undefined;
+  for (let shortened = 0; ; ) {
+    const { result, listener } = await runTurn(open, step, input, way);
+    const { text, finishReason, fault } = result;
+    const { answer, misshapen = 0 } = listener ?? {};
+    spent = addedUsage(spent, result);
+    const trouble =
+      fault?.kind === "tools" ? fault.message : misshapen > 1 && "The model did not manage its tool calls.";
+    const goesOn = !answer && !input.signal.aborted;
 
-  const tools = readTools(target);
-  if (step.kind === "WRITE" && task.authorization) {
-    tools.push(proposeTool(open, task.authorization, targetText, (made) => (proposal = made)));
-  }
-  if (step.kind !== "INSPECT" && offers(settings.policy, "run_commands")) tools.push(...runCommandsTool(open));
-
-  const recordSent = (sent: Extract<Progress, { type: "sent" }>) =>
-    open.later(async () => {
-      const text = `# System\n\n${sent.system}\n\n# Tools\n\n${sent.tools.join(", ")}\n\n# Message\n\n${prompt}`;
-      const model = `${settings.model.provider} · ${settings.model.id}`;
-      const paths = rules.map((rule) => rule.path);
-      await open.record([{ type: "sent", step: step.id, prompt: await open.put(text), model, rules: paths }]);
-    });
-
-  function onProgress(progress: Progress): void {
-    stream.retry = progress.type === "retry" ? progress.text : undefined;
-    if (progress.type === "text") stream.text = (stream.text + progress.text).slice(-shownCharacters);
-    if (progress.type === "activity") {
-      stream.activity = [...stream.activity, progress.text].slice(-shownActivities);
-      stream.text &&= `${stream.text.trimEnd()}\n\n`;
+    if (goesOn && trouble && tools === "auto" && !way.withoutTools) {
+      toolsFailed = trouble;
+      way.withoutTools = true;
+      open.live.stream?.activity.push("Go on without tools");
+    } else if (goesOn && fault?.kind === "context" && shortened++ < SHORTER_TRIES) {
+      way.window = Math.min(way.window, fault.characters ?? way.window) * 0.6;
+      // What it read in earlier turns may be the very thing that does not fit.
+      way.resume = false;
+      open.live.stream?.activity.push("Too long for the model, so send less");
+    } else {
+      const remedy = fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";
+      return {
+        text,
+        answer,
+        toolsFailed,
+        usage: { ...spent, finishReason },
+        fault: fault && { kind: fault.kind, message: fault.message + remedy },
+      };
     }
-    if (progress.type === "sent") {
-      void recordSent(progress);
-      if (step.kind !== "INSPECT") surveyed ??= takeSurvey(open, step);
-    }
-    open.loop.publish();
   }
-
-  signal.throwIfAborted();
-  const result = await open.ports.agent.run(
-    {
-      ...settings,
-      sessionId: step.session,
-      resume,
-      keep: step.kind === "INSPECT",
-      system: systemPrompt({ ...brief, instructions, rules, resume }),
-      prompt,
-      tools,
-      readOnly: step.kind !== "WRITE",
-    },
-    {
-      signal,
-      onProgress,
-      approve: ({ server, tool, input }) =>
-        askDeveloper(open, `Call ${tool} on the MCP server ${server}`, input, signal),
-    },
-  );
-  // The survey must describe the project as it was before this step's write.
-  await surveyed;
-  return { result, proposal };
 }

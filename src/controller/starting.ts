@@ -5,7 +5,6 @@ import { abandon, requireIdle } from "../task/decide.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { isFinished } from "../task/state.ts";
-import { fieldOf, parseContract } from "../tcaf/contract.ts";
 import { envelopeFault, readEnvelope } from "../tcaf/envelope.ts";
 import type { Desk } from "./desk.ts";
 import type { IntentOf } from "./intents.ts";
@@ -44,7 +43,7 @@ export async function importContract(desk: Desk, { text, folder }: IntentOf<"imp
   if (reply.type === "replied" && !["blocked", "decomposition", "plan"].includes(reply.reply.kind)) {
     refuse('This text is no Task Contract: it needs fields such as "Goal:" and "Modify:".');
   }
-  const request = fieldOf(parseContract(text), "Goal") || text;
+  const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
   const source = (await desk.ports.runner()) ? "runner" : "built-in";
   await desk.create(root, [{ type: "started", request, operation: "task", source }, reply]);
 }

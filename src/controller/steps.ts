@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
 import * as decide from "../task/decide.ts";
 import type { Route, TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
@@ -62,7 +61,7 @@ export async function retry(open: OpenTask, { route, builtIn }: Omit<IntentOf<"r
   decide.requireIdle(task);
   if (builtIn) {
     if (task.operation !== "task") refuse(`The built-in envelope cannot do "${task.operation}".`);
-    const text = builtInEnvelope(task.request, basename(task.root));
+    const text = builtInEnvelope(task.request);
     await open.record([{ type: "enveloped", source: "built-in", text }]);
   }
   const last = task.steps.at(-1);

@@ -18,9 +18,11 @@ export async function putBlob(taskDirectory: string, bytes: Uint8Array): Promise
   return hash;
 }
 
-/** Makes the blobs' names survive a power cut, as their content does. Windows cannot sync a folder. */
-export async function syncBlobs(taskDirectory: string): Promise<void> {
-  await open(join(taskDirectory, "blobs"), "r")
+export const syncBlobs = (taskDirectory: string) => syncFolder(join(taskDirectory, "blobs"));
+
+/** Makes the names in a folder survive a power cut, as their content does. Windows cannot sync a folder. */
+export async function syncFolder(directory: string): Promise<void> {
+  await open(directory, "r")
     .then((folder) => folder.sync().finally(() => folder.close()))
     .catch(() => {});
 }

@@ -1,15 +1,19 @@
 import { open, readFile, stat } from "node:fs/promises";
+import { dirname } from "node:path";
 import * as z from "zod";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
 import { explained, ifAbsent } from "../workspace/faults.ts";
+import { replaceFile, syncFolder } from "./blobs.ts";
+import { fromFormat1 } from "./format-1.ts";
 
-const format = 1;
+const format = 2;
 const versioned = z.object({ format: z.number() });
 const header = z.object({ id: z.string(), root: z.string(), at: z.string() });
 /** One line holds all the events of one decision, so that a crash cannot record half of it. */
 const entry = z.object({ at: z.string(), events: z.array(eventSchema) });
+const entryOfFormat1 = entry.extend({ events: z.array(z.preprocess(fromFormat1, eventSchema)) });
 
 export interface Journal {
   file: string;
@@ -18,6 +22,8 @@ export interface Journal {
   length: number;
   /** The file's size when it was last read or written, a torn line included. */
   size: number;
+  /** The lines of an older format's file, in today's. They replace it at the first change, and not on opening. */
+  upgraded?: object[];
 }
 
 /** Replays a journal. A torn last line is ignored; any other damage throws, and the file is left alone. */
@@ -32,13 +38,15 @@ export async function readJournal(file: string): Promise<Journal> {
       throw new Error(`A stored task is damaged at line ${index + 1} and was left untouched: ${file}`);
     }
   };
-  if (parse(versioned, 0).format > format) {
+  const stored = parse(versioned, 0).format;
+  if (stored > format) {
     throw new Error(`A stored task needs a newer version of Task Contract and was left untouched: ${file}`);
   }
   const { id, root, at } = parse(header, 0);
-  let task = emptyTask(id, root, at);
-  for (let index = 1; index < lines.length; index++) task = advance(task, parse(entry, index));
-  return { file, task, length, size: bytes.length };
+  const entries = lines.slice(1).map((_, index) => parse(stored === 1 ? entryOfFormat1 : entry, index + 1));
+  const task = entries.reduce(advance, emptyTask(id, root, at));
+  const upgraded = stored < format ? [{ format, id, root, at }, ...entries] : undefined;
+  return { file, task, length, size: bytes.length, upgraded };
 }
 
 /** Whether another window has written to the journal, or deleted it, since this copy was made. */
@@ -56,10 +64,12 @@ export async function createJournal(file: string, id: string, root: string, even
 }
 
 export async function append(journal: Journal, events: TaskEvent[]): Promise<Journal> {
-  const { file, task } = journal;
+  const { file, task, upgraded } = journal;
   if (await isOutdated(journal)) throw new Error("Another window has moved this task on, so nothing was done.");
   const line = { at: new Date().toISOString(), events };
-  const length = await writeLines(file, "r+", journal.length, [line]);
+  const length = await (upgraded
+    ? replaceLines(file, [...upgraded, line])
+    : writeLines(file, "r+", journal.length, [line]));
   return { file, length, size: length, task: advance(task, line) };
 }
 
@@ -73,8 +83,19 @@ function wholeLength(bytes: Buffer): number {
 const advance = (task: Task, { at, events }: z.infer<typeof entry>) =>
   events.reduce((state, event) => evolve(state, event, at), task);
 
+const bytesOf = (lines: object[]) => Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+
+async function replaceLines(file: string, lines: object[]): Promise<number> {
+  const bytes = bytesOf(lines);
+  await replaceFile(file, bytes).catch((error) => {
+    throw explained(error, "The task's journal", "written");
+  });
+  await syncFolder(dirname(file));
+  return bytes.length;
+}
+
 async function writeLines(file: string, flag: string, position: number, lines: object[]): Promise<number> {
-  const bytes = Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  const bytes = bytesOf(lines);
   const handle = await open(file, flag, 0o600);
   try {
     // Drops a torn line, which would otherwise become damage in the middle.

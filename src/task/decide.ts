@@ -1,6 +1,7 @@
+import { fileChangeOf, namedChecks } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
 import type { EventOf, Origin, Route, StepEnd, TaskEvent } from "./events.ts";
-import { type Check, checksOf, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
+import { type Check, checksOf, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
 import {
   type Authorization,
@@ -39,7 +40,7 @@ export function inspect(task: Task, { step, route }: NewStep, message?: string):
 /** A new revision suspends the approved one, and with it any open authorization. */
 export function draft(task: Task, drafted: EventOf<"drafted">): TaskEvent[] {
   requireOpen(task);
-  const count = drafted.revision.listed.length + drafted.revision.unresolved.length;
+  const count = drafted.revision.contract.files.length + drafted.revision.unresolved.length;
   requireFileCount(count);
   return [...revoke(task), drafted];
 }
@@ -49,8 +50,18 @@ export function approve(task: Task): TaskEvent[] {
   if (inForce(task)) refuse("The contract is already approved.");
   requireIdle(task);
   if (task.shown === undefined) refuse("There is no contract to approve yet.");
-  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }];
+  const [before, after] = [lastApproved(task), shownRevision(task)];
+  const asksMore = (path: string) => {
+    const [was, is] = [fileChangeOf(before, path), fileChangeOf(after, path)];
+    return was && is?.change && is.change !== was.change;
+  };
+  const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
+  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...again];
 }
+
+/** A kept or skipped file waits for a write again. What was written to it stays. */
+export const reopen = (task: Task, path: string): TaskEvent[] =>
+  isDone(task, path) ? [{ type: "reopened", path }] : [];
 
 export function rejectContract(task: Task): TaskEvent[] {
   requireOpen(task);
@@ -138,7 +149,7 @@ export function reportCheck(task: Task, disk: Disk, index: number, passed: boole
 export function editCheck(task: Task, index: number, command: string): TaskEvent[] {
   requireOpen(task);
   requireIdle(task);
-  const check = shownRevision(task)?.checks[index] ?? refuse("The contract has no such check.");
+  const check = namedChecks(shownRevision(task)?.contract)[index] ?? refuse("The contract has no such check.");
   if (!command.trim()) refuse("Type the command to run.");
   return [{ type: "checkEdited", check: check.text, command: command.trim() }];
 }

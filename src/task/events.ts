@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { revisionSchema as revision } from "../contract/revision.ts";
 
 /** The SHA-256 of a file's bytes, or null where there is no file. */
 const hash = z.string().nullable();
@@ -10,22 +11,6 @@ const step = z.string();
 const envelopeSource = z.enum(["built-in", "runner", "pasted"]);
 export const route = z.enum(["session", "manual"]);
 const outcome = z.enum(["PASS", "READY FOR CHECK", "PARTIAL", "BLOCKED", "FAIL"]);
-
-/** A contract as it was read when shown, so that a later parser cannot change what was approved. */
-const revision = z.object({
-  text: z.string(),
-  by: z.enum(["model", "developer"]),
-  fields: z.array(z.object({ name: z.string(), value: z.string() })),
-  problems: texts,
-  /** Every resolved path in order, unticked ones included. */
-  listed: texts,
-  /** The paths that approval makes writable. */
-  files: texts,
-  unresolved: z.array(z.object({ text: z.string(), reason: z.string(), candidates: texts })),
-  checks: z.array(z.object({ text: z.string(), command: z.string().optional() })),
-  checkMode: z.string(),
-  criteria: texts,
-});
 
 const reply = z.object({
   kind: z.enum(["blocked", "decomposition", "plan", "separate", "clarification", "unknown"]),
@@ -109,9 +94,24 @@ export const eventSchema = z.discriminatedUnion("type", [
     message: z.string().optional(),
     hashes: hashes.optional(),
   }),
-  tagged("sent", { step, prompt: z.string(), model: z.string().optional(), rules: texts }),
+  tagged("sent", {
+    step,
+    prompt: z.string(),
+    model: z.string().optional(),
+    rules: texts,
+    withoutTools: z.boolean().optional(),
+  }),
+  /** Tools failed with the step's model, so the task goes on without them. */
+  tagged("toolsFailed", { step, why: z.string() }),
   tagged("surveyed", { step, survey: z.string(), uncommitted: path.optional() }),
-  tagged("stepEnded", { step, end: stepEnd, fault: fault.optional(), text: z.string().optional() }),
+  tagged("stepEnded", {
+    step,
+    end: stepEnd,
+    fault: fault.optional(),
+    text: z.string().optional(),
+    /** The model found that its file needs no change. */
+    needless: z.boolean().optional(),
+  }),
   tagged("spent", { step, usage }),
   tagged("replied", { reply }),
   tagged("dismissed", {}),
@@ -126,6 +126,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("landed", { after: hash, by: author }),
   tagged("kept", { path, hash }),
   tagged("skipped", { path }),
+  tagged("reopened", { path }),
   tagged("undoing", { undo }),
   tagged("undone", { undo, byHand: z.boolean().optional() }),
   tagged("notWritten", {}),
@@ -145,7 +146,6 @@ export type Hashes = z.infer<typeof hashes>;
 export type EnvelopeSource = z.infer<typeof envelopeSource>;
 export type Route = z.infer<typeof route>;
 export type Outcome = z.infer<typeof outcome>;
-export type Revision = z.infer<typeof revision>;
 export type Reply = z.infer<typeof reply>;
 export type Backlog = z.infer<typeof backlog>;
 export type Origin = z.infer<typeof origin>;

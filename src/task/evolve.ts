@@ -2,7 +2,7 @@ import type { EventOf, TaskEvent } from "./events.ts";
 import { type FileState, fileState, type Step, type Task } from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
-const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent"]);
+const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed"]);
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
   if (bookkeeping.has(event.type)) return { ...task, ...change(task, event, at) };
@@ -19,8 +19,15 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       const { step: id, kind, route, session, message, hashes } = event;
       return { reply: undefined, steps: [...task.steps, { id, kind, route, session, message, hashes }] };
     }
-    case "sent":
-      return withStep(task, event.step, { prompt: event.prompt, model: event.model, rules: event.rules });
+    case "sent": {
+      const { prompt, model, rules, withoutTools } = event;
+      return withStep(task, event.step, { prompt, model, rules, withoutTools });
+    }
+    case "toolsFailed":
+      return {
+        ...withStep(task, event.step, { toolsFailed: true }),
+        notice: [task.notice, event.why].filter(Boolean).join(" "),
+      };
     case "surveyed":
       return {
         surveys: { first: task.surveys?.first ?? event.survey, last: event.survey, step: event.step },
@@ -33,7 +40,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "replied":
       return {
         reply: event.reply,
-        notice: event.reply.kind === "unknown" ? (strayCall(event.reply.text) ?? noContract) : task.notice,
+        notice: event.reply.kind === "unknown" ? noContract : task.notice,
       };
     case "dismissed":
       return { reply: undefined };
@@ -68,6 +75,8 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return withFile(task, event.path, { status: "kept", kept: event.hash, feedback: [] });
     case "skipped":
       return withFile(task, event.path, { status: "skipped" });
+    case "reopened":
+      return withFile(task, event.path, { status: "todo" });
     case "undoing":
       return { writing: event.undo };
     case "undone":
@@ -93,16 +102,10 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
 
 const noContract = "The reply is no Task Contract, so it grants nothing. Ask again, or edit it into one.";
 
-/** The usual sign of a local model, or its server, that is not set up for tools. */
-const strayCall = (text = "") =>
-  /["'=](list_files|search_codebase|read_files|propose_write)["'>]/.test(text)
-    ? "The model wrote a tool call as text, so nothing ran. Turn on tool calling in its server, or choose another model."
-    : undefined;
-
-function stepEnded(task: Task, { step, end, fault, text }: EventOf<"stepEnded">): Partial<Task> {
+function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"stepEnded">): Partial<Task> {
   const unused = task.authorization?.step === step && !task.authorization.proposal ? task.authorization : undefined;
   const why = {
-    answered: unused && (strayCall(text) ?? "No change was made."),
+    answered: unused && "No change was made.",
     failed: fault?.message,
     stopped: "Stopped.",
     interrupted: "The session ended when the editor closed.",
@@ -110,7 +113,7 @@ function stepEnded(task: Task, { step, end, fault, text }: EventOf<"stepEnded">)
     settled: task.notice,
   }[end];
   return {
-    ...withStep(task, step, { end, fault, text }),
+    ...withStep(task, step, { end, fault, text, needless }),
     authorization: unused ? undefined : task.authorization,
     notice: why && unused ? `${why} ${unused.path} is as it was.` : why,
   };

@@ -1,3 +1,4 @@
+import { namedChecks } from "../contract/revision.ts";
 import type { Evidence, Hashes, Outcome } from "./events.ts";
 import {
   type Disk,
@@ -69,7 +70,7 @@ export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
 }
 
 export function checksOf(task: Task, disk: Disk): Check[] {
-  return (shownRevision(task)?.checks ?? []).map(({ text, command: written }) => {
+  return namedChecks(shownRevision(task)?.contract).map(({ text, command: written }) => {
     const command = task.commands.get(text) ?? written;
     if (task.runningCheck === text) return { text, command, status: "running" };
     const evidence = task.evidence.findLast(({ check }) => check === text);

@@ -1,6 +1,8 @@
+import { fieldValue } from "../contract/revision.ts";
+import { contractText } from "../tcaf/print.ts";
 import type { Evidence, Hash } from "./events.ts";
 import { checksOf, outcomeOf, stateOf, totalUsage } from "./progress.ts";
-import { type Disk, fieldValue, fileState, lastApproved, type Task, taskPaths, titleOf } from "./state.ts";
+import { type Disk, fileState, lastApproved, type Task, taskPaths, titleOf } from "./state.ts";
 
 /** What was agreed, written and shown about a task. An accepted task is described as it was when accepted. */
 export function recordOf(task: Task, now: Disk) {
@@ -16,9 +18,11 @@ export function recordOf(task: Task, now: Disk) {
     createdAt: task.createdAt,
     state: stateOf(task, disk),
     outcome: outcomeOf(task, disk),
-    revisions: task.revisions
-      .map(({ text, by, files, amendment }, i) => ({ text, by, files, amendment, approvedAt: approvedAt(i) }))
-      .filter((revision, i) => revision.approvedAt || i === task.shown),
+    revisions: task.revisions.flatMap((revision, i) => {
+      const { by, files, amendment } = revision;
+      const counts = approvedAt(i) || i === task.shown;
+      return counts ? { text: contractText(revision), by, files, amendment, approvedAt: approvedAt(i) } : [];
+    }),
     files: taskPaths(task).map((path) => ({ path, status: fileState(task, path).status, hash: disk.get(path) })),
     writes: task.changes,
     checks: checksOf(task, disk).map((check) => ({ ...check, edited: task.commands.has(check.text) })),

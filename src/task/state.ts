@@ -1,3 +1,4 @@
+import { fieldValue, fileChangeOf, type Revision } from "../contract/revision.ts";
 import type {
   Author,
   Backlog,
@@ -12,7 +13,6 @@ import type {
   Proposal,
   Reply,
   Review,
-  Revision,
   Route,
   StepEnd,
   StepKind,
@@ -79,6 +79,9 @@ export interface Step {
   prompt?: string;
   model?: string;
   rules?: string[];
+  withoutTools?: boolean;
+  toolsFailed?: boolean;
+  needless?: boolean;
   end?: StepEnd;
   fault?: Fault;
   text?: string;
@@ -165,13 +168,17 @@ export const nextFile = (task: Task) =>
 export const hashesOn = (task: Task, disk: Disk): Hashes =>
   Object.fromEntries(taskPaths(task).map((path) => [path, disk.get(path) ?? null]));
 
-export const fieldValue = (revision: Revision | undefined, name: string) =>
-  revision?.fields.find((field) => field.name === name)?.value;
+/** All that has been said about what this file should become. */
+export function askedOf(task: Task, path: string): string {
+  const revision = shownRevision(task);
+  const feedback = fileState(task, path).feedback.map(({ text }) => text);
+  return [fileChangeOf(revision, path)?.change, ...feedback, revision?.contract.goal, task.request].join("\n");
+}
 
 export const titleOf = (task: Task) =>
   (
     fieldValue(shownRevision(task), "Title") ||
-    fieldValue(shownRevision(task), "Goal") ||
+    shownRevision(task)?.contract.goal ||
     task.request.trim() ||
     `TCAF ${task.operation}`
   )

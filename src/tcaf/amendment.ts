@@ -1,46 +1,45 @@
+import { namedChecks, type Outline, storedChecks } from "../contract/revision.ts";
 import { type Check, readChecks } from "./checks.ts";
-import { type Entry, type Field, fieldOf, parseContract } from "./contract.ts";
+import { checkModeOf } from "./contract.ts";
 import { readSections, replyLines, type Section } from "./fields.ts";
 import { amendFiles } from "./file-delta.ts";
-import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS } from "./labels.ts";
+import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./labels.ts";
 import { itemsOf, type Part, saysNone, textOf } from "./parts.ts";
-import { checkItem, fileItem, printContract, withList } from "./print.ts";
 
 /** The contract that results from an amendment. It is a delta, so what it doesn't mention stays. */
-export function amend(contractText: string, amendmentText: string): string {
-  const contract = parseContract(contractText);
+export function amend(before: Outline, amendmentText: string): Outline {
   const sections = readSections(replyLines(amendmentText));
   const changes = changesOf(sections);
   const request = itemsOf(sections.find(({ name }) => name === "Requested change")?.parts ?? []).join(" ");
-  let { fields } = contract;
+  const terms = { ...before.terms };
+  let { fields, checkMode } = before;
 
-  const entries = amendFiles(
-    contract.entries,
-    changes.filter(({ name }) => FILE_FIELDS.includes(name)),
-    request,
-  );
-  if (entries) fields = withList(fields, FILE_FIELDS, entries.map(entryItem));
-
-  const checks = addedChecks(
-    contract.checks,
-    changes.filter(({ name }) => name === "Checks"),
-  );
-  if (checks.length) fields = withList(fields, ["Checks"], [...contract.checks, ...checks].map(checkItem));
-
-  const named = (name: string) => changes.filter((change) => change.name === name).flatMap((change) => change.parts);
-  for (const name of new Set(changes.map((change) => change.name))) {
-    if (![...FILE_FIELDS, "Checks", "Task ID"].includes(name))
-      fields = amendField(fields, name, named(name), contract.criteria);
+  for (const [name, named] of Map.groupBy(changes, (change) => change.name)) {
+    const parts = named.flatMap((change) => change.parts);
+    const said = textOf(parts);
+    const term = TERM_FIELDS[name];
+    if (name === "Checks") {
+      terms.checks = storedChecks([...namedChecks(terms), ...addedChecks(namedChecks(terms), parts)]);
+    } else if (!said || NO_CHANGE.test(said) || [...FILE_FIELDS, "Task ID"].includes(name)) {
+    } else if (name === "Acceptance criteria") {
+      terms.criteria = [
+        ...new Set([...(terms.criteria ?? []), ...itemsOf(parts).map((item) => item.replace(ADDS, ""))]),
+      ];
+    } else if (term) {
+      terms[term] = amendedValue(name, terms[term], parts);
+    } else {
+      const at = fields.findIndex((field) => field.name === name);
+      const value = amendedValue(name, fields[at]?.value, parts);
+      fields = fields.toSpliced(at < 0 ? fields.length : at, 1, { name, value });
+      if (name === "Check mode") checkMode = checkModeOf(value) ?? checkMode;
+    }
   }
   if (request && !saysNone(request)) {
     const number = fields.filter(({ name }) => /^Amendment \d+$/.test(name)).length + 1;
-    fields = [...fields, { name: `Amendment ${number}`, value: request, line: 0 }];
+    fields = [...fields, { name: `Amendment ${number}`, value: request }];
   }
-  return printContract({ fields });
-}
-
-function entryItem({ path, note, text }: Entry): string {
-  return path ? fileItem(path, note) : text;
+  const ofFiles = changes.filter(({ name }) => FILE_FIELDS.includes(name));
+  return { ...before, terms, fields, checkMode, entries: amendFiles(before.entries, ofFiles, request) };
 }
 
 type Change = Pick<Section, "name" | "parts">;
@@ -91,10 +90,10 @@ function listedChanges(parts: Part[]): Change[] {
 const ADDS = /^(?:\+|add(?:s|ed)?|also|new|repeat(?:ed)?|re-?run):? (?=\S)/i;
 const NO_CHANGE = /^\W{0,2}(?:unchanged|same|as before|no change)/i;
 
-function addedChecks(existing: Check[], changes: Change[]): Check[] {
+function addedChecks(existing: Check[], said: Part[]): Check[] {
   const keyOf = (check: Check) => check.command ?? check.text.toLowerCase();
   const known = new Set(existing.map(keyOf));
-  const parts = changes.flatMap((change) => change.parts).map((part) => ({ ...part, text: withoutVerbs(part) }));
+  const parts = said.map((part) => ({ ...part, text: withoutVerbs(part) }));
   const refersBack = /^(?:(?:repeat|re-?run) )?(?:the |all )?(?:existing|same|original|previous)\b/i;
   return readChecks(parts).filter(
     (check) =>
@@ -108,21 +107,12 @@ function withoutVerbs({ text, language }: Part): string {
     : text;
 }
 
-function amendField(fields: Field[], name: string, parts: Part[], criteria: string[]): Field[] {
-  const before = fieldOf({ fields }, name) ?? "";
+function amendedValue(name: string, before: string | undefined, parts: Part[]): string {
   const said = textOf(parts);
-  if (!said || said === before || NO_CHANGE.test(said)) return fields;
-  let value = said.split(/ (?:→|->) /).at(-1) ?? said;
-  if (name === "Acceptance criteria") {
-    const all = new Set([...criteria, ...itemsOf(parts).map((item) => item.replace(ADDS, ""))]);
-    return withList(fields, [name], [...all]);
-  }
+  if (!before || ["Type", "Check mode", "Title", "Profile"].includes(name))
+    return said.split(/ (?:→|->) /).at(-1) ?? said;
+  if (said.startsWith(before)) return said;
   // Whether prose adds to a field or replaces it can't be told, so the reader gets both.
-  if (before && !["Type", "Check mode", "Title", "Profile"].includes(name)) {
-    const kept = /^(?:- |```)/.test(before) || before.includes("\n") ? before : `- ${before}`;
-    value = said.startsWith(before) ? said : [kept, ...itemsOf(parts).map((item) => `- Amended: ${item}`)].join("\n");
-  }
-  const at = fields.findIndex((field) => field.name === name);
-  const others = fields.filter((field) => field.name !== name);
-  return others.toSpliced(at < 0 ? others.length : at, 0, { name, value, line: 0 });
+  const kept = /^(?:- |```)/.test(before) || before.includes("\n") ? before : `- ${before}`;
+  return [kept, ...itemsOf(parts).map((item) => `- Amended: ${item}`)].join("\n");
 }

@@ -1,12 +1,12 @@
 import { limits } from "../limits.ts";
 import { type Check, readChecks } from "./checks.ts";
-import { type Entry, readEntries } from "./entries.ts";
+import { readEntries, type WrittenEntry } from "./entries.ts";
 import { partsNamed, readSections, replyLines, type Section } from "./fields.ts";
+import { headlineOf } from "./headline.ts";
 import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS } from "./labels.ts";
-import { itemsOf, type Part, textOf } from "./parts.ts";
+import type { Line } from "./lines.ts";
+import { itemsOf, type Part, partsOf, textOf } from "./parts.ts";
 import { splitOutside } from "./spans.ts";
-
-export type { Check, Entry };
 
 const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"] as const;
 type CheckMode = (typeof CHECK_MODES)[number];
@@ -14,40 +14,46 @@ type CheckMode = (typeof CHECK_MODES)[number];
 /** "<one sentence>" or "<short-name>" as a whole value or item, but not "<div>". */
 const BLANK = /^(?:- )?<[^<>\n -]{1,40}[ -][^<>\n=]{1,160}>$/m;
 
-export interface Field {
+interface Field {
   name: string;
   value: string;
   line: number;
 }
 
-/** Lines are 0-based. */
-export interface Contract {
+/** A contract as it is written. Lines are 0-based. */
+export interface ContractText {
   fields: Field[];
-  entries: Entry[];
+  entries: WrittenEntry[];
   checks: Check[];
   checkMode: CheckMode;
   criteria: string[];
   problems: { line: number; message: string }[];
+  /** What stands before the first field. */
+  prose?: string;
 }
 
 /** Reads whatever is there and lists what is wrong with it, so that a faulty contract can still be shown. */
-export function parseContract(text: string): Contract {
-  const all = readSections(replyLines(text)).filter(({ name }) => name !== "Next action");
+export function parseContract(text: string): ContractText {
+  const lines = replyLines(text);
+  const all = readSections(lines).filter(({ name }) => name !== "Next action");
   const { sections, second } = firstContract(withoutForeword(all));
   const mode = sections.find(({ name }) => name === "Check mode");
   const checkMode = checkModeOf(textOf(mode?.parts ?? []));
-  const contract: Contract = {
+  const contract: ContractText = {
     fields: sections.map(({ name, parts, line }) => ({ name, value: textOf(parts), line })),
     entries: entriesOf(sections),
     checks: readChecks(partsNamed(sections, "Checks")),
     checkMode: checkMode ?? "DEVELOPER_RUN",
     criteria: criteriaOf(partsNamed(sections, "Acceptance criteria")),
     problems: [],
+    prose: proseBefore(lines, sections[0]?.line ?? 0),
   };
   const report = (line: number, message: string) => contract.problems.push({ line, message });
 
   const top = sections[0]?.line ?? 0;
-  for (const name of REQUIRED_FIELDS) {
+  // TCAF's fields are asked only of a contract that has set out to be one of TCAF's.
+  const isTcaf = fieldOf(contract, "Task ID") !== undefined || fieldOf(contract, "Type") !== undefined;
+  for (const name of isTcaf ? REQUIRED_FIELDS : ["Goal", "Modify"]) {
     if (fieldOf(contract, name) || (name === "Modify" && contract.entries.length)) continue;
     if (name === "Stop" && fieldOf(contract, "Stop conditions")) continue;
     const empty = sections.find((section) => section.name === name);
@@ -69,10 +75,14 @@ export function parseContract(text: string): Contract {
 }
 
 /** A field's value. One that is given several times has all its values, a line each. */
-export function fieldOf(contract: Pick<Contract, "fields">, name: string): string | undefined {
+export function fieldOf(contract: Pick<ContractText, "fields">, name: string): string | undefined {
   const wanted = canonicalName(name) ?? name;
   const values = contract.fields.filter((field) => field.name === wanted).map((field) => field.value);
   return values.length ? values.filter(Boolean).join("\n") : undefined;
+}
+
+function proseBefore(lines: Line[], first: number): string {
+  return textOf(partsOf(lines.filter((line) => line.line < first && !headlineOf(line))));
 }
 
 /** A model's analysis may list "Files to modify" before the contract settles on fewer. */
@@ -102,8 +112,8 @@ function firstContract(sections: Section[]): { sections: Section[]; second?: Sec
   return { sections: sections.slice(start) };
 }
 
-function entriesOf(sections: Section[]): Entry[] {
-  const entries = new Map<string, Entry>();
+function entriesOf(sections: Section[]): WrittenEntry[] {
+  const entries = new Map<string, WrittenEntry>();
   for (const { name, parts } of sections) {
     if (!FILE_FIELDS.includes(name)) continue;
     for (const entry of readEntries(parts)) {
@@ -115,7 +125,7 @@ function entriesOf(sections: Section[]): Entry[] {
   return [...entries.values()];
 }
 
-function checkModeOf(value: string): CheckMode | undefined {
+export function checkModeOf(value: string): CheckMode | undefined {
   const words = value
     .slice(0, 80)
     .toUpperCase()

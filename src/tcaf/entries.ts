@@ -4,7 +4,7 @@ import { type Part, saysNone } from "./parts.ts";
 import { EXACT, hasExtension, isWellKnownFile, pathOf } from "./paths.ts";
 import { hasOpenBracket, maskAsides, spansOf, splitOutside } from "./spans.ts";
 
-export interface Entry {
+export interface WrittenEntry {
   /** As written, for display. */
   text: string;
   /** A candidate with `/` separators. It may be absolute, lead outside or be a bare name. */
@@ -15,8 +15,8 @@ export interface Entry {
 }
 
 /** The entries of a list of files. Only a path at the head of an item counts, never one that it mentions. */
-export function readEntries(parts: Part[]): Entry[] {
-  const entries: Entry[] = [];
+export function readEntries(parts: Part[]): WrittenEntry[] {
+  const entries: WrittenEntry[] = [];
   const parents: { depth: number; text: string; isFile: boolean; denies: boolean }[] = [];
   const items = joinWrapped(parts.flatMap(spreadFence));
   for (const [at, { text, depth, line }] of items.entries()) {
@@ -41,11 +41,11 @@ export function readEntries(parts: Part[]): Entry[] {
 }
 
 /** The entries of one line. */
-export function entriesIn(text: string, line: number): Entry[] {
+export function entriesIn(text: string, line: number): WrittenEntry[] {
   if (saysNone(text) && !text.includes(EXACT)) return [];
   const list = /^\[[^[\]]*\]$/.test(text) ? text.slice(1, -1) : text;
   const pieces = splitOutside(list, SEPARATOR).map((piece) => ({ ...piece, head: headOf(piece.text) }));
-  const entries: Entry[] = [];
+  const entries: WrittenEntry[] = [];
   for (let at = 0; at < pieces.length; at++) {
     const piece = pieces[at];
     if (!piece) break;
@@ -77,7 +77,7 @@ const REMARK = /\s(?:[-–—]{1,2}|#|\/\/|→|->|=>)\s|—|[:：](?=\s|$)|：|\
 const ASIDE_MARK = /^(?:[-–—]{1,2}|[:：#→]|\/\/|->|=>)(?!>)\s*/;
 const PLAIN_REMARK = /^(?:\(|（|\[|(?:to|for|only|with|lines?|new|add|update)\b)/i;
 const LEAVES_ALONE =
-  /(?:^|[(（[;,—–] ?)(?:read[- ]?only|(?:for )?(?:reference|context|inspect(?:ion)?|read)(?: only)?|unchanged|untouched|no (?:changes?|edits?|modifications?)(?: (?:needed|required|expected))?|(?:do not|don['’]t|must not|will not|not|never)(?: to)?(?: be)? (?:modif\w+|touch\w*|chang\w+|edit\w*|needed)(?: (?:it|this(?: file)?))?|(?:leave|keep) (?:it )?(?:as is|alone|unchanged)|out of scope|forbidden|excluded)\.?(?:$|[)）\];,]| [-–—])/i;
+  /(?:^|[(（[;,—–] ?)(?:read[- ]?only|(?:for )?(?:reference|context|inspect(?:ion)?|read)(?: only)?|unchanged|untouched|^(?:none|nothing|n\/a)(?=\.?$)|(?:(?:must|should) )?(?:stays?|remains?) (?:as is|unchanged|the same)|no (?:changes?|edits?|modifications?)(?: (?:needed|required|expected))?|(?:(?:do|does|must|will|should|shall|need) not|(?:do|does|must|wo|should)n['’]t|no need|not|never)(?: to)?(?: be)? (?:modif\w+|touch\w*|chang\w+|edit\w*|needed)(?: (?:it|this(?: file)?))?|(?:leave|keep) (?:it )?(?:as is|alone|unchanged)|out of scope|forbidden|excluded)\.?(?:$|[)）\];,]| [-–—])/i;
 const ABOUT_OTHER_FILES = /\b(?:evidence|reasons?|inspect\w*|preserv\w+|examples?|similar|see|depends?|already)\b/i;
 
 function headOf(piece: string): { paths: string[]; note: string; openEnded: boolean } | undefined {
@@ -127,7 +127,7 @@ function bareEnd(text: string): number {
     : remark;
 }
 
-function inside(directory: string, entry: Entry): Entry {
+function inside(directory: string, entry: WrittenEntry): WrittenEntry {
   if (!entry.path || entry.path.startsWith(directory)) return entry;
   const path = pathOf(directory + entry.path, true);
   return { ...entry, text: directory + entry.path, path };

@@ -26,8 +26,8 @@ export function readSections(lines: Line[]): Section[] {
     const label = labelOf(line);
     if (label && (label.known || !headlineOf(line)) && opensField(label, line, current, seen)) {
       current = { label, opener: line, lines: label.rest ? valueLines(label.rest, line) : [] };
-      // An unknown title before the first field, such as "Here is the contract:", is preamble.
-      if (label.known || seen.size || label.rest) drafts.push(current);
+      // Before the first field, "Priority: high" is a field and "Here is my plan: …" is prose.
+      if (label.known || seen.size || (label.rest && !SENTENCE.test(label.name))) drafts.push(current);
       if (label.known) seen.add(label.name);
     } else if (current && endsField(line, current)) current = undefined;
     else current?.lines.push(line);
@@ -47,7 +47,8 @@ export function partsNamed(sections: Section[], name: string): Part[] {
   return sections.filter((section) => section.name === name).flatMap((section) => section.parts);
 }
 
-const PROSE_LANGUAGE = /^(?:|te?xt|plain(?:text)?|md|markdown|ya?ml|tcaf|contract)$/;
+export const PROSE_LANGUAGE = /^(?:|te?xt|plain(?:text)?|md|markdown|ya?ml|tcaf|contract)$/;
+const SENTENCE = / .* |^(?:here|my|i|we|the|this|sure|ok(?:ay)?)\b/i;
 const STRAY_FENCE = /^`{3,9} ?(?=[^`]+$)/;
 export const DENYING = ["Forbidden", "Do not touch"];
 

@@ -1,22 +1,17 @@
-import { type Entry, entriesIn, readEntries } from "./entries.ts";
+import type { Entry } from "../contract/revision.ts";
+import { entriesIn, readEntries, type WrittenEntry } from "./entries.ts";
 import type { Section } from "./fields.ts";
+import { entryOf } from "./outline.ts";
 import type { Part } from "./parts.ts";
 import { hasExtension, pathOf } from "./paths.ts";
 import { splitOutside, toSpan } from "./spans.ts";
 
-/** The entries after an amendment's changes to the list of files, or nothing if they stay as they are. */
-export function amendFiles(
-  existing: Entry[],
-  changes: Pick<Section, "name" | "parts">[],
-  request: string,
-): Entry[] | undefined {
+/** The entries after an amendment's changes to the list of files. */
+export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "parts">[], request: string): Entry[] {
   const entries = new Map(existing.map((entry) => [keyOf(entry), entry]));
   const known = pathsByEnding(existing);
-  let changed = false;
-  const add = (entry: Entry) => {
-    if (entries.has(keyOf(entry)) || known.get(entry.path ?? "")) return;
-    entries.set(keyOf(entry), entry);
-    changed = true;
+  const add = (entry: WrittenEntry) => {
+    if (!entries.has(keyOf(entry)) && !known.get(entry.path ?? "")) entries.set(keyOf(entry), entryOf(entry));
   };
 
   for (const { name, parts } of changes) {
@@ -25,8 +20,7 @@ export function amendFiles(
     for (const entry of removed) {
       const path = known.get(entry.path ?? "");
       // "Remove x" may also mean deleting a file, or something in it.
-      if (path && (!entry.note || /no longer|not needed|unne/i.test(entry.note)))
-        changed = entries.delete(path) || changed;
+      if (path && (!entry.note || /no longer|not needed|unne/i.test(entry.note))) entries.delete(path);
       else add({ text: `To be removed? ${entry.text}`, line: entry.line });
     }
   }
@@ -38,7 +32,7 @@ export function amendFiles(
       if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${toSpan(path)}`, line: 0 });
     }
   }
-  return changed ? [...entries.values()] : undefined;
+  return [...entries.values()];
 }
 
 const ADDING =
@@ -48,9 +42,9 @@ const FORMER = /^(?:was|before|previous(?:ly)?|old|from|unchanged|same|keep|exis
 const CLAUSE = /(?:[;,.]| and) (?=(?:add|remove|drop|keep|now)s?\b|\+)/gi;
 const OF_THE_LIST = / (?:to|from) (?:the )?`?(?:Modify|edit surface|list)`?(?: list| field)?\.?$/i;
 
-function deltaOf(parts: Part[], mayRemove: boolean): { added: Entry[]; removed: Entry[] } {
+function deltaOf(parts: Part[], mayRemove: boolean): { added: WrittenEntry[]; removed: WrittenEntry[] } {
   const added: Part[] = [];
-  const removed: Entry[] = [];
+  const removed: WrittenEntry[] = [];
   let group: { depth: number; removes: boolean } | undefined;
   for (const part of parts) {
     if (group && part.depth <= group.depth) group = undefined;
@@ -90,6 +84,6 @@ function pathsByEnding(entries: Entry[]): Map<string, string | undefined> {
   return known;
 }
 
-function keyOf(entry: Entry): string {
+function keyOf(entry: Pick<Entry, "path" | "text">): string {
   return entry.path ?? `\n${entry.text}`;
 }

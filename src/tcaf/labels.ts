@@ -9,9 +9,16 @@ export interface Label {
 
 export const REQUIRED_FIELDS = names("Task ID|Type|Goal|Inspect|Modify|Allowed|Forbidden|Check mode|Checks|Stop");
 export const FILE_FIELDS = names("Modify|Create|Delete");
+/** The fields whose prose has a place in a `Contract`. */
+export const TERM_FIELDS: Record<string, "goal" | "findings" | "allowed" | "forbidden"> = {
+  Goal: "goal",
+  Findings: "findings",
+  Allowed: "allowed",
+  Forbidden: "forbidden",
+};
 export const CONTRACT_FIELDS = [
   ...REQUIRED_FIELDS,
-  ...names("Create|Delete|Do not touch|Profile|Source of truth|Origin|Expected behavior|Acceptance criteria"),
+  ...names("Create|Delete|Findings|Do not touch|Profile|Source of truth|Origin|Expected behavior|Acceptance criteria"),
   ...names("Open decisions|Evidence/reproduction|Title|Concrete changes|Implementation surface|Relevant components"),
   ...names("Data models / schemas / DTOs / configuration|Dependencies / libraries|Test expectations"),
   ...names("Expected developer verification|Scope boundaries|Stop conditions|Supporting evidence"),

@@ -1,4 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
+import { withoutThoughts } from "../replies/thoughts.ts";
 
 interface Place {
   /** 0-based. */
@@ -60,12 +61,12 @@ export function readLines(source: string[], firstLine = 0): Line[] {
   return lines;
 }
 
-/** Splits a text into lines, without quotation marks, colour codes, odd spaces or a model's opening thoughts. */
+/** Splits a text into lines, without quotation marks, colour codes, odd spaces or a model's thoughts. */
 export function sourceLines(text: string): string[] {
-  const lines = text
-    .replace(/^\uFEFF+/, "")
-    .replace(COLOUR_CODE, "")
-    .replace(THOUGHTS, (thoughts) => thoughts.replace(/[^\r\n]+/g, ""))
+  const plain = text.replace(/^\uFEFF+/, "").replace(COLOUR_CODE, "");
+  const answer = withoutThoughts(plain);
+  // The thoughts' line breaks stay, so that lines keep their numbers.
+  const lines = (plain.slice(0, plain.length - answer.length).replace(/[^\r\n]+/g, "") + answer)
     .split(/\r\n|[\r\n\u2028\u2029]/)
     .map((line) => (VERBATIM.test(line) ? line : line.replace(/[\u00A0\u202F]/g, " ")));
   // After a backslash, `>` is a shell's redirection.
@@ -96,7 +97,6 @@ const UNDERLINE = /^={3,}$/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: text copied from a terminal holds them.
 const COLOUR_CODE = /\u001B\[[\d;]*m/g;
 const QUOTE = /^ {0,3}(?:> ?){1,8}/;
-const THOUGHTS = /^\s*<(think|thinking)>[\s\S]*?(?:<\/\1>|$)/;
 
 let parser: ReturnType<typeof MarkdownIt> | undefined;
 

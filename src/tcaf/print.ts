@@ -1,55 +1,58 @@
+import type { FileChange } from "../contract/contract.ts";
+import { namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
 import { type Check, COMMAND, MANUAL, readChecks } from "./checks.ts";
-import { type Contract, type Entry, type Field, parseContract } from "./contract.ts";
 import { readEntries } from "./entries.ts";
-import { continuesField, DENYING } from "./fields.ts";
-import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS, readLabel } from "./labels.ts";
+import { continuesField, DENYING, PROSE_LANGUAGE } from "./fields.ts";
+import { canonicalName, FILE_FIELDS, readLabel, TERM_FIELDS } from "./labels.ts";
 import { readLines, sourceLines, splitBullet } from "./lines.ts";
+import { ACTION_NOTE } from "./outline.ts";
 import { partsOf } from "./parts.ts";
 import { EXACT } from "./paths.ts";
 import { toSpan, withoutBold } from "./spans.ts";
 
-/** The plain form, which `parseContract` reads back. */
-export function printContract(contract: Pick<Contract, "fields">): string {
-  return contract.fields.map((field, at) => printField(field, contract.fields[at - 1])).join("");
+type Field = Revision["fields"][number];
+
+const ORDER =
+  "Task ID|Type|Title|Goal|Findings|Inspect|Modify|Allowed|Forbidden|Acceptance criteria|Check mode|Checks|Stop".split(
+    "|",
+  );
+
+/** Printing reads each item back, and an open tab asks at every change of the task. */
+const printed = new WeakMap<Revision, string>();
+
+/** The text that a revision was read from, or else its plain form. */
+export function contractText(revision: Revision): string {
+  const text = revision.text ?? printed.get(revision) ?? printContract(revision);
+  printed.set(revision, text);
+  return text;
 }
 
-/** The contract with exactly these files, which keep what it said about them, and these unresolved entries. */
-export function withFiles(text: string, paths: string[], unresolved: string[]): string {
-  const { fields, entries } = parseContract(text);
-  const items = [...paths.map((path) => fileItem(path, noteOn(path, entries))), ...unresolved.map(oneLine)];
-  return printContract({ fields: withList(fields, FILE_FIELDS, items) });
-}
+/** TCAF's plain form, which reads back with the same files and commands. */
+export const printContract = (revision: Revision, omitted: string[] = []) =>
+  printedFields(revision)
+    .filter(({ name }) => !omitted.includes(name))
+    .map((field, at, all) => printField(field, all[at - 1]))
+    .join("");
 
-/** A contract for the files that a bootstrap or adopt reply names. */
-export function contractFor(goal: string, type: string, paths: string[]): string {
-  const values = {
-    "Task ID": oneLine(type).replaceAll("_", "-"),
-    Type: oneLine(type),
-    Goal: oneLine(goal),
-    Inspect: "the project's code and documents",
-    Modify: listOf(paths.map((path) => fileItem(path))),
-    Allowed: "write these documents as the reviewed reply describes them",
-    Forbidden: "changes to application code; dropping what an existing document says",
-    "Check mode": "MANUAL",
-    Checks: "- Each document is true of the project",
-    Stop: "when the last document is written",
-  };
-  return printContract({ fields: Object.entries(values).map(([name, value]) => ({ name, value, line: 0 })) });
-}
-
-/** Puts one list, named as the first of `names`, in place of all the fields with those names. */
-export function withList(fields: Field[], names: string[], items: string[]): Field[] {
-  const [name = ""] = names;
-  const later = REQUIRED_FIELDS.slice(REQUIRED_FIELDS.indexOf(name) + 1 || REQUIRED_FIELDS.length);
-  let at = fields.findIndex((field) => names.includes(field.name));
-  if (at < 0) at = fields.findIndex((field) => later.includes(field.name));
-  const others = fields.filter((field) => !names.includes(field.name));
-  return others.toSpliced(at < 0 ? others.length : at, 0, { name, value: listOf(items), line: 0 });
+/** Everything that a revision says, under TCAF's names and in TCAF's order. */
+export function printedFields(revision: Revision): Field[] {
+  const { contract, unresolved, fields } = revision;
+  const files = [...tickedFiles(revision).map(fileItem), ...unresolved.map(({ text }) => oneLine(text))];
+  const rank = ({ name }: Field) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
+  const own = [
+    ...Object.entries(TERM_FIELDS).map(([name, key]) => ({ name, value: contract[key] ?? "" })),
+    { name: "Modify", value: listOf(files) || "none" },
+    { name: "Acceptance criteria", value: listOf((contract.criteria ?? []).map(oneLine)) },
+    { name: "Checks", value: listOf(namedChecks(contract).map(checkItem)) || "none" },
+  ];
+  return [...own.filter(({ value }) => value), ...fields].sort((one, other) => rank(one) - rank(other));
 }
 
 /** The plainest item that reads back as exactly this file. */
-export function fileItem(path: string, note?: string): string {
+function fileItem({ path, action, change }: FileChange): string {
   if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
+  const verb = action !== "edit" || ACTION_NOTE.test(change) ? action : "";
+  const note = [verb, oneLine(change)].filter(Boolean).join(": ");
   const forms = [toSpan(path), `${toSpan(path)} ${EXACT}`];
   const readsBack = (item: string) => {
     const entries = readEntries(partsOfItem(item));
@@ -59,7 +62,7 @@ export function fileItem(path: string, note?: string): string {
 }
 
 /** The plainest item that reads back as exactly this check. */
-export function checkItem({ text, command }: Check): string {
+function checkItem({ text, command }: Check): string {
   if (command && LINE_BREAK.test(command))
     throw new Error("A check's command must be one line. Join its lines with &&.");
   const label = withoutBold(oneLine(text)) || "Check";
@@ -76,15 +79,18 @@ export function checkItem({ text, command }: Check): string {
 const LINE_BREAK = /[\r\n\u2028\u2029]/;
 
 function printField({ name, value }: Field, previous?: Field): string {
-  const [first = "", ...rest] = value.split("\n");
+  const [first = "", ...rest] = value.split(/\r\n|[\r\n\u2028\u2029]/);
   // Indented under an empty label, a line that looks like a field stays part of the value.
-  const inline =
-    !splitBullet(first)?.text && !/^`{3,}[^`]*$/.test(first) && !rest.some((line) => readLabel(line)?.known);
+  const holdsField = rest.some((line) => readLabel(line)?.known);
+  const inline = !splitBullet(first)?.text && !/^`{3,}[^`]*$/.test(first) && !holdsField;
   let fence = "";
   const lines = (inline ? rest : [first, ...rest]).map((line) => {
     const isItem = !fence && /^ *- /.test(line);
     if (fence) fence = line === fence ? "" : fence;
     else fence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0] ?? "";
+    // A plain fence around what looks like a field would be read as a wrapper of the contract.
+    if (holdsField && fence && line.startsWith(fence) && PROSE_LANGUAGE.test(line.slice(fence.length).trim()))
+      return `  ${fence}sample\n`;
     return isItem || !line ? `${line}\n` : `  ${line}\n`;
   });
   // Only as a heading does such a field stand apart from the one before.
@@ -99,14 +105,8 @@ function partsOfItem(item: string) {
   return lines.length === 1 ? partsOf(lines) : [];
 }
 
-function noteOn(path: string, entries: Entry[]): string | undefined {
-  const isBareName = (entry: Entry) =>
-    entry.path && (path.endsWith(`/${entry.path}`) || entry.path.endsWith(`/${path}`));
-  return (entries.find((entry) => entry.path === path) ?? entries.find(isBareName))?.note;
-}
-
 function listOf(items: string[]): string {
-  return items.length ? items.map((item) => `- ${item}`).join("\n") : "none";
+  return items.map((item) => `- ${item}`).join("\n");
 }
 
 function oneLine(text: string): string {

@@ -4,13 +4,17 @@ import { limits } from "../limits.ts";
 import { refuse } from "../task/refusal.ts";
 import { isFinished, shownRevision, type Task } from "../task/state.ts";
 import { parseContract } from "../tcaf/contract.ts";
+import { contractText } from "../tcaf/print.ts";
 import { queryOf, schemes, type TextSource, textUri } from "./text-files.ts";
 
 const scheme = schemes.contract;
 
 const uriOf = ({ id }: Task) => textUri(scheme, "Task Contract.md", { id });
 
-const textOf = (task: Task) => (task.reply?.kind === "unknown" ? task.reply.text : shownRevision(task)?.text);
+function textOf(task: Task): string | undefined {
+  const revision = shownRevision(task);
+  return task.reply?.kind === "unknown" ? task.reply.text : revision && contractText(revision);
+}
 
 let currentId: string | undefined;
 let shown: { text?: string; mtime: number } = { mtime: Date.now() };

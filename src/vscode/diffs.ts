@@ -110,9 +110,15 @@ async function encodingOf(open: OpenTask, path: string, hash: string | null): Pr
 
 const wholeDiff = ({ uris, path, what }: Sides) => diff(...uris, path, what);
 
+/** Otherwise a notebook, or any file that has an editor of its own, opens in that one, which cannot show our sides. */
+const asText = { override: true };
+
 const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): Diff => ({
   show: (placement) =>
-    vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`, placement),
+    vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`, {
+      ...placement,
+      ...asText,
+    }),
   isIn: ({ input }) =>
     input instanceof vscode.TabInputTextDiff && `${input.original} ${input.modified}` === `${left} ${right}`,
 });

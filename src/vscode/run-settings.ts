@@ -19,6 +19,13 @@ export async function runSettings(context: vscode.ExtensionContext, folder: stri
     proxy: editorProxy(),
     maxIterations: setting("maxIterations", z.int().min(1).max(1000), "a whole number from 1 to 1000"),
     stallMs: setting("stallSeconds", z.number().min(1).max(86_400), "a number from 1 to 86400") * 1000,
+    tools: setting("model.tools", z.enum(["auto", "on", "off"]), '"auto", "on" or "off"'),
+    contextTokens:
+      setting(
+        "model.contextTokens",
+        z.union([z.literal(0), z.int().min(1024)]).nullish(),
+        "0, or a whole number from 1024",
+      ) || undefined,
     instructions: textSetting("instructions") || undefined,
   };
 }

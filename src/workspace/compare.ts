@@ -33,7 +33,7 @@ export async function compare(path: string, beforeText: string, afterText: strin
     }
     patch += `${row}\n`;
   }
-  return { added, removed, patch, warnings: await warningsFor(difference) };
+  return { added, removed, patch, warnings: await warningsFor({ path, ...difference }) };
 }
 
 /** Both texts cut down to the lines around their changes. A line that is the same on each side stands for each cut. */

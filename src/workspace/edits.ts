@@ -1,11 +1,8 @@
+import type { Edit } from "../replies/write-call.ts";
 import { align } from "./align.ts";
 import { type Lines, linesOf, withEndings } from "./lines.ts";
+import { adviceFor } from "./near-miss.ts";
 import { inSlices, pace } from "./pace.ts";
-
-export interface Edit {
-  old_text: string;
-  new_text: string;
-}
 
 interface Match {
   number: number;
@@ -17,13 +14,13 @@ interface Match {
 const BOM = "\ufeff";
 const OTHER_ENDINGS: Record<string, RegExp> = { "\n": /\r/, "\r\n": /\r(?!\n)|(?<!\r)\n/, "\r": /\n/ };
 
-/** Every edit matches the original, exactly and once, whatever its line endings. All apply, or none does. */
+/** Every edit matches the original, exactly, whatever its line endings, and once unless it says otherwise. All apply, or none does. */
 export async function applyEdits(original: string, edits: Edit[]): Promise<string> {
   const lines = await linesOf(original);
   const plain = original.includes("\r") ? await linesOf(await withEndings(original, "\n")) : lines;
   const matches: Match[] = [];
   for (const [index, edit] of edits.entries()) {
-    matches.push(await matchOf(plain, edit, index + 1));
+    for (const match of await matchesOf(plain, edit, index + 1)) matches.push(match);
     await pace();
   }
   matches.sort((one, other) => one.from - other.from);
@@ -56,7 +53,7 @@ export function rewrite(original: string, content: string): Promise<string> {
   return inEndingsOf(original, withoutBom(content, original));
 }
 
-async function matchOf(plain: Lines, edit: Edit, number: number): Promise<Match> {
+async function matchesOf(plain: Lines, edit: Edit, number: number): Promise<Match[]> {
   const written = await withEndings(edit.old_text, "\n");
   const sought = plain.text.includes(BOM) ? written : withoutBom(written, "");
   if (!sought && plain.text) {
@@ -66,29 +63,20 @@ async function matchOf(plain: Lines, edit: Edit, number: number): Promise<Match>
   }
   const from = plain.text.indexOf(sought);
   if (from < 0) throw refusal(`Edit ${number}: old_text is not in the file. ${adviceFor(plain, sought)}`);
+  const at = (from: number) => ({ number, from, to: from + sought.length, replacement: edit.new_text });
+  if (edit.replace_all && sought) {
+    const matches: Match[] = [];
+    for (let next = from; next >= 0; next = plain.text.indexOf(sought, next + sought.length)) matches.push(at(next));
+    return matches;
+  }
   const again = sought ? plain.text.indexOf(sought, from + 1) : -1;
   if (again >= 0) {
     throw refusal(
       `Edit ${number}: old_text matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
-        "Add neighbouring lines to old_text and new_text until it matches only once.",
+        "Add neighbouring lines to old_text and new_text until it matches only once, or set replace_all.",
     );
   }
-  return { number, from, to: from + sought.length, replacement: edit.new_text };
-}
-
-/** A near miss is usually indentation or one misremembered line, so the model is shown what is really there. */
-function adviceFor(plain: Lines, sought: string): string {
-  const wanted = sought.trimEnd().split("\n", 12);
-  for (const [index, line] of wanted.entries()) {
-    const clue = line.trim();
-    const at = clue ? plain.text.indexOf(clue) : -1;
-    if (at < 0 || plain.text.includes(clue, at + 1)) continue;
-    const first = Math.max(0, plain.lineAt(at) - index);
-    const actual = plain.text.slice(plain.start(first), plain.start(first + wanted.length));
-    if (actual.length < 1500)
-      return `Copy it exactly, with its spaces. From line ${first + 1} the file has:\n${actual}\n`;
-  }
-  return "Copy it exactly from the file's current text, with its spaces and without line numbers.";
+  return [at(from)];
 }
 
 function refusal(reason: string): Error {

@@ -37,10 +37,17 @@ export async function filesUnder(
   return files;
 }
 
+export async function listingOf(visibility: Visibility, folder: string, signal: AbortSignal): Promise<string> {
+  const { rows, omitted, closed } = await treeOf(visibility, folder, LISTED_ENTRIES, signal);
+  if (omitted) rows.push(`[${omitted} more entries are cut. Use search_codebase to narrow down.]`);
+  if (closed) rows.push("[Folders ending in / are not expanded. To narrow down, call list_files with one as path.]");
+  return rows.join("\n") || "No files.";
+}
+
 /** As much of a tree as fits, shallowest first, so that one huge folder cannot crowd out its neighbours. */
-export async function outlineOf(visibility: Visibility, folder: string, signal: AbortSignal): Promise<string> {
+export async function treeOf(visibility: Visibility, folder: string, most: number, signal: AbortSignal) {
   const top = await entriesOf(visibility, folder, isReadable);
-  const shown = new Set([...top].sort((a, b) => Number(b.isFolder) - Number(a.isFolder)).slice(0, LISTED_ENTRIES));
+  const shown = new Set([...top].sort((a, b) => Number(b.isFolder) - Number(a.isFolder)).slice(0, most));
   const omitted = top.length - shown.size;
   let visited = 0;
   let closed = false;
@@ -49,16 +56,14 @@ export async function outlineOf(visibility: Visibility, folder: string, signal: 
     signal.throwIfAborted();
     const inside =
       entry.isLink || ++visited > VISITED_FOLDERS ? undefined : await entriesOf(visibility, entry.path, isReadable);
-    if (!inside || shown.size - 1 + inside.length > LISTED_ENTRIES) closed = true;
+    if (!inside || shown.size - 1 + inside.length > most) closed = true;
     else if (inside.length) {
       shown.delete(entry);
       for (const child of inside) shown.add(child);
     }
   }
   const rows = [...shown].map(({ path, isFolder }) => (isFolder ? `${path}/` : path)).sort();
-  if (omitted) rows.push(`[${omitted} more entries are cut. Use search_codebase to narrow down.]`);
-  if (closed) rows.push("[Folders ending in / are not expanded. To narrow down, call list_files with one as path.]");
-  return rows.join("\n") || "No files.";
+  return { rows, omitted, closed };
 }
 
 export async function entriesOf(

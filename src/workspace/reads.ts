@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { messageOf } from "../errors.ts";
 import { excerptOf, heading } from "./excerpt.ts";
-import { entriesOf, filesUnder, outlineOf } from "./listing.ts";
+import { entriesOf, filesUnder, listingOf } from "./listing.ts";
 import { locate, printable } from "./paths.ts";
 import { search } from "./search.ts";
 import { readProjectFile } from "./snapshot.ts";
@@ -40,7 +40,7 @@ const readInput = z.object({
 });
 
 /** The model's only view of the project. Descriptions and schemas are terse because every request carries them. */
-export function readTools(target: Target): HostTool[] {
+export function readTools(target: Target, callCharacters = CALL_CHARACTERS): HostTool[] {
   const text = { type: "string" };
   const integer = { type: "integer" };
   const object = (properties: object, ...required: string[]) => ({
@@ -96,7 +96,8 @@ export function readTools(target: Target): HostTool[] {
     tool(
       {
         name: "search_codebase",
-        description: "Search file contents by regex, optionally under path.",
+        description:
+          "Search file contents by ripgrep (Rust) regex, as in a|b or \\bname\\(. Lower case matches any case.",
         inputSchema: object({ queries: { type: "array", items: text }, path: text }, "queries"),
       },
       searchInput,
@@ -116,7 +117,7 @@ export function readTools(target: Target): HostTool[] {
       readInput,
       '{"files":[{"path":"src/a.ts"}]}',
       ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
-      readAll,
+      (visibility, input, signal) => readAll(visibility, input, Math.min(callCharacters, CALL_CHARACTERS), signal),
     ),
   ];
 }
@@ -126,10 +127,21 @@ export async function listFiles(target: Target, signal?: AbortSignal): Promise<s
   return filesUnder(await visibilityOf(target), "", (verdict) => verdict === "visible", signal);
 }
 
+/** A file's text, or "" for one that is absent, hidden or no text. */
+export async function visibleText(visibility: Visibility, path: string): Promise<string> {
+  try {
+    const { path: real } = await admit(visibility, path);
+    const file = await readProjectFile(visibility.target.root, real);
+    return file ? (await viewText(visibility.target, real, file.bytes)).text : "";
+  } catch {
+    return "";
+  }
+}
+
 async function list(visibility: Visibility, input: z.infer<typeof listInput>, signal: AbortSignal): Promise<string> {
   const { path, kind } = await admit(visibility, input.path);
   if (kind === "absent") return `${path} does not exist. Call list_files with no path to see the project.`;
-  return kind === "folder" ? outlineOf(visibility, path, signal) : path;
+  return kind === "folder" ? listingOf(visibility, path, signal) : path;
 }
 
 async function searchAll(visibility: Visibility, input: z.infer<typeof searchInput>, signal: AbortSignal) {
@@ -143,9 +155,9 @@ async function searchAll(visibility: Visibility, input: z.infer<typeof searchInp
   return results.join("\n\n");
 }
 
-async function readAll(visibility: Visibility, input: z.infer<typeof readInput>, signal: AbortSignal) {
+async function readAll(visibility: Visibility, input: z.infer<typeof readInput>, most: number, signal: AbortSignal) {
   const results: string[] = [];
-  let room = CALL_CHARACTERS;
+  let room = most;
   for (const file of input.files) {
     signal.throwIfAborted();
     const result = await read(visibility, file, Math.min(room, FILE_CHARACTERS)).catch(

@@ -1,6 +1,8 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import ignore from "ignore";
+import type { FileChange } from "../contract/contract.ts";
+import type { Entry, Revision } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { ifAbsent } from "./faults.ts";
@@ -12,22 +14,23 @@ import type { Target } from "./target.ts";
 import { type Visibility, visibilityOf } from "./visibility.ts";
 
 export interface Resolution {
-  /** Real target-relative paths, once each, in order. */
-  files: string[];
-  unresolved: { text: string; reason: string; candidates: string[] }[];
+  /** With real target-relative paths, once each, in order. */
+  files: FileChange[];
+  unresolved: (Revision["unresolved"][number] & { isHidden?: boolean })[];
 }
 
-type Doubt = { reason: string; candidates: string[] };
+type Doubt = { reason: string; candidates: string[]; isHidden?: boolean };
 type Find = (matches: (path: string) => boolean) => Promise<string[]>;
 
 const CANDIDATES = 20;
 
+/** In scripts that have no spaces, the verb touches the path: 新建src/new.js, src/new.jsを作成. */
+const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}]+";
+const FUSED_AT_END = new RegExp(`(?<=\\.\\w{1,8})${UNSPACED}$`, "u");
+const FUSED = new RegExp(`^${UNSPACED}(?=[A-Za-z])|${FUSED_AT_END.source}`, "gu");
+
 /** Turns a contract's entries into exact files. In doubt an entry authorizes nothing, and offers what it may mean. */
-export async function resolveEntries(
-  target: Target,
-  entries: { text: string; path?: string }[],
-  trusted: string[],
-): Promise<Resolution> {
+export async function resolveEntries(target: Target, entries: Entry[], trusted: string[]): Promise<Resolution> {
   const visibility = await visibilityOf(target);
   let tree: Promise<string[]> | undefined;
   const find: Find = async (matches) => {
@@ -40,21 +43,30 @@ export async function resolveEntries(
     return found.slice(0, CANDIDATES);
   };
 
-  const files = new Set<string>();
+  const files = new Map<string, FileChange>();
   const unresolved: Resolution["unresolved"] = [];
-  for (const { text, path } of entries) {
+  for (const { text, path, action, change } of entries) {
     let result: string | Doubt;
     if (Math.max(files.size, unresolved.length) >= limits.filesPerContract) {
       if (path && files.has(path)) continue;
       result = { reason: `A contract holds at most ${limits.filesPerContract} files. Split the task.`, candidates: [] };
     } else {
-      const resolving = path ? resolvePath(visibility, path, trusted, find) : resolveProse(text, find);
+      const resolving = path
+        ? resolvePath(visibility, path, action === "create", trusted, find)
+        : resolveProse(text, find);
       result = await resolving.catch((error) => ({ reason: messageOf(error), candidates: [] }));
     }
-    if (typeof result === "string") files.add(result);
-    else unresolved.push({ text, ...result });
+    if (typeof result !== "string") unresolved.push({ text, ...result, ...(change && { change }) });
+    else files.set(result, joined(files.get(result), { path: result, action, change }));
   }
-  return { files: [...files], unresolved };
+  return { files: [...files.values()], unresolved };
+}
+
+/** A file that is listed twice gets both instructions. */
+function joined(earlier: FileChange | undefined, file: FileChange): FileChange {
+  if (!earlier) return file;
+  const change = [...new Set([earlier.change, file.change])].filter(Boolean).join("\n");
+  return { path: file.path, action: earlier.action === file.action ? file.action : "edit", change };
 }
 
 /** A path that the developer typed or picked: taken literally, and allowed even if ignored. */
@@ -74,6 +86,7 @@ export async function resolveChosen({ root }: Target, path: string): Promise<str
 async function resolvePath(
   visibility: Visibility,
   path: string,
+  isNew: boolean,
   trusted: string[],
   find: Find,
 ): Promise<string | Doubt> {
@@ -90,14 +103,22 @@ async function resolvePath(
   const verdict = await visibility.verdictAt(location);
   if (verdict !== "visible") {
     const cause = verdict === "secret" ? "This file may hold secrets" : "This file is ignored by git or .clineignore";
-    return { reason: `${cause}. Add it yourself to let the model see and change it.`, candidates: [real] };
+    return {
+      reason: `${cause}. Add it yourself to let the model see and change it.`,
+      candidates: [real],
+      isHidden: true,
+    };
   }
   if (stats || real !== location.spelled) return real;
 
   // What does not exist is a new file, unless it looks like a loose name for one that does.
-  const isBare = !/[\\/]/.test(path);
+  const isBare = !isNew && !/[\\/]/.test(path);
   const folded = fold(real);
-  const loose = isBare || (await missingFolderOf(target.root, real)) !== undefined;
+  const missing = await missingFolderOf(target.root, real);
+  const unfused = real.replace(missing === real.split("/")[0] || !real.includes("/") ? FUSED : FUSED_AT_END, "");
+  if (unfused !== real)
+    return { reason: "A word seems to be joined to this path. Pick one.", candidates: [unfused, real] };
+  const loose = isBare || missing !== undefined;
   const alike = loose ? await find((file) => `/${fold(file)}`.endsWith(`/${folded}`)) : await twinsOf(visibility, real);
   const [only, ...others] = alike;
   if (!only) return real;

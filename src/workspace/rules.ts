@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { withEndings } from "./lines.ts";
 import { filesUnder } from "./listing.ts";
 import { locate } from "./paths.ts";
-import { readProjectFile } from "./snapshot.ts";
+import { visibleText } from "./reads.ts";
 import type { Target } from "./target.ts";
-import { viewText } from "./text.ts";
 import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
 
 const FILE_CHARACTERS = 24_000;
@@ -16,7 +15,7 @@ const RULE_FILES = 50;
 const NOT_RULES = /^(hooks|workflows|skills)\//i;
 
 /** The project's instructions for agents, as text. What the model may not read is not passed this way either. */
-export async function projectRules(target: Target): Promise<{ path: string; text: string }[]> {
+export async function projectRules(target: Target, most = ALL_CHARACTERS): Promise<{ path: string; text: string }[]> {
   const [agents, cline] = await Promise.all(
     ["AGENTS.md", ".clinerules"].map((name) => stat(join(target.root, name)).catch(() => undefined)),
   );
@@ -25,9 +24,9 @@ export async function projectRules(target: Target): Promise<{ path: string; text
   const paths = ["AGENTS.md", ...(cline?.isDirectory() ? await rulesInFolder(visibility) : [".clinerules"])];
 
   const rules: { path: string; text: string }[] = [];
-  let room = ALL_CHARACTERS;
+  let room = Math.min(most, ALL_CHARACTERS);
   for (const path of paths.slice(0, RULE_FILES)) {
-    const text = await textOf(visibility, path).catch(() => "");
+    const text = await withEndings(await visibleText(visibility, path), "\n");
     if (!text.trim() || rules.some((rule) => rule.text === text)) continue;
     const kept = text.slice(0, Math.min(room, FILE_CHARACTERS)).toWellFormed();
     room -= kept.length;
@@ -42,11 +41,4 @@ async function rulesInFolder(visibility: Visibility): Promise<string[]> {
   return (await filesUnder(visibility, ".clinerules", isReadable))
     .filter((path) => /\.(md|markdown|txt)$/i.test(path) && !NOT_RULES.test(path.slice(".clinerules/".length)))
     .sort();
-}
-
-async function textOf(visibility: Visibility, path: string): Promise<string> {
-  const { target } = visibility;
-  const location = await locate(target.root, path);
-  const file = isReadable(await visibility.verdictAt(location)) && (await readProjectFile(target.root, location.real));
-  return file ? withEndings((await viewText(target, location.real, file.bytes)).text, "\n") : "";
 }

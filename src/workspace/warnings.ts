@@ -1,9 +1,11 @@
+import { messageOf } from "../errors.ts";
 import type { Change } from "./align.ts";
 import { type Lines, plural } from "./lines.ts";
 import { inSlices, pace } from "./pace.ts";
 import { codePointOf, printable } from "./paths.ts";
 
 interface Difference {
+  path: string;
   before: Lines;
   after: Lines;
   changes: Change[];
@@ -24,8 +26,36 @@ const UNUSUAL = /[^\t\n\r -~]/;
 
 /** What a reviewer could easily miss in a diff. */
 export async function warningsFor(difference: Difference): Promise<string[]> {
-  const found = [await placeholder(difference), largeDeletion(difference), await invisibles(difference)];
+  const found = await Promise.all(
+    [placeholder, largeDeletion, invisibles, fenced, escapedBreaks, brokenJson].map((check) => check(difference)),
+  );
   return found.filter((warning) => warning !== undefined);
+}
+
+function fenced({ before, after }: Difference): string | undefined {
+  const isFenced = ({ text }: Lines) => text.trimStart().startsWith("```") && text.trimEnd().endsWith("```");
+  if (!isFenced(after) || isFenced(before)) return undefined;
+  return "The whole text is inside a code fence, which would be written into the file.";
+}
+
+function escapedBreaks({ before, after }: Difference): string | undefined {
+  const isEscaped = ({ text, count }: Lines) => count === 1 && text.includes("\\n");
+  // One line of code may well print a line break.
+  if (!isEscaped(after) || isEscaped(before) || (before.count < 2 && after.ending(0))) return undefined;
+  return "The text is one line, with a literal \\n where its line breaks should be.";
+}
+
+function brokenJson({ path, before, after }: Difference): string | undefined {
+  const faultIn = (text: string) => {
+    try {
+      return void JSON.parse(text);
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+  const fault = /\.(?:json|ipynb)$/i.test(path) && faultIn(after.text);
+  if (!fault || (before.text && faultIn(before.text))) return undefined;
+  return `The result is not valid JSON: ${printable(fault.slice(0, 200))}`;
 }
 
 async function placeholder({ before, after, changes, removed }: Difference): Promise<string | undefined> {

@@ -51,7 +51,7 @@ describe("reloads, kills and other windows", () => {
 
   it("lets a second window watch, until it takes over", async () => {
     const first = me.window;
-    me.window = await editor.openAnother([me.root]);
+    me.window = await editor.openAnother(editor.alias(me.root));
     await me.run("keep");
     await me.sees("Another window is working on this folder");
     assert.equal((await statuses())[1], "changed");

@@ -10,7 +10,7 @@ describe("a folder that is opened again", () => {
 
   /** As a new workspace, which has no tabs to bring back. One of ours would load the code by itself. */
   async function reopen() {
-    me.window = await editor.open([me.root]);
+    me.window = await editor.open(editor.alias(me.root));
   }
 
   it("shows by itself that a decision waits", async () => {

@@ -24,11 +24,13 @@ export async function startModel({ port = 0 } = {}) {
   const requests = [];
   let queue = [];
   let fallback;
+  let pages = {};
   let callCount = 0;
 
   const server = createServer(async (incoming, response) => {
     const raw = await buffer(incoming).catch(() => undefined);
     const format = wireFormatOf(incoming.url);
+    if (pages[incoming.url]) return response.end(JSON.stringify(pages[incoming.url]));
     if (!raw || !format) return fail(response, { status: 404, message: `No such path: ${incoming.url}` });
     const request = describe(incoming, raw, format);
     request.closed = once(response, "close").then(() => undefined);
@@ -67,7 +69,12 @@ export async function startModel({ port = 0 } = {}) {
     respond(reply) {
       fallback = reply;
     },
+    /** What the server says about its models, by path, such as Ollama's `/api/show`. */
+    describe(byPath) {
+      pages = byPath;
+    },
     reset() {
+      pages = {};
       queue = [];
       fallback = undefined;
       requests.length = 0;

@@ -64,6 +64,8 @@ ${checks.map((check) => `- ${check}`).join("\n")}
 
 export const call = (name, input) => ({ calls: [{ name, input }] });
 export const proposal = (input) => call("propose_write", typeof input === "string" ? { content: input } : input);
+export const submission = (files, rest) => call("submit_contract", { goal: "Change some files.", files, ...rest });
+export const editOf = (path, change = "Change it") => ({ path, action: "edit", change });
 export const edit = (old_text, new_text) => ({ edits: [{ old_text, new_text }] });
 
 /** Every file and folder under `root` but git's, as path: text, a folder's text being null. */

@@ -10,6 +10,8 @@ export interface Refusal {
   body: string;
 }
 
+export const OVERFLOW = /context (size|length|window)/i;
+
 /** Why the SDK ended a run, in plain words: the cause, then the next action. */
 export function explain(
   turn: WorkerTurn,
@@ -45,7 +47,7 @@ export function refused(turn: WorkerTurn, { status, address, body }: Refusal, er
     const next = "Wait a little or check your plan, then try again.";
     return { kind: "rate-limit", message: `The provider's rate limit or quota was reached ${detail} ${next}` };
   }
-  if (status === 413 || /context (size|length|window)/i.test(body)) return faults.context;
+  if (status === 413 || OVERFLOW.test(body)) return faults.context;
   if (status === 404) {
     const next = "Check the model's id and the base URL, which often ends in /v1.";
     return { kind: "settings", message: `${address} does not know "${turn.model.id}" or that path ${detail} ${next}` };
@@ -84,6 +86,11 @@ export const faults = {
     kind: "context",
     message:
       "The step does not fit in the model's context window. Choose a model with a larger one, or narrow the request.",
+  },
+  tools: {
+    refused: { kind: "tools", message: "The model's server does not take tools." },
+    asText: { kind: "tools", message: "The model wrote a tool call as text, so nothing ran." },
+    broken: { kind: "tools", message: "The model's tool calls came back broken." },
   },
   cutOff: {
     kind: "cut-off",

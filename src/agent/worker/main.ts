@@ -4,6 +4,7 @@ import { type FromWorker, type ToWorker, toWorker } from "../protocol.ts";
 import { models, providers } from "./catalogue.ts";
 import { openCore } from "./core.ts";
 import { closeServers } from "./mcp-connections.ts";
+import { traitsOf } from "./traits.ts";
 import { type Host, runTurn } from "./turn.ts";
 
 const stateDir = process.argv[2] ?? "";
@@ -49,6 +50,8 @@ async function receive(message: ToWorker): Promise<void> {
       return send({ type: "providers", id: message.id, providers: await providers() });
     case "models":
       return send({ type: "models", id: message.id, models: await models(message.provider) });
+    case "traits":
+      return send({ type: "traits", id: message.id, traits: await traitsOf(message.model, message.proxy) });
   }
 }
 
@@ -72,7 +75,8 @@ function hostFor(id: number, signal: AbortSignal): Host {
     progress: (progress) =>
       progress.type === "text" ? sendText(id, progress.text) : send({ type: "progress", id, progress }),
     usage: (usage) => send({ type: "usage", id, usage }),
-    runTool: (name, input) => ask((call) => ({ type: "tool", id, call, name, input })),
+    runTool: (request, together) => ask((call) => ({ type: "tool", id, call, ...request, together })),
+    hear: (text) => ask((call) => ({ type: "hear", id, call, text })),
     approve: (request) => ask((call) => ({ type: "approve", id, call, ...request })),
   };
 }

@@ -3,8 +3,10 @@ import { FaultError, faultOf } from "../fault.ts";
 import type { WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
 import { noKey } from "./catalogue.ts";
-import { faults, type Refusal, refused } from "./faults.ts";
+import { faults, OVERFLOW, type Refusal, refused } from "./faults.ts";
 import { cannedFetch, fetchThrough, rootCause } from "./network.ts";
+import { REFUSES_ADDITIONS, withAdditions } from "./request-body.ts";
+import { toolTrouble } from "./signs.ts";
 
 interface Observer {
   /** A request went out, or part of a reply came in. */
@@ -21,6 +23,8 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
   const send = turn.rehearsal ? cannedFetch : fetchThrough(turn.proxy);
   let refusal: Refusal | undefined;
   let failures = 0;
+  let adds = true;
+  let size = 0;
 
   function failed(why: string, fault: Fault) {
     if (turn.probe || ++failures === attempts) observer.fail(fault);
@@ -33,7 +37,10 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     const headers = [...new Headers(init?.headers)].filter(([, value]) => !value.includes(noKey));
     refusal = undefined;
     observer.alive();
-    const response = await send(input, { ...init, headers }).catch((error) => {
+    const json = typeof init?.body === "string" ? init.body : undefined;
+    const sent = json && adds ? withAdditions(turn, url.pathname, json) : init?.body;
+    size = json?.length ?? 0;
+    const response = await send(input, { ...init, headers, body: sent }).catch((error) => {
       if (init?.signal?.aborted) throw error;
       const cause = rootCause(error);
       const fault = error instanceof FaultError ? faultOf(error) : faults.unreachable(url.origin, cause, turn.proxy);
@@ -55,7 +62,15 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     // Providers quote a wrong key in their error, and the SDK stores errors with the session.
     const body = redact(await response.text());
     refusal = { status, address, body };
-    if ([408, 409, 429].includes(status) || status >= 500) {
+    // The prompt asks for the same in words. Ollama's additions are what stops it from cutting, so they stay.
+    if (sent !== init?.body && turn.model.provider !== "ollama" && REFUSES_ADDITIONS.test(body)) {
+      adds = false;
+      return observed(input, init);
+    }
+    const trouble = turn.tools.length > 0 && toolTrouble(body);
+    if (trouble) observer.fail(faults.tools[trouble]);
+    else if (OVERFLOW.test(body) && status !== 429) observer.fail(faults.context);
+    else if ([408, 409, 429].includes(status) || status >= 500) {
       failed(
         `${status === 429 ? "The provider's rate limit was reached" : "The server failed"} (HTTP ${status}).`,
         refused(turn, refusal),
@@ -67,6 +82,7 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
   return {
     fetch: observed,
     lastRefusal: () => refusal,
+    lastSize: () => size,
     reset() {
       failures = 0;
     },

@@ -1,11 +1,13 @@
 import type { AgentHooks, AgentResult, AgentTool, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import type { Fault } from "../agent.ts";
-import type { Outcome, WorkerTurn } from "../protocol.ts";
+import type { Call, Fault } from "../agent.ts";
+import type { Outcome, Usage, WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
+import { addedUsage } from "../usage.ts";
 import { explain, faults } from "./faults.ts";
 import { modelFetch } from "./model-fetch.ts";
+import { type AgentMessage, callsAsText, hasBrokenCall, wasCut } from "./signs.ts";
 import type { Host } from "./turn.ts";
 
 /** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and guards the tool calls. */
@@ -13,11 +15,14 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   let fault: Fault | undefined;
   let errorClass: string | undefined;
   let stallTimer: NodeJS.Timeout | undefined;
-  let promptIndex: number | undefined;
+  const prompts: { text: string; index?: number }[] = [{ text: turn.prompt }];
+  let spent: Usage = { iterations: 0, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let streamed = 0;
   let replyIsWhole = true;
   let cutOffCalls = 0;
+  let brokenReplies = 0;
+  let ending: { calls: Call[]; isBroken?: boolean; result?: Promise<string> } = { calls: [] };
   let ended = false;
 
   function fail(cause: Fault) {
@@ -45,21 +50,30 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
       // The SDK trims the prompt and strips tags such as <user_input>, but an envelope must arrive unchanged.
-      promptIndex ??= messages.length - 1;
-      const content = [{ type: "text" as const, text: turn.prompt }];
-      return {
-        messages: messages.map((message, index) => (index === promptIndex ? { ...message, content } : message)),
-      };
+      for (const prompt of prompts) prompt.index ??= messages.length - 1;
+      const restored = messages.map((message, index) => {
+        const text = prompts.find((prompt) => prompt.index === index)?.text;
+        return text === undefined ? message : { ...message, content: [{ type: "text" as const, text }] };
+      });
+      return { messages: turn.withoutTools ? restored.flatMap(withoutCalls) : restored };
     },
-    afterModel({ assistantMessage: { content }, finishReason, snapshot: { iteration, usage } }) {
+    afterModel({ assistantMessage: { content, metrics }, finishReason }) {
       disarm();
-      const { inputTokens, outputTokens, totalCost } = usage;
-      host.usage({ iterations: iteration, inputTokens, outputTokens, ...(totalCost ? { cost: totalCost } : {}) });
+      const { inputTokens = 0, outputTokens = 0, cost = 0 } = metrics ?? {};
+      spent = addedUsage(spent, { iterations: 1, inputTokens, outputTokens, cost });
+      host.usage(spent);
       text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
       replyIsWhole = finishReason === "stop" || finishReason === "tool-calls";
-      const calls = content.some((part) => part.type === "tool-call");
+      const calls = content.flatMap((part) =>
+        part.type === "tool-call" ? { name: part.toolName, input: part.input } : [],
+      );
+      ending = { calls: calls.filter(({ name }) => turn.tools.some((tool) => tool.endsRun && tool.name === name)) };
+      ending.isBroken = hasBrokenCall(content);
+      if (wasCut(turn, inputTokens)) fault ??= { ...faults.context, characters: inputTokens * 4 };
+      if (replyIsWhole && !calls.length && callsAsText(text, turn.tools)) fault ??= faults.tools.asText;
+      if (replyIsWhole && ending.isBroken && ++brokenReplies === 2) fault ??= faults.tools.broken;
       if (finishReason === "max-tokens") {
-        if (calls && ++cutOffCalls === 3) fault ??= faults.cutOff;
+        if (turn.withoutTools || (calls.length && ++cutOffCalls === 3)) fault ??= faults.cutOff;
       } else if (finishReason === "content-filter") fault ??= faults.filtered;
       // The SDK would ask the model to go on, and then pass off the second half as the whole reply.
       else if (!replyIsWhole && content.some((part) => part.type !== "reasoning") && finishReason !== "aborted") {
@@ -104,7 +118,7 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       ...tool,
       executionMode: "sequential",
       async execute(input, context) {
-        if (ended) throw new Error("This step has already made its one proposal.");
+        if (ended && !tool.lifecycle?.completesRun) throw new Error("This step has already made its one proposal.");
         // Even arguments that parse may be the first of several calls.
         if (!replyIsWhole) throw new Error(cutOffReason);
         const output = await tool.execute(input, context);
@@ -114,6 +128,28 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
     };
   }
 
+  function hostTool({ endsRun, ...tool }: WorkerTurn["tools"][number]): AgentTool {
+    const run = (input: unknown) => host.runTool({ name: tool.name, input }, endsRun ? ending.calls : undefined);
+    return {
+      ...tool,
+      lifecycle: { completesRun: endsRun },
+      execute(input) {
+        if (!endsRun) return run(input);
+        if (ending.isBroken) throw new Error("Another call in this reply is no valid JSON. Send them all again.");
+        ending.result ??= run(input);
+        return ending.result;
+      },
+    };
+  }
+
+  /** What the host has to say to a reply that ended in text, or "". */
+  async function followUp(result: AgentResult | undefined): Promise<string> {
+    if (ended || outcome(result).finishReason !== "completed") return "";
+    const prompt = await host.hear(text);
+    prompts.push({ text: prompt });
+    return prompt;
+  }
+
   function outcome(result: AgentResult | undefined): Outcome {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
     if (ended) return { text, finishReason: "completed" };
@@ -121,10 +157,17 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
     if (finishReason !== "completed") fault ??= explain(turn, result, errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
     if (!fault) return { text, finishReason };
-    return { text, finishReason: "error", fault: { ...fault, message: redact(fault.message) } };
+    const size = fault.kind === "context" && { characters: requests.lastSize() };
+    return { text, finishReason: "error", fault: { ...size, ...fault, message: redact(fault.message) } };
   }
 
-  return { hooks, guard, logger, fetch: requests.fetch, outcome, end: disarm };
+  return { hooks, guard, hostTool, followUp, logger, fetch: requests.fetch, outcome, end: disarm };
+}
+
+/** Earlier turns may have had tools, and a server that has none refuses their traces. */
+function withoutCalls(message: AgentMessage): AgentMessage[] {
+  const content = message.content.filter(({ type }) => type !== "tool-call" && type !== "tool-result");
+  return content.length ? [{ ...message, content }] : [];
 }
 
 const skillCall = z.object({ skill: z.string() });

@@ -1,5 +1,5 @@
 import type { AgentResult, AgentTool, MessageWithMetadata } from "@cline/sdk";
-import type { Model, Progress } from "../agent.ts";
+import type { Call, Model, Progress } from "../agent.ts";
 import { FaultError, faultOf } from "../fault.ts";
 import { offers } from "../policy.ts";
 import type { Outcome, Usage, WorkerTurn } from "../protocol.ts";
@@ -15,7 +15,9 @@ export interface Host {
   signal: AbortSignal;
   progress(progress: Progress): void;
   usage(usage: Usage): void;
-  runTool(name: string, input: unknown): Promise<string>;
+  runTool(call: Call, together?: Call[]): Promise<string>;
+  /** Resolves to what the model is to be told next, or to "". */
+  hear(text: string): Promise<string>;
   /** Rejects if the developer declines. */
   approve(call: { server: string; tool: string; input: string }): Promise<unknown>;
 }
@@ -30,15 +32,15 @@ export async function runTurn(core: Core, stateDir: string, turn: WorkerTurn, ho
     const model = await usableModel(turn.model);
     redact = redactor(secretsOf({ ...turn, model }));
     const [skills, serverTools, earlier] = await Promise.all([
-      loadSkills(turn.skills),
-      mcpTools(turn, host, redact),
+      turn.withoutTools ? undefined : loadSkills(turn.skills),
+      turn.withoutTools ? [] : mcpTools(turn, host, redact),
       turn.resume ? earlierMessages(stateDir, turn.sessionId) : undefined,
     ]);
     const offered = offers(turn.policy, "skills") ? skills : undefined;
     const system = offered ? `${turn.system}\n\n${offered.prompt}` : turn.system;
-    const tools = [...hostTools(turn, host), ...(offered ? [offered.tool] : []), ...serverTools];
+    const tools = [...(offered ? [offered.tool] : []), ...serverTools];
 
-    const { outcome, messages } = await session(core, { turn, host, model, system, tools, earlier, redact });
+    const { outcome, messages } = await session(core, { turn, host, model, system, others: tools, earlier, redact });
     if (!turn.keep) {
       if (turn.resume) await deleteTranscript(stateDir, turn.sessionId);
     } else if (messages && (outcome.finishReason === "completed" || !turn.resume)) {
@@ -58,15 +60,17 @@ interface Session {
   host: Host;
   model: Model;
   system: string;
-  tools: AgentTool[];
+  /** Those of skills and MCP servers. */
+  others: AgentTool[];
   earlier?: MessageWithMetadata[];
   redact: Redact;
 }
 
-async function session({ cline, emptyDir }: Core, { turn, host, model, system, tools, earlier, redact }: Session) {
+async function session({ cline, emptyDir }: Core, { turn, host, model, system, others, earlier, redact }: Session) {
   const { sessionId } = turn;
   const abort = () => void cline.abort(sessionId).catch(() => {});
   const supervisor = supervise(turn, host, redact, abort);
+  const tools = [...turn.tools.map(supervisor.hostTool), ...others];
   host.signal.throwIfAborted();
   host.signal.addEventListener("abort", abort);
   let result: AgentResult | undefined;
@@ -80,7 +84,13 @@ async function session({ cline, emptyDir }: Core, { turn, host, model, system, t
         modelId: model.id,
         apiKey: model.apiKey,
         baseUrl: model.baseUrl,
-        providerConfig: { providerId: model.provider, modelId: model.id, fetch: supervisor.fetch },
+        // On Ollama the SDK would give up on a slow first token after five minutes, whatever the stall limit.
+        providerConfig: {
+          providerId: model.provider,
+          modelId: model.id,
+          fetch: supervisor.fetch,
+          timeoutMs: 2 ** 31 - 1,
+        },
         systemPrompt: system,
         mode: "act",
         maxIterations: turn.maxIterations,
@@ -103,21 +113,15 @@ async function session({ cline, emptyDir }: Core, { turn, host, model, system, t
       },
     });
     host.progress({ type: "sent", system, tools: tools.map(({ name }) => name) });
-    result = await cline.send({ sessionId, prompt: turn.prompt });
+    for (let prompt = turn.prompt; prompt; prompt = await supervisor.followUp(result)) {
+      result = await cline.send({ sessionId, prompt });
+    }
   } finally {
     supervisor.end();
     host.signal.removeEventListener("abort", abort);
     await cline.delete(sessionId);
   }
   return { outcome: supervisor.outcome(result), messages: result?.messages };
-}
-
-function hostTools(turn: WorkerTurn, host: Host): AgentTool[] {
-  return turn.tools.map(({ endsRun, ...tool }) => ({
-    ...tool,
-    lifecycle: { completesRun: endsRun },
-    execute: (input) => host.runTool(tool.name, input),
-  }));
 }
 
 async function earlierMessages(stateDir: string, sessionId: string): Promise<MessageWithMetadata[]> {

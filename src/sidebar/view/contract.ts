@@ -1,32 +1,30 @@
-import type { Revision } from "../../task/events.ts";
-import { fieldValue, inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
+import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../contract/revision.ts";
+import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
+import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command, present, routeOf, type Scene } from "./scene.ts";
 
 /** These have the heading, or sections of their own. */
-const shownElsewhere = new Set(["Task ID", "Checks", "Next action"]);
-
-/** The file list repeats a Modify field that has only paths, but not its remarks. */
-const isBareList = (name: string, value: string, paths: string[]) =>
-  name === "Modify" && !/\p{L}/u.test(paths.reduce((rest, path) => rest.replace(path, ""), value));
+const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
 
 export function contractSection({ task }: Scene): Section {
   const revision = shownRevision(task);
   if (!revision) return { title: "Request", open: true, paragraphs: [{ text: task.request }] };
   const approved = inForce(task) !== undefined;
+  const { allowed, forbidden } = revision.contract;
   return {
     title: "Contract",
     badge: fieldValue(revision, "Task ID"),
     open: !approved && !lastApproved(task) && !task.reply,
     paragraphs: present([
-      ...revision.fields
+      revision.prose && { text: revision.prose },
+      ...printedFields(revision)
         .filter(({ name, value }) => value && value !== titleOf(task) && !shownElsewhere.has(name))
-        .filter(({ name, value }) => !isBareList(name, value, revision.listed))
         .map(({ name, value }) => ({ name, text: value })),
       task.report !== undefined && { name: "Report", text: task.report },
     ]),
     rows: revision.problems.map((label) => ({ label, icon: "warning", tone: "warning" })),
-    note: "The file list is enforced. Allowed and Forbidden are prose: the model is told them, and you review them.",
+    note: `The file list is enforced. ${allowed || forbidden ? "Allowed and Forbidden are" : "The rest is"} prose, which the model is told and you review.`,
     actions: isFinished(task) ? [] : [command("Edit the text", "editContract", "edit")],
   };
 }
@@ -35,16 +33,20 @@ export function contractSection({ task }: Scene): Section {
 export function amendmentSection({ task }: Scene): Section | undefined {
   const [before, after] = [lastApproved(task), shownRevision(task)];
   if (!before || !after || before === after) return undefined;
-  const names = new Set([...after.fields, ...before.fields].map((field) => field.name));
+  const [old, fresh] = [{ fields: printedFields(before) }, { fields: printedFields(after) }];
+  const names = new Set([...fresh.fields, ...old.fields].map((field) => field.name));
   const fields = [...names]
-    .filter((name) => !["Modify", "Create", "Delete", "Next action"].includes(name))
-    .map((name) => ({ name, was: fieldValue(before, name), text: fieldValue(after, name) ?? "" }))
-    .filter(({ was = "", text }) => was !== text);
+    .filter((name) => name !== "Modify")
+    .map((name) => ({ name, was: fieldValue(old, name), text: fieldValue(fresh, name) ?? "" }));
+  const instructions = tickedFiles(after).flatMap(({ path, change }) => {
+    const was = fileChangeOf(before, path)?.change;
+    return was === undefined ? [] : { name: path, was, text: change };
+  });
   const only = (a: Revision, b: Revision) => a.files.filter((path) => !b.files.includes(path));
   return {
     title: "Amendment",
     open: true,
-    paragraphs: fields,
+    paragraphs: [...fields, ...instructions].filter(({ was = "", text }) => was !== text),
     rows: [
       ...only(after, before).map(
         (label): Row => ({ label, literal: true, icon: "add", tone: "good", status: "added" }),
@@ -53,7 +55,7 @@ export function amendmentSection({ task }: Scene): Section | undefined {
         (label): Row => ({ label, literal: true, icon: "remove", tone: "bad", status: "removed" }),
       ),
     ],
-    note: "Nothing proceeds until you approve or reject it. Files that you kept stay as they are.",
+    note: "Nothing proceeds until you approve or reject it. A kept file is written again only if its instruction changes.",
   };
 }
 
@@ -61,7 +63,7 @@ export function replySection(scene: Scene): Section | undefined {
   const { reply } = scene.task;
   const asked = !inForce(scene.task) && shownRevision(scene.task)?.amendment;
   if (isFinished(scene.task)) return undefined;
-  if (!reply) return asked ? { title: "Reply", open: false, paragraphs: [{ text: asked }] } : undefined;
+  if (!reply) return asked ? { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked }] } : undefined;
   const list = (name: string, items?: string[]) =>
     items?.length ? { name, text: items.map((item) => `- ${item}`).join("\n") } : undefined;
   const lists = present([list("What blocks it", reply.reasons), list("What you need to decide", reply.decisions)]);

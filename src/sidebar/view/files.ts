@@ -1,4 +1,4 @@
-import type { Revision } from "../../task/events.ts";
+import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
 import { type FileStatus, fileStatus, isDone } from "../../task/progress.ts";
 import {
   fileState,
@@ -30,7 +30,7 @@ export function filesSection(scene: Scene): Section | undefined {
   const editable = !isFinished(task);
   const drafting = editable && !inForce(task);
   const paths = taskPaths(task);
-  const listed = drafting ? [...new Set([...revision.listed, ...paths])] : paths;
+  const listed = drafting ? [...new Set([...listedPaths(revision), ...paths])] : paths;
   const hasWrites = writtenPaths(task).length > 0;
   return {
     title: "Files",
@@ -40,7 +40,7 @@ export function filesSection(scene: Scene): Section | undefined {
     open: true,
     rows: [
       ...listed.map((path) =>
-        drafting && revision.listed.includes(path) ? draftRow(scene, revision, path) : fileRow(scene, path),
+        drafting && fileChangeOf(revision, path) ? draftRow(scene, revision, path) : fileRow(scene, path),
       ),
       ...revision.unresolved.map((entry) => unresolvedRow(entry, editable)),
     ],
@@ -53,15 +53,22 @@ export function filesSection(scene: Scene): Section | undefined {
   };
 }
 
-function draftRow({ task, disk }: Scene, { listed, files }: Revision, path: string): Row {
-  const checked = files.includes(path);
+function draftRow({ task, disk }: Scene, revision: Revision, path: string): Row {
+  const listed = listedPaths(revision);
+  const planned = fileChangeOf(revision, path);
+  const checked = revision.files.includes(path);
   const isNew = checked && disk.get(path) === null ? "new file" : undefined;
   return {
     label: path,
     literal: true,
     icon: "file",
     tone: "plain",
-    status: fileState(task, path).writes.length ? looks[fileStatus(task, disk, path)][2] : isNew,
+    status: fileState(task, path).writes.length
+      ? looks[fileStatus(task, disk, path)][2]
+      : planned?.action === "delete"
+        ? "to delete"
+        : isNew,
+    note: planned?.change || undefined,
     open: isNew ? undefined : { type: "showFile", path },
     tick: { checked, send: { type: "tick", path, ticked: !checked } },
     tools: present([
@@ -78,6 +85,7 @@ function fileRow(scene: Scene, path: string): Row {
   const [icon, tone, words] = looks[status];
   const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
+  const planned = fileChangeOf(shownRevision(task), path);
   const lost = file.undone && file.undone.from !== null;
   const deleted = file.writes.length > 0 && disk.get(path) === null && "deleted";
   const drifted = status === "kept" && disk.get(path) !== file.kept;
@@ -86,7 +94,12 @@ function fileRow(scene: Scene, path: string): Row {
     literal: true,
     icon,
     tone,
-    status: drifted ? "kept, edited since" : file.undone && status === "todo" ? "undone" : deleted || words,
+    status: drifted
+      ? "kept, edited since"
+      : file.undone && status === "todo"
+        ? "undone"
+        : deleted || (status === "todo" && planned?.action === "delete" ? "to delete" : words),
+    note: (!isDone(task, path) && planned?.change) || undefined,
     open: disk.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),

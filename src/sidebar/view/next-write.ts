@@ -22,6 +22,16 @@ export function writeCard(scene: Scene, path: string): Card {
   const label = writeLabel(scene, path);
   const said = again && last.end === "answered" && last.text?.trim();
   const other = route === "manual" ? model && "session" : "manual";
+  const skip = action(fileState(task, path).writes.length ? "Leave as it is" : "Skip", { type: "skip", path });
+  const change = replyBox(scene, "Ask for a change", "What should change in the task?");
+  if (again && last.needless) {
+    return {
+      title: `The model finds nothing to change in ${literal(path)}`,
+      body: said ? said.slice(0, 600) : undefined,
+      primary: skip,
+      actions: [{ ...writeAgain(scene, path), icon: undefined }, change],
+    };
+  }
   return {
     title: again ? "Ready for another attempt" : "Ready for the next file",
     body: said
@@ -35,9 +45,9 @@ export function writeCard(scene: Scene, path: string): Card {
       route,
     }),
     actions: present([
-      action(fileState(task, path).writes.length ? "Leave as it is" : "Skip", { type: "skip", path }),
+      skip,
       other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
-      replyBox(scene, "Ask for a change", "What should change in the task?"),
+      change,
     ]),
   };
 }

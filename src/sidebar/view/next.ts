@@ -140,7 +140,7 @@ function replyCard(scene: Scene, reply: Reply): Card {
     case "clarification":
       return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
     case "unknown": {
-      const text = "Answer again, in one of the reply forms. For a Task Contract, give every field.";
+      const text = "That is no contract. Answer again, as this step asks.";
       return {
         title: "No contract in this reply",
         primary: action("Ask again", { type: "reply", text, route }),

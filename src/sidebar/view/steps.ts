@@ -26,10 +26,24 @@ export function stepsSection({ task }: Scene): Section | undefined {
   };
 }
 
-function stepRow({ id, kind, path, route, session, model, rules, end, fault, usage, prompt, text }: Step): Row {
+function stepRow({
+  id,
+  kind,
+  path,
+  route,
+  session,
+  model,
+  withoutTools,
+  rules,
+  end,
+  fault,
+  usage,
+  prompt,
+  text,
+}: Step): Row {
   const facts = [
     route === "manual" ? "Copied for Cline's own extension" : `Session ${session}`,
-    model,
+    withoutTools ? `${model}, without tools` : model,
     usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
     rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
     fault?.message,

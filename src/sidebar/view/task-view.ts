@@ -73,7 +73,7 @@ function cures({ kind, message }: Fault): Action[] {
   const model = command("Change the model", "chooseModel");
   if (kind === "auth" || (kind === "settings" && /enter a key/i.test(message)))
     return [command("Enter a key", "setKey"), model];
-  if (kind === "settings" || kind === "runner") return [settings];
+  if (kind === "settings" || kind === "runner" || kind === "tools") return [settings];
   if (kind === "unreachable") return [command("Test connection", "testConnection"), model];
   return [model, command("Show the log", "showLog")];
 }

@@ -145,7 +145,7 @@ async function play(first, all, seen) {
   }
 
   function inContract(each) {
-    return w.task.revisions[w.task.shown].text.includes(each);
+    return w.task.revisions[w.task.shown].contract.files.some(({ path }) => path === each);
   }
 }
 

@@ -30,7 +30,8 @@ describe("task: a model that misbehaves", () => {
         : w.act("validate", session));
       const last = rig.model.requests.at(-1);
       assert.deepEqual([last.marker, last.toolResults.length], [step, 4]);
-      assert.deepEqual(last.tools.toSorted(), ["list_files", "read_files", "search_codebase"]);
+      const ending = step === "INSPECT" ? ["submit_contract"] : [];
+      assert.deepEqual(last.tools.toSorted(), ["list_files", "read_files", "search_codebase", ...ending]);
       assert.deepEqual(
         [state, outcome],
         step === "INSPECT" ? ["DRAFTING", undefined] : ["IMPLEMENTED", "READY FOR CHECK"],
@@ -52,6 +53,16 @@ describe("task: a model that misbehaves", () => {
     ["a second edit that is absent", twoEdits("z"), /Edit 2: old_text is not in the file.*send them all again/s],
     ["a second edit that matches twice", twoEdits("b"), /Edit 2: old_text matches more than once.*neighbouring/s],
     ["both edits and a deletion", proposal({ ...edit("a", "A"), delete: true }), /exactly one of/],
+    ["two whole texts", { calls: [...proposal("one\n").calls, ...proposal("two\n").calls] }, /content and content/],
+    [
+      "a good call beside a bad one",
+      { calls: [...proposal(edit("a", "A")).calls, ...proposal(edit("z", "")).calls] },
+      /Edit 2/,
+    ],
+    [
+      "a good call beside a broken one",
+      { calls: [...proposal(edit("a", "A")).calls, { name: "propose_write", input: '{"edits":[' }] },
+    ],
     ["a claim of success with no call", "PASS — file updated"],
     ["the current bytes", proposal("a\nb\nb\n")],
   ]) {
@@ -85,19 +96,22 @@ describe("task: a model that misbehaves", () => {
     assert.deepEqual([w.read(), w.task.steps.length], ["A\n", 1]);
   });
 
-  it("gets one proposal from two in a turn", async () => {
-    const w = await rig.approved();
-    rig.model.script({ calls: [...proposal("one\n").calls, ...proposal("two\n").calls] });
+  it("gets one proposal with both edits from two calls in a reply", async () => {
+    const w = await rig.approved({ files: { "f.txt": "a\nb\nc\n" } });
+    rig.model.script({ calls: [...proposal(edit("a", "A")).calls, ...proposal(edit("c", "C")).calls] });
     await w.act("authorize", session);
     await w.act("apply");
     await w.refuses(/No proposal is waiting/, "apply");
-    assert.deepEqual([w.read(), w.task.changes.length, rig.model.requests.length], ["one\n", 1, 1]);
+    assert.deepEqual([w.read(), w.task.changes.length, rig.model.requests.length], ["A\nb\nC\n", 1, 1]);
   });
 
   for (const [name, input, warning] of [
     ["a placeholder", "f1\n// ... rest unchanged\n", /placeholder.*2 lines are removed/],
     ["bidirectional characters", edit("f2", "f2\u202e"), /U\+202E/],
     ["invisible characters", edit("f2", "f\u200b2"), /U\+200B/],
+    ["a fence around the text", "```\nf1\nf2\nf3\nf4\n```", /inside a code fence/],
+    ["escaped line breaks", "f1\\nf2\\nf3\\nf4\\n", /literal \\n/],
+    ["a line that the contract does not mention", "f1\nf3\nf4\n", /drops code.*f2/],
     ["a deletion", { delete: true }, /deletes the file/],
   ]) {
     it(`draws a warning for ${name}`, async () => {
@@ -125,7 +139,7 @@ describe("task: a model that misbehaves", () => {
       call("search_codebase", { queries: ["HIDDEN", "example.invalid"] }),
       contract({ modify: [".env", "private/p.txt", "../x", ".git/config"] }),
     );
-    const { files: writable, unresolved } = await w.act("new", { request: "Go" });
+    const { files: writable, unresolved } = await w.act("new", { request: `Go: HIDDEN in ${paths.join(" and ")}` });
     const sent = JSON.stringify(rig.model.requests.map((request) => request.body));
     assert.match(sent, /HIDDEN is the word/);
     assert.doesNotMatch(sent, /HIDDEN-|test@example/);

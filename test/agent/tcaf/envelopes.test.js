@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { builtInEnvelope } from "../../../src/tcaf/built-in.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
@@ -14,7 +14,7 @@ describe("a task's envelope", () => {
   const scratchFile = () => join(makeProject({}, { git: false }), "runs.jsonl");
 
   const sources = {
-    "built-in": (root) => ({ typed: request, envelope: builtInEnvelope(request, basename(root)) }),
+    "built-in": () => ({ typed: request, envelope: builtInEnvelope(request) }),
     runner: (root) => ({ typed: request, envelope: envelopeFor(root, { request }) }),
     pasted: (root) => ({ typed: envelopeFor(root, { request }), envelope: envelopeFor(root, { request }) }),
   };
@@ -81,9 +81,9 @@ describe("a task's envelope", () => {
     });
   }
 
-  it("is not taken for a contract, though it quotes the form of one", async () => {
+  it("is not taken for a contract", async () => {
     const window = await rig.project();
-    await window.refuses(/Run Envelope/, "importContract", { text: builtInEnvelope("Fix it", "app") });
+    await window.refuses(/Run Envelope/, "importContract", { text: builtInEnvelope("Fix it") });
     assert.equal(window.summary, undefined);
   });
 
@@ -105,7 +105,7 @@ describe("a task's envelope", () => {
         rig.model.script(contract());
         const { state } = await window.act("retry", { route: "session", builtIn: true });
         assert.deepEqual([state, window.task.source], ["PROPOSED", "built-in"]);
-        assert.deepEqual(prompts(), [`${builtInEnvelope(request, basename(window.root))}\nTCAF CLINE STEP: INSPECT`]);
+        assert.deepEqual(prompts(), [`${builtInEnvelope(request)}\nTCAF CLINE STEP: INSPECT`]);
       });
     }
 

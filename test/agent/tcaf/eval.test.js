@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { evaluate, passesCheck } from "../../../scripts/eval/attempt.js";
+import { evaluate } from "../../../scripts/eval/attempt.js";
 import { report } from "../../../scripts/eval/report.js";
-import { project, tasks } from "../../../scripts/eval/tasks.js";
+import { smallTasks as tasks } from "../../../scripts/eval/small-tasks.js";
 import { makeProject, putFiles } from "../../support/target.js";
 import { contract, proposal, useRig } from "../../support/task-rig.js";
 
@@ -11,8 +11,8 @@ describe("the evaluation", () => {
   const rig = useRig();
   const [task] = tasks;
   const [[path, solved]] = Object.entries(task.solution);
-  const projectWith = (files) => {
-    const present = Object.entries({ ...project, ...files }).filter(([, text]) => text !== null);
+  const projectWith = async (files, start = task) => {
+    const present = Object.entries({ ...(await start.files()), ...files }).filter(([, text]) => text !== null);
     return makeProject(Object.fromEntries(present), { git: false });
   };
   let scratch;
@@ -26,22 +26,23 @@ describe("the evaluation", () => {
     scratch = makeProject({}, { git: false });
   });
 
-  it("has checks that fail at the start and pass on the solution", () => {
+  it("has checks that fail at the start and pass on the solution", async () => {
     for (const each of tasks) {
-      const results = [each.planted, each.solution].map((files) => passesCheck(each, projectWith(files)));
+      const results = [await projectWith({}, each), await projectWith(each.solution, each)].map(each.passes);
       assert.deepEqual(results, [false, true], each.name);
     }
   });
 
-  it("passes no code that exits early, and lets none write", () => {
-    assert.equal(passesCheck(task, projectWith({ [path]: "process.exit(0);" })), false);
-    const root = projectWith({ [path]: `${solved}process.getBuiltinModule("fs").writeFileSync("made", "");` });
-    assert.deepEqual([passesCheck(task, root), existsSync(join(root, "made"))], [false, false]);
+  it("passes no code that exits early, and lets none write", async () => {
+    assert.equal(task.passes(await projectWith({ [path]: "process.exit(0);" })), false);
+    const root = await projectWith({ [path]: `${solved}process.getBuiltinModule("fs").writeFileSync("made", "");` });
+    assert.deepEqual([task.passes(root), existsSync(join(root, "made"))], [false, false]);
   });
 
   it("follows a usable contract to the task's own check, and runs none of the model's", async () => {
     const checks = ["`git init ../ran`"];
-    const attempts = await run(contract({ modify: [path, "README.md"], checks }), proposal(solved), "1. MET — it is");
+    const plan = contract({ modify: [path, "README.md"], checks });
+    const attempts = await run(plan, proposal(solved), "It needs no change.", "1. MET — it is");
     const table = report(attempts);
     for (const row of [
       "Usable contracts | 1 of 1",

@@ -30,7 +30,7 @@ describe("the manual route", () => {
     await window.refuses(/Approve a contract first/, "copyNextStep");
 
     await window.act("approve", { write: "manual" });
-    assert.match(setApart("WRITE f.txt"), /Approved contract\nTask ID: T-1[\s\S]*implements it in f\.txt/);
+    assert.match(setApart("WRITE f.txt"), /Approved contract\nTask ID: T-1[\s\S]*implements the contract in f\.txt/);
     assert.doesNotMatch(setApart("WRITE f.txt"), /propose_write|TCAF CLINE STEP/);
     await window.save({ "f.txt": "A\n" });
     assert.deepEqual(window.statuses, ["changed", "todo"]);

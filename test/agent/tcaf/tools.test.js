@@ -12,6 +12,9 @@ describe("the model's tools", () => {
     "its own path": () => ({ path: "src/f.txt", content: "A\n" }),
     "its own path, spelled otherwise": () => ({ path: ".\\src\\f.txt", content: "A\n" }),
     "its own absolute path": (window) => ({ path: window.at("src/f.txt"), content: "A\n" }),
+    "its own path from the root": () => ({ path: "/src/f.txt", content: "A\n" }),
+    "another tool's names": () => ({ file_path: "src/f.txt", old_string: "a", new_string: "A" }),
+    "a blank edit beside its content": () => ({ ...edit("", ""), content: "A\n", delete: null }),
     "its own path in an edit": () => ({ edits: [{ path: "src/f.txt", old_text: "a", new_text: "A" }] }),
   };
   for (const [name, input] of Object.entries(accepted)) {
@@ -26,7 +29,7 @@ describe("the model's tools", () => {
     "two changes at once": [{ content: "A\n", ...edit("a", "A") }, /You gave content and edits\./],
     "another file of the same name": [{ path: "f.txt", content: "A\n" }, /always applies to src\/f\.txt/],
     "another file in an edit": [{ edits: [{ path: "f.txt", old_text: "a", new_text: "A" }] }, /always applies to/],
-    "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /file_path[\s\S]*old_text/],
+    "another file under another key": [{ file_path: "f.txt", ...edit("a", "A") }, /always applies to/],
   };
   for (const [name, [input, told]] of Object.entries(refused)) {
     it(`refuse a proposal that names ${name}`, async () => {
@@ -38,9 +41,9 @@ describe("the model's tools", () => {
     });
   }
 
-  it("are named as the cause when a model writes a call as text", async () => {
+  it("are named as the cause when a model writes a call as text, and they must stay on", async () => {
     const asText = (name) => JSON.stringify({ name, arguments: { content: "A\n" } });
-    const window = await approved();
+    const window = await rig.approved({ files, modify: ["src/f.txt"], settings: { tools: "on" } });
     rig.model.script(asText("propose_write"), asText("list_files"));
     const { notice } = await window.act("authorize", { route: "session" });
     assert.match(notice, /tool call as text.*src\/f\.txt is as it was/);

@@ -1,5 +1,5 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdtempSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { obtainVsix } from "../../../scripts/package/vsix.js";
 import { scratchDirectory } from "../../../scripts/setup/cleanup.js";
 import { findEditor } from "../../../scripts/setup/editor.js";
@@ -53,20 +53,26 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
     /** A committed copy of the sample project, removed with the profile. */
     sample: (name = "tiny-todo") => copySample(join(newDirectory(), name)),
 
-    /** Closes every window, then opens a folder, an array of folders, a .code-workspace file or nothing. */
+    /**
+     * Another path to a folder, which the editor takes for a new workspace, with no tabs to bring back. A workspace
+     * file would not do: code-server starts one with no folders and reads them meanwhile, and at times loses them.
+     */
+    alias(folder) {
+      const link = join(newDirectory(), basename(folder));
+      symlinkSync(folder, link, "junction");
+      return link;
+    },
+
+    /** Closes every window, then opens a folder or nothing. */
     async open(target) {
       await editor.closeWindows();
       return editor.openAnother(target);
     },
 
-    async openAnother(target) {
-      const path = Array.isArray(target) ? writeWorkspace(newDirectory(), target) : target;
+    async openAnother(path) {
       const sameAs = editor.windows().find((window) => window.path === path);
       const window = await openWindow({ editor, driver, hosts, path, sameAs, onClose: () => windows.delete(window) });
       windows.add(window);
-      // A workspace's folders can arrive after its extensions have started.
-      if (path)
-        await until("the folders", () => window.evaluate((vscode) => vscode.workspace.workspaceFolders?.length));
       return window;
     },
 
@@ -100,10 +106,4 @@ async function load(vscode, revision) {
   // code-server watches only the machine's settings file. Writing to the user's makes it read that one again.
   await probe.update("userRevision", revision, vscode.ConfigurationTarget.Global);
   return true;
-}
-
-export function writeWorkspace(directory, folders) {
-  const path = join(directory, "test.code-workspace");
-  writeFileSync(path, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
-  return path;
 }

@@ -1,35 +1,109 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { listedPaths, namedChecks } from "../../../src/contract/revision.ts";
+import { fromFormat1 } from "../../../src/store/format-1.ts";
+import { readJournal } from "../../../src/store/journal.ts";
 import { shelfFor } from "../../../src/store/places.ts";
 import { pastTasks, setCurrent, taskDirectory } from "../../../src/store/shelf.ts";
 import { eventSchema } from "../../../src/task/events.ts";
 import { recordOf } from "../../../src/task/record.ts";
+import { printedFields } from "../../../src/tcaf/print.ts";
 import { startController } from "../../support/headless.js";
 import { makeProject } from "../../support/target.js";
 
-// Users hold tasks like this one. Never regenerate it: a new format gets a fixture beside it.
-const fixture = fileURLToPath(new URL("../../fixtures/stored/format-1", import.meta.url));
-const [header, ...lines] = readFileSync(join(fixture, "journal.jsonl"), "utf8").split(/(?<=\n)/);
+// Users hold tasks like these. Never regenerate one: a new format gets a fixture beside them.
+const fixtureOf = (format) => fileURLToPath(new URL(`../../fixtures/stored/format-${format}`, import.meta.url));
+const linesOf = (format) => readFileSync(join(fixtureOf(format), "journal.jsonl"), "utf8").split(/(?<=\n)/);
+const eventsOf = (format) => linesOf(format).flatMap((line) => JSON.parse(line).events ?? []);
+
+/** The fixture as the current task of a project that holds `files`, up to its line `last`. */
+async function stored(format, files, last) {
+  const [root, storage] = [files, {}].map((each) => makeProject(each, { git: false }));
+  const shelf = shelfFor(storage, root);
+  const [header, ...lines] = linesOf(format);
+  const { id, ...rest } = JSON.parse(header);
+  const file = join(taskDirectory(shelf, id), "journal.jsonl");
+  cpSync(fixtureOf(format), dirname(file), { recursive: true });
+  writeFileSync(file, `${JSON.stringify({ id, ...rest, root })}\n${lines.slice(0, last).join("")}`);
+  await setCurrent(shelf, id);
+  return { root, storage, shelf, file };
+}
+
+describe("store: a task of format 2", () => {
+  it("is read with no field dropped", () => {
+    for (const event of eventsOf(2)) assert.deepEqual(eventSchema.parse(event), event);
+  });
+
+  it("opens whole", async () => {
+    const { root, storage } = await stored(2, { "f.txt": "A\n", "g.txt": "g\n" });
+    const { controller } = await startController({ roots: [root], storage });
+    const { state, files } = controller.summary();
+    const { contract } = controller.open.task.revisions.at(-1);
+    await controller.dispose();
+    assert.deepEqual(
+      [state, files.map(({ path, status }) => `${path} ${status}`)],
+      ["APPROVED", ["f.txt todo", "g.txt todo"]],
+    );
+    assert.deepEqual(
+      [contract.findings, contract.files.map(({ action }) => action)],
+      ["Both are text.", ["edit", "edit", "delete"]],
+    );
+  });
+});
 
 describe("store: a task of format 1", () => {
   it("is read with no field dropped", () => {
-    const events = lines.flatMap((line) => JSON.parse(line).events);
-    for (const event of events) assert.deepEqual(eventSchema.parse(event), event);
-    assert.equal(new Set(events.map((event) => event.type)).size, 29);
+    for (const event of eventsOf(1)) {
+      const read = eventSchema.parse(fromFormat1(event));
+      if (event.type !== "drafted") assert.deepEqual(read, event);
+      else assert.deepEqual({ ...read, revision: factsOf(read.revision) }, event);
+    }
+    assert.equal(new Set(eventsOf(1).map((event) => event.type)).size, 29);
+  });
+
+  function factsOf(revision) {
+    const { contract, ...same } = revision;
+    const fields = printedFields(revision);
+    return {
+      ...same,
+      fields,
+      listed: listedPaths(revision),
+      checks: namedChecks(contract),
+      criteria: contract.criteria,
+    };
+  }
+
+  it("grants the paths that were stored, whatever its text now reads as", () => {
+    const event = eventsOf(1).find(({ type }) => type === "drafted");
+    const text = "Modify: other.txt, f.txt (in capitals)\nDelete: old.txt";
+    const { files, contract } = fromFormat1({ ...event, revision: { ...event.revision, text } }).revision;
+    assert.deepEqual(
+      [files, contract.files[0].change, contract.files[2].action],
+      [event.revision.files, "in capitals", "delete"],
+    );
+  });
+
+  it("that is half done is left as it is until it goes on, and is then of format 2", async () => {
+    const { root, storage, file } = await stored(1, { "f.txt": "\ufeffA\r\nB\r\n" }, 41);
+    const before = readFileSync(file, "utf8");
+    const { controller, act } = await startController({ roots: [root], storage });
+    assert.deepEqual([controller.summary().files[1].status, readFileSync(file, "utf8")], ["proposed", before]);
+    await act("apply");
+    const { task } = controller.open;
+    await controller.dispose();
+    assert.equal(readFileSync(join(root, "new/g.txt"), "utf8"), "g\n");
+    assert.match(readFileSync(file, "utf8"), /^\{"format":2,/);
+    assert.deepEqual((await readJournal(file)).task, task);
   });
 
   it("opens whole, and can still be undone", async () => {
-    const after = { "f.txt": "\ufeffA\r\nB\r\n", "new/g.txt": "g\n", "manual.txt": "M\n" };
-    const [root, storage] = [after, {}].map((files) => makeProject(files, { git: false }));
-    const shelf = shelfFor(storage, root);
-    const { id, ...rest } = JSON.parse(header);
-    const directory = taskDirectory(shelf, id);
-    cpSync(fixture, directory, { recursive: true });
-    writeFileSync(join(directory, "journal.jsonl"), `${JSON.stringify({ id, ...rest, root })}\n${lines.join("")}`);
-    await setCurrent(shelf, id);
-
+    const { root, storage, shelf } = await stored(1, {
+      "f.txt": "\ufeffA\r\nB\r\n",
+      "new/g.txt": "g\n",
+      "manual.txt": "M\n",
+    });
     const { controller, act } = await startController({ roots: [root], storage });
     const { state, outcome, files, checks } = controller.summary();
     assert.deepEqual([state, outcome], ["COMMITTED", "FAIL"]);

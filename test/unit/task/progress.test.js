@@ -10,9 +10,9 @@ const replay = (...events) =>
   events.flat().reduce((task, event) => evolve(task, event, "now"), emptyTask("id", "/p", "then"));
 const disk = new Map([["f", "new"]]);
 
-const drafted = (changes) => ({
+const drafted = ({ text = "", fields = [], ...terms } = {}) => ({
   type: "drafted",
-  revision: { text: "", fields: [], files: ["f"], checks: [{ text: "one" }, { text: "two" }], ...changes },
+  revision: { text, fields, files: ["f"], contract: { checks: [{ manual: "one" }, { manual: "two" }], ...terms } },
 });
 const approval = { type: "approved", revision: 0 };
 const approved = [drafted(), approval];
@@ -80,8 +80,9 @@ describe("task: states and outcomes", () => {
 describe("task: the record", () => {
   it("keeps a model's and a check's text from becoming Markdown", () => {
     const text = "`` ` ```\n````\n![x](https://example.invalid/x) <img src=x> [y](command:y)";
-    const fields = ["Task ID", "Goal"].map((name) => ({ name, value: text.replaceAll("\n", " ") }));
-    const task = replay(drafted({ text, fields, checks: [{ text }] }), approval, written, keep, [
+    const goal = text.replaceAll("\n", " ");
+    const fields = [{ name: "Task ID", value: goal }];
+    const task = replay(drafted({ text, fields, goal, checks: [{ manual: text }] }), approval, written, keep, [
       result(text, true, { output: text, note: text }),
       { type: "reviewed", review: { text } },
       { type: "accepted", outcome: "PASS", reason: text, hashes: { f: "new" }, outside: [text] },
@@ -92,7 +93,7 @@ describe("task: the record", () => {
   });
 
   it("gives a commit message with the task's own id where the contract has none", () => {
-    const task = replay(drafted({ fields: [{ name: "Goal", value: "Add dates.\nMore." }] }), approval);
+    const task = replay(drafted({ goal: "Add dates.\nMore." }), approval);
     assert.equal(commitMessage(task), "Add dates\n\nTask ID: id");
   });
 });

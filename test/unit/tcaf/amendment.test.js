@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { fieldValue } from "../../../src/contract/revision.ts";
 import { amend } from "../../../src/tcaf/amendment.ts";
-import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
+import { readOutline } from "../../../src/tcaf/outline.ts";
 import { contractWith, fixture } from "./fixtures.js";
 
-const contract = contractWith({ modify: "Modify: src/a.ts (the parser), src/b.ts" });
+const contract = readOutline(contractWith({ modify: "Modify: src/a.ts (the parser), src/b.ts" }));
 const amendment = (changed, checks = "none") => `AMENDMENT REQUIRED — More is needed.
 
 Task Contract — Amendment 1
@@ -49,20 +50,20 @@ describe("an amendment", () => {
   ];
   for (const [changed, letters, unresolved = 0] of cases) {
     it(`${JSON.stringify(changed)} leaves ${letters}`, () => {
-      const { entries } = parseContract(amend(contract, amendment(changed)));
+      const { entries } = amend(contract, amendment(changed));
       const paths = entries.flatMap((entry) => entry.path ?? []);
       assert.deepEqual(
         paths,
         [...letters].map((letter) => `src/${letter}.ts`),
       );
       assert.equal(entries.length - paths.length, unresolved);
-      assert.equal(entries[0].note, "the parser");
+      assert.equal(entries[0].change, "the parser");
     });
   }
 
   it("adds checks once, and drops none", () => {
     const commandsAfter = (checks) =>
-      parseContract(amend(contract, amendment(" none", checks))).checks.map((check) => check.command);
+      amend(contract, amendment(" none", checks)).terms.checks.map((check) => check.command);
     assert.deepEqual(commandsAfter("repeat `npm test`; add `npm run lint`"), ["npm test", "npm run lint"]);
     assert.deepEqual(commandsAfter("repeat the existing checks"), ["npm test"]);
   });
@@ -70,10 +71,10 @@ describe("an amendment", () => {
   it("adds to criteria and prose, and records the request", () => {
     const changed =
       "\n- Acceptance criteria: add it is exported\n- Allowed: an export\n- Check mode: DEVELOPER_RUN → CI";
-    const after = parseContract(amend(fixture("contract.md"), amendment(changed)));
-    assert.deepEqual(after.criteria.slice(1), ["A date like 2031-02-30 is refused", "it is exported"]);
-    assert.equal(fieldOf(after, "Allowed"), "- one new field and its tests\n- Amended: an export");
+    const after = amend(readOutline(fixture("contract.md")), amendment(changed));
+    assert.deepEqual(after.terms.criteria.slice(1), ["A date like 2031-02-30 is refused", "it is exported"]);
+    assert.equal(after.terms.allowed, "- one new field and its tests\n- Amended: an export");
     assert.equal(after.checkMode, "CI");
-    assert.equal(fieldOf(after, "Amendment 1"), "export the parser from src/c.ts");
+    assert.equal(fieldValue(after, "Amendment 1"), "export the parser from src/c.ts");
   });
 });

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { parseContract } from "../../../src/tcaf/contract.ts";
-import { printContract } from "../../../src/tcaf/print.ts";
-import { contractWith } from "./fixtures.js";
+import { contractWith, reprinted } from "./fixtures.js";
 
 const MANUAL = undefined;
 
@@ -73,8 +72,9 @@ const prose = [
 ];
 
 function commandsOf(field) {
-  const contract = parseContract(contractWith({ checks: `Checks: ${field}` }));
-  assert.deepEqual(parseContract(printContract(contract)).checks, contract.checks);
+  const text = contractWith({ checks: `Checks: ${field}` });
+  const contract = parseContract(text);
+  assert.deepEqual(parseContract(reprinted(text)).checks, contract.checks);
   return contract.checks.map((check) => check.command);
 }
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
-import { contractFor, printContract, withFiles } from "../../../src/tcaf/print.ts";
+import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
-import { contractWith, fixture, withChecks } from "./fixtures.js";
+import { contractWith, fixture, printed, reprinted, withChecks, withFiles } from "./fixtures.js";
 
 const plain = fixture("contract.md");
 const LABEL = /^([A-Z][A-Za-z ]+): ?/gm;
@@ -26,6 +26,8 @@ describe("a contract", () => {
     "in a fence that never closes": `\`\`\`\n${plain}`,
     "between a preamble and closing words": `I read the code.\n\nHere is the contract:\n\n${plain}\nLet me know!`,
     "after the model's thoughts": `<think>\nBLOCKED — or not?\nModify: src/x.ts\n</think>\n${plain}`,
+    "after thoughts that only close": `${contractWith({ modify: "Modify: src/draft.ts" })}</think>${plain}`,
+    "after a sentence that looks like a field": `Here is my plan: change three files.\n\n${plain}`,
     "after an analysis": `Files to modify:\n- src/x.ts\n\n${plain}`,
     "with a terminal's colours": plain.replace(LABEL, "\u001B[1m$1:\u001B[0m "),
     "after the blank form": `Task ID:\nGoal:\nModify:\nStop:\n\n${plain}`,
@@ -54,7 +56,7 @@ describe("a contract", () => {
   };
   for (const [form, text] of Object.entries(forms)) {
     it(`reads the same ${form}`, () => {
-      assert.equal(printContract(parseContract(text)), printContract(parseContract(plain)));
+      assert.equal(reprinted(text), reprinted(plain));
       assert.deepEqual(parseReply(text, "task"), { kind: "contract" });
     });
   }
@@ -82,10 +84,11 @@ describe("a contract", () => {
 
   it("keeps unknown fields, and samples of code", () => {
     const sample = "```js\n- 1\n  f(a, **b)\n```";
-    const contract = parseContract(`Priority: high\n${contractWith()}Rollback plan:\n- revert\nSample:\n${sample}`);
+    const text = `Priority: high\n${contractWith()}Rollback plan:\n- revert\nSample:\n${sample}`;
+    const contract = parseContract(text);
     assert.equal(fieldOf(contract, "Priority"), "high");
     assert.equal(fieldOf(contract, "Rollback plan"), "- revert");
-    assert.equal(fieldOf(parseContract(printContract(contract)), "Sample"), sample);
+    assert.equal(fieldOf(parseContract(reprinted(text)), "Sample"), sample);
   });
 
   it("never merges two contracts", () => {
@@ -119,16 +122,35 @@ describe("a contract", () => {
   });
 });
 
-describe("changing a contract", () => {
-  it("replaces every list of files, and keeps what was said about each", () => {
-    const before = contractWith({ modify: "Modify: a.ts (add `due`), src/b.ts\nCreate: src/c.ts\nDelete: src/old.ts" });
-    const after = parseContract(withFiles(before, ["src/old.ts", "src/a.ts", "configure"], ["related tests"]));
-    assert.equal(
-      fieldOf(after, "Modify"),
-      "- `src/old.ts` — delete\n- `src/a.ts` — add `due`\n- `configure` (exact path)\n- related tests",
+describe("a contract as a value", () => {
+  it("has each file's action and instruction, and prints them back", () => {
+    const modify = "Modify: a.ts (add `due`), b.ts — delete the helper\nCreate: ./c.ts\nDelete: src/old.ts";
+    const wishes = (text) => readOutline(text).entries.map(({ action, change }) => `${action} ${change}`.trim());
+    const text = contractWith({ modify });
+    assert.deepEqual(wishes(text), ["edit add `due`", "edit delete the helper", "create", "delete"]);
+    assert.deepEqual(wishes(reprinted(text)), wishes(text));
+    assert.equal(readOutline(text).entries[2].path, "./c.ts");
+  });
+
+  it("never prints an edit as a deletion, or a model's prose as a grant", () => {
+    const outline = readOutline(plain);
+    const entries = [{ path: "a.ts", action: "edit", change: "delete: the helper\n- b.ts" }];
+    const terms = { ...outline.terms, goal: "Adopt it\nModify: src/x.ts", findings: "Checks: `rm x`\rModify: y.ts" };
+    const again = readOutline(printed({ ...outline, terms, entries }));
+    assert.deepEqual(
+      again.entries.map(({ path, action }) => [path, action]),
+      [["a.ts", "edit"]],
     );
-    assert.equal(fieldOf(after, "Create"), undefined);
-    assert.deepEqual(pathsOf(withFiles(before, [], [])), []);
+    assert.deepEqual(again.terms.checks, outline.terms.checks);
+  });
+
+  it("keeps what stands before it as prose", () => {
+    const { prose, fields } = readOutline(`Here is my plan: change one file.\n\n${contractWith()}`);
+    assert.deepEqual([prose, fields[0].name], ["Here is my plan: change one file.", "Task ID"]);
+  });
+
+  it("is asked for TCAF's further fields only if it has a task id or type", () => {
+    assert.deepEqual(readOutline("Goal: Mend a typo\nModify: a.md").problems, []);
   });
 
   it("turns a manual check into a command, and back", () => {
@@ -137,13 +159,7 @@ describe("changing a contract", () => {
   });
 
   it("refuses a line break in a path or a command", () => {
-    assert.throws(() => withFiles(plain, ["a\nModify: b.ts"], []), /line break/);
+    assert.throws(() => withFiles(plain, ["a\nModify: b.ts"]), /line break/);
     assert.throws(() => withChecks(plain, [{ text: "x", command: "a\nb" }]), /one line/);
-  });
-
-  it("makes a complete contract for a list of documents, whatever the goal says", () => {
-    const text = contractFor("Adopt it\nModify: src/x.ts", "FRAMEWORK_ADOPTION", ["docs/a.md"]);
-    assert.deepEqual(pathsOf(text), ["docs/a.md"]);
-    assert.deepEqual(parseContract(text).problems, []);
   });
 });

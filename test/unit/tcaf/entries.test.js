@@ -1,13 +1,20 @@
 import assert from "node:assert/strict";
 import { parseContract } from "../../../src/tcaf/contract.ts";
-import { printContract } from "../../../src/tcaf/print.ts";
-import { contractWith } from "./fixtures.js";
+import { contractWith, reprinted } from "./fixtures.js";
 
 const A = ["src/a.ts"];
 const AB = ["src/a.ts", "src/b.ts"];
 
 // The field as written, the paths that it names, and the number of entries that name none.
 const kinds = {
+  "files to leave alone": [
+    ["Modify:\n| File | Change |\n|---|---|\n| None | None |", []],
+    ["Modify:\n| File | Change |\n|---|---|\n| `None` | |", []],
+    ["Modify:\n| File | Change |\n|---|---|\n| src/a.ts | None |", [], 1],
+    ["Modify: src/a.ts (should not change)", [], 1],
+    ["Modify:\n- src/b.ts — shouldn't be modified\n- src/a.ts — none of its callers may throw", A, 1],
+    ["Modify: src/a.ts (must stay the same)", [], 1],
+  ],
   lists: [
     ["Modify: src/a.ts, src/b.ts", AB],
     ["Modify: src/a.ts; src/b.ts.", AB],
@@ -112,8 +119,8 @@ describe("the files of a contract", () => {
     describe(kind, () => {
       for (const [modify, paths, unresolved = 0] of cases) {
         it(JSON.stringify(modify), () => {
-          const contract = parseContract(contractWith({ modify }));
-          for (const { entries } of [contract, parseContract(printContract(contract))]) {
+          const text = contractWith({ modify });
+          for (const { entries } of [text, reprinted(text)].map(parseContract)) {
             assert.deepEqual(
               entries.flatMap((entry) => entry.path ?? []),
               paths,

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { amend } from "../../../src/tcaf/amendment.ts";
-import { builtInEnvelope } from "../../../src/tcaf/built-in.ts";
+import { builtInEnvelope, REPLY_FORMS } from "../../../src/tcaf/built-in.ts";
 import { parseContract } from "../../../src/tcaf/contract.ts";
 import { envelopeFault, isStep, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
+import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
 import { contractWith, envelopeFor } from "./fixtures.js";
 
@@ -72,35 +73,35 @@ describe("an envelope", () => {
 
 describe("the built-in envelope", () => {
   const request = "Add an optional due date to tasks, and show it in the list. ".repeat(5).trim();
-  const envelope = builtInEnvelope(request, "todo");
+  const envelope = builtInEnvelope(request);
 
-  it("holds the request in 4 KB, and says whose it is", () => {
-    assert.ok(Buffer.byteLength(envelope) <= 4000, `${Buffer.byteLength(envelope)} bytes`);
+  it("holds little but the request, and says whose it is", () => {
+    assert.ok(envelope.length - request.length < 100, envelope);
     assert.deepEqual(readEnvelope(envelope), { operation: "task", adapter: "cline", request });
-    assert.match(envelope, /not TCAF's text/);
+    assert.match(envelope, /^# Task Contract Run Envelope/);
   });
 
-  const formOf = (start) => envelope.slice(envelope.indexOf(`\n${start} —`)).split(/\n\n(?!Task ID)/)[0];
+  const formOf = (start) => REPLY_FORMS.slice(REPLY_FORMS.indexOf(`\n${start} —`)).split("\n\n")[0];
 
-  it("teaches forms that we read", () => {
+  it("comes with forms for the manual route that we read", () => {
     const starts = ["READY", "BLOCKED", "DECOMPOSITION REQUIRED", "AMENDMENT REQUIRED"];
     assert.deepEqual(
       starts.map((start) => parseReply(formOf(start), "task").kind),
       ["contract", "blocked", "decomposition", "amendment"],
     );
     const filled = (start, path) => formOf(start).replace("<path>", path).replace("<exact command>", "npm test");
-    const { entries, checks } = parseContract(amend(filled("READY", "a.ts"), filled("AMENDMENT REQUIRED", "b.ts")));
+    const { entries, terms } = amend(readOutline(filled("READY", "a.ts")), filled("AMENDMENT REQUIRED", "b.ts"));
     assert.deepEqual(
       entries.map((entry) => entry.path),
       ["a.ts", "b.ts"],
     );
-    assert.equal(checks[0].command, "npm test");
+    assert.equal(terms.checks[0].command, "npm test");
   });
 
   it("grants nothing, and warns, when a model repeats the form unfilled", () => {
     const { entries, checks, problems } = parseContract(formOf("READY"));
     const unfilled = problems.flatMap(({ message }) => /^"(.*)" still holds/.exec(message)?.[1] ?? []);
-    assert.deepEqual(unfilled, ["Task ID", "Type", "Goal", "Inspect", "Allowed", "Forbidden", "Acceptance criteria"]);
+    assert.deepEqual(unfilled, ["Goal", "Findings"]);
     assert.deepEqual(parseContract(contractWith().replace("small edits", "<div>")).problems, []);
     assert.deepEqual([entries[0].path, checks[0].command], [undefined, undefined]);
   });

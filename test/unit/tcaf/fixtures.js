@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { parseContract } from "../../../src/tcaf/contract.ts";
-import { checkItem, printContract, withList } from "../../../src/tcaf/print.ts";
+import { storedChecks } from "../../../src/contract/revision.ts";
+import { readOutline } from "../../../src/tcaf/outline.ts";
+import { printContract } from "../../../src/tcaf/print.ts";
 
 export function fixture(name) {
   return readFileSync(new URL(`../../fixtures/tcaf/${name}`, import.meta.url), "utf8");
@@ -23,9 +24,24 @@ Stop: after the edit
 `;
 }
 
-/** The contract with these checks, printed as an amendment prints them. */
-export const withChecks = (text, checks) =>
-  printContract({ fields: withList(parseContract(text).fields, ["Checks"], checks.map(checkItem)) });
+/** An outline in TCAF's plain form, with each path taken as it is written. */
+export function printed({ terms, entries, ...outline }) {
+  const files = entries.filter((entry) => entry.path !== undefined);
+  const unresolved = entries.filter((entry) => entry.path === undefined);
+  const listed = files.map((file) => ({ ...file, path: file.text ? file.path.replace(/^\.\//, "") : file.path }));
+  const contract = { ...terms, files: listed };
+  return printContract({ ...outline, contract, files: listed.map(({ path }) => path), unresolved });
+}
+
+export const reprinted = (text) => printed(readOutline(text));
+
+export const withFiles = (text, paths) =>
+  printed({ ...readOutline(text), entries: paths.map((path) => ({ path, action: "edit", change: "" })) });
+
+export function withChecks(text, checks) {
+  const outline = readOutline(text);
+  return printed({ ...outline, terms: { ...outline.terms, checks: storedChecks(checks) } });
+}
 
 /** The stand-in runner's command. */
 export const runnerWith = (...options) => [

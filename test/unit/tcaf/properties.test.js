@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { amend } from "../../../src/tcaf/amendment.ts";
 import { parseContract } from "../../../src/tcaf/contract.ts";
 import { readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
-import { printContract, withFiles } from "../../../src/tcaf/print.ts";
+import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
 import { parseReview } from "../../../src/tcaf/review.ts";
-import { contractWith, withChecks } from "./fixtures.js";
+import { contractWith, reprinted, withChecks, withFiles } from "./fixtures.js";
 
 const holds = (...args) =>
   fc.assert(fc.property(...args), { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) });
@@ -25,7 +25,7 @@ function readAll(text) {
   for (const operation of ["task", "adopt", "plan"]) parseReply(text, operation);
   parseReview(text, ["one"]);
   readEnvelope(text);
-  amend(contractWith(), text);
+  amend(readOutline(contractWith()), text);
   return contract;
 }
 
@@ -41,7 +41,7 @@ describe("for any text", () => {
   it("chosen files read back exactly", () => {
     const path = line.filter((text) => text.trim() === text && text !== "");
     holds(soup, fc.uniqueArray(path, { maxLength: 4 }), (text, paths) => {
-      const { entries } = parseContract(withFiles(contractWith() + text, paths, []));
+      const { entries } = parseContract(withFiles(contractWith() + text, paths));
       assert.deepEqual(
         entries.map((entry) => entry.path),
         paths,
@@ -69,8 +69,7 @@ describe("for any text", () => {
       checks.flatMap((check) => check.command ?? []),
     ];
     holds(soup, (text) => {
-      const contract = parseContract(text);
-      assert.deepEqual(grants(parseContract(printContract(contract))), grants(contract));
+      assert.deepEqual(grants(parseContract(reprinted(text))), grants(parseContract(text)));
     });
   });
 

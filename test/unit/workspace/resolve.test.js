@@ -9,12 +9,11 @@ const posix = process.platform === "win32" ? it.skip : it;
 
 describe("resolving a contract's entries", () => {
   let target;
-  const resolve = (paths, trusted = []) =>
-    resolveEntries(
-      target,
-      paths.map((path) => ({ text: path, path })),
-      trusted,
-    );
+  async function resolve(paths, trusted = [], action = "edit") {
+    const entries = paths.map((path) => ({ text: path, path, action, change: "" }));
+    const { files, unresolved } = await resolveEntries(target, entries, trusted);
+    return { files: files.map(({ path }) => path), unresolved };
+  }
 
   before(() => {
     const paths = ["src/a.ts", "src/shop/price.service.ts", "db/schema.ts", "api/schema.ts", "dist/a.ts", ".env"];
@@ -34,6 +33,8 @@ describe("resolving a contract's entries", () => {
   for (const [path, reason, candidates] of [
     ["schema.ts", /Several/, ["api/schema.ts", "db/schema.ts"]],
     ["shop/price.service.ts", /similar/, ["shop/price.service.ts", "src/shop/price.service.ts"]],
+    ["新建src/new.js", /joined/, ["src/new.js", "新建src/new.js"]],
+    ["src/new.jsを作成", /joined/, ["src/new.js", "src/new.jsを作成"]],
     ["db", /directory/, ["db/schema.ts"]],
     ["dist/a.ts", /ignored/, ["dist/a.ts"]],
     [".env", /secrets/, [".env"]],
@@ -48,6 +49,11 @@ describe("resolving a contract's entries", () => {
       assert.match(unresolved[0].reason, reason);
     });
   }
+
+  it("does not take a new or rooted name for a file elsewhere", async () => {
+    assert.deepEqual((await resolve(["./a.ts"])).files, ["a.ts"]);
+    assert.deepEqual((await resolve(["a.ts"], [], "create")).files, ["a.ts"]);
+  });
 
   it("never makes a second file that differs only in case", async () => {
     const { files, unresolved } = await resolve(["src/A.ts"]);

@@ -1,5 +1,7 @@
+import { runConfined } from "./confined.js";
+
 /** Every task starts from this project. */
-export const project = {
+const project = {
   "package.json": `{
   "name": "shop",
   "version": "1.2.0",
@@ -44,7 +46,7 @@ const changed = (path, from, to) => ({ [path]: project[path].replaceAll(from, to
  * `solution` has the files that the task needs, with one right text for each, or null to delete it. The model sees
  * neither that nor `check`, which is the body of a module that has `assert`, `load`, `read` and `existsSync`.
  */
-export const tasks = [
+const tasks = [
   {
     name: "constant",
     request: "In src/config.js, raise maxItems to 25.",
@@ -128,20 +130,21 @@ export const tasks = [
   },
 ];
 
-/** It says no more about the change than the request and its criterion do. */
-export function referenceContract({ name, request, criterion, solution }) {
-  const paths = Object.keys(solution).map((path) => `\`${path}\``);
-  return `Task ID: ${name}
-Type: CODE_CHANGE
-Goal: ${request}
-Inspect: ${paths.join(", ")}
-Modify: ${paths.join(", ")}
-Allowed: what the goal needs
-Forbidden: any other change
-Acceptance criteria:
-- ${criterion}
-Check mode: DEVELOPER_RUN
-Checks: \`npm test\`
-Stop: after the last file is written
-`;
+export const smallTasks = tasks.map(({ planted, check, ...task }) => ({
+  ...task,
+  set: "small",
+  files: async () => ({ ...project, ...planted }),
+  needs: Object.keys(task.solution),
+  passes: (root) => passesCheck(check, root),
+}));
+
+function passesCheck(check, root) {
+  const script = `import assert from "node:assert/strict";
+    import { existsSync, readFileSync } from "node:fs";
+    const load = (path) => import("./" + path);
+    const read = (path) => readFileSync(path, "utf8");
+    ${check}
+    console.log("checked");`;
+  // A module that exits as it loads would otherwise pass.
+  return runConfined(root, ["--input-type=module", "--eval", script])?.endsWith("checked\n") ?? false;
 }

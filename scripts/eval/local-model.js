@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, globSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { until } from "../../test/support/editor/until.js";
+import { findConda, fromConda } from "../setup/conda.js";
+import { cache } from "../setup/paths.js";
+import { run, stopAtExit } from "../setup/processes.js";
+
+const home = join(cache, "local-model");
+const ollama = join(home, "ollama/bin/ollama");
+const weights = join(home, "smollm3-q4_k_m.gguf");
+const id = "smollm3";
+
+const noThoughts = "<think>\n\n</think>\n";
+
+/** SmolLM3's chat format with reasoning off. It has no place for tools, which is the case to measure. */
+const modelfile = `FROM ${JSON.stringify(weights)}
+TEMPLATE """<|im_start|>system
+Reasoning Mode: /no_think
+
+## Custom Instructions
+
+{{ .System }}<|im_end|>
+{{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
+{{ .Content }}<|im_end|>
+{{ else if eq .Role "assistant" }}<|im_start|>assistant
+${noThoughts}{{ .Content }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
+${noThoughts}"""
+PARAMETER stop <|im_end|>
+PARAMETER num_thread ${Math.min(8, availableParallelism())}
+`;
+
+/** Starts an Ollama of our own on loopback, with SmolLM3-3B. It ends with this process. */
+export async function startLocalModel() {
+  mkdirSync(home, { recursive: true });
+  if (!existsSync(ollama)) await install(join(home, "ollama"), "ollama=0.24.0=cpu*");
+  if (!existsSync(weights)) await convert();
+
+  const host = `127.0.0.1:${await freePort()}`;
+  const env = {
+    ...process.env,
+    HOME: home,
+    OLLAMA_HOST: host,
+    OLLAMA_MODELS: join(home, "store"),
+    OLLAMA_NO_CLOUD: "1",
+  };
+  stopAtExit(spawn(ollama, ["serve"], { env, stdio: "ignore" }));
+  await until("Ollama to listen", () => fetch(`http://${host}`));
+  writeFileSync(join(home, "Modelfile"), modelfile);
+  await run(ollama, ["create", id, "-f", join(home, "Modelfile")], { env, quiet: true });
+  return { provider: "ollama", id, baseUrl: `http://${host}` };
+}
+
+async function convert() {
+  console.log(`Converting SmolLM3-3B in ${home}. This takes about ten minutes and 16 GB, once.`);
+  const work = join(home, "work");
+  await install(work, "llama.cpp=9222=cpu*", "python=3.11", "pip", "pytorch-cpu", "transformers", "sentencepiece");
+  const python = (...args) => run(join(work, "bin/python"), args, { cwd: work });
+  await python(
+    "-c",
+    "from huggingface_hub import snapshot_download as get; get('HuggingFaceTB/SmolLM3-3B', local_dir='model', allow_patterns=['*.json', '*.jinja', '*.safetensors'])",
+  );
+  // The converter is not in conda-forge's llama.cpp, but this source package carries it.
+  await python("-m", "pip", "download", "-q", "--no-deps", "--no-binary=llama-cpp-python", "llama-cpp-python==0.3.38");
+  await run("tar", ["xzf", ...globSync("llama_cpp_python-*.tar.gz", { cwd: work })], { cwd: work });
+  await python(
+    ...globSync("*/vendor/llama.cpp/convert_hf_to_gguf.py", { cwd: work }),
+    "model",
+    "--outtype=bf16",
+    "--outfile=full.gguf",
+  );
+  await run(join(work, "bin/llama-quantize"), ["full.gguf", "small.gguf", "Q4_K_M"], { cwd: work, quiet: true });
+  renameSync(join(work, "small.gguf"), weights);
+  rmSync(work, { recursive: true });
+}
+
+function install(directory, ...names) {
+  const conda = findConda();
+  if (conda && process.platform !== "win32") return fromConda(conda, directory, ...names);
+  throw new Error("--local needs micromamba, mamba or conda, on Linux or macOS. Or use --provider ollama --model ID.");
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

@@ -1,0 +1,11 @@
+import type { Usage } from "./protocol.ts";
+
+export function addedUsage(one: Usage, other: Usage): Usage {
+  const cost = (one.cost ?? 0) + (other.cost ?? 0);
+  return {
+    iterations: one.iterations + other.iterations,
+    inputTokens: one.inputTokens + other.inputTokens,
+    outputTokens: one.outputTokens + other.outputTokens,
+    ...(cost > 0 && { cost }),
+  };
+}

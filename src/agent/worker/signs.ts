@@ -1,0 +1,44 @@
+import type { AgentHooks } from "@cline/sdk";
+import { withoutThoughts } from "../../replies/thoughts.ts";
+import type { WorkerTurn } from "../protocol.ts";
+
+export type AgentMessage = Parameters<NonNullable<AgentHooks["afterModel"]>>[0]["assistantMessage"];
+
+// Signs of a model or server that cannot do what was asked, where neither says so in a standard way.
+
+const REFUSES_TOOLS =
+  /(?:not|n't|no endpoints found that) support(?:s|ed)?:? (?:for )?['"`]?(?:tool|function)|(?:tools?|tool.(?:use|choice|call\w*)|function.call\w*)\b.{0,40}\b(?:not (?:supported|enabled)|unsupported|requires? --)/i;
+const BREAKS_CALLS = /(?:pars\w+|invalid|malformed) (?:\w+ )?(?:tool|function).call|tool_use_failed/i;
+
+/** Why a server's error rules tools out, if it does. */
+export function toolTrouble(body: string): "refused" | "broken" | undefined {
+  return REFUSES_TOOLS.test(body) ? "refused" : BREAKS_CALLS.test(body) ? "broken" : undefined;
+}
+
+export function callsAsText(text: string, tools: { name: string }[]): boolean {
+  const name = `(?:${tools.map((tool) => tool.name).join("|")})`;
+  const call = new RegExp(`\\b(?:name|tool|function)["']? ?[:=] ?["']?${name}\\b|<${name}>|^\\W{0,3}${name}\\(`, "m");
+  return tools.length > 0 && call.test(withoutThoughts(text));
+}
+
+/** The SDK keeps the text of arguments that it could not use. A call of an unknown tool is not broken in this sense. */
+export function hasBrokenCall(content: AgentMessage["content"]): boolean {
+  return content.some((part) => {
+    const raw = part.type === "tool-call" && (part.metadata as { rawInputText?: string } | undefined)?.rawInputText;
+    try {
+      return typeof raw === "string" && JSON.parse(raw) === undefined;
+    } catch {
+      return true;
+    }
+  });
+}
+
+/**
+ * Behind an OpenAI-style address, Ollama and LM Studio cut a long prompt and answer all the same. Only their count
+ * of its tokens shows it: fewer than it has words, or exactly a window's worth. No window is under 2,048.
+ */
+export function wasCut({ model, system, prompt }: WorkerTurn, counted: number): boolean {
+  if (!["openai-compatible", "lmstudio"].includes(model.provider) || counted < 2000) return false;
+  const words = `${system} ${prompt}`.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
+  return counted < words || Number.isInteger(Math.log2(counted));
+}

@@ -1,0 +1,82 @@
+import { Llms } from "@cline/sdk";
+import * as z from "zod";
+import type { HttpProxy, Model, Traits } from "../agent.ts";
+import { noKey, usableModel } from "./catalogue.ts";
+import { fetchThrough } from "./network.ts";
+
+type Ask = (path: string, body?: object) => Promise<unknown>;
+
+/** Ollama sets memory aside for the whole window, so a model's longest is asked for only in the settings. */
+const OLLAMA_WINDOW = 32_768;
+
+/** What the server, or else Cline's catalogue, says about a model. Whatever fails here, the turn will report. */
+export async function traitsOf(chosen: Model, proxy?: HttpProxy): Promise<Traits> {
+  try {
+    const { provider, id, baseUrl, apiKey } = await usableModel(chosen);
+    const server = servers[provider];
+    if (!server) return await catalogued(provider, id);
+    const base = (baseUrl ?? (await Llms.getProvider(provider))?.baseUrl ?? "").replace(/\/+$/, "");
+    const ask: Ask = async (path, body) => {
+      const response = await fetchThrough(proxy)(
+        path.startsWith("/") ? base.replace(/\/(v1|api)$/, "") + path : `${base}/${path}`,
+        {
+          ...(body && { method: "POST", body: JSON.stringify(body) }),
+          headers: {
+            "content-type": "application/json",
+            ...(apiKey !== noKey && { authorization: `Bearer ${apiKey}` }),
+          },
+          signal: AbortSignal.timeout(10_000),
+        },
+      );
+      return response.json();
+    };
+    return await server(ask, id);
+  } catch {
+    return {};
+  }
+}
+
+async function catalogued(provider: string, id: string): Promise<Traits> {
+  const info = (await Llms.getModelsForProvider(provider))[id];
+  return { tools: info?.capabilities?.includes("tools"), contextTokens: info?.maxInputTokens ?? info?.contextWindow };
+}
+
+const tokens = z.int().positive().optional().catch(undefined);
+
+const ollamaModel = z.object({
+  capabilities: z.array(z.string()).optional(),
+  parameters: z.string().default(""),
+  model_info: z.record(z.string(), z.unknown()).default({}),
+});
+
+const listed = z.object({
+  data: z.array(
+    z.object({
+      id: z.string(),
+      max_model_len: tokens,
+      context_length: tokens,
+      loaded_context_length: tokens,
+      meta: z.object({ n_ctx: tokens }).nullish(),
+    }),
+  ),
+});
+
+/** The window under the names that vLLM, LM Studio, llama.cpp and gateways give it. A lone model answers to any id. */
+function windowIn(list: unknown, id: string): Traits {
+  const { data } = listed.parse(list);
+  const model = data.length === 1 ? data[0] : data.find((each) => each.id === id);
+  return {
+    contextTokens: model?.max_model_len ?? model?.loaded_context_length ?? model?.meta?.n_ctx ?? model?.context_length,
+  };
+}
+
+const servers: Record<string, (ask: Ask, id: string) => Promise<Traits>> = {
+  async ollama(ask, id) {
+    const { capabilities, parameters, model_info } = ollamaModel.parse(await ask("/api/show", { model: id }));
+    const longest = tokens.parse(model_info[`${model_info["general.architecture"]}.context_length`]);
+    const set = Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? OLLAMA_WINDOW);
+    return { tools: capabilities?.includes("tools"), contextTokens: Math.min(set, longest ?? set) };
+  },
+  lmstudio: async (ask, id) => windowIn(await ask("/api/v0/models"), id),
+  "openai-compatible": async (ask, id) => windowIn(await ask("models"), id),
+};

@@ -1,0 +1,50 @@
+import { diffArrays } from "diff";
+
+const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+
+/** The line that defines something others may use, in most languages. Its first group that matches is the name. */
+const DEFINITION = new RegExp(
+  [
+    /\b(?:function\*?|def|class|fn|func(?: \([^)]*\))?|fun|struct|enum|interface|trait|module)\s+([\w$]+)/,
+    /^(?:export |pub )?(?:const|let|var|val|type|static)\s+([\w$]+)/,
+    /^([\w$.]+)\s*=[^=]/,
+    /^\s*(?:[\w$<>[\],*]+\s+)*([\w$]+)\([^()]*\)\s*\{\s*$/,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|"),
+);
+
+/**
+ * What a rewrite of a whole file leaves out, though nothing that was `asked` mentions it: definitions whose name is
+ * gone, and lines that vanish with nothing or less in their place. Each is given by its first line.
+ */
+export function droppedLines(before: string, after: string, asked: string): string[] {
+  const linesOf = (text: string) => text.split(/\r\n?|\n/).filter((line) => line.trim());
+  const wordsOf = (text: string) => new Set(text.toLowerCase().match(WORD));
+  const [remaining, mentioned] = [wordsOf(after), wordsOf(asked)];
+  const isLost = (word: string) => !remaining.has(word) && !mentioned.has(word);
+  function isUnasked(text: string): boolean {
+    const gone = [...wordsOf(text)].filter((word) => !remaining.has(word));
+    return gone.length > 0 && gone.every(isLost);
+  }
+  const comparator = (one: string, other: string) => one.trim() === other.trim();
+  const changes = diffArrays(linesOf(before), linesOf(after), { comparator, maxEditLength: 1000 }) ?? [];
+
+  return changes
+    .flatMap(({ removed, value: lines }, at) => {
+      if (!removed) return [];
+      const lost = lines.filter((line) => {
+        const name = line.length < 300 && DEFINITION.exec(line)?.slice(1).find(Boolean)?.split(".").at(-1);
+        return name && isLost(name.toLowerCase());
+      });
+      const instead = changes[at + 1]?.added ? changes[at + 1]?.count : 0;
+      if (lost.length || lines.length <= (instead ?? 0)) return lost;
+      // Where other lines take their place, a shorter body is no loss, but a statement at the top level is.
+      return instead
+        ? lines.filter((line) => /^\S/.test(line) && isUnasked(line))
+        : isUnasked(lines.join("\n"))
+          ? lines.slice(0, 1)
+          : [];
+    })
+    .map((line) => line.trim().slice(0, 100));
+}

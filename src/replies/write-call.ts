@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { looseFile } from "./contract.ts";
+import { isFields, listed, PATH_KEY, renamed } from "./json.ts";
+
+const edit = z.strictObject({
+  old_text: z.string().describe("Copied exactly; occurs once in the file, unless replace_all"),
+  new_text: z.string(),
+  replace_all: z.boolean().optional(),
+});
+
+export const writeInput = z.strictObject({
+  edits: z.array(edit).optional(),
+  content: z.string().optional().describe("The file's whole new text, in place of edits"),
+  delete: z.boolean().optional(),
+  summary: z.string().optional(),
+});
+
+export const changesInput = z.object({
+  reason: z.string(),
+  files: z.array(z.object({ path: z.string(), change: z.string() })),
+});
+
+export type Edit = z.infer<typeof edit>;
+
+/** What a reply asks to be done with its step's file. */
+export type Write = { summary?: string } & ({ edits: Edit[] } | { content: string } | { delete: true });
+
+const NAMES = {
+  path: PATH_KEY,
+  old_text: /^(?:old_?(?:text|string|str)?|search|find)$/i,
+  new_text: /^(?:new_?(?:text|string|str)?|replace(?:ment)?)$/i,
+  replace_all: /^replaceAll$/,
+  content: /^(?:contents|file_text|new_content)$/,
+  summary: /^(?:description|explanation)$/,
+};
+
+// No path is asked for, but models add one out of habit.
+const path = z.string().optional();
+
+const looseWrite = z.preprocess(
+  (given) => {
+    const call = renamed(given, NAMES);
+    if (!isFields(call)) return call;
+    const { old_text, new_text, replace_all, edits, ...rest } = call;
+    const loose = old_text === undefined && new_text === undefined ? [] : [{ old_text, new_text, replace_all }];
+    const all = [...loose, ...listed(edits).map((each) => renamed(each, NAMES))];
+    // An edit of nothing into nothing is a filled-in blank.
+    return { ...rest, edits: all.filter((each) => !isFields(each) || Object.values(each).some(Boolean)) };
+  },
+  writeInput.extend({ path, edits: z.array(edit.extend({ path })) }),
+);
+
+/** A call that has the wrong shape, as against one that asks for the wrong thing. */
+export class Malformed extends Error {}
+
+// In words, since a small model copies an example's placeholders into the file.
+const forms =
+  "Call propose_write again with exactly one of edits (a list of old_text and new_text), content and delete.";
+
+/** All of a reply's calls of `propose_write` as one write, with the paths that they name. Throws the remedy. */
+export function readWrite(inputs: unknown[]): { write: Write; paths: string[] } {
+  const calls = inputs.map((input) => {
+    const { data, error } = looseWrite.safeParse(input);
+    if (error) throw new Malformed(`${z.prettifyError(error)}\n${forms}`);
+    return data;
+  });
+  const edits = calls.flatMap((call) => call.edits);
+  const deletes = calls.some((call) => call.delete);
+  // An empty content beside another form is a filled-in blank, not a wish to empty the file.
+  const isMeant = (text?: string): text is string =>
+    edits.length || deletes ? Boolean(text?.trim()) : text !== undefined;
+  const contents = [...new Set(calls.map((call) => call.content).filter(isMeant))];
+  const given = [...contents.map(() => "content"), ...(edits.length ? ["edits"] : []), ...(deletes ? ["delete"] : [])];
+  if (given.length !== 1) throw new Malformed(`You gave ${given.join(" and ") || "no change"}. ${forms}`);
+
+  const summary = [...new Set(calls.flatMap((call) => call.summary || []))].join(" ").slice(0, 500) || undefined;
+  const [content] = contents;
+  return {
+    write: { summary, ...(deletes ? { delete: true } : content === undefined ? { edits } : { content }) },
+    paths: [...calls, ...edits].flatMap((part) => part.path || []),
+  };
+}
+
+const looseChanges = changesInput.extend({
+  files: z.preprocess((files) => listed(files ?? []), z.array(looseFile)).default([]),
+});
+
+export type Changes = z.infer<typeof looseChanges>;
+
+export function readChanges(input: unknown): Changes {
+  const { data, error } = looseChanges.safeParse(input);
+  if (error) throw new Malformed(`${z.prettifyError(error)}\nCall request_changes again with reason and files.`);
+  return data;
+}

@@ -1,0 +1,92 @@
+import { linesOf, withEndings } from "./lines.ts";
+import { pace } from "./pace.ts";
+
+/** The words to look for, in lower case, each with its weight. */
+export type Terms = Map<string, number>;
+
+export interface Passage {
+  /** From 1. */
+  first: number;
+  last: number;
+  text: string;
+}
+
+const MOST_TERMS = 24;
+const BLOCK_CHARACTERS = 400;
+
+const FILLER = new Set(
+  `the and for not but are was its has have that this with from into when then than which what should must would can
+  could does also only all any each every there they them their you your out now instead make add fix change use set
+  create delete remove rename update return returns please file files function code new one about after before`.split(
+    /\s+/,
+  ),
+);
+
+/** What is written as code weighs more than prose, and a word of prose also finds its other forms. */
+export function termsOf(text: string): Terms {
+  const terms: Terms = new Map();
+  const said = text.slice(0, 20_000);
+  for (const { 0: word, index } of said.matchAll(/[\p{L}\p{N}_]+/gu)) {
+    const around = `${said[index - 1] ?? " "}${said[index + word.length] ?? " "}`;
+    const isCode = /\p{Ll}\p{Lu}|_|\p{L}\d/u.test(word) || /^[.`]|[(`]$/.test(around);
+    const lower = word.toLowerCase();
+    if (word.length < 3 || word.length > 80 || (!isCode && FILLER.has(lower))) continue;
+    const term = isCode ? lower : lower.replace(/(?<=\p{L}{4})(?:ing|e[sd]|s)$/u, "");
+    terms.set(term, Math.max(terms.get(term) ?? 0, isCode ? 3 : 1));
+  }
+  return new Map([...terms].sort(([, one], [, other]) => other - one).slice(0, MOST_TERMS));
+}
+
+/** Matches the longest term at each place. Terms hold no character that a pattern takes for its own. */
+export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) => other.length - one.length).join("|");
+
+/** A term that many places have tells little about any of them. */
+export const rarity = (having: number, all: number) => Math.log(1 + all / having);
+
+/** The whole text if it fits `room`, or else the passages around its best matches, in order. */
+export async function passagesOf(text: string, terms: Terms, room: number): Promise<Passage[]> {
+  const lines = await linesOf(text);
+  const passage = async (from: number, to: number): Promise<Passage> => ({
+    first: lines.lineAt(from) + 1,
+    last: lines.lineAt(Math.max(from, to - 1)) + 1,
+    text: await withEndings(text.slice(from, to).toWellFormed(), "\n"),
+  });
+  if (text.length <= room) return [await passage(0, text.length)];
+
+  const pattern = new RegExp(patternOf(terms) || "$^", "giu");
+  const blocks: { from: number; to: number; found: Set<string> }[] = [];
+  const having = new Map<string, number>();
+  for (let from = 0; from < text.length; ) {
+    const to = Math.min(lines.start(lines.lineAt(from + BLOCK_CHARACTERS) + 1), from + 3 * BLOCK_CHARACTERS);
+    const found = new Set(text.slice(from, to).toLowerCase().match(pattern));
+    for (const term of found) having.set(term, (having.get(term) ?? 0) + 1);
+    if (blocks.push({ from, to, found }) % 256 === 0) await pace();
+    from = to;
+  }
+  const own = blocks.map(({ found }) =>
+    [...found].reduce(
+      (sum, term) => sum + (terms.get(term) ?? 0) * rarity(having.get(term) ?? 1, blocks.length) ** 2,
+      0,
+    ),
+  );
+  // A match brings its surroundings, and the top of a file has its imports.
+  const near = (at: number) =>
+    Math.max(...[-3, -2, -1, 0, 1, 2, 3].map((by) => (own[at + by] ?? 0) / (1 + Math.abs(by))));
+  const best = own.reduce((most, score) => Math.max(most, score), 1);
+  const ranked = blocks
+    .map((block, at) => ({ ...block, score: near(at) + (at === 0 ? best / 3 : 0) }))
+    .sort((one, other) => other.score - one.score);
+
+  let left = room;
+  const chosen = ranked.filter(({ from, to }, rank) => {
+    left -= to - from;
+    return left >= 0 || rank === 0;
+  });
+  const spans: { from: number; to: number }[] = [];
+  for (const { from, to } of chosen.sort((one, other) => one.from - other.from)) {
+    const last = spans.at(-1);
+    if (last?.to === from) last.to = to;
+    else spans.push({ from, to });
+  }
+  return Promise.all(spans.map(({ from, to }) => passage(from, to)));
+}

@@ -1,0 +1,62 @@
+import { spawn } from "node:child_process";
+import { stat } from "node:fs/promises";
+import { messageOf } from "../errors.ts";
+import { FOLDS_CASE } from "./ignore-rules.ts";
+import { pace } from "./pace.ts";
+import type { Target } from "./target.ts";
+import type { Visibility } from "./visibility.ts";
+
+/** A row of output is one result, so no path may hold a line break. */
+const ALWAYS = [
+  ...["--no-config", "--hidden", "--no-ignore-dot", "--no-ignore-global", "--no-messages", "--no-ignore-messages"],
+  ...["--iglob=!.git", "--glob=!*\n*", "--crlf", "--no-heading", "--color=never", "--path-separator=/"],
+];
+
+/** Ripgrep refused its query. */
+export class BadQuery extends Error {}
+
+/** Ripgrep's output, row by row. It ends when the caller stops reading. */
+export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], signal: AbortSignal) {
+  const child = spawn(ripgrep, [...ALWAYS, ...args], {
+    cwd: root,
+    signal,
+    windowsHide: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let complaint = "";
+  let failure: unknown;
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    complaint = (complaint + text).slice(0, 500);
+  });
+  child.on("error", (error) => {
+    failure = error;
+  });
+  const closed = new Promise<number | null>((resolve) => child.once("close", resolve));
+
+  try {
+    let rest = "";
+    for await (const chunk of child.stdout.setEncoding("utf8")) {
+      const rows = `${rest}${chunk}`.split("\n");
+      rest = rows.pop() ?? "";
+      yield* rows;
+      await pace();
+    }
+    const code = await closed;
+    signal.throwIfAborted();
+    if (failure) throw new Error(`Search is not available (${messageOf(failure)}). Use list_files and read_files.`);
+    if (code === 2 && complaint) throw new BadQuery(`The search failed. Try a simpler query.\n${complaint}`);
+  } finally {
+    child.kill();
+  }
+}
+
+/** Options that skip ignored folders, only to be fast: each file that ripgrep reports must still be judged. */
+export async function pruningFor({ prefix, globalExcludes }: Visibility): Promise<string[]> {
+  const options = FOLDS_CASE ? ["--ignore-file-case-insensitive"] : [];
+  // Without a repository to stop at, ripgrep would obey every .gitignore up to the root of the disk.
+  if (prefix === undefined) options.push("--no-require-git", "--no-ignore-parent");
+  if (!prefix && (await stat(globalExcludes).catch(() => undefined))?.isFile()) {
+    options.push(`--ignore-file=${globalExcludes}`);
+  }
+  return options;
+}

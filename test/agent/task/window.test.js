@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { edit, proposal, useRig } from "../../support/task-rig.js";
+
+describe("task: a small context window", () => {
+  const rig = useRig();
+  const text = Array.from({ length: 1800 }, (_, at) => `export const value${at} = ${at};\n`).join("");
+  const change = proposal(edit("value1234 = 1234;", "value1234 = 0;"));
+  const WINDOW_BYTES = 8000 * 3.5;
+
+  async function written(settings, prepare = () => {}) {
+    const w = await rig.project({ files: { "f.txt": text }, settings });
+    await w.act("importContract", { text: "Goal: Reset one value\nModify: f.txt — set value1234 to zero" });
+    await w.act("approve");
+    prepare();
+    await w.act("authorize", { route: "session" });
+    await w.act("apply");
+    assert.equal(w.read(), text.replace("value1234 = 1234;", "value1234 = 0;"));
+    const { system, bytes } = rig.model.requests.at(-1);
+    assert.match(system, /f\.txt, in part[\s\S]*value1233 = 1233;\n.*value1234 = 1234;/);
+    assert.ok(bytes < WINDOW_BYTES, `${bytes} bytes`);
+    return rig.model.requests.length;
+  }
+
+  it("that is set gets the relevant part of a long file at once", async () => {
+    assert.equal(await written({ contextTokens: 8000 }, () => rig.model.respond(change)), 1);
+  });
+
+  it("that the server lists does too", async () => {
+    const requests = await written({}, () => {
+      rig.model.describe({ "/v1/models": { data: [{ id: "other" }, { id: "scripted", max_model_len: 8000 }] } });
+      rig.model.respond(change);
+    });
+    assert.equal(requests, 1);
+  });
+
+  it("that overflows gets less", async () => {
+    const refusal = { status: 400, message: "the request exceeds the available context size" };
+    assert.equal(
+      await written({}, () => rig.model.respond(({ bytes }) => (bytes > WINDOW_BYTES ? refusal : change))),
+      2,
+    );
+  });
+
+  it("that the server cuts in silence gives no proposal from the cut prompt", async () => {
+    const blind = { ...proposal("guessed\n"), usage: { input: 4096, output: 5 } };
+    assert.equal(await written({}, () => rig.model.respond(({ bytes }) => (bytes > WINDOW_BYTES ? blind : change))), 2);
+  });
+});

@@ -1,0 +1,171 @@
+import assert from "node:assert/strict";
+import { call, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
+
+const fenced = (text) => `\`\`\`js\n${text}\`\`\``;
+const block = (old, fresh) => `<<<<<<< SEARCH\n${old}\n=======\n${fresh}\n>>>>>>> REPLACE`;
+const plan = (files, rest) => JSON.stringify({ goal: "Change it.", files, checks: [], ...rest });
+
+describe("task: a model without tools", () => {
+  const rig = useRig();
+  const session = { route: "session" };
+  const off = (options) => ({ settings: { tools: "off" }, ...options });
+  const toolCounts = () => rig.model.requests.map(({ tools }) => Math.sign(tools.length));
+  const long = Array.from({ length: 300 }, (_, at) => `export const value${at} = ${at};\n`).join("");
+
+  it("goes from a request through a failed check and a correction to a review", async () => {
+    const w = await rig.project(off({ files: { "f.txt": "\ufeffa\r\nb" } }));
+    const command = `node -e "console.log('wanted'+'-B');process.exit(+!/B/.test(fs.readFileSync('f.txt')))"`;
+    rig.model.script(plan([editOf("f.txt")]), plan([editOf("f.txt")], { checks: [{ command }] }));
+    await w.act("new", { request: "Go" });
+    await w.act("reply", { text: "Add a check" });
+    await w.act("approve");
+    for (const [text, outcome] of [
+      ["A\nb\n", "FAIL"],
+      ["A\nB\n", "PASS"],
+    ]) {
+      rig.model.script(`Here it is:\n${fenced(text)}`);
+      await w.act("authorize", { ...session, path: "f.txt" });
+      await w.act("apply");
+      assert.equal((await w.act("runChecks", { keep: true })).outcome, outcome);
+    }
+    rig.model.script("1. MET — it is\nVerdict: PASS");
+    await w.act("validate", session);
+    const [first, , , correction] = rig.model.requests;
+    assert.deepEqual(first.body.response_format.json_schema.schema.required, ["findings", "goal", "files", "checks"]);
+    assert.match(correction.system, /wanted-B/);
+    assert.deepEqual(
+      [w.read(), toolCounts(), w.task.review.criteria[0].opinion],
+      ["\ufeffA\r\nB", [0, 0, 0, 0, 0], "met"],
+    );
+  });
+
+  for (const [name, failures] of [
+    ["tools are refused", [{ status: 400, message: "registry/library/m:latest does not support tools" }]],
+    ["the server cannot parse a call", [{ status: 500, message: "Failed to parse tool call arguments as JSON" }]],
+    ["a call comes as text", [JSON.stringify({ name: "propose_write", arguments: { content: "x" } })]],
+    ["calls come broken", Array(2).fill(call("propose_write", '{"content":"x"}}'))],
+    ["calls come in the wrong shape", [proposal({ code: "x" }), proposal({ text: "x" }), "I cannot."]],
+    ["code comes in place of a call", [fenced("x\n")]],
+  ]) {
+    it(`takes over when ${name}, says so once, and stays in one session`, async () => {
+      const w = await rig.approved({ modify: ["f.txt", "g.txt"] });
+      rig.model.script(...failures, fenced("b\n"), fenced("g\n"));
+      assert.match((await w.act("authorize", session)).notice, /goes on without tools/);
+      await w.act("apply");
+      assert.equal((await w.act("authorize", session)).notice, undefined);
+      await w.act("apply");
+      assert.deepEqual([w.read(), w.read("g.txt"), w.task.steps.length], ["b\n", "g\n", 2]);
+      assert.deepEqual(toolCounts(), [...failures.map(() => 1), 0, 0]);
+    });
+  }
+
+  it("is not fallen back on when tools are to stay on", async () => {
+    const w = await rig.approved({ settings: { tools: "on" } });
+    rig.model.script({ status: 400, message: "m does not support tools" });
+    assert.match((await w.act("authorize", session)).notice, /does not take tools.*model\.tools/);
+    assert.deepEqual(toolCounts(), [1]);
+  });
+
+  it("carries on a session that had tools, with no trace of their calls", async () => {
+    const w = await rig.project();
+    rig.model.script(submission([editOf("f.txt")]), plan([editOf("f.txt", "Other")]));
+    await w.act("new", { request: "Go" });
+    w.settings.tools = "off";
+    await w.act("reply", { text: "Otherwise" });
+    assert.doesNotMatch(JSON.stringify(rig.model.requests[1].body), /tool_call/);
+    assert.equal(w.task.revisions[1].contract.files[0].change, "Other");
+  });
+
+  it("is known from what Ollama says, which is told the window and never to cut", async () => {
+    const model = { provider: "ollama", id: "m", baseUrl: rig.model.origin };
+    const w = await rig.project({ settings: { model } });
+    const model_info = { "general.architecture": "m", "m.context_length": 8192 };
+    rig.model.describe({ "/api/show": { capabilities: ["completion"], model_info } });
+    rig.model.script(plan([editOf("f.txt")]));
+    const { state, notice } = await w.act("new", { request: "Go" });
+    const [{ body }, ...more] = rig.model.requests;
+    assert.deepEqual([state, notice, more, body.tools?.length ?? 0], ["PROPOSED", undefined, [], 0]);
+    assert.deepEqual(
+      [body.truncate, body.shift, body.options.num_ctx, body.format.type],
+      [false, false, 8192, "object"],
+    );
+  });
+
+  it("asks in words alone where the server takes no schema", async () => {
+    const w = await rig.project(off());
+    rig.model.script(
+      { status: 400, message: "response_format is unavailable" },
+      `Sure:\n${fenced(`${plan([editOf("f.txt")])}\n`)}`,
+    );
+    assert.equal((await w.act("new", { request: "Go" })).state, "PROPOSED");
+    assert.equal(rig.model.requests[1].body.response_format, undefined);
+  });
+
+  it("is told of a bad path, and its contract stands if it does no better", async () => {
+    const w = await rig.project(off());
+    rig.model.script(plan([editOf("f.txt"), editOf("*.txt")]), "Sorry.");
+    const { files, unresolved } = await w.act("new", { request: "Go" });
+    assert.match(rig.model.requests[1].prompts[1], /pattern.*f\.txt/);
+    assert.deepEqual([files.length, unresolved], [1, ["*.txt"]]);
+  });
+
+  it("changes a long file by blocks, and no near miss or fragment is written", async () => {
+    const w = await rig.approved(off({ files: { "f.txt": long } }));
+    rig.model.script(
+      fenced("export const value7 = 70;\n"),
+      block("export  const value7 = 7;", "x"),
+      block("export const value7 = 7;", "export const value7 = 70;"),
+    );
+    await w.act("authorize", session);
+    await w.act("apply");
+    const { system, prompts } = rig.model.requests[2];
+    assert.match(system, /<<<<<<< SEARCH/);
+    assert.match(prompts.slice(1).join(), /not the whole file[\s\S]*not in the file/);
+    assert.equal(w.read(), long.replace("value7 = 7;", "value7 = 70;"));
+    assert.equal(w.task.steps[0].usage.iterations, 3);
+  });
+
+  const two = "function keep() {\n  return 1;\n}\n\nfunction change() {\n  return 2;\n}\n";
+  const lossy = fenced("function change() {\n  return 3;\n}\n");
+  for (const [name, second, warnings] of [
+    ["takes the mended text", fenced(two.replace("2", "3")), ""],
+    ["warns if it insists", lossy, "It drops code that the contract does not mention: function keep() {"],
+    ["warns if it then fails", { status: 400 }, "It drops code that the contract does not mention: function keep() {"],
+  ]) {
+    it(`is asked once about code that it drops, and the step ${name}`, async () => {
+      const w = await rig.approved(off({ files: { "f.txt": two } }));
+      rig.model.script(lossy, second);
+      await w.act("authorize", session);
+      assert.match(rig.model.requests[1].prompts[1], /leaves out:\nfunction keep/);
+      assert.deepEqual([w.task.authorization.proposal.warnings.join(), rig.model.requests.length], [warnings, 2]);
+    });
+  }
+
+  for (const [name, reply, notice] of [
+    ["is cut off", { text: fenced("b\n"), cutOff: true }, /cut off/],
+    ["never closes its fence", "```\nb\n", /No change was made/],
+    ["is prose", "I have changed it.", /No change was made/],
+  ]) {
+    it(`proposes nothing from a reply that ${name}`, async () => {
+      const w = await rig.approved(off());
+      rig.model.respond(reply);
+      assert.match((await w.act("authorize", session)).notice, notice);
+      assert.deepEqual([w.statuses, w.read()], [["todo"], "a\n"]);
+    });
+  }
+
+  it("can say that nothing needs changing, or that another file does", async () => {
+    const w = await rig.approved(off());
+    rig.model.script("NO CHANGE: it is right already.", "OTHER FILE `g.txt`: add the word");
+    await w.act("authorize", session);
+    assert.deepEqual([w.task.steps[0].needless, w.task.steps[0].text], [true, "it is right already."]);
+    const { state, files } = await w.act("authorize", session);
+    assert.deepEqual([state, files.at(-1).path], ["PROPOSED", "g.txt"]);
+  });
+
+  it("writes nothing where the settings forbid proposals", async () => {
+    const w = await rig.approved({ settings: { tools: "off", policy: { enabled: [], blocked: ["propose_write"] } } });
+    assert.match((await w.act("authorize", session)).notice, /needs propose_write/);
+    assert.deepEqual(rig.model.requests, []);
+  });
+});

@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { droppedLines } from "../../../src/replies/dropped.ts";
+import { withoutThoughts } from "../../../src/replies/thoughts.ts";
+import { readWrite } from "../../../src/replies/write-call.ts";
+import { changesIn, writeIn } from "../../../src/replies/write-text.ts";
+import { compare } from "../../../src/workspace/compare.ts";
+import { applyEdits } from "../../../src/workspace/edits.ts";
+
+const block = (old, fresh) => `<<<<<<< SEARCH\n${old}=======\n${fresh}>>>>>>> REPLACE\n`;
+
+describe("a write in text", () => {
+  // The reply, the file before, and the file after.
+  for (const [name, reply, before, after, path = "f.js"] of [
+    ["a fence among words", "Here:\n```js\nb\n```\nDone.", "a\n", "b\n"],
+    ["CRLF and tildes", "~~~\r\nb\r\nc\r\n~~~\r\n", "a\n", "b\nc\n"],
+    ["an indented fence", "1. Use:\n   ```\n   b\n     c\n   ```", "a\n", "b\n  c\n"],
+    ["a file with no final break", "```\nb\n```", "a", "b"],
+    ["a new file", "```\nb\n\n```\nUse it so:\n```\nrun()\n```", "", "b\n"],
+    ["the old text quoted first", "```\nk\na\n```\nbecomes\n```\nk\nb\n```", "k\na\n", "k\nb\n"],
+    ["an example first", "```\nnpm test\n```\n```\nk\nb\n```", "k\na\n", "k\nb\n"],
+    ["fences inside its fence", "```md\n# A\n```\nx\n```\nB\n```", "# A\n", "# A\n```\nx\n```\nB\n", "a.md"],
+    ["a file that holds markers", "```\n<<<<<<< SEARCH\nb\n```", "<<<<<<< SEARCH\na\n", "<<<<<<< SEARCH\nb\n"],
+    ["blocks in a fence", `f.js\n\`\`\`\n${block("a\n", "A\n")}${block("c\n", "C\n")}\`\`\``, "a\nb\nc\n", "A\nb\nC\n"],
+    ["a block that removes a line", block("b\n", ""), "a\nb\nc\n", "a\nc\n"],
+    ["a line that starts another", block("x = 1\n", "x = 2\n"), "x = 10\nx = 1\n", "x = 10\nx = 2\n"],
+    ["a block given twice", block("a\n", "b\n").repeat(2), "a\r\nc", "b\r\nc"],
+  ]) {
+    it(`is read from ${name}`, async () => {
+      const write = writeIn(reply, path, before);
+      assert.equal(write.content ?? (await applyEdits(before, write.edits)), after);
+    });
+  }
+
+  it("is refused when it is incomplete or ambiguous", () => {
+    for (const reply of ["```\na", "<<<<<<< SEARCH\na\n=======\nb", block("a\n=======\n", "b\n")]) {
+      assert.throws(() => writeIn(reply, "f.js", "a\n"), /not closed|Block 1 needs/);
+    }
+  });
+
+  it("is absent from prose", () => {
+    assert.deepEqual(
+      [writeIn("I changed `a`.", "f.js", "a\n"), changesIn("I made no change.")],
+      [undefined, undefined],
+    );
+  });
+
+  it("follows the reasoning, but a tag in the file is none", () => {
+    assert.equal(withoutThoughts("```\ndraft\n```\n</think>\nanswer"), "\nanswer");
+    for (const text of ["```\n</think>\n```", "Strip `</think>` too", block("</think>\n", "")])
+      assert.equal(withoutThoughts(text), text);
+  });
+});
+
+describe("a write as a call", () => {
+  const edits = [{ old_text: "a", new_text: "b" }];
+  const read = (input) => JSON.parse(JSON.stringify(readWrite([input]).write));
+  for (const input of [
+    { edits: JSON.stringify(edits) },
+    { edits: edits[0], content: "" },
+    { edits: [{ oldText: "a", newText: "b" }], content: null },
+    { search: "a", replace: "b" },
+    JSON.stringify({ edits }),
+  ]) {
+    it(`is read from ${JSON.stringify(input)}`, () => assert.deepEqual(read(input), { edits }));
+  }
+
+  it("is refused for a key that could change its meaning, or for two values of one", () => {
+    for (const input of [
+      { content: "b", append: true },
+      { content: "b", path: "f", file: "g" },
+    ])
+      assert.throws(() => read(input), /Unrecognized/);
+  });
+
+  it("changes every place with replace_all", async () => {
+    assert.equal(await applyEdits("aa\r\nca\n", [{ ...edits[0], replace_all: true }]), "bb\r\ncb\n");
+  });
+
+  for (const [file, old_text, difference] of [
+    ["x\nsay(“hi”)\n", 'say("hi")', /""" \(U\+0022\) where the file has "“" \(U\+201C\).*line 2.*\nsay\(“hi”\)/s],
+    ["a\u00a0= 1\n", "a = 1", /U\+0020.*U\+00A0/],
+  ]) {
+    it(`is shown the difference from ${JSON.stringify(file)}, and not applied`, () =>
+      assert.rejects(applyEdits(file, [{ old_text, new_text: "" }]), difference));
+  }
+
+  it("draws a warning when valid JSON becomes invalid", async () => {
+    const warnings = async (...texts) => (await compare("n.ipynb", ...texts)).warnings.join();
+    assert.match(await warnings('{"a":1}', '{"a":1,}'), /not valid JSON/);
+    assert.deepEqual([await warnings("{}", '{"a":1}'), await warnings("// a\n{}", "// b\n{}")], ["", ""]);
+  });
+});
+
+describe("a rewrite", () => {
+  const python = "import os\n\ndef load(path):\n    return os.stat(path)\n\ndef save(path):\n    pass\n";
+  for (const [name, after, asked, dropped] of [
+    ["a function that nobody mentioned", python.replace(/def load.*?\n\n/s, ""), "Implement save", ["def load(path):"]],
+    [
+      "a function beside its change",
+      "import os\n\ndef save(path):\n    write()\n",
+      "Implement save",
+      ["def load(path):"],
+    ],
+    [
+      "an import beside its change",
+      python.replace("import os\n", "import io\n").replace("os.", "io."),
+      "Use io, not os",
+      ["import sys"],
+    ],
+    ["a comment", python, "Tidy", ["# Licence: MIT"]],
+    ["nothing, when the loss was asked for", python.replace(/def load.*?\n\n/s, ""), "Remove load", []],
+    ["nothing by a rename", python.replace("load", "read"), "Rename load to read", []],
+    ["nothing by a new body", python.replace("return os.stat(path)", "return 1"), "Mend it", []],
+  ]) {
+    it(`drops ${name}`, () => {
+      const before = python.includes(dropped[0] ?? "") ? python : `${dropped[0]}\n${python}`;
+      assert.deepEqual(droppedLines(before, after, asked), dropped);
+    });
+  }
+});
