@@ -88,7 +88,7 @@ export async function briefing(open: OpenTask, step: Step, manner?: Manner, targ
     );
   }
 
-  const isLong = own !== undefined && (!own.isWhole || targetText.length > WHOLE);
+  const isLong = own !== undefined && (!own.isWhole || targetText.length > Math.min(WHOLE, room / 2));
   return {
     ...{ step, task, revision, withoutTools, shown, overview, report, conversation, changed, checks, rejected },
     feedback: feedback.map((note) => note.text),

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
+import * as z from "zod";
 import type { Call, HostTool } from "../agent/agent.ts";
 import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { boundBlocks, boundIn, editsOf } from "../replies/blocks.ts";
 import { droppedLines } from "../replies/dropped.ts";
 import { argumentsOf, objectIn } from "../replies/json.ts";
 import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput } from "../replies/write-call.ts";
@@ -22,7 +24,8 @@ const unchanged = { changes: { reason: "Its proposal is the file as it stands.",
 /** WRITE's end, and the model's only way towards a write. It has no path, and it changes nothing in the project. */
 export function writeListener(open: OpenTask, authorization: Authorization, before: string, brief: Briefing): Listener {
   const { path, origin } = authorization;
-  let tries = 0;
+  const byBlocks = brief.target?.form === "blocks";
+  const heard: string[] = [];
 
   /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
   async function take(write: Write, notes: string[] = []): Promise<string[]> {
@@ -34,8 +37,9 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
           ? await rewrite(before, write.content)
           : null;
     const proposal = await propose(open, authorization, before, after);
-    const isRewrite = "content" in write && before.length < limits.largeFileBytes;
-    const dropped = isRewrite ? droppedLines(before, write.content, askedOf(open.task, path)) : [];
+    const mayDrop =
+      after !== null && ("content" in write || brief.withoutTools) && before.length < limits.largeFileBytes;
+    const dropped = mayDrop ? droppedLines(before, after, askedOf(open.task, path)) : [];
     const loss = dropped.length
       ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
       : [];
@@ -76,17 +80,23 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
   }
 
   /** Throws the remedy, also for an answer that stands unless the model does better. */
-  async function takeText(text: string): Promise<void> {
+  async function takeText(reply: string): Promise<void> {
+    const bound = byBlocks ? boundIn(reply) : undefined;
+    const text = bound ? bound.note || "NO CHANGE" : reply;
     const call = argumentsOf("propose_write", objectIn(text));
-    const write = call === undefined ? writeIn(text, path, before) : ownWrite([call]);
+    const write = bound?.edits.length
+      ? { edits: editsOf(bound.edits, before) }
+      : call === undefined
+        ? writeIn(text, path, before)
+        : ownWrite([call]);
     if (!write) {
-      const changes = changesIn(text);
+      const changes = changesIn(text) ?? (bound && { reason: text, files: [] });
       if (changes) listener.answer ??= { changes };
       else if (!asksForMore(text)) throw new Error(writeForm(brief));
       return;
     }
     // Asked for blocks, a model may answer with just the lines that it changed.
-    if ("content" in write && brief.target?.form === "blocks" && write.content.length < before.length * 0.8) {
+    if ("content" in write && byBlocks && write.content.length < before.length * 0.8) {
       throw new Error(`That is not the whole file. ${writeForm(brief)}`);
     }
     const isFirst = listener.answer === undefined;
@@ -100,12 +110,7 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
     }
   }
 
-  const ending = (
-    name: string,
-    description: string,
-    schema: Parameters<typeof jsonSchemaOf>[0],
-    activity: string,
-  ): HostTool => ({
+  const ending = (name: string, description: string, schema: z.ZodType, activity: string): HostTool => ({
     name,
     description,
     inputSchema: jsonSchemaOf(schema),
@@ -116,6 +121,7 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
 
   const listener: Listener = {
     misshapen: 0,
+    replySchema: byBlocks ? z.toJSONSchema(boundBlocks) : undefined,
     tools: [
       ending(
         "propose_write",
@@ -133,7 +139,9 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
     async hear(text) {
       if (brief.withoutTools) {
         const remedy = await takeText(text).then(() => undefined, messageOf);
-        return tries++ < FURTHER_TRIES ? remedy : undefined;
+        // A model that repeats itself would do so again.
+        const isNew = !heard.includes(text);
+        return heard.push(text) <= FURTHER_TRIES && isNew ? remedy : undefined;
       }
       // Code in place of a call is how many small models use their tools.
       if (/^(?:```|<{7} SEARCH)/m.test(text) && !asksForMore(text)) listener.misshapen = Number.POSITIVE_INFINITY;

@@ -19,7 +19,7 @@ function inspectRules({ step, task, withoutTools, overview }: Briefing): string 
   const whole = task.revisions.length ? " Give the whole contract again, with what the developer now asks for." : "";
   if (withoutTools) {
     const [command] = overview?.scripts ?? [];
-    const checks = command ? `${JSON.stringify([{ command }])}, or [] if only documents change` : "[]";
+    const checks = command ? `${JSON.stringify([{ command }])}, unless only a document changes` : "[]";
     return (
       `Plan the request.${whole} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
       "change, each with its path, its action (edit, create or delete) and the change, in words. " +
@@ -50,8 +50,9 @@ function writeRules(brief: Briefing): string {
   }
   if (!withoutTools) return `${what}\nCall propose_write once, with all of this file's changes.`;
   const deletion = action === "delete" ? ' To delete it, say "DELETE FILE".' : "";
+  const say = brief.target?.form === "blocks" ? "give no edits and the note" : "say";
   return [
-    `If ${step.path} is right already, say "NO CHANGE". If the change belongs elsewhere, say "OTHER FILE path: why".${deletion}`,
+    `If ${step.path} is right already, ${say} "NO CHANGE". If the change belongs elsewhere, ${say} "OTHER FILE path: why".${deletion}`,
     `Otherwise do the request in ${step.path}${despite}.${wish && ` The plan: ${wish}`}`,
     `${brief.target?.exists ? "Whatever works now must still work. " : ""}${writeForm(brief)}`,
   ].join("\n");
@@ -62,12 +63,11 @@ export function writeForm({ target }: Briefing): string {
   if (target?.form !== "blocks") {
     return `Reply with the whole ${target?.exists ? "updated" : "new"} file in one code block. Do not explain.`;
   }
-  return `Reply with a block in this form for each place to change, and nothing else:
-<<<<<<< SEARCH
-a few lines, copied exactly from the file
-=======
-the same lines, changed
->>>>>>> REPLACE`;
+  return (
+    "Reply with one line of JSON, with as few edits as will do. To change code: search (lines copied exactly from the " +
+    "file) and replace (those lines, changed). To add code: before (an existing line, copied exactly) and insert " +
+    "(the new code to put above it, written like its neighbours)."
+  );
 }
 
 function validateRules({ revision }: Briefing): string {

@@ -69,11 +69,13 @@ export function contractIn(text: string): unknown {
 export const plainContract = z.object({
   findings: z.string(),
   goal: contractSchema.shape.goal,
-  files: z.array(
-    fileChange.pick({ path: true }).extend({
-      action: fileChange.shape.action.extract(["edit", "create", "delete"]),
-      change: fileChange.shape.change,
-    }),
-  ),
+  files: z
+    .array(
+      fileChange.pick({ path: true }).extend({
+        action: fileChange.shape.action.extract(["edit", "create", "delete"]),
+        change: fileChange.shape.change,
+      }),
+    )
+    .max(30),
   checks: z.array(z.object({ command: z.string() })).max(3),
 });

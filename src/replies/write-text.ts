@@ -1,4 +1,5 @@
-import type { Changes, Edit, Write } from "./write-call.ts";
+import { editsOf } from "./blocks.ts";
+import type { Changes, Write } from "./write-call.ts";
 
 // A write from a model that has no tools: search-and-replace blocks, or the whole file in a fence.
 
@@ -12,7 +13,7 @@ export function writeIn(reply: string, path: string, before: string): Write | un
   const lines = reply.split(/\r?\n/);
   const known = new Set(before.split(/\r\n?|\n/));
   // A file may itself hold such markers, and then so does its whole text.
-  if (lines.some((line) => SEARCH.test(line) && !known.has(line))) return { edits: blocksIn(lines, before) };
+  if (lines.some((line) => SEARCH.test(line) && !known.has(line))) return { edits: editsOf(blocksIn(lines), before) };
   if (/^\W*DELETE FILE\W*$/.test(reply)) return { delete: true };
   const nests = /\.(?:md|mdx|markdown)$/i.test(path) || [...known].some((line) => FENCE.test(line));
   const bodies = fencesIn(lines, nests);
@@ -36,10 +37,9 @@ export function changesIn(reply: string): Changes | undefined {
   return reason === undefined ? undefined : { reason: reason.trim(), files };
 }
 
-function blocksIn(lines: string[], before: string): Edit[] {
-  const text = before.replace(/\r\n?/g, "\n");
+function blocksIn(lines: string[]) {
   const starts = lines.flatMap((line, at) => (SEARCH.test(line) ? [at] : []));
-  const edits = starts.map((start, index) => {
+  return starts.map((start, index) => {
     const block = lines.slice(start + 1, starts[index + 1]);
     const end = block.findIndex((line) => REPLACE.test(line));
     const dividers = block.slice(0, Math.max(0, end)).flatMap((line, at) => (DIVIDER.test(line) ? [at] : []));
@@ -49,13 +49,8 @@ function blocksIn(lines: string[], before: string): Edit[] {
         `Block ${index + 1} needs one line "=======" between its old and new lines, and a last line ">>>>>>> REPLACE".`,
       );
     }
-    const [old, fresh] = [block.slice(0, divider), block.slice(divider + 1, end)];
-    const ended = (part: string[]) => part.map((line) => `${line}\n`).join("");
-    // With its line break, "x = 1" is not found in "x = 10", and a removed line leaves no empty one.
-    const whole = text.includes(ended(old)) ? ended : (part: string[]) => part.join("\n");
-    return { old_text: whole(old), new_text: whole(fresh) };
+    return { search: block.slice(0, divider).join("\n"), replace: block.slice(divider + 1, end).join("\n") };
   });
-  return [...new Map(edits.map((edit) => [JSON.stringify(edit), edit])).values()];
 }
 
 /** Models do not lengthen a fence around fences. Where a file may hold some, the reply's last one closes it. */

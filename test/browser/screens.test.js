@@ -70,6 +70,25 @@ describe("every screen is accessible, and fits its width", () => {
         await check("09-files", "What should change in the contract?");
       });
 
+      it("with a model that has no tools", async () => {
+        const [{ path }] = files;
+        const planned = [
+          { path, action: "edit", change: "Accept a `due` option, and refuse a date that is not on the calendar." },
+          { path: "src/list.js", action: "delete", change: "" },
+        ];
+        me.model.script({ status: 400, message: "scripted does not support tools" });
+        const plan = JSON.stringify({ findings: "Tasks are made in one place.", goal: request, files: planned });
+        await replied("20-without-tools", plan, "goes on without tools");
+        await me.sees("refuse a date that is not on the calendar");
+        me.model.script("NO CHANGE: it has a due date already.");
+        await me.click(`Approve and write ${path}`);
+        await check("21-needless", "it has a due date already");
+        await me.click("Skip");
+        await me.click("Write src/list.js");
+        await check("22-deletion", "This deletes the file");
+        assert.equal(me.model.requests.length, 3);
+      });
+
       it("from the first write to the commit", async () => {
         const [{ path }] = files;
         await me.approve(contractOn([path], "`npm test`; the list reads well"));

@@ -16,6 +16,14 @@ describe("the developer and the editor", () => {
     my.put({ [path]: "a\n" });
   });
 
+  it("shows a notebook's proposal as a diff of its text", async () => {
+    const notebook = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1);
+    my.put({ "n.ipynb": notebook });
+    await my.propose("n.ipynb", editing('minor": 5', 'minor": 4'));
+    const { original, modified } = await my.diff("n.ipynb (proposal)");
+    assert.deepEqual([original.getText(), modified.getText()], [notebook, notebook.replace("5", "4")]);
+  });
+
   it("asks to save unsaved changes at Authorize, and keeps them", async () => {
     const document = await vscode.workspace.openTextDocument(my.uri(path));
     await my.typeInto(document, "mine ");

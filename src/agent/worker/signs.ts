@@ -35,10 +35,11 @@ export function hasBrokenCall(content: AgentMessage["content"]): boolean {
 
 /**
  * Behind an OpenAI-style address, Ollama and LM Studio cut a long prompt and answer all the same. Only their count
- * of its tokens shows it: fewer than it has words, or exactly a window's worth. No window is under 2,048.
+ * of its tokens shows it: far too few for its length and its words, or exactly a window's worth. No window is under 2,048.
  */
 export function wasCut({ model, system, prompt }: WorkerTurn, counted: number): boolean {
   if (!["openai-compatible", "lmstudio"].includes(model.provider) || counted < 2000) return false;
-  const words = `${system} ${prompt}`.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
-  return counted < words || Number.isInteger(Math.log2(counted));
+  const sent = `${system} ${prompt}`;
+  const isWindow = Number.isInteger(Math.log2(counted)) && counted < sent.length / 3;
+  return isWindow || (counted < sent.length / 6 && counted < (sent.match(/[\p{L}\p{N}]+/gu)?.length ?? 0));
 }

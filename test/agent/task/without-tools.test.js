@@ -113,16 +113,26 @@ describe("task: a model without tools", () => {
     const w = await rig.approved(off({ files: { "f.txt": long } }));
     rig.model.script(
       fenced("export const value7 = 70;\n"),
-      block("export  const value7 = 7;", "x"),
+      JSON.stringify({ edits: [{ search: "export  const value7 = 7;", replace: "x" }] }),
       block("export const value7 = 7;", "export const value7 = 70;"),
     );
     await w.act("authorize", session);
     await w.act("apply");
-    const { system, prompts } = rig.model.requests[2];
-    assert.match(system, /<<<<<<< SEARCH/);
+    const { body, prompts } = rig.model.requests[2];
+    assert.deepEqual(body.response_format.json_schema.schema.required, ["edits"]);
     assert.match(prompts.slice(1).join(), /not the whole file[\s\S]*not in the file/);
     assert.equal(w.read(), long.replace("value7 = 7;", "value7 = 70;"));
     assert.equal(w.task.steps[0].usage.iterations, 3);
+  });
+
+  it("is heard on a long file in the form that binds it", async () => {
+    const w = await rig.approved(off({ files: { "f.txt": long } }));
+    const edits = [{ search: "value1 = 1;", replace: "value1 = 2;" }];
+    rig.model.script(JSON.stringify({ edits: [], note: "NO CHANGE" }), JSON.stringify({ edits, note: "Done" }));
+    await w.act("authorize", session);
+    await w.act("authorize", session);
+    await w.act("apply");
+    assert.deepEqual([w.task.steps[0].needless, w.read()], [true, long.replace("value1 = 1;", "value1 = 2;")]);
   });
 
   const two = "function keep() {\n  return 1;\n}\n\nfunction change() {\n  return 2;\n}\n";

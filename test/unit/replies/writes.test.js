@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { editsOf } from "../../../src/replies/blocks.ts";
 import { droppedLines } from "../../../src/replies/dropped.ts";
 import { withoutThoughts } from "../../../src/replies/thoughts.ts";
 import { readWrite } from "../../../src/replies/write-call.ts";
@@ -30,6 +31,13 @@ describe("a write in text", () => {
       assert.equal(write.content ?? (await applyEdits(before, write.edits)), after);
     });
   }
+
+  it("inserts whole lines above an anchor, unless the anchor is in doubt", async () => {
+    const file = "a {\r\n  b();\r\n  cb(1);\r\n}";
+    const inserted = (before) => applyEdits(file, editsOf([{ before, insert: "  new();" }], file));
+    assert.equal(await inserted("b();"), "a {\r\n  new();\r\n  b();\r\n  cb(1);\r\n}");
+    await assert.rejects(inserted("b("), /more than once/);
+  });
 
   it("is refused when it is incomplete or ambiguous", () => {
     for (const reply of ["```\na", "<<<<<<< SEARCH\na\n=======\nb", block("a\n=======\n", "b\n")]) {
