@@ -8,8 +8,8 @@ import { changedBetween, contents } from "./contents.js";
 
 /**
  * The baseline: one task under Aider, on the same Ollama model. A small task gets every file and Aider's default
- * `whole` format. A package's gets the one file that it needs and the `diff` format, since a whole file would take a
- * slow model ten minutes.
+ * `whole` format. A package's gets the one file that it needs and the `diff` format in a window of one size, since a whole
+ * file would take a slow model ten minutes.
  */
 export async function attemptWithAider(task, { aider, scratch, settings: { model } }) {
   const root = join(scratch, "shop");
@@ -22,7 +22,11 @@ export async function attemptWithAider(task, { aider, scratch, settings: { model
   const metadata = join(scratch, "models.json");
   writeFileSync(metadata, JSON.stringify({ [name]: { litellm_provider: "ollama_chat", mode: "chat" } }));
   const isSmall = task.set === "small";
+  // By default Aider asks for another window size each time, so Ollama loads the model and reads the whole prompt again.
+  const steady = join(scratch, "settings.json");
+  writeFileSync(steady, JSON.stringify([{ name, extra_params: { num_ctx: 32_768 } }]));
   const args = [
+    ...(isSmall ? [] : [`--model-settings-file=${steady}`]),
     ...[`--model=${name}`, `--model-metadata-file=${metadata}`, `--edit-format=${isSmall ? "whole" : "diff"}`],
     ...["--yes-always", "--no-auto-commits", "--no-gitignore", "--map-tokens=0", "--no-pretty", "--timeout=3600"],
     ...["--no-check-update", "--no-analytics", "--no-show-release-notes", "--no-show-model-warnings"],

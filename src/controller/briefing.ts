@@ -83,9 +83,8 @@ export async function briefing(open: OpenTask, step: Step, manner?: Manner, targ
     // It cannot read for itself, so it gets the files that its change names, and for a new file the likeliest one.
     const words = own ? (fileChangeOf(revision, path)?.change ?? "") : askedOf(task, path);
     const besides = [path, ...writtenPaths(task)];
-    shown.push(
-      ...(await lookAround(open.target, { ...manner, words, room: left }, { besides, found: own ? 0 : 1 })).shown,
-    );
+    const related = await lookAround(open.target, { ...manner, words, room: left }, { besides, found: own ? 0 : 1 });
+    shown.push(...related.shown);
   }
 
   const isLong = own !== undefined && (!own.isWhole || targetText.length > Math.min(WHOLE, room / 2));

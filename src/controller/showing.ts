@@ -33,7 +33,8 @@ export const sizeOf = ({ passages }: Shown) => passages.reduce((sum, { text }) =
 
 /**
  * What a step would otherwise spend its first requests on: the files that the words name or find, and an overview.
- * It shows nothing that the read tools would refuse, and nothing of a tool that the settings turn off.
+ * It shows nothing that the read tools would refuse, and nothing of a tool that the settings turn off. With `only`,
+ * there is no overview, and at most that many found files.
  */
 export async function lookAround(target: Target, showing: Showing, only?: { besides: string[]; found: number }) {
   const { words, policy, signal } = showing;

@@ -48,7 +48,9 @@ function writeRules(brief: Briefing): string {
   if (step.route === "manual") {
     return `${what}\nWrite that file once, touch no other, run no command, then stop. If the contract is not enough, change nothing and start your reply with AMENDMENT REQUIRED.`;
   }
-  if (!withoutTools) return `${what}\nCall propose_write once, with all of this file's changes.`;
+  const inPart =
+    brief.shown[0]?.isWhole === false ? " The file is shown in part: read what else you need, and give edits." : "";
+  if (!withoutTools) return `${what}\nCall propose_write once, with all of this file's changes.${inPart}`;
   const deletion = action === "delete" ? ' To delete it, say "DELETE FILE".' : "";
   const say = brief.target?.form === "blocks" ? "give no edits and the note" : "say";
   return [

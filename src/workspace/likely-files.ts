@@ -20,7 +20,9 @@ export async function pathsIn(visibility: Visibility, signal: AbortSignal): Prom
 /** The files that a text names, by their path or its end, in the order of naming. */
 export function namedIn(text: string, paths: string[]): string[] {
   const spelled = text.slice(0, 20_000).replaceAll("\\", "/");
-  const words = (spelled.match(/[^\s"'`,;:<>()“”‘’]+/g) ?? []).map((word) => word.replace(/^(?:@|\.?\/)|[.!?]+$/g, ""));
+  const words = [/[^\s"'`,;:<>()“”‘’]+/g, /[\w./-]+/g]
+    .flatMap((word) => spelled.match(word) ?? [])
+    .map((word) => word.replace(/^(?:@|\.?\/)|[.!?]+$/g, ""));
   const byName = Map.groupBy(paths, (path) => path.slice(path.lastIndexOf("/") + 1));
   const named = [...new Set(words)].flatMap((word) => {
     const namesakes = byName.get(word.slice(word.lastIndexOf("/") + 1)) ?? [];

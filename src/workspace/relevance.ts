@@ -26,7 +26,8 @@ const FILLER = new Set(
 export function termsOf(text: string): Terms {
   const terms: Terms = new Map();
   const said = text.slice(0, 20_000);
-  for (const { 0: word, index } of said.matchAll(/[\p{L}\p{N}_]+/gu)) {
+  // In a script without spaces, a name from the code touches the words around it.
+  for (const { 0: word, index } of said.matchAll(/[\p{sc=Latin}\p{N}_]+|[^\P{L}\p{sc=Latin}]+/gu)) {
     const around = `${said[index - 1] ?? " "}${said[index + word.length] ?? " "}`;
     const isCode = /\p{Ll}\p{Lu}|_|\p{L}\d/u.test(word) || /^[.`]|[(`]$/.test(around);
     const lower = word.toLowerCase();

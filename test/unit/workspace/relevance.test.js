@@ -19,6 +19,11 @@ describe("what a request is about", () => {
     assert.deepEqual(namedIn(request, paths), ["lib/a.py", "src/b.rs", "src/c.go", "Makefile", "docs/my notes.md"]);
   });
 
+  it("is found among words that have no spaces", () => {
+    const request = "修改src/a.py中的parseDate函数";
+    assert.deepEqual([namedIn(request, ["src/a.py"]), termsOf(request).has("parsedate")], [["src/a.py"], true]);
+  });
+
   it("is the code that has its rare words, before documents, and never a hidden file", async () => {
     const { visibility, paths } = await project({
       "billing/tax.py": "def round_vat(amount): pass\n",
