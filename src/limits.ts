@@ -7,6 +7,12 @@ export const limits = {
   filesPerContract: 200,
   envelopeBytes: 1 * MB,
   replyBytes: 2 * MB,
+  /** A reply with its calls, as it streams. Some providers send the arguments three times over. */
+  streamBytes: 8 * MB,
+  contractBytes: MB / 2,
+  /** A correction, a reason, a note, a command or a commit message. */
+  typedBytes: MB / 8,
+  searchMs: 10_000,
   toolResultCharacters: 200_000,
   runnerMs: 30_000,
 } as const;

@@ -122,6 +122,8 @@ export type Progress =
   | { type: "text"; text: string }
   | { type: "activity"; text: string }
   | { type: "retry"; text: string }
+  /** An MCP call is made, or was declined. */
+  | { type: "called"; call: { name: string; input: string; outcome: "made" | "declined" } }
   | { type: "sent"; system: string; tools: string[] };
 
 export interface TurnResult {

@@ -104,6 +104,10 @@ const fault = z.object({
 
 const progress = z.union([
   z.object({ type: z.enum(["text", "activity", "retry"]), text: z.string() }),
+  z.object({
+    type: z.literal("called"),
+    call: z.object({ name: z.string(), input: z.string(), outcome: z.enum(["made", "declined"]) }),
+  }),
   z.object({ type: z.literal("sent"), system: z.string(), tools: names }),
 ]);
 

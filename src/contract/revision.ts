@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Contract, commandCheck, contractSchema, type FileChange, manualCheck } from "./contract.ts";
+import { type Contract, commandCheck, contractSchema, type FileChange, fileChange, manualCheck } from "./contract.ts";
 
 const texts = z.array(z.string());
 
@@ -14,8 +14,13 @@ export const revisionSchema = z.object({
   /** The paths that approval makes writable. */
   files: texts,
   unresolved: z.array(
-    z.object({ text: z.string(), reason: z.string(), candidates: texts, change: z.string().optional() }),
+    fileChange
+      .pick({ action: true, change: true })
+      .partial()
+      .extend({ text: z.string(), reason: z.string(), candidates: texts }),
   ),
+  /** The files that the developer added or ticked. */
+  chosen: texts.optional(),
   /** TCAF's further fields, such as Task ID. They are shown and printed, and grant nothing. */
   fields: z.array(z.object({ name: z.string(), value: z.string() })),
   checkMode: z.string(),
@@ -46,8 +51,34 @@ export function outlineOf({ files, ...terms }: Contract): Outline {
 export function outlineFrom(revision: Revision): Outline {
   const { fields, checkMode, problems, contract, unresolved } = revision;
   const { terms, entries } = outlineOf({ ...contract, files: tickedFiles(revision) });
-  const vague = unresolved.map(({ text, change = "" }): Entry => ({ text, change, action: "edit" }));
+  const vague = unresolved.map(({ text, change = "", action = "edit" }): Entry => ({ text, change, action }));
   return { terms, entries: [...entries, ...vague], fields, checkMode, problems };
+}
+
+/**
+ * A new revision, with what the developer chose in the one before. An unticked file keeps its instruction, and a
+ * model's correction neither ticks it nor drops a file that they chose. An amendment asks for just such changes.
+ */
+export function withChoicesOf(earlier: Revision | undefined, next: Revision, isAmendment: boolean): Revision {
+  if (!earlier) return next;
+  const isCorrection = next.by === "model" && !isAmendment;
+  const isUnticked = (path: string) => fileChangeOf(earlier, path) !== undefined && !earlier.files.includes(path);
+  const chosen = (isCorrection && earlier.chosen) || [];
+  const retained = earlier.contract.files.filter(
+    ({ path }) => !fileChangeOf(next, path) && (isUnticked(path) || chosen.includes(path)),
+  );
+  const all = [...next.contract.files, ...retained];
+  const isTicked = (path: string) =>
+    (next.files.includes(path) || chosen.includes(path)) && !(isCorrection && isUnticked(path));
+  const files = all.map(({ path }) => path).filter(isTicked);
+  return {
+    ...next,
+    contract: { ...next.contract, files: all },
+    files,
+    chosen: (next.chosen ?? earlier.chosen)?.filter((path) => files.includes(path)),
+    // The text would say otherwise.
+    text: files.join("\n") === next.files.join("\n") ? next.text : undefined,
+  };
 }
 
 export const tickedFiles = ({ contract, files }: Revision) => contract.files.filter(({ path }) => files.includes(path));

@@ -6,7 +6,7 @@ import { askedOf, fileState, type Step, shownRevision, type Task, writtenPaths }
 import { parseReply } from "../tcaf/reply.ts";
 import { compare } from "../workspace/compare.ts";
 import type { OpenTask } from "./open-task.ts";
-import type { Briefing, Shown } from "./prompt.ts";
+import { type Briefing, isNear, type Shown } from "./prompt.ts";
 import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
 
 /** Characters of diffs and file texts for one prompt, however large the model's window. */
@@ -59,11 +59,13 @@ export async function briefing(open: OpenTask, step: Step, manner?: Manner, targ
     attempt && path && origin
       ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
       : undefined;
-  const conversation = conversationFor(task, step, resume).flatMap((turn) => within(turn) ?? []);
+  const conversation = [...conversationFor(task, step, resume), ...refusalsIn(task)].flatMap(
+    (turn) => within(turn) ?? [],
+  );
   const report = step.kind === "INSPECT" ? undefined : within(task.report?.slice(0, Math.max(0, left)));
 
   const changed: Briefing["changed"] = [];
-  for (const written of writtenPaths(task)) {
+  for (const written of writtenPaths(task).filter(isNear(task, step))) {
     const { writes, kept } = fileState(task, written);
     const now = step.kind === "VALIDATE" ? await open.store(written) : (kept ?? writes.at(-1)?.after ?? null);
     const { before = null, encoding = "utf8" } = writes[0] ?? {};
@@ -112,6 +114,20 @@ function conversationFor(task: Task, step: Step, resume: boolean): string[] {
     .filter(({ session }) => !resume || session !== step.session)
     .flatMap((turn) => [...said(turn), ...(needsReply(turn) ? reply(turn) : [])]);
 }
+
+const refusalsIn = (task: Task) =>
+  task.refusals.flatMap(({ revision, reason }) => {
+    const { amendment, by, files = [] } = task.revisions[revision] ?? {};
+    const added = files.filter((path) => !shownRevision(task)?.files.includes(path));
+    const what = [
+      amendment?.slice(0, 1000),
+      added.length > 0 && `It would have added ${added.join(", ")}.`,
+      reason && `Their reason: ${reason}`,
+    ];
+    return by === "model"
+      ? ["The developer rejected this amendment, so do not ask for it again.", ...what].filter(Boolean).join("\n")
+      : [];
+  });
 
 async function patchOf(open: OpenTask, path: string, encoding: string, before: Hash, after: Hash): Promise<string> {
   const known = patches.get(open) ?? new Map<string, string>();

@@ -1,13 +1,16 @@
 import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
-import { redactor, secretsOf } from "../agent/redact.ts";
+import { keysIn, redactor, secretsOf } from "../agent/redact.ts";
 import { messageOf } from "../errors.ts";
 import { checksToRun } from "../task/decide.ts";
 import type { Evidence, TaskEvent } from "../task/events.ts";
-import { type Check, checksOf } from "../task/progress.ts";
+import { CHANGING, type Check, checksOf } from "../task/progress.ts";
 import { refuse } from "../task/refusal.ts";
 import { hashesOn, inForce } from "../task/state.ts";
+import { uncommittedIn } from "../workspace/git.ts";
+import { changedSince, survey } from "../workspace/survey.ts";
 import { askDeveloper } from "./calls.ts";
+import { basisOf } from "./disk.ts";
 import type { OpenTask } from "./open-task.ts";
 
 type Command = Check & { command: string };
@@ -57,26 +60,52 @@ export function runCommandsTool(open: OpenTask): HostTool[] {
  * record, so that the task never looks idle between the two.
  */
 async function begin(open: OpenTask, [check, ...rest]: Command[], how: "run" | "agent", ended: TaskEvent[] = []) {
-  await open.record(check ? [...ended, { type: "checkStarted", check: check.text }] : ended);
+  await open.record(
+    check ? [...ended, { type: "checkStarted", check: check.text }] : ended,
+    ended.length ? "fact" : "decision",
+  );
   if (!check) return { results: Promise.resolve<Evidence[]>([]) };
   const hashes = hashesOn(open.task, open.disk);
   const signal = open.signalWhile((task) => task.runningCheck === check.text);
 
   async function run({ text, command }: Command): Promise<Evidence[]> {
-    // A check inherits the variable that may hold the API key, and its output goes to the record and the model.
+    // A check inherits the variables that may hold an API key, and its output goes to the record and the model.
     const secrets = open.ports.runSettings(open.task.root).then(secretsOf, () => []);
-    const { stopped, ...ran } = await open.ports.editor
+    const before = await survey(open.target).catch(open.log);
+    const {
+      stopped,
+      saved = [],
+      ...ran
+    } = await open.ports.editor
       .runCheck(command, open.task.root, { signal, onOutput() {} })
-      .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false }));
-    const output = redactor(await secrets)(ran.output);
-    const evidence: Evidence = { check: text, command, how, passed: ran.exitCode === 0, hashes, ...ran, output };
+      .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false, saved: [] }));
+    if (stopped) return open.later(() => open.note(signal.aborted ? [] : [{ type: "checkEnded" }])).then(() => []);
+
+    const output = redactor([...(await secrets), ...keysIn(process.env)])(ran.output);
+    const { survey: after } = await basisOf(open);
+    const changes = (before && (await changedSince(open.target, before).catch(open.log))) ?? [];
+    const standing = changes.length ? await uncommittedIn(open.task.root) : undefined;
+    const outputs = changes
+      .filter(({ path, change }) => change === "added" || standing?.get(path) === "untracked")
+      .map(({ path }) => path);
+    // Any other change in that time is taken for the check's own.
+    for (const { path } of changes) if (saved.includes(path)) hashes[path] = CHANGING;
+    const evidence: Evidence = {
+      check: text,
+      command,
+      how,
+      passed: ran.exitCode === 0,
+      hashes,
+      survey: after,
+      ...ran,
+      output,
+      outputs: outputs.slice(0, 1000),
+    };
     let following: Promise<Evidence[]> | undefined;
     await open.later(async () => {
       if (signal.aborted) return;
-      // A file that changed under the check was tested in neither version, so no bytes may ever match it.
-      for (const path of Object.keys(hashes)) if (open.disk.get(path) !== hashes[path]) hashes[path] = "changing";
-      if (stopped) await open.record([{ type: "checkEnded" }]);
-      else following = (await begin(open, rest, how, [{ type: "checkEnded", evidence }])).results;
+      for (const [path, hash] of open.disk.files) if (hash !== hashes[path]) hashes[path] = CHANGING;
+      following = (await begin(open, rest, how, [{ type: "checkEnded", evidence }])).results;
     });
     return following ? [evidence, ...(await following)] : [];
   }

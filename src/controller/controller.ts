@@ -6,9 +6,10 @@ import { Desk, elsewhereNotice } from "./desk.ts";
 import { handle } from "./handle.ts";
 import type { Intent } from "./intents.ts";
 import { leaveBookmark } from "./leaving.ts";
+import { lookAround } from "./looking.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Ports } from "./ports.ts";
-import { findNewProblems, scanOutside } from "./side-effects.ts";
+import { findNewProblems } from "./side-effects.ts";
 
 export interface Notice {
   text: string;
@@ -25,6 +26,7 @@ export class Controller {
   private readonly listeners = new Set<() => void>();
   private queue: Promise<unknown> = Promise.resolve();
   private refusal?: Notice & { seen?: string };
+  private lastClick?: string;
   private disposed = false;
 
   constructor(ports: Ports) {
@@ -32,7 +34,8 @@ export class Controller {
       publish: () => this.isInTurn || this.publish(),
       later: async (open, job) => {
         await this.turn(async () => {
-          await this.desk.refresh(false);
+          // A finished task has let go of the lock, and may yet turn out to be committed.
+          await this.desk.refresh(this.desk.open === open && open.task.acceptance !== undefined);
           if (this.desk.open === open && this.desk.isWriter) await job();
         });
       },
@@ -45,15 +48,20 @@ export class Controller {
 
   /**
    * Resolves once the intent is recorded, or to why it was refused.
-   * `seen` is the value of `this.seen` that was on screen, and an intent about anything else is refused.
+   * `seen` is the value of `this.seen` that was on screen, or its start, and an intent about anything else is refused.
    */
   async dispatch(intent: Intent, seen?: string): Promise<Notice | undefined> {
     let copying: Promise<void> | undefined;
     const refusal = await this.turn(async () => {
-      await this.desk.refresh(true, intent.type === "takeOver");
-      if (seen !== undefined && seen !== this.seen && !this.holdsForAnyView(intent)) throw new StaleView();
+      await this.desk.refresh(true, intent.type === "takeOver").catch((error) => {
+        // A task that no longer opens must not stand in the way of leaving it.
+        if (!["new", "importContract", "reopen", "delete"].includes(intent.type)) throw error;
+      });
+      if (seen !== undefined) this.requireSeen(intent, seen);
       this.refusal = undefined;
       copying = (await handle(this.desk, intent))?.copying;
+      // A file may have been waiting for its turn at review.
+      if (this.desk.isWriter) await this.open?.settle(false);
     });
     await copying;
     return refusal;
@@ -61,7 +69,8 @@ export class Controller {
 
   /** A hint that something may have changed. `everywhere` also looks for changes outside the contract. */
   async look(everywhere = false): Promise<void> {
-    await this.turn(() => this.desk.refresh(false), everywhere);
+    await this.turn(() => this.desk.refresh(false));
+    if (everywhere && this.open) await lookAround(this.open);
   }
 
   get open(): OpenTask | undefined {
@@ -72,14 +81,16 @@ export class Controller {
   get seen(): string {
     if (!this.open) return "";
     const { task, disk, live } = this.open;
-    const bytes = task.authorization ? [] : taskPaths(task).map((path) => disk.get(path)?.slice(0, 12));
-    return [task.id, task.epoch, live.call?.id, live.undo?.length, ...bytes].join(":");
+    const bytes = task.authorization ? [] : taskPaths(task).map((path) => disk.files.get(path)?.slice(0, 12));
+    return `${[task.id, task.epoch, live.call?.id, live.undo?.length].join(":")}|${bytes.join(":")}`;
   }
 
   get notice(): Notice | undefined {
     if (this.desk.elsewhere) return { text: elsewhereNotice, remedy: "takeOver" };
     if (this.refusal?.seen === this.moment && this.refusal) return this.refusal;
-    const text = this.open?.task.notice;
+    const unwritten = this.open?.journal.unwritten;
+    const unsaved = unwritten && `${unwritten.cause} Until then, a reload would lose the task's last steps.`;
+    const text = [this.open?.task.notice, unsaved].filter(Boolean).join("\n");
     return text ? { text } : undefined;
   }
 
@@ -107,12 +118,24 @@ export class Controller {
     return `${this.open?.task.id}:${this.open?.task.epoch}`;
   }
 
-  /** Stop must work while checks follow one another, and taking over is itself what changes the view. */
-  private holdsForAnyView({ type }: Intent): boolean {
-    return type === "takeOver" || (type === "stop" && this.open !== undefined && isBusy(this.open.task));
+  private requireSeen(intent: Intent, seen: string): void {
+    const [click, earlier] = [JSON.stringify([intent, seen]), this.lastClick];
+    this.lastClick = click;
+    const task = this.open?.task;
+    // These mean the same at any moment of their task. Stop must work while checks follow one another.
+    const isTimeless =
+      ["tick", "addFiles", "dismissOutside", "include", "look"].includes(intent.type) ||
+      (intent.type === "stop" && task && isBusy(task));
+    const holds = seen.endsWith("|") ? this.seen.startsWith(seen) : seen === this.seen;
+    // Taking over is itself what changes the view.
+    if (holds || intent.type === "takeOver" || (isTimeless && seen.startsWith(`${task?.id}:`))) return;
+    const text = ["The task changed just before that click, so nothing was done.", task?.notice]
+      .filter(Boolean)
+      .join(" ");
+    throw click === earlier ? new Repeated(text) : new Refusal(text);
   }
 
-  private turn(job: () => Promise<void>, scan = false): Promise<Notice | undefined> {
+  private turn(job: () => Promise<void>): Promise<Notice | undefined> {
     const done = this.queue.then(async () => {
       if (this.disposed) return { text: "The window is closing." };
       const before = this.moment;
@@ -124,7 +147,7 @@ export class Controller {
       await this.desk.rest().catch((error) => this.desk.ports.log(messageOf(error)));
       this.isInTurn = false;
       if (this.open) findNewProblems(this.open);
-      if (this.open && (scan || before !== this.moment)) scanOutside(this.open);
+      if (this.open && before !== this.moment) void lookAround(this.open);
       this.publish();
       return notice;
     });
@@ -135,8 +158,7 @@ export class Controller {
   private refused(error: unknown): Notice {
     const notice = { text: messageOf(error), remedy: error instanceof Refusal ? error.remedy : undefined };
     this.desk.ports.log(error instanceof Error && !(error instanceof Refusal) ? `${error.stack}` : notice.text);
-    // The second half of a double click needs no explanation, and what changed the view has left its own.
-    if (!(error instanceof StaleView)) this.refusal = { ...notice, seen: this.moment };
+    if (!(error instanceof Repeated)) this.refusal = { ...notice, seen: this.moment };
     return notice;
   }
 
@@ -145,8 +167,5 @@ export class Controller {
   }
 }
 
-class StaleView extends Refusal {
-  constructor() {
-    super("The task changed just before that click, so nothing was done.");
-  }
-}
+/** The second half of a double click, which needs no explanation. */
+class Repeated extends Refusal {}

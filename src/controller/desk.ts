@@ -1,7 +1,16 @@
 import { isOutdated, type Journal } from "../store/journal.ts";
 import { acquireLock, type Lock } from "../store/lock.ts";
 import { type Shelf, shelfFor } from "../store/places.ts";
-import { createTask, currentOn, deleteTask, lockDirectory, readTask, sessionsOf, setCurrent } from "../store/shelf.ts";
+import {
+  clearCurrent,
+  createTask,
+  currentOn,
+  deleteTask,
+  lockDirectory,
+  readTask,
+  sessionsOf,
+  setCurrent,
+} from "../store/shelf.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { isBusy, isFinished } from "../task/state.ts";
@@ -48,7 +57,7 @@ export class Desk {
       this.elsewhere = wanted && !lock;
       if (lock) return this.adopt(lock, () => this.follow(shelf));
     }
-    await (this.lock ? this.open?.settle() : this.open?.readDisk());
+    await (this.lock ? this.open?.settle(toWrite) : this.open?.readDisk());
   }
 
   writable(): OpenTask {
@@ -72,7 +81,7 @@ export class Desk {
     if ((await currentOn(shelf))?.id === id) {
       const held = this.open?.task.root === root && this.lock !== undefined;
       if (!held) await ((await acquireLock(lockDirectory(shelf))) ?? refuse(elsewhereNotice)).release();
-      await setCurrent(shelf, "");
+      await clearCurrent(shelf);
     }
     if (mine) await this.close();
     await this.ports.agent.forget(await sessionsOf(shelf, id));
@@ -136,6 +145,7 @@ export class Desk {
       if (!current) return await this.close();
       if (shown?.task.id === current.id && !(await isOutdated(shown))) return;
       this.show(await readTask(shelf, current.id));
+      await this.open?.readProject();
     } catch (error) {
       await this.close();
       throw error;
@@ -170,5 +180,5 @@ export class Desk {
 }
 
 /** A finished task lets go, so that another window can start the next one, except during a commit or an undo. */
-const needsLock = ({ task, live }: OpenTask) =>
-  !isFinished(task) || Boolean(task.writing || live.committing || live.undo);
+const needsLock = ({ task, live, journal }: OpenTask) =>
+  !isFinished(task) || Boolean(journal.unwritten || task.writing || live.committing || live.undo);

@@ -1,19 +1,17 @@
 import { fileChangeOf, listedPaths, type Revision } from "../contract/revision.ts";
-import { limits } from "../limits.ts";
 import { draft } from "../task/decide.ts";
 import { refuse } from "../task/refusal.ts";
 import { shownRevision } from "../task/state.ts";
 import { readOutline } from "../tcaf/outline.ts";
 import { contractText } from "../tcaf/print.ts";
-import { resolveChosen } from "../workspace/resolve.ts";
+import { joined, resolveChosen } from "../workspace/resolve.ts";
 import type { IntentOf } from "./intents.ts";
 import type { OpenTask } from "./open-task.ts";
-import { requireSize, revise } from "./revision.ts";
+import { revise } from "./revision.ts";
 
 export async function editContract(open: OpenTask, text: string): Promise<void> {
   const shown = shownRevision(open.task);
   if (shown && text === contractText(shown)) return;
-  requireSize(text, limits.replyBytes, "A contract");
   const { revision } = await revise(open.target, readOutline(text), "developer", shown);
   await open.record(draft(open.task, { type: "drafted", revision }));
 }
@@ -23,6 +21,7 @@ export function tick(open: OpenTask, { path, ticked }: IntentOf<"tick">): Promis
   return relist(open, {
     ...shown,
     files: ticked ? [...shown.files, path] : shown.files.filter((each) => each !== path),
+    chosen: [...(shown.chosen ?? []), path],
   });
 }
 
@@ -38,14 +37,17 @@ export function move(open: OpenTask, { path, by }: IntentOf<"move">): Promise<vo
 export async function addFiles(open: OpenTask, { paths, replacing }: IntentOf<"addFiles">): Promise<void> {
   const shown = listing(open);
   const added = new Set(await Promise.all(paths.map((path) => resolveChosen(open.target, path))));
-  const change = shown.unresolved.find((entry) => entry.text === replacing)?.change ?? "";
-  const fresh = [...added].flatMap((path) =>
-    fileChangeOf(shown, path) ? [] : { path, action: "edit" as const, change },
-  );
+  const entry = shown.unresolved.find(({ text }) => text === replacing);
+  const files = new Map(shown.contract.files.map((file) => [file.path, file]));
+  for (const path of added) {
+    const action = entry?.action ?? files.get(path)?.action ?? "edit";
+    files.set(path, joined(files.get(path), { path, action, change: entry?.change ?? "" }));
+  }
   return relist(open, {
     ...shown,
-    contract: { ...shown.contract, files: [...shown.contract.files, ...fresh] },
+    contract: { ...shown.contract, files: [...files.values()] },
     files: [...shown.files, ...added],
+    chosen: [...(shown.chosen ?? []), ...added],
     unresolved: shown.unresolved.filter((entry) => entry.text !== replacing),
   });
 }
@@ -56,12 +58,16 @@ function listing(open: OpenTask, path?: string): Revision {
 }
 
 /** The revision is no longer what its text says, so the text and the problems found in it are left behind. */
-function relist(open: OpenTask, { contract, files, unresolved, fields, checkMode, prose }: Revision): Promise<void> {
+function relist(
+  open: OpenTask,
+  { contract, files, chosen, unresolved, fields, checkMode, prose }: Revision,
+): Promise<void> {
   const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
   const revision: Revision = {
     by: "developer",
     contract,
     files: ticked,
+    chosen,
     unresolved,
     fields,
     checkMode,

@@ -14,6 +14,8 @@ import type { OpenTask } from "./open-task.ts";
 /** Lets the next activation answer without restoring, unless restoring would change the task or find it taken. */
 export async function leaveBookmark(open: OpenTask): Promise<void> {
   const { task, journal } = open;
+  // No stamp tells whether another file has changed under a result.
+  if (journal.unwritten || (!isFinished(task) && task.evidence.length)) return;
   const shelf = shelfFor(open.ports.storage, task.root);
   const files = [
     currentFile(shelf),

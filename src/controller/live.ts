@@ -1,4 +1,5 @@
 import type { UndoPlan } from "../task/undo.ts";
+import type { OutsideChange } from "../workspace/survey.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is on screen about a task and is not worth keeping across a reload. */
@@ -12,18 +13,14 @@ export interface Live {
   /** New in the Problems view since the file under review was written. */
   problems: Problem[];
   outside: OutsideChange[];
+  /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
+  byHand?: string[];
+  look?: Promise<void>;
+  nextLook?: Promise<void>;
 }
 
 export interface Stream {
   text: string;
   activity: string[];
   retry?: string;
-}
-
-export interface OutsideChange {
-  path: string;
-  change: "added" | "modified" | "deleted";
-  diffable: boolean;
-  /** The stored survey that it differs from. */
-  survey: string;
 }

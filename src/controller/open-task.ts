@@ -4,10 +4,12 @@ import { getBlob, putBlob } from "../store/blobs.ts";
 import { append, type Journal } from "../store/journal.ts";
 import type { Hash, TaskEvent } from "../task/events.ts";
 import { interrupt, settle } from "../task/settle.ts";
-import { type Disk, pendingStep, type Task, taskPaths } from "../task/state.ts";
+import { type Disk, fileState, pendingStep, type Task, taskPaths } from "../task/state.ts";
 import { fingerprints, snapshot } from "../workspace/snapshot.ts";
 import type { Target } from "../workspace/target.ts";
 import { clearLeftovers } from "../workspace/write.ts";
+import { driftOf, isGone } from "./disk.ts";
+import { takeHandEdits } from "./hand-edits.ts";
 import type { Live } from "./live.ts";
 import type { Ports, Problem } from "./ports.ts";
 
@@ -23,8 +25,11 @@ export class OpenTask {
   readonly loop: Loop;
   readonly live: Live = { problems: [], outside: [] };
   journal: Journal;
-  disk: Disk = new Map();
+  disk: Disk = { files: new Map(), gone: [], drift: {} };
   problemsBefore?: Problem[];
+  /** By a kept file's path, its kept hash and its present one. */
+  private readonly wasGone = new Map<string, boolean>();
+  private looks = { begun: 0, shown: 0 };
   private effects: { abort: AbortController; wanted(task: Task): boolean }[] = [];
 
   constructor(ports: Ports, loop: Loop, journal: Journal) {
@@ -46,13 +51,19 @@ export class OpenTask {
   }
 
   /** The only way in which a task changes. An effect that the new state no longer wants is aborted. */
-  async record(events: TaskEvent[]): Promise<void> {
+  async record(events: TaskEvent[], kind?: "decision" | "fact"): Promise<void> {
     if (!events.length) return;
-    this.journal = await append(this.journal, events);
+    this.journal = await append(this.journal, events, kind);
     this.ports.log(`${this.task.id}: ${events.map((event) => event.type).join(", ")}`);
     for (const effect of this.effects) if (!effect.wanted(this.task)) effect.abort.abort();
     this.effects = this.effects.filter((effect) => !effect.abort.signal.aborted);
-    if (taskPaths(this.task).some((path) => !this.disk.has(path))) await this.readDisk();
+    if (this.disk.gone.length || taskPaths(this.task).some((path) => !this.disk.files.has(path))) await this.readDisk();
+    if (events.some(({ type }) => type === "checkEnded" || type === "reviewed")) await this.readProject();
+  }
+
+  /** For what has happened, or only ends something. It holds even if the storage is full. */
+  note(events: TaskEvent[]): Promise<void> {
+    return this.record(events, "fact");
   }
 
   signalWhile(wanted: (task: Task) => boolean): AbortSignal {
@@ -69,37 +80,57 @@ export class OpenTask {
     return this.loop.later(this, job);
   }
 
+  /** The task's own files, which is cheap enough for every turn. */
   async readDisk(): Promise<void> {
-    this.disk = await fingerprints(this.task.root, taskPaths(this.task));
+    const files = await fingerprints(this.task.root, taskPaths(this.task));
+    const gone: string[] = [];
+    for (const [path, now] of files) {
+      const { status, kept } = fileState(this.task, path);
+      if (status !== "kept" || now === kept) continue;
+      const key = `${path}\0${kept}\0${now}`;
+      if (!this.wasGone.has(key)) this.wasGone.set(key, await isGone(this, path, now));
+      if (this.wasGone.get(key)) gone.push(path);
+    }
+    this.disk = { ...this.disk, files, gone };
   }
 
-  async settle(): Promise<void> {
+  /** All other files, through git. It may run outside the queue, where a later look can overtake it. */
+  async readProject(): Promise<void> {
+    const look = ++this.looks.begun;
+    const drift = await driftOf(this);
+    if (look < this.looks.shown) return;
+    this.looks.shown = look;
+    this.disk = { ...this.disk, drift };
+  }
+
+  async settle(isFinal = true): Promise<void> {
+    if (this.journal.unwritten) this.journal = await append(this.journal, [], "fact");
     await this.readDisk();
-    const { authorization } = this.task;
-    if (authorization && this.disk.get(authorization.path) !== authorization.origin.before) {
-      await this.store(authorization.path);
+    for (let next = settle(this.task, this.disk, isFinal)[0]; next; next = settle(this.task, this.disk, isFinal)[0]) {
+      const path = next.type === "landed" ? this.task.authorization?.path : next.type === "landedEarly" && next.path;
+      if (next.type === "landed" && next.by === "outside") await takeHandEdits(this).catch(this.log);
+      // This reads the file again, so the events are about what was stored.
+      if (path) await this.store(path).catch(this.log);
+      await this.note(settle(this.task, this.disk, isFinal));
     }
-    const events = settle(this.task, this.disk);
-    await this.record(events);
-    // An undo that a crash cut short can hide a change to another file.
-    if (events.length && this.task.authorization) await this.settle();
   }
 
   /** Takes over from a window that may have died at any point. */
   async recover(): Promise<void> {
     const { writing, authorization, root } = this.task;
     const path = typeof writing === "object" ? writing.path : writing && authorization?.path;
-    if (path) await clearLeftovers(root, path);
-    await this.settle();
-    await this.record(interrupt(this.task));
+    if (path) await clearLeftovers(root, path).catch(this.log);
+    await this.settle(false);
+    await this.note(interrupt(this.task));
+    await this.readProject();
   }
 
   /** Stores what a file holds now. What is no readable file has no content to store, and keeps its fingerprint. */
   async store(path: string): Promise<Hash> {
-    const now = await snapshot(this.task.root, path).catch((error) => this.ports.log(messageOf(error)));
+    const now = await snapshot(this.task.root, path).catch(this.log);
     if (now?.bytes) await this.put(now.bytes);
-    if (now) this.disk = new Map(this.disk).set(path, now.hash);
-    return this.disk.get(path) ?? null;
+    if (now) this.disk = { ...this.disk, files: new Map(this.disk.files).set(path, now.hash) };
+    return this.disk.files.get(path) ?? null;
   }
 
   put(content: Uint8Array | string): Promise<string> {
@@ -114,6 +145,9 @@ export class OpenTask {
     const bytes = await this.bytes(hash);
     return bytes ? this.target.codec.decode(bytes, encoding) : "";
   }
+
+  /** For `.catch`, where a failure must not stop the task. */
+  readonly log = (error: unknown): undefined => void this.ports.log(messageOf(error));
 
   close(): void {
     for (const effect of this.effects.splice(0)) effect.abort.abort();

@@ -1,5 +1,5 @@
 import type { Agent, Turn } from "../agent/agent.ts";
-import type { runCommand } from "../workspace/command.ts";
+import type { CommandResult, runCommand } from "../workspace/command.ts";
 import type { Target } from "../workspace/target.ts";
 
 /** Everything that the controller needs from the program around it. */
@@ -30,7 +30,8 @@ export interface Editor {
   hasUnsavedContract(): boolean;
   problems(root: string): Problem[];
   copy(text: string): Promise<void>;
-  runCheck: typeof runCommand;
+  /** `saved` has the project's files that the developer saved meanwhile. */
+  runCheck(...run: Parameters<typeof runCommand>): Promise<CommandResult & { saved?: string[] }>;
 }
 
 export interface Problem {

@@ -1,7 +1,7 @@
-import type { Revision } from "../contract/revision.ts";
+import { fileChangeOf, type Revision } from "../contract/revision.ts";
+import { describeEvidence, fence } from "../task/markdown.ts";
 import type { Check } from "../task/progress.ts";
-import { describeEvidence, fence } from "../task/record.ts";
-import { fileState, inForce, type Step, type Task } from "../task/state.ts";
+import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../task/state.ts";
 import { printContract } from "../tcaf/print.ts";
 import type { Passage } from "../workspace/relevance.ts";
 import { stepRules } from "./step-rules.ts";
@@ -96,7 +96,22 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
   ];
 }
 
-function contractFor({ step, task }: Briefing, revision: Revision): string {
+/**
+ * Of a long contract, a write is told its first files, which the others tend to build on, those around its own, and
+ * those that its instruction names. All of them at every step would make the cost grow with the square of the length.
+ */
+export function isNear(task: Task, { kind, path: own = "" }: Step): (path: string) => boolean {
+  const paths = taskPaths(task);
+  if (kind !== "WRITE" || paths.length <= 20) return () => true;
+  const at = paths.indexOf(own);
+  const near = [...paths.slice(0, 4), ...paths.slice(Math.max(0, at - 8), at + 8)];
+  const change = fileChangeOf(shownRevision(task), own)?.change ?? "";
+  return (path) => near.includes(path) || change.includes(path);
+}
+
+function contractFor({ step, task }: Briefing, whole: Revision): string {
+  const revision = { ...whole, files: whole.files.filter(isNear(task, step)) };
+  const more = whole.files.length - revision.files.length;
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;
   const done = revision.files.flatMap((path) => {
     const { status } = fileState(task, path);
@@ -107,7 +122,13 @@ function contractFor({ step, task }: Briefing, revision: Revision): string {
     ...(isOwnOnly ? ["Modify"] : []),
     ...(step.kind === "WRITE" && step.route === "session" ? ["Checks"] : []),
   ];
-  return `${printContract(revision, omitted).trim()}${done.length ? `\nDone so far: ${done.join(", ")}` : ""}`;
+  return [
+    printContract(revision, omitted).trim(),
+    more > 0 && `It has ${more} more files, each with a step of its own.`,
+    done.length > 0 && `Done so far: ${done.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function checkReport({ text, command, status, evidence }: Check): string {

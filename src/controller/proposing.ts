@@ -12,6 +12,7 @@ import type { Proposal } from "../task/events.ts";
 import { type Authorization, askedOf } from "../task/state.ts";
 import { compare } from "../workspace/compare.ts";
 import { applyEdits, rewrite } from "../workspace/edits.ts";
+import { linkIn } from "../workspace/links.ts";
 import { writeText } from "../workspace/text.ts";
 import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import type { OpenTask } from "./open-task.ts";
@@ -162,9 +163,11 @@ export async function propose(
   if (bytes && bytes.length > limits.fileBytes) {
     throw new Error(`The file would be larger than the limit of ${limits.fileBytes / 2 ** 20} MB.`);
   }
+  const link = linkIn(origin.before);
+  const deletes = link === undefined ? "This deletes the file." : `This deletes the link, and leaves ${link} as it is.`;
   const [hash, { added, removed, warnings }] = await Promise.all([
     bytes && open.put(bytes),
     compare(path, before, after ?? ""),
   ]);
-  return { after: hash, added, removed, warnings: after === null ? ["This deletes the file."] : warnings };
+  return { after: hash, added, removed, warnings: after === null ? [deletes] : warnings };
 }

@@ -35,7 +35,7 @@ export async function answered(open: OpenTask, step: Step, text: string, answer?
     const review = parseReview(text, criteriaOf(shownRevision(task)));
     return [
       { ...ended, text },
-      { type: "reviewed", review: { ...review, text, hashes: step.hashes ?? {} } },
+      { type: "reviewed", review: { ...review, text, hashes: {}, ...step.basis } },
     ];
   }
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
@@ -79,7 +79,6 @@ export async function pasteReply(open: OpenTask, text: string): Promise<void> {
   requireOpen(task);
   requireIdle(task);
   if (!text.trim()) refuse("Paste Cline's reply first.");
-  requireSize(text, limits.replyBytes, "A reply");
   if (isStep(text)) refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
   const step = pendingStep(task);
   // The write ends its step before Cline reports on it, and that report can look like a new list of files.
@@ -104,7 +103,8 @@ export async function readReply(
   by: Revision["by"],
   task?: Task,
 ): Promise<EventOf<"drafted" | "replied">> {
-  requireSize(text, limits.replyBytes, "A reply");
+  const fields = text.search(/^\W{0,6}(?:Task ID|Goal|Modify)\b/m);
+  if (fields >= 0) requireSize(text.slice(fields), limits.contractBytes, "A contract");
   const shown = task && shownRevision(task);
   const drafted = async (outline: Outline) =>
     ({ type: "drafted", revision: (await revise(target, outline, by, shown)).revision }) as const;

@@ -41,5 +41,8 @@ function asGenerated({ action, text, command }: Entry): Revision["unresolved"] {
 }
 
 export function requireSize(text: string, bytes: number, what: string): void {
-  if (Buffer.byteLength(text) > bytes) refuse(`${what} can be at most ${bytes / 2 ** 20} MB, and this one is larger.`);
+  if (Buffer.byteLength(text) > bytes)
+    refuse(
+      `${what} can be at most ${bytes < 2 ** 20 ? `${bytes / 1024} KB` : `${bytes / 2 ** 20} MB`}, and this one is larger.`,
+    );
 }

@@ -5,6 +5,7 @@ import type { EventOf, Fault, TaskEvent } from "../task/events.ts";
 import { type Authorization, fileState, pendingStep, type Step, shownRevision, type Task } from "../task/state.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { type Marker, withMarker } from "../tcaf/envelope.ts";
+import { linkIn } from "../workspace/links.ts";
 import { runEnvelope } from "../workspace/runner.ts";
 import { briefing } from "./briefing.ts";
 import type { OpenTask } from "./open-task.ts";
@@ -20,7 +21,7 @@ export async function runStep(open: OpenTask, step: Step, targetText?: string): 
   const signal = open.stepSignal(step.id);
   const ifPending = (events: () => Promise<TaskEvent[]> | TaskEvent[]) =>
     open.later(async () => {
-      if (pendingStep(open.task)?.id === step.id) await open.record(await events());
+      if (pendingStep(open.task)?.id === step.id) await open.note(await events());
     });
   const failed = (fault: Fault): TaskEvent[] => [{ type: "stepEnded", step: step.id, end: "failed", fault }];
   open.live.stream = { text: "", activity: [] };
@@ -61,7 +62,7 @@ export async function runStep(open: OpenTask, step: Step, targetText?: string): 
     });
     await open.later(async () => {
       const spent: TaskEvent = { type: "spent", step: step.id, usage };
-      if (pendingStep(open.task)?.id !== step.id) return open.record([spent]);
+      if (pendingStep(open.task)?.id !== step.id) return open.note([spent]);
       const outcome =
         fault && !answer
           ? failed(fault)
@@ -69,7 +70,7 @@ export async function runStep(open: OpenTask, step: Step, targetText?: string): 
       const told: TaskEvent[] = toolsFailed
         ? [{ type: "toolsFailed", step: step.id, why: `${toolsFailed} This task goes on without tools.` }]
         : [];
-      await open.record([spent, ...outcome, ...told]);
+      await open.note([spent, ...outcome, ...told]);
     });
   } catch (error) {
     await ifPending(() => failed(faultOf(blame, error)));
@@ -80,7 +81,7 @@ export async function runStep(open: OpenTask, step: Step, targetText?: string): 
 const isPlainDeletion = (task: Task, { path, origin }: Authorization) =>
   fileChangeOf(shownRevision(task), path)?.action === "delete" &&
   origin.before !== null &&
-  !fileState(task, path).feedback.length;
+  (linkIn(origin.before) !== undefined || !fileState(task, path).feedback.length);
 
 const faultOf = (kind: string, error: unknown): Fault => ({ kind, message: messageOf(error) });
 

@@ -1,68 +1,48 @@
-import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
-import { isImplemented } from "../task/progress.ts";
 import { fileState, isFinished, type Step, taskPaths, underReview } from "../task/state.ts";
-import { isUncommitted } from "../workspace/git.ts";
-import { changedSince, type Survey, survey, surveySchema } from "../workspace/survey.ts";
-import type { OutsideChange } from "./live.ts";
+import { standingOf } from "../workspace/git.ts";
+import { changedSince, type OutsideChange, survey } from "../workspace/survey.ts";
+import { storedSurvey } from "./disk.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Problem } from "./ports.ts";
 
 // What a step did besides its write: other files that changed, and new entries in the Problems view.
 
-/** Notes the state of the whole project, to compare with later. A failure costs only that comparison. */
+/** Notes the whole project once, to compare with later. A failure costs only that comparison. */
 export async function takeSurvey(open: OpenTask, { id, path }: Step): Promise<void> {
-  try {
-    const untouched = path !== undefined && !fileState(open.task, path).writes.length;
-    const [found, dirty] = await Promise.all([survey(open.target), untouched && isUncommitted(open.task.root, path)]);
-    const stored = await open.put(JSON.stringify(found));
-    await open.later(() =>
-      open.record([{ type: "surveyed", step: id, survey: stored, uncommitted: dirty ? path : undefined }]),
-    );
-  } catch (error) {
-    open.ports.log(`Changes outside the contract cannot be followed: ${messageOf(error)}`);
-  }
+  const { task, target } = open;
+  const untouched = path !== undefined && !fileState(task, path).writes.length;
+  const [stored, standing] = await Promise.all([
+    task.survey
+      ? undefined
+      : survey(target, true)
+          .then((found) => open.put(JSON.stringify(found)))
+          .catch(open.log),
+    untouched && standingOf(task.root, path),
+  ]);
+  const uncommitted = standing === "uncommitted" ? path : undefined;
+  if (stored || uncommitted)
+    await open.later(() => open.note([{ type: "surveyed", step: id, survey: stored, uncommitted }]));
 }
 
-export async function storedSurvey(open: OpenTask, hash: string): Promise<Survey> {
-  return surveySchema.parse(JSON.parse(new TextDecoder().decode((await open.bytes(hash)) ?? undefined)));
-}
-
-/** During a step and its review, what changed beside that step. Otherwise, what changed beside the whole task. */
+/** What has changed since the task's first step, and is not the task's to write. */
 export async function outsideChanges(open: OpenTask): Promise<OutsideChange[]> {
-  const { task } = open;
-  if (!task.surveys || isFinished(task)) return [];
-  const own = task.authorization?.path ?? underReview(task);
-  const ofStep = own !== undefined || (task.steps.at(-1)?.route === "manual" && !isImplemented(task));
-  const since = ofStep ? task.surveys.last : task.surveys.first;
-  const ours = task.changes.map((change) => change.path);
-  const expected = new Set(own === undefined ? [...ours, ...(ofStep ? [] : taskPaths(task))] : [own]);
-  // Until a step has its own survey, the last one would blame it for the step before.
-  if (own !== undefined && task.surveys.step !== task.steps.findLast((step) => step.path === own)?.id) return [];
-  try {
-    const changes = await changedSince(open.target, await storedSurvey(open, since));
-    return changes.filter(({ path }) => !expected.has(path)).map((change) => ({ ...change, survey: since }));
-  } catch (error) {
-    open.ports.log(`Changes outside the contract cannot be followed: ${messageOf(error)}`);
-    return [];
-  }
-}
-
-const scans = new WeakMap<OpenTask, { again: boolean }>();
-
-/** Refreshes `live.outside` in the background, with one scan at a time. */
-export function scanOutside(open: OpenTask): void {
-  const running = scans.get(open);
-  if (running) running.again = true;
-  if (running) return;
-  const scan = { again: false };
-  scans.set(open, scan);
-  void outsideChanges(open).then((changes) => {
-    scans.delete(open);
-    open.live.outside = changes;
-    open.loop.publish();
-    if (scan.again) scanOutside(open);
-  });
+  const { task, disk } = open;
+  if (!task.survey || isFinished(task)) return [];
+  // Cline's own extension can also reach an ignored file, or one whose turn it is not.
+  const isManual = task.steps.some(({ route }) => route === "manual");
+  const isOutOfTurn = (path: string) => {
+    const { status, kept, watched } = fileState(task, path);
+    const now = disk.files.get(path);
+    return (
+      isManual && (status === "skipped" || (status === "kept" && now !== kept) || (watched && now !== watched.before))
+    );
+  };
+  const own = new Set([...task.changes.map(({ path }) => path), ...taskPaths(task)]);
+  const changes = await storedSurvey(open, task.survey)
+    .then((first) => changedSince(open.target, first, isManual))
+    .catch(open.log);
+  return changes?.filter(({ path }) => !own.has(path) || isOutOfTurn(path)) ?? [];
 }
 
 /** A problem that only moved to another line is not new. */

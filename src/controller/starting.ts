@@ -1,16 +1,15 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { limits } from "../limits.ts";
 import { abandon, requireIdle } from "../task/decide.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
-import { isFinished } from "../task/state.ts";
+import { isFinished, type Task } from "../task/state.ts";
 import { envelopeFault, readEnvelope } from "../tcaf/envelope.ts";
+import { parseReply } from "../tcaf/reply.ts";
 import type { Desk } from "./desk.ts";
 import type { IntentOf } from "./intents.ts";
 import type { Ports } from "./ports.ts";
 import { readReply } from "./replies.ts";
-import { requireSize } from "./revision.ts";
 import { inspect, type Started } from "./steps.ts";
 
 /** The request is stored before anything can fail, so that it is never lost. */
@@ -18,7 +17,6 @@ export async function startTask(desk: Desk, intent: IntentOf<"new">): Promise<St
   const { request, backlog, operation = "task" } = intent;
   // The runner's other operations can start from the project alone.
   if (!request.trim() && operation === "task") refuse("Type a request first.");
-  requireSize(request, limits.envelopeBytes, "A request or an envelope");
   const fault = envelopeFault(request);
   if (fault) refuse(fault);
   const pasted = readEnvelope(request);
@@ -34,9 +32,11 @@ export async function startTask(desk: Desk, intent: IntentOf<"new">): Promise<St
   return inspect(await desk.create(root, events), intent.route ?? "session");
 }
 
-export async function importContract(desk: Desk, { text, folder }: IntentOf<"importContract">): Promise<void> {
+export async function importContract(
+  desk: Desk,
+  { text, folder, builtIn, operation = "task" }: IntentOf<"importContract">,
+): Promise<void> {
   const root = await bindTarget(desk.ports, folder);
-  requireSize(text, limits.replyBytes, "A contract");
   if (readEnvelope(text)?.adapter)
     refuse("This is a Run Envelope, which holds no contract yet. Inspect with it instead.");
   const reply = await readReply(desk.ports.target(root), text, "developer");
@@ -44,8 +44,8 @@ export async function importContract(desk: Desk, { text, folder }: IntentOf<"imp
     refuse('This text is no Task Contract: it needs fields such as "Goal:" and "Modify:".');
   }
   const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
-  const source = (await desk.ports.runner()) ? "runner" : "built-in";
-  await desk.create(root, [{ type: "started", request, operation: "task", source }, reply]);
+  const source = (builtIn ?? !(await desk.ports.runner())) ? "built-in" : "runner";
+  await desk.create(root, [{ type: "started", request, operation, source }, reply]);
 }
 
 /** One step of a decomposition or a plan becomes a task, which remembers the others. */
@@ -56,16 +56,31 @@ export async function pickStep(desk: Desk, { index, route }: IntentOf<"pickStep"
   const { request, reply, backlog } = task;
   // A step that is split again puts its parts ahead of the steps that were already waiting.
   const steps = [...(reply?.steps ?? []), ...(backlog?.steps ?? [])];
-  const whole = reply?.steps ? request : backlog?.request;
+  const isOwn = index < (reply?.steps?.length ?? 0);
+  const decided = [...new Set([...(backlog?.decided ?? []), ...(reply?.steps ? decisionsIn(task) : [])])];
   const step = steps[index] ?? refuse("There is no such step.");
   if (!isFinished(task) && !task.approvals.length) await open.record(abandon(task));
   return startTask(desk, {
     type: "new",
-    request: `${step}\n\nThis is one step of a larger request, whose other steps are separate tasks: ${whole}`,
+    request: [
+      step,
+      `This is one step of a larger request, whose other steps are separate tasks: ${isOwn ? request : backlog?.request}`,
+      ...decided.filter((said) => !(isOwn && request.includes(said))),
+    ].join("\n\n"),
     folder: task.root,
     builtIn: task.source === "pasted" ? undefined : task.source === "built-in",
     route,
-    backlog: { request: backlog?.request ?? request, steps: steps.toSpliced(index, 1) },
+    backlog: { request: backlog?.request ?? request, steps: steps.toSpliced(index, 1), decided },
+  });
+}
+
+/** What the developer said on the way to a decomposition. An answer such as "B" means nothing without its question. */
+function decisionsIn({ steps }: Task): string[] {
+  return steps.flatMap(({ message }, at) => {
+    const asked = steps.slice(0, at).findLast(({ text }) => text)?.text ?? "";
+    const question =
+      parseReply(asked, "task").kind === "blocked" ? `The developer was asked:\n${asked.slice(0, 4000)}\n` : "";
+    return message ? `${question}The developer said: ${message}` : [];
   });
 }
 

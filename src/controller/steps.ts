@@ -2,15 +2,16 @@ import { randomUUID } from "node:crypto";
 import * as decide from "../task/decide.ts";
 import type { Route, TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
+import { forReview } from "../task/settle.ts";
 import { inForce, nextFile, pendingStep, shownRevision, underReview } from "../task/state.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
-import { assertWritable, snapshot } from "../workspace/snapshot.ts";
-import { readText } from "../workspace/text.ts";
+import { basisOf } from "./disk.ts";
 import type { IntentOf } from "./intents.ts";
 import type { OpenTask } from "./open-task.ts";
+import { readOrigin, watchLaterFiles } from "./origins.ts";
 import { runStep } from "./run-step.ts";
 import { problemNotes } from "./side-effects.ts";
-import { keep, requireSaved } from "./writing.ts";
+import { keep } from "./writing.ts";
 
 export interface Started {
   /** Resolves once a step for Cline's own extension is on the clipboard. */
@@ -21,35 +22,31 @@ export function inspect(open: OpenTask, route: Route, message?: string): Promise
   return start(open, decide.inspect(open.task, { step: randomUUID(), route }, message));
 }
 
-export function validate(open: OpenTask, route: Route): Promise<Started> {
-  return start(open, decide.validate(open.task, open.disk, { step: randomUUID(), route }));
+export async function validate(open: OpenTask, route: Route): Promise<Started> {
+  return start(open, decide.validate(open.task, await basisOf(open), { step: randomUUID(), route }));
 }
 
 /** Whatever would make the write fail is refused here, before any model call. */
 export async function authorize(open: OpenTask, intent: Omit<IntentOf<"authorize">, "type">): Promise<Started> {
-  const { task, target } = open;
+  const { task } = open;
   const reviewed = underReview(task);
-  if (intent.path === undefined && reviewed !== undefined && nextFile(task) === undefined) {
+  const next = intent.path ?? nextFile(task);
+  // A file that already holds something to review gets that review first.
+  if (reviewed !== undefined && (next === undefined || forReview(task, open.disk).some(({ path }) => path === next))) {
     await keep(open);
     return {};
   }
   const path = decide.writablePath(task, intent.path);
   if (open.ports.editor.hasUnsavedContract()) refuse("Save or discard your edits to the contract first.");
-  requireSaved(open, path);
-  const [{ hash, bytes, mode, missingDirectory }] = await Promise.all([
-    snapshot(task.root, path),
-    assertWritable(task.root, path),
-  ]);
-  const [content] = await Promise.all([
-    readText(target, path, bytes),
-    bytes && open.put(bytes),
+  const [{ origin, text }] = await Promise.all([
+    readOrigin(open, path),
     reviewed !== undefined && open.store(reviewed),
   ]);
-  const origin = { before: hash, encoding: content.encoding, mode, missingDirectory };
   const said = intent.feedback?.trim();
   const notes: TaskEvent[] = said ? [{ type: "noted", path, feedback: { text: `The developer asks: ${said}` } }] : [];
   const events = decide.authorize(task, open.disk, path, origin, { step: randomUUID(), route: intent.route });
-  const started = await start(open, [...problemNotes(open, path), ...notes, ...events], content.text);
+  const watched = intent.route === "manual" ? await watchLaterFiles(open, path) : [];
+  const started = await start(open, [...problemNotes(open, path), ...notes, ...events, ...watched], text);
   open.problemsBefore = intent.route === "manual" ? open.ports.editor.problems(task.root) : undefined;
   return started;
 }

@@ -5,7 +5,7 @@ import { type Contract, contractSchema } from "../contract/contract.ts";
 import { type Entry, fileChangeOf, outlineOf, type Revision } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { contractIn, plainContract, readContract } from "../replies/contract.ts";
-import { within } from "../workspace/paths.ts";
+import { foldersAbove, within } from "../workspace/paths.ts";
 import type { Target } from "../workspace/target.ts";
 import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import { revise } from "./revision.ts";
@@ -61,11 +61,18 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     earlier,
   );
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
+  const isThere = (path: string) => lstat(join(target.root, path)).then(Boolean, () => false);
   for (const file of revision.contract.files) {
-    const exists = await lstat(join(target.root, file.path)).then(Boolean, () => false);
+    const exists = await isThere(file.path);
     if (exists && file.action === "create") file.action = "edit";
     if (!exists && file.action !== "create" && !fileChangeOf(earlier, file.path)) {
-      faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
+      // Small models put a folder of their own, such as path/to/, before a real path.
+      const endings = foldersAbove(file.path).map((folder) => file.path.slice(folder.length + 1));
+      const meant = endings[(await Promise.all(endings.map(isThere))).indexOf(true)];
+      const remedy = meant
+        ? `The project has ${meant}: if you mean that, give its path exactly so.`
+        : "Name a file of the project, or set its action to create.";
+      faults.push(`${file.path} does not exist. ${remedy}`);
     }
   }
   return { revision, faults };

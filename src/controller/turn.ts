@@ -63,7 +63,9 @@ export async function runTurn(
     open.later(async () => {
       const text = `# System\n\n${sent.system}\n\n# Tools\n\n${sent.tools.join(", ") || "None"}\n\n# Message\n\n${prompt}`;
       const facts = { model: modelName(settings.model), rules: rules.map((rule) => rule.path), withoutTools };
-      await open.record([{ type: "sent", step: step.id, prompt: await open.put(text), ...facts }]);
+      await open.note([
+        { type: "sent", step: step.id, prompt: (await open.put(text).catch(open.log)) ?? "", ...facts },
+      ]);
     });
 
   function note(activity: string): void {
@@ -75,6 +77,8 @@ export async function runTurn(
     stream.retry = progress.type === "retry" ? progress.text : undefined;
     if (progress.type === "text") stream.text = (stream.text + progress.text).slice(-shownCharacters);
     if (progress.type === "activity") note(progress.text);
+    if (progress.type === "called")
+      void open.later(() => open.note([{ type: "called", step: step.id, call: progress.call }]));
     if (progress.type === "sent") {
       void recordSent(progress);
       if (brief.shown.length) note(`Start with ${brief.shown.map(({ path }) => path).join(", ")}`);

@@ -33,7 +33,7 @@ async function askOrUndo(open: OpenTask, plans: UndoPlan[]): Promise<void> {
       open.live.undo = undefined;
     });
   refuse(
-    `Nothing is undone yet: ${risky.join(", ")} also holds changes that this task did not make. Confirm in the sidebar.`,
+    `Nothing is undone yet: ${risky.join(", ")} holds changes that this task did not make. Confirm in the sidebar.`,
   );
 }
 

@@ -4,17 +4,16 @@ import * as decide from "../task/decide.ts";
 import type { Hash, Origin, TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { fileState, type Task, underReview } from "../task/state.ts";
-import { rewrite } from "../workspace/edits.ts";
+import { linkIn } from "../workspace/links.ts";
 import { writeProjectFile } from "../workspace/write.ts";
+import { takeHandEdits } from "./hand-edits.ts";
 import type { OpenTask } from "./open-task.ts";
-import { propose } from "./proposing.ts";
 
 export async function apply(open: OpenTask, onScreen?: string): Promise<void> {
   requireStep(open.task, onScreen);
-  const { step, path, origin } = decide.waitingProposal(open.task);
+  const { path, origin } = decide.waitingProposal(open.task);
+  await takeHandEdits(open);
   requireSaved(open, path);
-  const edited = open.ports.editor.unsavedProposal(step);
-  if (edited !== undefined) await editProposal(open, step, edited);
   const { after } = decide.waitingProposal(open.task).proposal;
   if (after === origin.before) refuse(`With your edits the proposal no longer changes ${path}. Reject it instead.`);
   open.problemsBefore = open.ports.editor.problems(open.task.root);
@@ -41,6 +40,7 @@ export async function write(
       path,
       expected: from,
       bytes,
+      link: linkIn(to),
       mode: origin.mode,
       prune: origin.missingDirectory,
       isUnsaved: (file) => open.ports.editor.isUnsaved(file),
@@ -48,18 +48,6 @@ export async function write(
   } finally {
     await open.settle();
   }
-}
-
-/** The editor evens out line endings, so the developer's text is laid over the proposal's own. */
-export async function editProposal(open: OpenTask, step: string, text: string): Promise<void> {
-  requireStep(open.task, step);
-  const authorization = decide.waitingProposal(open.task);
-  const { origin, proposal } = authorization;
-  if (proposal.after === null) refuse("A deletion cannot be edited. Apply it or reject it.");
-  const before = await open.text(origin.before, origin.encoding);
-  const edited = await propose(open, authorization, before, await rewrite(before, text));
-  if (edited.after === proposal.after) return;
-  await open.record([{ type: "proposed", proposal: { ...edited, summary: proposal.summary, edited: true } }]);
 }
 
 export async function keep(open: OpenTask): Promise<void> {

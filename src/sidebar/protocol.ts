@@ -10,6 +10,9 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showOutside", { path }),
   tagged("showUndone", { path }),
   tagged("showUndoLoss", {}),
+  tagged("showProposal", { step: z.string() }),
+  tagged("showCall", {}),
+  tagged("editRequest", {}),
   tagged("showProblem", { path, line: z.number() }),
   tagged("showSent", { step: z.string() }),
   tagged("showEnvelope", {}),
@@ -85,6 +88,8 @@ const card = z.object({
   /** The title of a section to scroll to. Otherwise the document is shown from its top. */
   about: z.string().optional(),
   busy: z.boolean().optional(),
+  /** When the wait began, in milliseconds since 1970. */
+  since: z.number().optional(),
   body: z.string().optional(),
   code: z.string().optional(),
   warnings: z.array(z.string()).optional(),
@@ -143,5 +148,8 @@ export type TaskView = z.infer<typeof taskView>;
 export type View = StartView | TaskView;
 export type ToWebview = z.infer<typeof toWebview>;
 export type FromWebview = z.infer<typeof fromWebview>;
+
+/** The part of `seen` that leaves out the files' bytes. */
+export const momentOf = (seen: string) => seen.slice(0, seen.indexOf("|") + 1);
 
 export const isGesture = (click: Click): click is Gesture => gesture.safeParse(click).success;

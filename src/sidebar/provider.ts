@@ -5,16 +5,18 @@ import type { Controller } from "../controller/controller.ts";
 import type { Ports } from "../controller/ports.ts";
 import { messageOf } from "../errors.ts";
 import { isFinished } from "../task/state.ts";
-import { unsavedIn } from "../vscode/buffers.ts";
+import { autoSaved, unsavedIn } from "../vscode/buffers.ts";
 import { warn } from "../vscode/messages.ts";
 import { modelLabel } from "../vscode/run-settings.ts";
 import { sceneOf } from "../vscode/scene.ts";
+import { bringForward } from "../vscode/stage.ts";
 import { listOperations } from "../workspace/runner.ts";
 import {
   type FromWebview,
   fromWebview,
   type Gesture,
   isGesture,
+  momentOf,
   type StartView,
   type ToWebview,
   type View,
@@ -41,6 +43,8 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private prefill?: Compose;
   private badge?: vscode.ViewBadge;
   private sent = "";
+  private savedAt = 0;
+  private clicks: Promise<unknown> = Promise.resolve();
 
   constructor(extension: vscode.Uri, controller: Controller, ports: Ports, onGesture: Sidebar["onGesture"]) {
     this.onGesture = onGesture;
@@ -56,6 +60,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
       vscode.window.onDidChangeWindowState(() => this.update()),
+      vscode.workspace.onDidSaveTextDocument(() => {
+        this.savedAt = Date.now();
+      }),
       // A tab changes when its document becomes dirty or is saved.
       vscode.window.tabGroups.onDidChangeTabs(() => this.update()),
     );
@@ -135,8 +142,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
   }
 
   setBadge(badge: vscode.ViewBadge | undefined): void {
-    this.badge = badge;
-    if (this.view) this.view.badge = badge;
+    // The editor goes on showing a badge that is set to undefined.
+    this.badge = badge ?? { value: 0, tooltip: "" };
+    if (this.view) this.view.badge = this.badge;
   }
 
   private async receive(message: FromWebview): Promise<void> {
@@ -148,9 +156,20 @@ export class Sidebar implements vscode.WebviewViewProvider {
     }
     const { click, seen, box } = message;
     if (isGesture(click)) return void (await this.onGesture(click));
-    const refusal = await this.controller.dispatch(click, seen);
+    // Clicks keep their order while one waits.
+    this.clicks = this.clicks.then(autoSaved);
+    await this.clicks;
+    if (click.type === "apply" && (await bringForward(this.controller.open))) {
+      return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
+    }
+    // Bytes that the developer has just saved are the ones on their screen.
+    const hasSaved = Date.now() - this.savedAt < 2000;
+    const refusal = await this.controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
     this.send();
-    if (!refusal && box !== undefined) this.post({ type: "stored", box });
+    if (refusal) return;
+    if (box !== undefined) this.post({ type: "stored", box });
+    if (click.type === "rejectContract" && this.controller.open?.task.abandoned)
+      await this.onGesture({ type: "editRequest" });
   }
 
   private send(): void {

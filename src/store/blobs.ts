@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { explained, ifAbsent } from "../workspace/faults.ts";
+import { linkIn } from "../workspace/links.ts";
 import { hashOf } from "../workspace/snapshot.ts";
 
 const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
@@ -28,6 +29,8 @@ export async function syncFolder(directory: string): Promise<void> {
 }
 
 export async function getBlob(taskDirectory: string, hash: string): Promise<Uint8Array> {
+  const link = linkIn(hash);
+  if (link !== undefined) return Buffer.from(`A link to ${link}\n`);
   if (!isBlobName(hash)) throw new Error("No content is stored for this version, because it was no regular file.");
   const file = join(taskDirectory, "blobs", hash);
   const bytes = await readFile(file).catch(ifAbsent);

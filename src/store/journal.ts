@@ -1,10 +1,11 @@
 import { open, readFile, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { messageOf } from "../errors.ts";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
-import { explained, ifAbsent } from "../workspace/faults.ts";
+import { codeOf, explained, ifAbsent } from "../workspace/faults.ts";
 import { replaceFile, syncFolder } from "./blobs.ts";
 import { fromFormat1 } from "./format-1.ts";
 
@@ -24,11 +25,18 @@ export interface Journal {
   size: number;
   /** The lines of an older format's file, in today's. They replace it at the first change, and not on opening. */
   upgraded?: object[];
+  /** Lines that the task already reflects and the storage has refused so far. They go first in the next write. */
+  unwritten?: { lines: object[]; cause: string };
 }
 
 /** Replays a journal. A torn last line is ignored; any other damage throws, and the file is left alone. */
 export async function readJournal(file: string): Promise<Journal> {
-  const bytes = await readFile(file);
+  const bytes = await readFile(file).catch((error) => {
+    const isGone = codeOf(error) === "ENOENT";
+    throw isGone
+      ? new Error("That task is no longer in storage. Start a new one.")
+      : explained(error, "A stored task", "read");
+  });
   const length = wholeLength(bytes);
   const lines = bytes.toString("utf8", 0, length).split("\n").slice(0, -1);
   const parse = <T>(schema: z.ZodType<T>, index: number): T => {
@@ -63,14 +71,26 @@ export async function createJournal(file: string, id: string, root: string, even
   return { file, length, size: length, task: advance(emptyTask(id, root, at), { at, events }) };
 }
 
-export async function append(journal: Journal, events: TaskEvent[]): Promise<Journal> {
-  const { file, task, upgraded } = journal;
+/** A decision that cannot be stored is not taken. A `fact` holds all the same, and is stored once that works again. */
+export async function append(
+  journal: Journal,
+  events: TaskEvent[],
+  kind: "decision" | "fact" = "decision",
+): Promise<Journal> {
+  const { file, upgraded, unwritten } = journal;
   if (await isOutdated(journal)) throw new Error("Another window has moved this task on, so nothing was done.");
   const line = { at: new Date().toISOString(), events };
-  const length = await (upgraded
-    ? replaceLines(file, [...upgraded, line])
-    : writeLines(file, "r+", journal.length, [line]));
-  return { file, length, size: length, task: advance(task, line) };
+  const lines = [...(unwritten?.lines ?? []), ...(events.length ? [line] : [])];
+  const task = advance(journal.task, line);
+  try {
+    const length = await (upgraded
+      ? replaceLines(file, [...upgraded, ...lines])
+      : writeLines(file, "r+", journal.length, lines));
+    return { file, length, size: length, task };
+  } catch (error) {
+    if (kind === "decision") throw error;
+    return { ...journal, task, size: (await stat(file)).size, unwritten: { lines, cause: messageOf(error) } };
+  }
 }
 
 /** A power cut can keep the end of the last line, newline included, and leave zeros before it. */
@@ -96,7 +116,9 @@ async function replaceLines(file: string, lines: object[]): Promise<number> {
 
 async function writeLines(file: string, flag: string, position: number, lines: object[]): Promise<number> {
   const bytes = bytesOf(lines);
-  const handle = await open(file, flag, 0o600);
+  const handle = await open(file, flag, 0o600).catch((error) => {
+    throw explained(error, "The task's journal", "written");
+  });
   try {
     // Drops a torn line, which would otherwise become damage in the middle.
     await handle.truncate(position);

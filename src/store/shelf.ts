@@ -5,6 +5,7 @@ import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
+import { explained } from "../workspace/faults.ts";
 import { replaceFile } from "./blobs.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
 import { bookmarkFile, currentFile, type Shelf } from "./places.ts";
@@ -18,7 +19,7 @@ const card = z.object({
 });
 export type PastTask = z.infer<typeof card> & { root: string; id: string };
 
-export const taskId = z.string().regex(/^[\w-]+$/);
+export const taskId = z.string().regex(/^[\w-]{1,100}$/);
 
 export const taskDirectory = (shelf: Shelf, id: string) => join(shelf.directory, "tasks", taskId.parse(id));
 
@@ -27,11 +28,18 @@ export const lockDirectory = (shelf: Shelf) => join(shelf.directory, "claims");
 export async function createTask(shelf: Shelf, events: TaskEvent[]): Promise<Journal> {
   // Ids sort by time, so the history needs no index.
   const id = `${new Date().toISOString().replace(/\D/g, "")}-${randomBytes(3).toString("hex")}`;
-  await mkdir(join(taskDirectory(shelf, id), "blobs"), { recursive: true, mode: 0o700 });
+  await mkdir(join(taskDirectory(shelf, id), "blobs"), { recursive: true, mode: 0o700 }).catch((error) => {
+    throw explained(error, "A new task", "written");
+  });
   return createJournal(journalFile(shelf, id), id, shelf.root, events);
 }
 
-export const readTask = (shelf: Shelf, id: string) => readJournal(journalFile(shelf, id));
+export async function readTask(shelf: Shelf, id: string): Promise<Journal> {
+  if (taskId.safeParse(id).success) return readJournal(journalFile(shelf, id));
+  throw new Error(
+    "The note of which task is current is damaged. No task is lost: open one from History, or start a new one.",
+  );
+}
 
 /** Found in the text, so that a task which no longer replays can still be deleted with its transcripts. */
 export async function sessionsOf(shelf: Shelf, id: string): Promise<string[]> {
@@ -44,6 +52,9 @@ export async function deleteTask(shelf: Shelf, id: string): Promise<void> {
 }
 
 export const setCurrent = (shelf: Shelf, id: string) => replaceFile(currentFile(shelf), id);
+
+/** Unlike a write, this needs no room on the disk. */
+export const clearCurrent = (shelf: Shelf) => rm(currentFile(shelf), { force: true });
 
 export async function currentOn(shelf: Shelf): Promise<{ id: string; since: number } | undefined> {
   const file = currentFile(shelf);

@@ -1,6 +1,6 @@
-import { fileChangeOf, namedChecks } from "../contract/revision.ts";
+import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
-import type { EventOf, Origin, Route, StepEnd, TaskEvent } from "./events.ts";
+import type { Basis, EventOf, Origin, Route, StepEnd, TaskEvent } from "./events.ts";
 import { type Check, checksOf, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
 import {
@@ -13,9 +13,11 @@ import {
   isFinished,
   lastApproved,
   nextFile,
+  originOf,
   pendingStep,
   shownRevision,
   type Task,
+  UNREADABLE,
   underReview,
 } from "./state.ts";
 
@@ -42,7 +44,8 @@ export function draft(task: Task, drafted: EventOf<"drafted">): TaskEvent[] {
   requireOpen(task);
   const count = drafted.revision.contract.files.length + drafted.revision.unresolved.length;
   requireFileCount(count);
-  return [...revoke(task), drafted];
+  const isAmendment = drafted.amendment !== undefined;
+  return [...revoke(task), { ...drafted, revision: withChoicesOf(shownRevision(task), drafted.revision, isAmendment) }];
 }
 
 export function approve(task: Task): TaskEvent[] {
@@ -63,10 +66,10 @@ export function approve(task: Task): TaskEvent[] {
 export const reopen = (task: Task, path: string): TaskEvent[] =>
   isDone(task, path) ? [{ type: "reopened", path }] : [];
 
-export function rejectContract(task: Task): TaskEvent[] {
+export function rejectContract(task: Task, reason = ""): TaskEvent[] {
   requireOpen(task);
   if (!shownRevision(task) || inForce(task)) refuse("No contract is waiting for a decision.");
-  return lastApproved(task) ? [{ type: "amendmentRejected" }] : abandon(task);
+  return lastApproved(task) ? [{ type: "amendmentRejected", reason: reason.trim() || undefined }] : abandon(task);
 }
 
 /** The file that an authorization would be for: the chosen one, else the next. */
@@ -112,17 +115,22 @@ export function reject(task: Task, reason: string): TaskEvent[] {
 export function keep(task: Task, disk: Disk): TaskEvent[] {
   requireOpen(task);
   const path = underReview(task) ?? refuse("No file is waiting for review.");
-  return [{ type: "kept", path, hash: disk.get(path) ?? null }];
+  return [kept(disk, path)];
 }
 
-/** Leaves a file as it is: skipped, or kept where an earlier write stands. */
+function kept(disk: Disk, path: string): TaskEvent {
+  const hash = disk.files.get(path) ?? null;
+  if (hash === UNREADABLE) refuse(`${path} cannot be read just now. Check its permissions, then try again.`);
+  return { type: "kept", path, hash };
+}
+
+/** Leaves a file as it is: skipped, or kept where something of an earlier write stands. */
 export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
   const file = fileState(task, path);
   const known = requireApproved(task).files.includes(path) || file.writes.length > 0;
-  if (!known || file.status !== "todo") refuse(`${path} is not waiting to be written.`);
-  const left: TaskEvent = file.writes.length
-    ? { type: "kept", path, hash: disk.get(path) ?? null }
-    : { type: "skipped", path };
+  if (!known || (file.status !== "todo" && !disk.gone.includes(path))) refuse(`${path} is not waiting to be written.`);
+  const stands = file.writes.length > 0 && disk.files.get(path) !== (originOf(task, path) ?? file.writes[0])?.before;
+  const left: TaskEvent = stands ? kept(disk, path) : { type: "skipped", path };
   return [...(task.authorization?.path === path ? revoke(task) : []), left];
 }
 
@@ -138,12 +146,16 @@ export function checksToRun(task: Task, disk: Disk): Check[] {
   return checksOf(task, disk);
 }
 
-export function reportCheck(task: Task, disk: Disk, index: number, passed: boolean, note: string): TaskEvent[] {
+export function reportCheck(
+  task: Task,
+  disk: Disk,
+  basis: Basis,
+  { index, passed, note }: { index: number; passed: boolean; note: string },
+): TaskEvent[] {
   const { text, command } = checksToRun(task, disk)[index] ?? refuse("The contract has no such check.");
   if (!note.trim()) refuse("Add a note that says what you checked, or where the result came from.");
   const how = command === undefined ? "manual" : "reported";
-  const hashes = hashesOn(task, disk);
-  return [{ type: "checkEnded", evidence: { check: text, command, how, passed, note: note.trim(), hashes } }];
+  return [{ type: "checkEnded", evidence: { check: text, command, how, passed, note: note.trim(), ...basis } }];
 }
 
 export function editCheck(task: Task, index: number, command: string): TaskEvent[] {
@@ -154,23 +166,24 @@ export function editCheck(task: Task, index: number, command: string): TaskEvent
   return [{ type: "checkEdited", check: check.text, command: command.trim() }];
 }
 
-export function validate(task: Task, disk: Disk, start: NewStep): TaskEvent[] {
+export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] {
   requireAtRest(task);
   if (!isImplemented(task)) refuse(`Write or skip ${nextFile(task) ?? "every file"} first.`);
   return [
     ...endStep(task, "revoked"),
-    { type: "stepStarted", ...start, kind: "VALIDATE", session: start.step, hashes: hashesOn(task, disk) },
+    { type: "stepStarted", ...start, kind: "VALIDATE", session: start.step, ...basis },
   ];
 }
 
 export function accept(task: Task, disk: Disk, reason: string, outside: string[]): TaskEvent[] {
   requireAtRest(task);
   const open = shortfalls(task, disk);
-  if (open.length && !reason.trim()) refuse(`Accepting needs a reason, because ${open.join(", and ")}.`);
+  if (open.length && !reason.trim()) refuse(`Accepting needs a reason, because ${open.join(", and ")}.`, "reason");
   const [outcome, hashes] = [outcomeSoFar(task, disk), hashesOn(task, disk)];
+  const drift = Object.fromEntries(Object.entries(disk.drift).map(([survey, paths]) => [survey, paths.slice(0, 100)]));
   return [
     ...endStep(task, "revoked"),
-    { type: "accepted", outcome, reason: reason.trim() || undefined, hashes, outside },
+    { type: "accepted", outcome, reason: reason.trim() || undefined, hashes, outside, gone: disk.gone, drift },
   ];
 }
 

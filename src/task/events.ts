@@ -22,7 +22,7 @@ const reply = z.object({
   recommended: z.number().optional(),
 });
 
-export const backlog = z.object({ request: z.string(), steps: texts });
+export const backlog = z.object({ request: z.string(), steps: texts, decided: texts.optional() });
 
 /** What is needed to put a file back as it was before a step. */
 const origin = z.object({
@@ -39,9 +39,14 @@ const proposal = z.object({
   added: z.number(),
   removed: z.number(),
   warnings: texts,
+  /** What the developer changed in the model's text, as a diff. */
+  handEdits: z.string().optional(),
 });
 
-const evidence = z.object({
+/** What a result is about: the task's files by their hashes, and all others by a stored survey. Format 1 took none. */
+const basis = z.object({ hashes, survey: z.string().optional() });
+
+const evidence = basis.extend({
   check: z.string(),
   command: z.string().optional(),
   how: z.enum(["run", "agent", "reported", "manual"]),
@@ -50,14 +55,14 @@ const evidence = z.object({
   durationMs: z.number().optional(),
   output: z.string().optional(),
   note: z.string().optional(),
-  hashes,
+  /** Files that this run wrote and git does not track, such as a report. */
+  outputs: texts.optional(),
 });
 
-const review = z.object({
+const review = basis.extend({
   text: z.string(),
   verdict: z.string().optional(),
   criteria: z.array(z.object({ text: z.string(), opinion: z.enum(["met", "not met", "unclear"]), note: z.string() })),
-  hashes,
 });
 
 const usage = z.object({
@@ -72,6 +77,8 @@ const feedback = z.object({ text: z.string(), attempt: z.object({ before: hash, 
 const fault = z.object({ kind: z.string(), message: z.string() });
 const undo = z.object({ path, from: hash, to: hash, writes: z.number() });
 const author = z.enum(["proposal", "edited proposal", "manual route", "outside"]);
+const call = z.object({ name: z.string(), input: z.string(), outcome: z.enum(["made", "declined"]) });
+const difference = z.object({ path, kind: z.enum(["changed by a hook", "left out", "not the task's"]) });
 const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE"]);
 const stepEnd = z.enum(["answered", "failed", "stopped", "interrupted", "revoked", "settled"]);
 
@@ -92,7 +99,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     route,
     session: z.string(),
     message: z.string().optional(),
-    hashes: hashes.optional(),
+    ...basis.partial().shape,
   }),
   tagged("sent", {
     step,
@@ -103,7 +110,10 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** Tools failed with the step's model, so the task goes on without them. */
   tagged("toolsFailed", { step, why: z.string() }),
-  tagged("surveyed", { step, survey: z.string(), uncommitted: path.optional() }),
+  tagged("surveyed", { step, survey: z.string().optional(), uncommitted: path.optional() }),
+  /** The developer has seen these changes outside the contract, each by the mark of its content. */
+  tagged("outsideDismissed", { marks: hashes }),
+  tagged("called", { step, call }),
   tagged("stepEnded", {
     step,
     end: stepEnd,
@@ -117,25 +127,45 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("dismissed", {}),
   tagged("drafted", { revision, amendment: z.string().optional(), report: z.string().optional() }),
   tagged("approved", { revision: z.number() }),
-  tagged("amendmentRejected", {}),
+  tagged("amendmentRejected", { reason: z.string().optional() }),
   tagged("authorized", { step, path, origin }),
-  tagged("proposed", { proposal }),
+  /** With `step`, the developer's edit of that step's proposal, which may no longer be waiting. */
+  tagged("proposed", { proposal, step: step.optional() }),
   tagged("closed", { why: z.enum(["rejected", "revoked"]) }),
   tagged("noted", { path, feedback }),
   tagged("applying", {}),
   tagged("landed", { after: hash, by: author }),
+  /** Cline's own extension can write any file at any time, so those that are still to come are remembered. */
+  tagged("watched", { origins: z.record(path, origin) }),
+  tagged("landedEarly", { path, after: hash }),
   tagged("kept", { path, hash }),
   tagged("skipped", { path }),
   tagged("reopened", { path }),
   tagged("undoing", { undo }),
   tagged("undone", { undo, byHand: z.boolean().optional() }),
+  tagged("cameBack", { path }),
   tagged("notWritten", {}),
   tagged("checkEdited", { check: z.string(), command: z.string() }),
   tagged("checkStarted", { check: z.string() }),
   tagged("checkEnded", { evidence: evidence.optional() }),
   tagged("reviewed", { review }),
-  tagged("accepted", { outcome, reason: z.string().optional(), hashes, outside: texts }),
-  tagged("committed", { sha: z.string(), changed: texts.optional() }),
+  tagged("accepted", {
+    outcome,
+    reason: z.string().optional(),
+    hashes,
+    outside: texts,
+    gone: texts.optional(),
+    drift: z.record(z.string(), texts).optional(),
+  }),
+  tagged("included", { path, included: z.boolean() }),
+  tagged("committing", { message: z.string() }),
+  tagged("committed", {
+    sha: z.string(),
+    changed: texts.optional(),
+    differences: z.array(difference).optional(),
+    /** It was found in the repository, and not made while we watched. */
+    found: z.boolean().optional(),
+  }),
   tagged("abandoned", {}),
 ]);
 
@@ -150,6 +180,9 @@ export type Reply = z.infer<typeof reply>;
 export type Backlog = z.infer<typeof backlog>;
 export type Origin = z.infer<typeof origin>;
 export type Proposal = z.infer<typeof proposal>;
+export type Basis = z.infer<typeof basis>;
+export type Call = z.infer<typeof call>;
+export type Difference = z.infer<typeof difference>;
 export type Evidence = z.infer<typeof evidence>;
 export type Review = z.infer<typeof review>;
 export type Usage = z.infer<typeof usage>;

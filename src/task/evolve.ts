@@ -1,8 +1,8 @@
 import type { EventOf, TaskEvent } from "./events.ts";
-import { type FileState, fileState, type Step, type Task } from "./state.ts";
+import { type FileState, fileState, type Step, type Task, type Write } from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
-const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed"]);
+const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed", "called", "watched"]);
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
   if (bookkeeping.has(event.type)) return { ...task, ...change(task, event, at) };
@@ -16,8 +16,9 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "enveloped":
       return { source: event.source, envelope: event.text, epoch: task.epoch };
     case "stepStarted": {
-      const { step: id, kind, route, session, message, hashes } = event;
-      return { reply: undefined, steps: [...task.steps, { id, kind, route, session, message, hashes }] };
+      const { step: id, kind, route, session, message, hashes, survey } = event;
+      const basis = hashes && { hashes, survey };
+      return { reply: undefined, steps: [...task.steps, { id, kind, route, session, at, message, basis }] };
     }
     case "sent": {
       const { prompt, model, rules, withoutTools } = event;
@@ -30,9 +31,15 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       };
     case "surveyed":
       return {
-        surveys: { first: task.surveys?.first ?? event.survey, last: event.survey, step: event.step },
+        survey: task.survey ?? event.survey,
         ...(event.uncommitted !== undefined && withFile(task, event.uncommitted, { uncommitted: true })),
       };
+    case "outsideDismissed":
+      return { dismissedOutside: { ...task.dismissedOutside, ...event.marks }, epoch: task.epoch };
+    case "called": {
+      const earlier = task.steps.find(({ id }) => id === event.step)?.calls ?? [];
+      return withStep(task, event.step, { calls: [...earlier, event.call] });
+    }
     case "stepEnded":
       return stepEnded(task, event);
     case "spent":
@@ -54,33 +61,51 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "approved":
       return { reply: undefined, approvals: [...task.approvals, { revision: event.revision, at }] };
     case "amendmentRejected":
-      return { shown: task.approvals.at(-1)?.revision };
+      return {
+        shown: task.approvals.at(-1)?.revision,
+        refusals: [...task.refusals, { revision: task.shown ?? 0, reason: event.reason }],
+      };
     case "authorized":
       return {
         authorization: { step: event.step, path: event.path, origin: event.origin },
-        ...withStep(task, event.step, { path: event.path }),
-        ...withFile(task, event.path, { status: "todo", undone: undefined }),
+        ...withStep(task, event.step, { path: event.path, origin: event.origin }),
+        ...withFile(task, event.path, { status: "todo", undone: undefined, lifted: undefined, watched: undefined }),
       };
     case "proposed":
-      return { authorization: task.authorization && { ...task.authorization, proposal: event.proposal } };
+      return proposed(task, event);
     case "closed":
-      return { authorization: undefined };
+      return {
+        authorization: undefined,
+        ...(event.why === "rejected" && withStep(task, task.authorization?.step, { fate: "rejected" })),
+      };
     case "noted":
       return withFile(task, event.path, { feedback: [...fileState(task, event.path).feedback, event.feedback] });
     case "applying":
       return { writing: "proposal" };
     case "landed":
       return landed(task, event, at);
+    case "watched": {
+      const files = new Map(task.files);
+      for (const [path, watched] of Object.entries(event.origins))
+        files.set(path, { ...fileState(task, path), watched });
+      return { files };
+    }
+    case "landedEarly":
+      return landedEarly(task, event, at);
     case "kept":
       return withFile(task, event.path, { status: "kept", kept: event.hash, feedback: [] });
     case "skipped":
-      return withFile(task, event.path, { status: "skipped" });
+      return withFile(task, event.path, { status: "skipped", watched: undefined });
     case "reopened":
       return withFile(task, event.path, { status: "todo" });
     case "undoing":
       return { writing: event.undo };
     case "undone":
       return undone(task, event, at);
+    case "cameBack": {
+      const { lifted } = fileState(task, event.path);
+      return lifted ? { ...withWrite(task, event.path, lifted, at), notice: `${event.path} is back for review.` } : {};
+    }
     case "notWritten":
       return { writing: undefined };
     case "checkEdited":
@@ -93,8 +118,14 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return { review: event.review };
     case "accepted":
       return { reply: undefined, acceptance: { ...event, at } };
+    case "included":
+      return {
+        included: [...task.included.filter((path) => path !== event.path), ...(event.included ? [event.path] : [])],
+      };
+    case "committing":
+      return { commitMessage: event.message };
     case "committed":
-      return { commit: event.sha, changedSinceAcceptance: event.changed };
+      return { commit: event };
     case "abandoned":
       return { abandoned: true };
   }
@@ -119,9 +150,20 @@ function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"st
   };
 }
 
+/** Saving a hand edit leaves the screen as it is, so a click that the save interrupted still counts. */
+function proposed(task: Task, { proposal, step }: EventOf<"proposed">): Partial<Task> {
+  const { authorization, epoch, notice } = task;
+  const id = step ?? authorization?.step;
+  return {
+    ...withStep(task, id, { proposal, ...(step === undefined && { offered: proposal.after }) }),
+    ...(authorization && authorization.step === id && { authorization: { ...authorization, proposal } }),
+    ...(step !== undefined && { epoch, notice }),
+  };
+}
+
 function landed(task: Task, { after, by }: EventOf<"landed">, at: string): Partial<Task> {
   if (!task.authorization) return {};
-  const { path, origin } = task.authorization;
+  const { path, origin, step } = task.authorization;
   const notice = {
     proposal: undefined,
     "edited proposal": undefined,
@@ -134,26 +176,55 @@ function landed(task: Task, { after, by }: EventOf<"landed">, at: string): Parti
     authorization: undefined,
     writing: undefined,
     notice,
-    changes: [...task.changes, { path, before: origin.before, after, by, at }],
+    ...(!notice && withStep(task, step, { fate: "applied" })),
+    ...withWrite(task, path, { ...origin, after, by }, at),
+  };
+}
+
+function landedEarly(task: Task, { path, after }: EventOf<"landedEarly">, at: string): Partial<Task> {
+  const { watched } = fileState(task, path);
+  if (!watched) return {};
+  return {
+    notice: `${path} was changed before its step, by Cline or by you. The diff shows all that has changed since the first step was copied.`,
+    ...withWrite(task, path, { ...watched, after, by: "outside" }, at),
+  };
+}
+
+function withWrite(task: Task, path: string, write: Write, at: string): Partial<Task> {
+  const { before, after, by } = write;
+  return {
+    changes: [...task.changes, { path, before, after, by, at }],
     ...withFile(task, path, {
-      status: notice ? "changed" : "written",
-      writes: [...fileState(task, path).writes, { ...origin, after, by }],
+      status: by === "proposal" || by === "edited proposal" ? "written" : "changed",
+      writes: [...fileState(task, path).writes, write],
+      undone: undefined,
+      lifted: undefined,
+      watched: undefined,
     }),
   };
 }
 
 function undone(task: Task, { undo, byHand }: EventOf<"undone">, at: string): Partial<Task> {
-  const writes = fileState(task, undo.path).writes.slice(0, -undo.writes);
+  const all = fileState(task, undo.path).writes;
+  const [writes, lifted] = [all.slice(0, -undo.writes), byHand ? all.at(-1) : undefined];
   return {
+    ...overturned(task, at),
     writing: undefined,
     notice: byHand ? `${undo.path} is back as it was before its step, so there is nothing to review.` : undefined,
     changes: [...task.changes, { path: undo.path, before: undo.from, after: undo.to, by: "undo", at }],
-    ...withFile(task, undo.path, { status: "todo", writes, kept: undefined, undone: undo }),
+    ...withFile(task, undo.path, { status: "todo", writes, kept: undefined, undone: undo, lifted }),
   };
 }
 
+/** What was accepted is no longer there, so the task is open again. */
+function overturned({ acceptance, commit, overturned }: Task, at: string): Partial<Task> | undefined {
+  if (!acceptance) return undefined;
+  const entry = { at, acceptedAt: acceptance.at, outcome: acceptance.outcome, commit: commit?.sha };
+  return { acceptance: undefined, commit: undefined, overturned: [...overturned, entry] };
+}
+
 function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string): Partial<Task> {
-  if (!evidence) return { runningCheck: undefined, notice: "The check was cut short, so it has no result." };
+  if (!evidence) return { runningCheck: undefined, notice: "Stopped. This run of the check gave no result." };
   return {
     runningCheck: undefined,
     evidence: [...task.evidence, { ...evidence, at }],
@@ -161,7 +232,7 @@ function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string)
   };
 }
 
-const withStep = (task: Task, id: string, fields: Partial<Step>) => ({
+const withStep = (task: Task, id: string | undefined, fields: Partial<Step>) => ({
   steps: task.steps.map((step) => (step.id === id ? { ...step, ...fields } : step)),
 });
 

@@ -1,5 +1,5 @@
 import { namedChecks } from "../contract/revision.ts";
-import type { Evidence, Hashes, Outcome } from "./events.ts";
+import type { Basis, Evidence, Outcome } from "./events.ts";
 import {
   type Disk,
   type FileState,
@@ -30,6 +30,8 @@ export interface Check {
   command?: string;
   status: CheckStatus;
   evidence?: Evidence;
+  /** Its last run gave no result. */
+  stopped?: boolean;
 }
 
 export function stateOf(task: Task, disk: Disk): TaskState {
@@ -41,7 +43,7 @@ export function stateOf(task: Task, disk: Disk): TaskState {
   if (!isImplemented(task)) return "APPROVED";
   const checks = checksOf(task, disk);
   if (checks.every((check) => check.status === "pending")) return "IMPLEMENTED";
-  return checks.every((check) => check.status === "passed") ? "VERIFIED" : "VERIFICATION_PENDING";
+  return !disk.gone.length && checks.every((check) => check.status === "passed") ? "VERIFIED" : "VERIFICATION_PENDING";
 }
 
 /** Computed from the record and the disk alone. An accepted task keeps the outcome that it was accepted with. */
@@ -53,8 +55,8 @@ export function outcomeOf(task: Task, disk: Disk): Outcome | undefined {
 
 export function outcomeSoFar(task: Task, disk: Disk): Outcome {
   const checks = checksOf(task, disk);
-  if (checks.some((check) => check.status === "failed")) return "FAIL";
-  if (taskPaths(task).some((path) => fileState(task, path).status !== "kept")) return "PARTIAL";
+  if (checks.some(({ status, evidence }) => status === "failed" || (status === "running" && evidence))) return "FAIL";
+  if (disk.gone.length || taskPaths(task).some((path) => fileState(task, path).status !== "kept")) return "PARTIAL";
   return checks.length > 0 && checks.every((check) => check.status === "passed") ? "PASS" : "READY FOR CHECK";
 }
 
@@ -66,29 +68,58 @@ export const isDone = (task: Task, path: string) => ["kept", "skipped"].includes
 export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
   if (task.authorization?.path === path) return task.authorization.proposal ? "proposed" : "running";
   const { status, writes } = fileState(task, path);
-  return status === "written" && disk.get(path) !== writes.at(-1)?.after ? "changed" : status;
+  return status === "written" && disk.files.get(path) !== writes.at(-1)?.after ? "changed" : status;
 }
 
 export function checksOf(task: Task, disk: Disk): Check[] {
   return namedChecks(shownRevision(task)?.contract).map(({ text, command: written }) => {
     const command = task.commands.get(text) ?? written;
-    if (task.runningCheck === text) return { text, command, status: "running" };
     const evidence = task.evidence.findLast(({ check }) => check === text);
-    if (!evidence || task.cutShort.includes(text)) return { text, command, status: "pending" };
-    const fresh = evidence.command === command && isCurrent(task, disk, evidence.hashes);
+    const fresh = evidence !== undefined && evidence.command === command && isCurrent(task, disk, evidence);
+    // A failure stands until a later run finishes.
+    const failure = fresh && !evidence.passed ? { evidence } : undefined;
+    if (task.runningCheck === text) return { text, command, status: "running", ...failure };
+    if (task.cutShort.includes(text))
+      return { text, command, status: failure ? "failed" : "pending", stopped: true, ...failure };
+    if (!evidence) return { text, command, status: "pending" };
     return { text, command, evidence, status: !fresh ? "stale" : evidence.passed ? "passed" : "failed" };
   });
 }
 
-/** Whether these hashes describe every file of the task as it is now. */
-export const isCurrent = (task: Task, disk: Disk, hashes: Hashes) =>
-  taskPaths(task).every((path) => hashes[path] === (disk.get(path) ?? null));
+/** Whether a result is about the project as it is now. */
+export const isCurrent = (task: Task, disk: Disk, basis: Basis) => changedAfter(task, disk, basis)?.length === 0;
+
+/** The files that are no longer as a result saw them. Undefined where that cannot be told. */
+export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis): string[] | undefined {
+  const own = [...new Set([...taskPaths(task), ...Object.keys(hashes).filter((path) => hashes[path] === CHANGING)])];
+  const others = survey === undefined ? [] : disk.drift[survey];
+  // What a later check has put out, and nobody has touched since, says nothing about this result.
+  const sinceLastRun = disk.drift[task.evidence.at(-1)?.survey ?? ""];
+  const isOutput = (path: string) =>
+    task.evidence.some(({ outputs }) => outputs?.includes(path)) && sinceLastRun?.includes(path) === false;
+  return (
+    others && [
+      ...own.filter((path) => hashes[path] !== (disk.files.get(path) ?? null)),
+      ...others.filter((path) => !isOutput(path)),
+    ]
+  );
+}
+
+/** In place of the hash of a file that changed under a check. It was tested in neither version, so no bytes match it. */
+export const CHANGING = "changing";
+
+/** The surveys that the results on screen are about. */
+export function surveysInUse(task: Task): string[] {
+  const latest = new Map(task.evidence.map((evidence) => [evidence.check, evidence]));
+  return [...new Set([...latest.values(), task.review].flatMap((basis) => basis?.survey || []))];
+}
 
 /** What stands between the task and an acceptance that needs no reason. */
 export const shortfalls = (task: Task, disk: Disk): string[] => [
   ...taskPaths(task)
     .filter((path) => !isDone(task, path))
     .map((path) => `${path} is not written`),
+  ...disk.gone.map((path) => `the change to ${path} is gone`),
   ...checksOf(task, disk)
     .filter((check) => check.status !== "passed")
     .map((check) => `"${check.command ?? check.text}" ${check.status === "failed" ? "failed" : `is ${check.status}`}`),

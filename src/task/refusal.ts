@@ -1,5 +1,5 @@
 /** What the sidebar can offer in one click to get past a refusal. */
-export type Remedy = "save" | "openFolder" | "takeOver";
+export type Remedy = "save" | "openFolder" | "takeOver" | "reason";
 
 /** An intent that does not apply. Nothing has changed, and the message says why. */
 export class Refusal extends Error {

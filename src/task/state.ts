@@ -2,6 +2,8 @@ import { fieldValue, fileChangeOf, type Revision } from "../contract/revision.ts
 import type {
   Author,
   Backlog,
+  Basis,
+  Call,
   EnvelopeSource,
   EventOf,
   Evidence,
@@ -41,24 +43,31 @@ export interface Task {
   /** The index of the revision on screen. */
   shown?: number;
   approvals: { revision: number; at: string }[];
+  /** Amendments that the developer turned down. */
+  refusals: { revision: number; reason?: string }[];
   authorization?: Authorization;
   /** A write that has been announced and not yet found on disk. */
   writing?: "proposal" | Undo;
   files: ReadonlyMap<string, FileState>;
   /** Every write and undo, for the record. */
   changes: { path: string; before: Hash; after: Hash; by: Author | "undo"; at: string }[];
-  /** Stored surveys of the project: from before the first step that could change it, and the latest. */
-  surveys?: { first: string; last: string; step: string };
+  /** The stored survey of the project from before the first step that could change it. */
+  survey?: string;
+  dismissedOutside: Hashes;
   commands: ReadonlyMap<string, string>;
   runningCheck?: string;
   evidence: (Evidence & { at: string })[];
-  /** Checks whose last run gave no result, which voids their earlier evidence. */
+  /** Checks whose last run gave no result. That voids an earlier pass, and leaves a failure standing. */
   cutShort: string[];
   review?: Review;
   acceptance?: EventOf<"accepted"> & { at: string };
-  commit?: string;
-  /** Files that were committed with other bytes than the accepted ones. */
-  changedSinceAcceptance?: string[];
+  /** Files of the contract that the task did not write, and that the developer wants in its commit. */
+  included: string[];
+  /** The message of the last attempt to commit. */
+  commitMessage?: string;
+  commit?: EventOf<"committed">;
+  /** Acceptances and commits that an Undo has since overturned. */
+  overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];
   abandoned: boolean;
   notice?: string;
 }
@@ -70,11 +79,19 @@ export interface Step {
   kind: StepKind;
   route: Route;
   session: string;
+  at: string;
   path?: string;
   /** What the developer said to start this turn. */
   message?: string;
-  /** The bytes that a VALIDATE step is about. */
-  hashes?: Hashes;
+  /** What a VALIDATE step is about. */
+  basis?: Basis;
+  /** A WRITE step's proposal stays here, whatever becomes of its authorization. */
+  origin?: Origin;
+  proposal?: Proposal;
+  /** The proposal's content before any hand edit. */
+  offered?: Hash;
+  fate?: "applied" | "rejected";
+  calls?: Call[];
   /** The stored text of what was sent. */
   prompt?: string;
   model?: string;
@@ -96,19 +113,35 @@ export interface Authorization {
   proposal?: Proposal;
 }
 
+export type Write = Origin & { after: Hash; by: Author };
+
 export interface FileState {
   status: "todo" | "written" | "changed" | "kept" | "skipped";
   /** The writes that still stand, oldest first. */
-  writes: (Origin & { after: Hash; by: Author })[];
+  writes: Write[];
   kept?: Hash;
   feedback: Feedback[];
   undone?: Undo;
+  /** A write under review that was taken away from outside, as by a stash, and may come back. */
+  lifted?: Write;
+  /** How it was when the manual route began, until its own step. */
+  watched?: Origin;
   /** It held work that git lacked before the task touched it. */
   uncommitted?: boolean;
 }
 
-/** The hash of each of the task's files, as last read. */
-export type Disk = ReadonlyMap<string, Hash>;
+/** The project, as last read. */
+export interface Disk {
+  /** The hash of each of the task's files. */
+  files: ReadonlyMap<string, Hash>;
+  /** Kept files that no longer hold their change. */
+  gone: string[];
+  /** For each survey that a result names, the other files that differ from it. Missing where that is not known. */
+  drift: Record<string, string[]>;
+}
+
+/** In place of a hash. Such a file decides nothing. */
+export const UNREADABLE = "unreadable";
 
 export function emptyTask(id: string, root: string, createdAt: string): Task {
   return {
@@ -122,6 +155,10 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     steps: [],
     revisions: [],
     approvals: [],
+    refusals: [],
+    dismissedOutside: {},
+    included: [],
+    overturned: [],
     files: new Map(),
     changes: [],
     commands: new Map(),
@@ -165,8 +202,20 @@ export const underReview = (task: Task) =>
 export const nextFile = (task: Task) =>
   shownRevision(task)?.files.find((path) => fileState(task, path).status === "todo");
 
+/** The file as it was before the first write that the task made, or approved, in it. */
+export const originOf = (task: Task, path: string) => fileState(task, path).writes.find(({ by }) => by !== "outside");
+
+export const committedPaths = (task: Task) => [...new Set([...writtenPaths(task), ...task.included])];
+
+/** The step with a file's last proposal, if that was set aside unapplied. A rejected one counts only with hand edits. */
+export function setAside(task: Task, path: string): Step | undefined {
+  const step = task.steps.findLast((each) => each.path === path && each.proposal);
+  const isWanted = !step?.fate || (step.fate === "rejected" && step.proposal?.edited);
+  return isWanted && step?.id !== task.authorization?.step ? step : undefined;
+}
+
 export const hashesOn = (task: Task, disk: Disk): Hashes =>
-  Object.fromEntries(taskPaths(task).map((path) => [path, disk.get(path) ?? null]));
+  Object.fromEntries(taskPaths(task).map((path) => [path, disk.files.get(path) ?? null]));
 
 /** All that has been said about what this file should become. */
 export function askedOf(task: Task, path: string): string {

@@ -27,10 +27,9 @@ function undoOrder(task: Task): string[] {
 function planFile(task: Task, disk: Disk, path: string, lastOnly: boolean): UndoPlan {
   const writes = fileState(task, path).writes.slice(lastOnly ? -1 : 0);
   const origin = writes[0] ?? refuse(`This task has no write to ${path} to undo.`);
-  const from = disk.get(path) ?? null;
+  const from = disk.files.get(path) ?? null;
   const unbroken = writes.every((write, i) => write.after === (writes[i + 1] ?? { before: from }).before);
-  // An outside change under review is on screen, and Undo is one of the answers to it.
-  const foreign = !lastOnly && writes.some((write) => write.by === "outside");
+  const foreign = writes.some((write) => write.by === "outside");
   return {
     undo: { path, from, to: origin.before, writes: writes.length },
     origin,

@@ -10,7 +10,7 @@ export function fileSetOf(text: string): string[] {
   const { lines, drafted } = withoutDrafts(readLines(sourceLines(text)).flatMap(unwrapReply));
   const mapped = pathsMentioned(sectionOf(lines, MAPPING));
   const isReport = lines.some((line) => CANDIDATES.test(titleOf(line)));
-  let paths = listedIn(sectionOf(lines, isReport ? CANDIDATES : GENERATED));
+  let paths = listedIn(sectionOf(withoutRemarks(lines), isReport ? CANDIDATES : GENERATED));
   if (!isReport && !paths.length) paths = drafted.length ? drafted : listedIn(openingOf(lines));
   const homes = [mapped, [...paths, ...drafted], STANDARD_PATHS].map(byName);
   const full = paths.map((path) =>
@@ -100,6 +100,35 @@ function withoutDrafts(all: Line[]): { lines: Line[]; drafted: string[] } {
     }
   }
   return { lines, drafted };
+}
+
+const REMARK =
+  /^[*_]{0,2}(?:action|reason|why|purpose|kind|type|change|(?:[\w-]+ )?evidence(?: sources?)?|sources?)[*_]{0,2} ?[:：]/i;
+
+/** What a report says about a document, under its name. The files in it are evidence, and not to be written. */
+function withoutRemarks(lines: Line[]): Line[] {
+  let owner: Line | undefined;
+  let remark: (Line & { text: string }) | undefined;
+  return lines.flatMap((line): Line[] => {
+    if (!("text" in line)) return [line];
+    // A bare label owns the list below it, unless that is the list of documents going on.
+    const isListed =
+      line.kind === "item" &&
+      /[:：]\W*$/.test(remark?.text ?? "") &&
+      line.indent === remark?.indent &&
+      remark.kind === "text";
+    const isSibling =
+      owner?.kind === "item" &&
+      line.kind === "item" &&
+      line.indent <= owner.indent &&
+      /\d/.test(line.bullet) === /\d/.test(owner.bullet);
+    if (remark && line.kind !== "heading" && (line.indent > remark.indent || (isListed && !isSibling))) return [];
+    const followsRemark = remark !== undefined;
+    remark = REMARK.test(line.text) ? line : undefined;
+    if (remark) return [];
+    owner = line;
+    return [followsRemark && line.kind === "text" ? { ...line, afterBlank: true } : line];
+  });
 }
 
 function listedIn(section: Line[]): string[] {

@@ -58,7 +58,9 @@ export function parseReply(text: string, operation: string): Reply {
     if (paths.length) return { kind: "files", headline: headline || "Files to write", paths };
     if (operation !== "task" && required < 5) return stated ? { kind: "files", headline, paths } : { kind: "unknown" };
   }
-  const isContract = listsFiles ? required >= 2 || outcome === "READY" : names.has("Goal") && required >= 4;
+  const isContract = listsFiles
+    ? required >= 2 || names.has("Goal") || outcome === "READY"
+    : names.has("Goal") && required >= 4;
   return { kind: isContract ? "contract" : "unknown" };
 }
 

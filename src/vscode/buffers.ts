@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Problem } from "../controller/ports.ts";
 import { within } from "../workspace/paths.ts";
@@ -12,6 +13,15 @@ export function isUnsaved(path: string): boolean {
 }
 
 export const unsavedIn = (root: string) => [...new Set(unsavedFiles().flatMap((file) => pathIn(root, file) ?? []))];
+
+/** With `files.autoSave` on a change of focus, a click in the sidebar starts a save and arrives before its end. */
+export async function autoSaved(): Promise<void> {
+  const isSaving = (document: vscode.TextDocument) =>
+    document.isDirty &&
+    !document.isUntitled &&
+    vscode.workspace.getConfiguration("files", document).get("autoSave") === "onFocusChange";
+  for (let waited = 0; waited < 1500 && vscode.workspace.textDocuments.some(isSaving); waited += 25) await sleep(25);
+}
 
 export function problemsIn(root: string): Problem[] {
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) => {

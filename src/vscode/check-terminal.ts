@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { Editor } from "../controller/ports.ts";
 import { type CommandResult, runCommand } from "../workspace/command.ts";
-import { fileUri } from "./buffers.ts";
+import { fileUri, pathIn } from "./buffers.ts";
+
+/** The editor reports a terminal that fails any sooner as one that failed to launch. */
+const LAUNCH_MS = 700;
 
 /** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
-export const runInTerminal: typeof runCommand = async (command, cwd, { signal }) => {
+export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal }) => {
   const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
   const interrupted = new AbortController();
   const written = new vscode.EventEmitter<string>();
@@ -19,10 +24,14 @@ export const runInTerminal: typeof runCommand = async (command, cwd, { signal })
     open() {
       onOutput(`$ ${command}\n`);
       running = runCommand(command, cwd, { signal: AbortSignal.any([signal, interrupted.signal]), onOutput });
+      const launched = sleep(LAUNCH_MS);
       void running
-        .then(({ exitCode, stopped }) => onOutput(`\n${stopped ? "Stopped." : `Exit code ${exitCode}.`}\n\n`), reject)
-        // Any other code makes the editor report that the terminal itself has failed.
-        .then(() => closed.fire(0));
+        .then(async ({ exitCode, stopped }) => {
+          onOutput(`\n${stopped ? "Stopped." : `Exit code ${exitCode}.`}\n\n`);
+          if (exitCode !== 0) await launched;
+          return exitCode;
+        }, reject)
+        .then((exitCode) => closed.fire(exitCode ?? 1));
     },
     close: () => interrupted.abort(),
     handleInput: (keys) => keys.includes("\x03") && interrupted.abort(),
@@ -33,7 +42,9 @@ export const runInTerminal: typeof runCommand = async (command, cwd, { signal })
   const host = vscode.workspace.textDocuments.some(({ isDirty }) => isDirty)
     ? inPlainTerminal({ ...terminal, onDidClose: undefined }, closed.event, finish)
     : asTask(terminal, cwd, finish, reject);
-  return promise.finally(() => host.dispose());
+  const saved: string[] = [];
+  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(pathIn(cwd, uri.fsPath) ?? ""));
+  return { ...(await promise.finally(() => vscode.Disposable.from(host, saves).dispose())), saved };
 };
 
 function asTask(terminal: vscode.Pseudoterminal, cwd: string, onEnd: () => void, onFault: (error: unknown) => void) {

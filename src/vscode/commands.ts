@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
-import type { Controller } from "../controller/controller.ts";
+import type { Controller, Notice } from "../controller/controller.ts";
 import type { Intent } from "../controller/intents.ts";
 import type { Ports } from "../controller/ports.ts";
 import { messageOf } from "../errors.ts";
 import type { Sidebar } from "../sidebar/provider.ts";
 import { taskId } from "../store/shelf.ts";
-import { recordMarkdown, recordOf } from "../task/record.ts";
+import { recordMarkdown } from "../task/markdown.ts";
+import { recordOf } from "../task/record.ts";
 import { Refusal, refuse } from "../task/refusal.ts";
 import { readEnvelope } from "../tcaf/envelope.ts";
 import { pathIn } from "./buffers.ts";
@@ -15,7 +16,7 @@ import { editContract } from "./contract-tab.ts";
 import { taskDiff } from "./diffs.ts";
 import { currentTask } from "./gestures.ts";
 import { allTasks, describePast } from "./history.ts";
-import { warn, withoutIcons } from "./messages.ts";
+import { warn, withoutIcons, withoutLinks } from "./messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "./model-picker.ts";
 import { stepOf } from "./proposal-tab.ts";
 import { fromFile, fromProblem, fromSelection, type Request } from "./requests.ts";
@@ -56,10 +57,10 @@ const folder = path
 const stored = z.object({ root: text, id: taskId });
 
 function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
-  async function send(intent: Intent): Promise<void> {
-    const refusal = await controller.dispatch(intent);
+  function tell(refusal: Notice | undefined): void {
     if (refusal && !sidebar.isShowing(refusal.text)) warn(refusal.text);
   }
+  const send = async (intent: Intent) => tell(await controller.dispatch(intent));
   const compose = (request: Request) => sidebar.compose(request.text, request.folder);
   const ask = (prompt: string) => vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
   /** A button in a diff's title bar passes the proposal that it is above. */
@@ -135,7 +136,16 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     stop: () => send({ type: "stop" }),
     runChecks: () => send({ type: "runChecks" }),
     validate: () => send({ type: "validate", route: "session" }),
-    accept: (argument) => send({ type: "accept", ...z.object({ reason: text.optional() }).parse(argument ?? {}) }),
+    async accept(argument) {
+      if (argument) return send({ type: "accept", ...z.object({ reason: text.optional() }).parse(argument) });
+      const refusal = await controller.dispatch({ type: "accept" });
+      if (refusal?.remedy !== "reason") return tell(refusal);
+      // A script that calls this must not be kept waiting for a person.
+      const { seen } = controller;
+      void ask(refusal.text).then(
+        async (reason) => reason && tell(await controller.dispatch({ type: "accept", reason }, seen)),
+      );
+    },
     commit: (argument) => send({ type: "commit", ...z.object({ message: text.optional() }).parse(argument ?? {}) }),
     abandon: () => send({ type: "abandon" }),
     pressPrimary: () => sidebar.pressPrimary(),
@@ -151,9 +161,11 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     },
     async deleteTask(argument) {
       const task = await choose(argument, "The task to delete");
+      if (!task) return;
+      const { title = "" } = (await allTasks(ports.storage)).find(({ id }) => id === task.id) ?? {};
       const detail = "Its record, stored content and transcripts go, and with them Undo. Your files stay as they are.";
-      if (!task || !(await vscode.window.showWarningMessage("Delete this task?", { modal: true, detail }, "Delete")))
-        return;
+      const question = withoutLinks(`Delete the task "${title}"?`);
+      if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
       await send({ type: "delete", root: task.root, id: task.id });
       onHistory();
     },

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { storedSurvey } from "../controller/disk.ts";
 import type { OpenTask } from "../controller/open-task.ts";
-import { storedSurvey } from "../controller/side-effects.ts";
 import { refuse } from "../task/refusal.ts";
 import { fileState, writtenPaths } from "../task/state.ts";
 import { earlierContent } from "../workspace/survey.ts";
@@ -52,24 +52,25 @@ export function showFile(open: OpenTask, path: string): Thenable<unknown> {
 export function taskDiff(open: OpenTask): Diff {
   const files = writtenPaths(open.task).map((path) => writtenSides(open, path, 0));
   if (!files.length) refuse("This task has changed no file.");
-  const large = files.filter(({ path }) => isLarge(open, path));
   const row = async (sides: Sides) => [
     fileUri(open.task.root, sides.path),
-    ...(large.includes(sides) ? await excerptOf(open, sides) : sides.uris),
+    ...(isLarge(open, sides.path) ? await excerptOf(open, sides) : sides.uris),
   ];
-  const all = many("whole diff", () => Promise.all(files.map(row)));
-  return large.length ? { ...all, isStale: () => large.some((sides) => isStale(open, sides)) } : all;
+  return many("whole diff", () => Promise.all(files.map(row)));
 }
 
 export function undoLossDiff({ task, live }: OpenTask): Diff {
-  const rows = (live.undo ?? refuse("No undo is waiting."))
+  const what = "what Undo would remove";
+  const files = (live.undo ?? refuse("No undo is waiting."))
     .filter((plan) => plan.losesWork)
-    .map(({ undo: { path, from, to }, origin: { encoding } }) => [
-      fileUri(task.root, path),
-      storedUri(task, path, from, encoding),
-      storedUri(task, path, to, encoding),
-    ]);
-  return many("what Undo would remove", async () => rows);
+    .map(({ undo: { path, from, to }, origin: { encoding } }) => ({
+      path,
+      now: storedUri(task, path, from, encoding),
+      undone: storedUri(task, path, to, encoding),
+    }));
+  const [only, ...others] = files;
+  if (only && !others.length) return diff(only.now, only.undone, only.path, what);
+  return many(what, async () => files.map(({ path, now, undone }) => [fileUri(task.root, path), now, undone]));
 }
 
 export async function showUndone(open: OpenTask, path: string): Promise<void> {
@@ -83,10 +84,18 @@ export async function showUndone(open: OpenTask, path: string): Promise<void> {
   ).show();
 }
 
+/** A step's proposal as it was last edited, read-only, to copy from. */
+export function showProposal({ task }: OpenTask, id: string): Thenable<unknown> {
+  const { path, origin, proposal } = task.steps.find((step) => step.id === id) ?? {};
+  if (!path || !origin || !proposal) refuse("This step proposed nothing.");
+  const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
+  return diff(side(origin.before), side(proposal.after), path, "earlier proposal").show();
+}
+
 export async function showOutside(open: OpenTask, path: string): Promise<void> {
   const change = open.live.outside.find((each) => each.path === path);
   const earlier = change?.diffable
-    ? await earlierContent(open.target, await storedSurvey(open, change.survey), path)
+    ? await earlierContent(open.target, await storedSurvey(open, open.task.survey ?? ""), path)
     : undefined;
   if (earlier === undefined) {
     const uri = fileUri(open.task.root, path);

@@ -3,9 +3,10 @@ import type { OpenTask } from "../controller/open-task.ts";
 import { messageOf } from "../errors.ts";
 import { shownRevision } from "../task/state.ts";
 import { listFiles } from "../workspace/reads.ts";
+import { isPattern, matcherFor } from "../workspace/resolve.ts";
 import { warn, withoutIcons } from "./messages.ts";
 
-type Item = vscode.QuickPickItem & { path: string };
+type Item = vscode.QuickPickItem & { path: string; matches?: string[] };
 
 const shownFiles = 200;
 
@@ -25,13 +26,16 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
     const typed = picker.value.trim();
     const words = typed.toLowerCase().replaceAll("\\", "/").split(/\s+/);
     const ticked = picker.selectedItems;
-    const matches = files
-      .values()
-      .filter((path) => words.every((word) => path.toLowerCase().includes(word)))
-      .take(shownFiles);
-    const items = [...matches].map(itemOf);
+    const fits = isPattern(typed)
+      ? matcherFor(typed)
+      : (path: string) => words.every((word) => path.toLowerCase().includes(word));
+    const matches = [...files.values().filter(fits).take(shownFiles)];
+    const items = matches.map(itemOf);
+    if (isPattern(typed) && matches.length > 1) {
+      items.unshift({ path: typed, matches, label: `$(files) These ${matches.length} files`, alwaysShow: true });
+    }
     // With the typed text as its label, it would come first and take the Enter that was meant for a match.
-    if (typed && !files.includes(typed)) {
+    if (typed && !isPattern(typed) && !files.includes(typed)) {
       items.push({ path: typed, label: "$(new-file) Use the path as typed", alwaysShow: true });
     }
     picker.items = [...ticked, ...items.filter((item) => !ticked.some(({ path }) => path === item.path))];
@@ -39,7 +43,7 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
   }
 
   picker.title = replacing === undefined ? "Add a File to the Contract" : `Files for "${replacing.slice(0, 80)}"`;
-  picker.placeholder = "Search, or type the path of a new file";
+  picker.placeholder = "Search, or type a pattern or the path of a new file";
   picker.canSelectMany = replacing !== undefined;
   picker.busy = true;
   // The sidebar can take the focus back just after the click that opened this.
@@ -47,7 +51,7 @@ export async function pickFiles(open: OpenTask, replacing?: string): Promise<str
   picker.onDidChangeValue(filter);
   picker.onDidAccept(() => {
     const chosen = picker.selectedItems.length ? picker.selectedItems : picker.activeItems;
-    if (chosen.length) resolve(chosen.map((item) => item.path));
+    if (chosen.length) resolve(chosen.flatMap((item) => item.matches ?? item.path));
   });
   picker.onDidHide(() => resolve([]));
   picker.show();

@@ -6,7 +6,7 @@ import type { Sidebar } from "../sidebar/provider.ts";
 import { refuse } from "../task/refusal.ts";
 import { writtenPaths } from "../task/state.ts";
 import { fileUri } from "./buffers.ts";
-import { showFile, showOutside, showText, showUndone, undoLossDiff } from "./diffs.ts";
+import { showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "./diffs.ts";
 import { pickFiles } from "./file-picker.ts";
 
 export const currentTask = (controller: Controller): OpenTask =>
@@ -36,6 +36,19 @@ export async function perform(gesture: Gesture, controller: Controller, sidebar:
       return showOutside(open, gesture.path);
     case "showUndone":
       return showUndone(open, gesture.path);
+    case "showProposal":
+      return showProposal(open, gesture.step);
+    case "showCall":
+      return showText(
+        open,
+        "Arguments of the call.json",
+        await open.put(open.live.call?.input ?? refuse("No call is waiting.")),
+      );
+    case "editRequest": {
+      const [first] = task.revisions;
+      const pasted = task.source === "pasted" ? task.envelope : first?.by === "developer" && first.text;
+      return sidebar.compose(pasted || task.request, task.root);
+    }
     case "showUndoLoss":
       return undoLossDiff(open).show();
     case "showProblem": {

@@ -4,8 +4,10 @@ import { parseBaseUrl, sameAddress } from "../agent/base-url.ts";
 import { addressOf, hasKey, storeKey } from "../agent/keys.ts";
 import { secretNames } from "../agent/mcp-settings.ts";
 import { messageOf } from "../errors.ts";
-import { withoutLinks } from "./messages.ts";
+import { warn, withoutIcons, withoutLinks } from "./messages.ts";
 import { chosenModel, editorProxy, mcpSecretName, modelLabel, modelWithoutKey, textSetting } from "./run-settings.ts";
+
+type Choice = Provider & { isUnlisted?: boolean };
 
 /** Asks for the provider, its address, the model and the key. Cancelling at any point changes nothing. */
 export async function chooseModel(context: vscode.ExtensionContext, agent: Agent): Promise<boolean> {
@@ -75,28 +77,40 @@ export async function setMcpSecret(context: vscode.ExtensionContext): Promise<vo
   await (value ? context.secrets.store(mcpSecretName(name), value) : context.secrets.delete(mcpSecretName(name)));
 }
 
-async function pickProvider(agent: Agent): Promise<Provider | undefined> {
-  const items = agent.providers().then((providers) =>
-    providers.map((provider) => ({
-      provider,
-      label: provider.name,
-      description: provider.id,
-      detail: provider.refused && `$(circle-slash) ${provider.refused}`,
-    })),
+async function pickProvider(agent: Agent): Promise<Choice | undefined> {
+  const byHand: Provider = { id: "", name: "$(edit) Type the provider's id…", needsKey: true, needsBaseUrl: false };
+  const itemOf = (provider: Provider, why = provider.refused) => ({
+    provider,
+    label: provider.name,
+    description: provider.id,
+    detail: why && `$(circle-slash) ${withoutIcons(why)}`,
+  });
+  // A picker whose items never come would wait for ever.
+  const items = agent.providers().then(
+    (providers) => providers.map((provider) => itemOf(provider)),
+    (error) => [itemOf(byHand, `The providers could not be listed: ${messageOf(error)}`)],
   );
   const options = { title: "Choose Model", placeHolder: "Provider", matchOnDescription: true, ignoreFocusOut: true };
   const provider = (await vscode.window.showQuickPick(items, options))?.provider;
+  if (provider === byHand) {
+    const id = await pickOrType([], {
+      title: options.title,
+      prompt: "The provider's id, such as anthropic or ollama",
+      other: "",
+    });
+    return id ? { ...byHand, id, name: id, isUnlisted: true } : undefined;
+  }
   if (provider?.refused)
     throw new Error(`${provider.name} cannot be used. ${provider.refused} Choose another provider.`);
   return provider;
 }
 
 /** Resolves to "" for the provider's own address. A hosted provider is asked about only when one is already set. */
-async function askAddress(provider: Provider, current: string): Promise<string | undefined> {
-  if (!current && (provider.baseUrl ? provider.needsKey : !provider.needsBaseUrl)) return "";
+async function askAddress(provider: Choice, current: string): Promise<string | undefined> {
+  if (!current && !provider.isUnlisted && (provider.baseUrl ? provider.needsKey : !provider.needsBaseUrl)) return "";
   return vscode.window.showInputBox({
     title: `Choose Model: ${provider.name}`,
-    prompt: "The server's base URL",
+    prompt: `The server's base URL${provider.isUnlisted ? ", or nothing for the provider's own" : ""}`,
     value: current || provider.baseUrl,
     placeHolder: provider.baseUrl ?? "http://localhost:8080/v1",
     ignoreFocusOut: true,
@@ -113,7 +127,12 @@ async function askAddress(provider: Provider, current: string): Promise<string |
 async function pickModel(agent: Agent, provider: Provider, current: string): Promise<string | undefined> {
   // The catalogue cannot know what a server of one's own has loaded.
   const isOwnServer = !provider.needsKey && (provider.baseUrl || provider.needsBaseUrl);
-  const models = isOwnServer ? [] : await agent.models(provider.id);
+  const models = isOwnServer
+    ? []
+    : await agent.models(provider.id).catch((error) => {
+        warn(`The models could not be listed: ${messageOf(error)}`);
+        return [];
+      });
   return pickOrType(
     models.map(({ id, name }) => ({ label: id, description: id === current ? `${name ?? ""} (current)` : name })),
     { title: `Choose Model: ${provider.name}`, prompt: "The model's id", other: "Another model…", value: current },

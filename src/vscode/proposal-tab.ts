@@ -1,29 +1,29 @@
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
+import type { OpenTask } from "../controller/open-task.ts";
 import type { Authorization } from "../task/state.ts";
+import { withEndings } from "../workspace/lines.ts";
 import { queryOf, schemes, type TextSource, textUri } from "./text-files.ts";
 
 export const proposalUri = ({ path, step }: Authorization) => textUri(schemes.proposal, path, { step });
 
 export const stepOf = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
 
-/** The unsaved text that Apply took from a tab. */
-const taken = new WeakMap<vscode.TextDocument, string>();
 const discarding = new Set<string>();
 
 /** The editable side of a proposal's diff. Saving it records the developer's version, and writes nothing. */
 export function proposalTexts(controller: Controller): TextSource {
-  function waiting(uri: vscode.Uri) {
+  function stored(uri: vscode.Uri) {
     const { open } = controller;
-    const { step, origin, proposal } = open?.task.authorization ?? {};
-    return open && origin && proposal && step === stepOf(uri) ? { open, origin, proposal } : undefined;
+    const { origin, proposal } = open?.task.steps.find(({ id }) => id === stepOf(uri)) ?? {};
+    return open && origin && proposal ? { open, origin, proposal } : undefined;
   }
   return {
     async stat(uri) {
-      return waiting(uri)?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {};
+      return stored(uri)?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {};
     },
     async read(uri) {
-      const found = waiting(uri);
+      const found = stored(uri);
       return found ? found.open.text(found.proposal.after, found.origin.encoding) : "";
     },
     async write(uri, text) {
@@ -36,15 +36,16 @@ export function proposalTexts(controller: Controller): TextSource {
 
 export function unsavedProposal(step: string): string | undefined {
   const document = documentOf(step);
-  if (!document?.isDirty) return undefined;
-  taken.set(document, document.getText());
-  return taken.get(document);
+  return document?.isDirty ? document.getText() : undefined;
 }
 
-/** Lets the tab of an applied proposal close without a question. Edits that were never applied stay unsaved. */
-export async function releaseProposal(step: string): Promise<void> {
+/** Lets the tab of a proposal that no longer waits close without a question, if the task has stored what it holds. */
+export async function releaseProposal(open: OpenTask | undefined, step: string): Promise<void> {
   const document = documentOf(step);
-  if (!document?.isDirty || taken.get(document) !== document.getText()) return;
+  const { origin, proposal } = open?.task.steps.find(({ id }) => id === step) ?? {};
+  if (!document?.isDirty || !open || !origin || !proposal) return;
+  const kept = await open.text(proposal.after, origin.encoding);
+  if ((await withEndings(kept, "\n")) !== (await withEndings(document.getText(), "\n"))) return;
   discarding.add(step);
   try {
     await document.save();

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { limits } from "../limits.ts";
-import { fence } from "../task/record.ts";
+import { fence } from "../task/markdown.ts";
 import { refuse } from "../task/refusal.ts";
 import { openFolders, pathIn } from "./buffers.ts";
 

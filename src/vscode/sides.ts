@@ -3,6 +3,7 @@ import type * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
 import type { Hash } from "../task/events.ts";
 import { fileState, underReview } from "../task/state.ts";
+import { linkIn } from "../workspace/links.ts";
 import { fileUri } from "./buffers.ts";
 import { proposalUri } from "./proposal-tab.ts";
 import { storedUri } from "./stored-tab.ts";
@@ -33,7 +34,7 @@ export function writtenSides(open: OpenTask, path: string, first: number): Sides
   const { task } = open;
   const { writes } = fileState(task, path);
   const { before = null, encoding = "utf8" } = writes.at(first) ?? {};
-  const now = open.disk.get(path) ?? null;
+  const now = open.disk.files.get(path) ?? null;
   const left = task.acceptance ? task.acceptance.hashes[path] : task.abandoned ? writes.at(-1)?.after : undefined;
   const after = left === undefined ? now : left;
   const right = after === now ? onDisk(open, path) : storedUri(task, path, after, encoding);
@@ -41,7 +42,10 @@ export function writtenSides(open: OpenTask, path: string, first: number): Sides
   return { path, what, uris: [storedUri(task, path, before, encoding), right], before, after, encoding };
 }
 
-export function onDisk({ task }: OpenTask, path: string): vscode.Uri {
+export function onDisk({ task, disk }: OpenTask, path: string): vscode.Uri {
+  const mark = disk.files.get(path) ?? null;
+  // The editor would follow a link, and show its target's text.
+  if (linkIn(mark) !== undefined) return storedUri(task, path, mark);
   const uri = fileUri(task.root, path);
   return existsSync(uri.fsPath) ? uri : storedUri(task, path, null);
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../errors.ts";
 import { isImplemented } from "../task/progress.ts";
 import { isFinished, pendingStep, underReview, writtenPaths } from "../task/state.ts";
 import { allTabs } from "./buffers.ts";
-import { type Diff, fileDiff, type Placement, taskDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
+import { type Diff, fileDiff, type Placement, titlePrefix, undoLossDiff } from "./diffs.ts";
 import { releaseProposal, stepOf } from "./proposal-tab.ts";
 import { schemes } from "./text-files.ts";
 
@@ -27,7 +27,8 @@ export function stageDiffs(controller: Controller, log: (line: string) => void):
     staged = { key: act.key, diff: act.diff?.() };
     const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
     await staged.diff?.show(placement);
-    for (const step of new Set(outdated().flatMap((tab) => proposalIn(tab) ?? []))) await releaseProposal(step);
+    for (const step of new Set(outdated().flatMap((tab) => proposalIn(tab) ?? [])))
+      await releaseProposal(controller.open, step);
     // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
     await vscode.window.tabGroups.close(outdated().filter(isClean), true);
   }
@@ -43,6 +44,16 @@ export function stageDiffs(controller: Controller, log: (line: string) => void):
   );
 }
 
+/** If another proposal is on screen and the waiting one is not, shows that one and says so. */
+export async function bringForward(open?: OpenTask): Promise<boolean> {
+  const { step, path } = open?.task.authorization ?? {};
+  const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
+  const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
+  if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
+  await fileDiff(open, path).show({ preview: false, preserveFocus: true });
+  return true;
+}
+
 /** Undefined leaves the tabs as they are. */
 function actOf(open?: OpenTask): { key: string; diff?(): Diff } | undefined {
   if (!open) return { key: "" };
@@ -53,9 +64,9 @@ function actOf(open?: OpenTask): { key: string; diff?(): Diff } | undefined {
   if (isFinished(task)) return task.acceptance ? undefined : { key: id };
   if (authorization?.proposal) return { key: authorization.step, diff: () => fileDiff(open, authorization.path) };
   if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
-  if (isImplemented(task) && writtenPaths(task).length) {
-    return { key: `${id} ${changes.length} whole`, diff: () => taskDiff(open) };
-  }
+  // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
+  const last = isImplemented(task) ? writtenPaths(task).at(-1) : undefined;
+  if (last !== undefined) return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
   // While the next file is drafted, the one just kept stays in sight.
   return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
 }

@@ -1,7 +1,9 @@
-import { posix, sep } from "node:path";
+import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import { isFinished, underReview } from "../task/state.ts";
+import { gitFolderOf, workTreeOf } from "../workspace/repository.ts";
+import { stampAt } from "../workspace/snapshot.ts";
 import { fileUri } from "./buffers.ts";
 
 /** Watchers drop events, and see nothing that another window does to a task. */
@@ -16,6 +18,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   const openTask = () =>
     controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
   let watched = "";
+  let gitStamp = "";
   let watchers: vscode.Disposable[] = [];
 
   function watch(base: vscode.Uri, glob: string, hint: () => void): vscode.Disposable {
@@ -40,7 +43,12 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   const poll = setInterval(() => {
     const task = openTask();
-    if (task && !isFinished(task) && vscode.window.state.focused) lookSoon();
+    if (!task) return;
+    if (!isFinished(task) && vscode.window.state.focused) lookSoon();
+    void gitStampOf(task.root).then((stamp) => {
+      if (stamp !== gitStamp) lookAround();
+      gitStamp = stamp;
+    }, String);
   }, pollMs);
   const stepPoll = setInterval(() => openTask()?.authorization && lookSoon(), stepPollMs);
   follow();
@@ -56,6 +64,13 @@ export function watchTarget(controller: Controller): vscode.Disposable {
       },
     },
   );
+}
+
+/** The editor's watcher skips git's folder, and a commit changes nothing else. */
+async function gitStampOf(root: string): Promise<string> {
+  const workTree = await workTreeOf(root);
+  const folder = workTree && (await gitFolderOf(workTree));
+  return folder ? ["index", "logs/HEAD"].map((name) => stampAt(join(folder, name))).join() : "";
 }
 
 function throttled(delayMs: number, job: () => unknown): () => void {

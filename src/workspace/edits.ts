@@ -1,5 +1,6 @@
 import type { Edit } from "../replies/write-call.ts";
 import { align } from "./align.ts";
+import { type Finder, finderIn } from "./finder.ts";
 import { type Lines, linesOf, withEndings } from "./lines.ts";
 import { adviceFor } from "./near-miss.ts";
 import { inSlices, pace } from "./pace.ts";
@@ -19,8 +20,9 @@ export async function applyEdits(original: string, edits: Edit[]): Promise<strin
   const lines = await linesOf(original);
   const plain = original.includes("\r") ? await linesOf(await withEndings(original, "\n")) : lines;
   const matches: Match[] = [];
+  const find = await finderIn(plain.text, edits.length);
   for (const [index, edit] of edits.entries()) {
-    for (const match of await matchesOf(plain, edit, index + 1)) matches.push(match);
+    for (const match of await matchesOf(plain, find, edit, index + 1)) matches.push(match);
     await pace();
   }
   matches.sort((one, other) => one.from - other.from);
@@ -53,24 +55,23 @@ export function rewrite(original: string, content: string): Promise<string> {
   return inEndingsOf(original, withoutBom(content, original));
 }
 
-async function matchesOf(plain: Lines, edit: Edit, number: number): Promise<Match[]> {
+async function matchesOf(plain: Lines, find: Finder, edit: Edit, number: number): Promise<Match[]> {
   const written = await withEndings(edit.old_text, "\n");
-  const sought = plain.text.includes(BOM) ? written : withoutBom(written, "");
+  const sought = written.startsWith(BOM) && plain.text.includes(BOM) ? written : withoutBom(written, "");
   if (!sought && plain.text) {
     throw refusal(
       `Edit ${number}: old_text is empty. To insert, quote a line next to the place and repeat it in new_text.`,
     );
   }
-  const from = plain.text.indexOf(sought);
-  if (from < 0) throw refusal(`Edit ${number}: old_text is not in the file. ${adviceFor(plain, sought)}`);
+  const [from, again] = sought ? find(sought) : [0];
+  if (from === undefined) throw refusal(`Edit ${number}: old_text is not in the file. ${adviceFor(plain, sought)}`);
   const at = (from: number) => ({ number, from, to: from + sought.length, replacement: edit.new_text });
   if (edit.replace_all && sought) {
     const matches: Match[] = [];
-    for (let next = from; next >= 0; next = plain.text.indexOf(sought, next + sought.length)) matches.push(at(next));
+    for (const next of find(sought)) if (next >= (matches.at(-1)?.to ?? 0)) matches.push(at(next));
     return matches;
   }
-  const again = sought ? plain.text.indexOf(sought, from + 1) : -1;
-  if (again >= 0) {
+  if (again !== undefined) {
     throw refusal(
       `Edit ${number}: old_text matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
         "Add neighbouring lines to old_text and new_text until it matches only once, or set replace_all.",

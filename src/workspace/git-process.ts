@@ -17,8 +17,8 @@ const OUTPUT_BYTES = 256 * 1024 * 1024;
 let located: { path: string; program: string } | undefined;
 
 /** Git with the repository's hooks and filters, for what the developer asked git to do. */
-export function gitIn(root: string, signal?: AbortSignal): Git {
-  return (args, input) => run(root, args, input, signal);
+export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.ProcessEnv = {}): Git {
+  return (args, input) => run(root, args, input, signal, environment);
 }
 
 /** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
@@ -38,10 +38,16 @@ export async function inertGitIn(root: string): Promise<Git> {
 }
 
 /** What differs from HEAD or is untracked, relative to the work tree. A nested repository ends in a slash. */
-export async function statusOf(git: Git, pathspecs: string[]): Promise<{ path: string; untracked: boolean }[]> {
+export async function statusOf(git: Git, pathspecs: string[], withIgnored = false) {
   const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
-  const status = succeeded(await git(["status", ...options, "--", ...pathspecs]));
-  return recordsOf(status).map((record) => ({ path: record.slice(3), untracked: record.startsWith("??") }));
+  const status = succeeded(
+    await git(["status", ...options, ...(withIgnored ? ["--ignored=matching"] : []), "--", ...pathspecs]),
+  );
+  return recordsOf(status).map((record) => ({
+    path: record.slice(3),
+    untracked: record.startsWith("??"),
+    ignored: record.startsWith("!!"),
+  }));
 }
 
 export function succeeded(result: GitResult): GitResult {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { HostTool } from "../agent/agent.ts";
 import { messageOf } from "../errors.ts";
+import { limits } from "../limits.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
 import { locate, printable } from "./paths.ts";
@@ -149,8 +150,9 @@ async function searchAll(visibility: Visibility, input: z.infer<typeof searchInp
   if (kind === "absent") return `${path} does not exist. Search again with no path.`;
   const results: string[] = [];
   const room = Math.min(QUERY_MATCHES, Math.floor(CALL_MATCHES / input.queries.length));
+  const deadline = AbortSignal.timeout(limits.searchMs);
   for (const query of new Set(input.queries)) {
-    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, room, signal)}`);
+    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, room, signal, deadline)}`);
   }
   return results.join("\n\n");
 }

@@ -1,11 +1,12 @@
 import { lstat } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import ignore from "ignore";
 import type { FileChange } from "../contract/contract.ts";
 import type { Entry, Revision } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { ifAbsent } from "./faults.ts";
+import { linkAt } from "./links.ts";
 import { entriesOf, filesUnder } from "./listing.ts";
 import { inSlices } from "./pace.ts";
 import { locate } from "./paths.ts";
@@ -51,22 +52,30 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
       if (path && files.has(path)) continue;
       result = { reason: `A contract holds at most ${limits.filesPerContract} files. Split the task.`, candidates: [] };
     } else {
-      const resolving = path
-        ? resolvePath(visibility, path, action === "create", trusted, find)
-        : resolveProse(text, find);
+      const resolving = path ? resolvePath(visibility, path, action, trusted, find) : resolveProse(text, find);
       result = await resolving.catch((error) => ({ reason: messageOf(error), candidates: [] }));
     }
-    if (typeof result !== "string") unresolved.push({ text, ...result, ...(change && { change }) });
+    if (typeof result !== "string")
+      unresolved.push({ text, ...result, ...(change && { change }), ...(action === "delete" && { action }) });
     else files.set(result, joined(files.get(result), { path: result, action, change }));
   }
   return { files: [...files.values()], unresolved };
 }
 
 /** A file that is listed twice gets both instructions. */
-function joined(earlier: FileChange | undefined, file: FileChange): FileChange {
+export function joined(earlier: FileChange | undefined, file: FileChange): FileChange {
   if (!earlier) return file;
   const change = [...new Set([earlier.change, file.change])].filter(Boolean).join("\n");
   return { path: file.path, action: earlier.action === file.action ? file.action : "edit", change };
+}
+
+/** Brackets and braces are left out, since routes such as `[id].tsx` are real names. */
+export const isPattern = (text: string) => /[*?]/.test(text);
+
+/** Reads a pattern as `.gitignore` would. */
+export function matcherFor(pattern: string): (file: string) => boolean {
+  const matcher = ignore({ allowRelativePaths: true }).add(pattern.replaceAll("\\", "/").replace(/^\.\//, "/"));
+  return (file) => matcher.ignores(file);
 }
 
 /** A path that the developer typed or picked: taken literally, and allowed even if ignored. */
@@ -77,6 +86,7 @@ export async function resolveChosen({ root }: Target, path: string): Promise<str
   if (!typed) throw new Error("The path is empty. Name a file.");
   const { real } = await locate(root, typed);
   const stats = await lstat(join(root, real)).catch(ifAbsent);
+  if (!stats && isPattern(typed)) throw new Error(`${typed} is a pattern, and names no file. Pick its matches.`);
   if (stats?.isDirectory() || /[\\/]$/.test(typed)) throw new Error(`${typed} is a directory. Name a file in it.`);
   if (stats && !stats.isFile()) throw new Error(`${typed} is not an ordinary file. Choose another one.`);
   await missingFolderOf(root, real);
@@ -86,18 +96,20 @@ export async function resolveChosen({ root }: Target, path: string): Promise<str
 async function resolvePath(
   visibility: Visibility,
   path: string,
-  isNew: boolean,
+  action: Entry["action"],
   trusted: string[],
   find: Find,
 ): Promise<string | Doubt> {
   const { target } = visibility;
+  const link = action === "delete" && (await linkNamed(target, path));
+  if (link && (trusted.includes(link) || (await visibility.verdictOf(link)) === "visible")) return link;
   const location = await locate(target.root, path);
   const stats = await lstat(join(target.root, location.real)).catch(ifAbsent);
   if (stats?.isDirectory()) {
     const candidates = await find((file) => !location.real || file.startsWith(`${location.real}/`));
     return { reason: "This is a directory. Pick the files in it.", candidates };
   }
-  const real = await resolveChosen(target, path);
+  const real = link || (await resolveChosen(target, path));
   if (trusted.includes(real)) return real;
 
   const verdict = await visibility.verdictAt(location);
@@ -112,7 +124,7 @@ async function resolvePath(
   if (stats || real !== location.spelled) return real;
 
   // What does not exist is a new file, unless it looks like a loose name for one that does.
-  const isBare = !isNew && !/[\\/]/.test(path);
+  const isBare = action !== "create" && !/[\\/]/.test(path);
   const folded = fold(real);
   const missing = await missingFolderOf(target.root, real);
   const unfused = real.replace(missing === real.split("/")[0] || !real.includes("/") ? FUSED : FUSED_AT_END, "");
@@ -122,9 +134,17 @@ async function resolvePath(
   const alike = loose ? await find((file) => `/${fold(file)}`.endsWith(`/${folded}`)) : await twinsOf(visibility, real);
   const [only, ...others] = alike;
   if (!only) return real;
-  if (isBare && others.length === 0 && only.endsWith(`/${real}`)) return resolveChosen(target, only);
+  if (isBare && others.length === 0 && only.endsWith(`/${real}`))
+    return action === "delete" ? only : resolveChosen(target, only);
   if (isBare && others.length) return { reason: "Several files have this name. Pick one.", candidates: alike };
   return { reason: "There is no such file, but a similar path exists. Pick one.", candidates: [...alike, real] };
+}
+
+/** A deletion is about the link itself, wherever that leads. */
+async function linkNamed({ root }: Target, path: string): Promise<string | undefined> {
+  const { dir, base } = posix.parse(path.replaceAll("\\", "/"));
+  const link = posix.join((await locate(root, dir)).real, base);
+  return (await linkAt(root, link)) && link;
 }
 
 async function twinsOf(visibility: Visibility, path: string): Promise<string[]> {
@@ -137,8 +157,7 @@ async function resolveProse(text: string, find: Find): Promise<Doubt> {
   const words = text.slice(0, 300).split(/[\s`"']+/);
   const pattern = words.find((word) => /\*|\/$/.test(word) && /\w/.test(word) && word.split("*").length < 8);
   if (!pattern) return { reason: "This names no single file. Pick the files that it means.", candidates: [] };
-  const matcher = ignore({ allowRelativePaths: true }).add(pattern.replace(/^\.\//, "/"));
-  const candidates = await find((file) => matcher.ignores(file));
+  const candidates = await find(matcherFor(pattern));
   return { reason: "A directory or a pattern authorizes nothing. Pick the files that it means.", candidates };
 }
 

@@ -15,6 +15,9 @@ const ALWAYS = [
 /** Ripgrep refused its query. */
 export class BadQuery extends Error {}
 
+/** Ripgrep gave up on some file, as when it is unreadable or a pattern backtracks too far in it. */
+export class Unfinished extends Error {}
+
 /** Ripgrep's output, row by row. It ends when the caller stops reading. */
 export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], signal: AbortSignal) {
   const child = spawn(ripgrep, [...ALWAYS, ...args], {
@@ -45,6 +48,7 @@ export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], si
     signal.throwIfAborted();
     if (failure) throw new Error(`Search is not available (${messageOf(failure)}). Use list_files and read_files.`);
     if (code === 2 && complaint) throw new BadQuery(`The search failed. Try a simpler query.\n${complaint}`);
+    if (code !== 0 && code !== 1) throw new Unfinished();
   } finally {
     child.kill();
   }

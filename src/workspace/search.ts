@@ -1,5 +1,5 @@
 import { limits } from "../limits.ts";
-import { BadQuery, pruningFor, ripgrepRows } from "./ripgrep.ts";
+import { BadQuery, pruningFor, ripgrepRows, Unfinished } from "./ripgrep.ts";
 import type { Verdict, Visibility } from "./visibility.ts";
 
 const MATCHES_PER_FILE = 15;
@@ -13,19 +13,33 @@ interface Findings {
   files: Map<string, string[]>;
   room: number;
   cut: boolean;
+  stopped?: string;
 }
 
-/** Up to `room` matches of one query under `scope`, grouped by file. */
+/** Up to `room` matches of one query under `scope`, grouped by file. At the `deadline` it gives what it has. */
 export async function search(
   visibility: Visibility,
   query: string,
   scope: string,
   room: number,
   signal: AbortSignal,
+  deadline: AbortSignal,
 ): Promise<string> {
   const findings: Findings = { files: new Map(), room, cut: false };
   const pass = (options: string[], wanted: Verdict) =>
-    collect(visibility, [...OPTIONS, ...options, `--regexp=${query}`, "--", `./${scope}`], wanted, findings, signal);
+    collect(
+      visibility,
+      [...OPTIONS, ...options, `--regexp=${query}`, "--", `./${scope}`],
+      wanted,
+      findings,
+      AbortSignal.any([signal, deadline]),
+    ).catch((error) => {
+      signal.throwIfAborted();
+      if (deadline.aborted) findings.stopped = `at its time limit of ${limits.searchMs / 1000} s`;
+      else if (error instanceof Unfinished)
+        findings.stopped = "in some files, which are unreadable or too hard for this pattern";
+      else throw error;
+    });
 
   const pruning = await pruningFor(visibility);
   const mode: string[] = /\n|\\n/.test(query) ? ["--multiline"] : [];
@@ -39,6 +53,8 @@ export async function search(
     await pass(["--no-ignore", ...mode, "--engine=auto"], "opened");
 
   const rows = [...findings.files.keys()].sort().flatMap((path) => [path, ...(findings.files.get(path) ?? [])]);
+  if (findings.stopped)
+    rows.push(`[The search stopped ${findings.stopped}, so there may be more. Use a simpler query or give a path.]`);
   if (rows.length === 0) rows.push("No matches.");
   if (mode.includes("--fixed-strings")) rows.unshift("[Not a valid regex, so it was searched as plain text.]");
   if (findings.cut) rows.push("[More matches are cut. To narrow down, use a more specific query or give a path.]");

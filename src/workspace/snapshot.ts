@@ -3,7 +3,8 @@ import { type BigIntStats, constants, lstatSync, realpathSync, type Stats } from
 import { access, type FileHandle, lstat, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { limits } from "../limits.ts";
-import { explained, ifAbsent } from "./faults.ts";
+import { codeOf, explained, ifAbsent } from "./faults.ts";
+import { linkAt } from "./links.ts";
 import { inSlices, pace } from "./pace.ts";
 import { confine, foldersAbove } from "./paths.ts";
 
@@ -18,7 +19,7 @@ export interface Snapshot {
 
 /** A younger file may change again without changing its stamp. Some file systems keep only whole seconds, or pairs. */
 const racyMs = ({ mtimeNs }: BigIntStats) => (mtimeNs % 1_000_000_000n ? 100 : 2000);
-const CACHED_FILES = 5000;
+const CACHED_FILES = 20_000;
 const known = new Map<string, { stamp: string; hash: string }>();
 
 export async function snapshot(root: string, path: string): Promise<Snapshot> {
@@ -48,9 +49,11 @@ export async function readProjectFile(
 export async function fingerprint(root: string, path: string): Promise<string | null> {
   const remembered = knownHashOf(join(root, path));
   if (remembered) return remembered;
-  const absolute = await confine(root, path).catch(() => undefined);
-  if (!absolute) return "link";
   try {
+    const absolute = await confine(root, path).catch((error) => {
+      if (error.cause && codeOf(error.cause) !== "ELOOP") throw error;
+    });
+    if (!absolute) return (await linkAt(root, path)) ?? "link";
     const now = Date.now();
     const stats = await lstat(absolute, { bigint: true }).catch(ifAbsent);
     if (!stats) return null;

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { lstat, readlink } from "node:fs/promises";
+import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { limits } from "../limits.ts";
 import { type Git, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./git-process.ts";
+import { linkAt } from "./links.ts";
 import { filesUnder } from "./listing.ts";
 import { pace } from "./pace.ts";
 import { gitFolderOf } from "./repository.ts";
@@ -11,13 +12,17 @@ import { fingerprint } from "./snapshot.ts";
 import type { Target } from "./target.ts";
 import { type Verdict, type Visibility, visibilityOf } from "./visibility.ts";
 
+const marks = z.array(z.tuple([z.string(), z.string().nullable()]));
+
 /** The project at one moment: a commit, and a mark for each file that the commit cannot vouch for (null if absent). */
 export const surveySchema = z.object({
   head: z
     .string()
     .regex(/^[0-9a-f]{40,64}$/)
     .nullable(),
-  marks: z.array(z.tuple([z.string(), z.string().nullable()])),
+  marks,
+  /** Files that git ignores one by one, such as `.env`, where they were asked for. Ignored folders are never entered. */
+  ignored: marks.optional(),
 });
 export type Survey = z.infer<typeof surveySchema>;
 
@@ -26,34 +31,50 @@ export interface OutsideChange {
   change: "added" | "modified" | "deleted";
   /** Whether `earlierContent` knows what was there. Never so for a secret file. */
   diffable: boolean;
+  /** Stands for what it holds now. */
+  mark: string | null;
 }
 
 /** Past these, a file is marked by its size and time, so one that is merely touched counts as modified. */
-const HASHED_FILES = 1000;
-const HASHED_BYTES = 256 * 1024;
+const HASHED_FILES = 10_000;
+const HASHED_BYTES = 256 * 1024 * 1024;
 const BATCH = 64;
 
-export async function survey(target: Target): Promise<Survey> {
+export async function survey(target: Target, withIgnored = false): Promise<Survey> {
   const { visibility, git, head } = await open(target);
   const dirty = git && head ? await dirtyFiles(visibility, git).catch(() => undefined) : undefined;
-  const paths = dirty ?? (await filesUnder(visibility, "", isSurveyed));
-  const marks = await inBatches(paths, async (path, index): Promise<Survey["marks"][number]> => {
-    return [path, await markOf(target.root, path, (size) => index < HASHED_FILES && size <= HASHED_BYTES)];
-  });
-  return { head: (dirty && head) || null, marks };
+  const left = { files: HASHED_FILES, bytes: HASHED_BYTES };
+  const isHashed = (size: number) => {
+    if (left.files === 0 || size > left.bytes) return false;
+    left.files--;
+    left.bytes -= size;
+    return true;
+  };
+  const marked = (paths: string[]) =>
+    inBatches(
+      paths,
+      async (path): Promise<Survey["marks"][number]> => [path, await markOf(target.root, path, isHashed)],
+    );
+  return {
+    head: (dirty && head) || null,
+    marks: await marked(dirty ?? (await filesUnder(visibility, "", isSurveyed))),
+    ...(withIgnored && dirty && { ignored: await marked(await ignoredFiles(visibility, git)) }),
+  };
 }
 
 /** What differs on disk from the survey, whatever was staged or committed meanwhile. */
-export async function changedSince(target: Target, earlier: Survey): Promise<OutsideChange[]> {
+export async function changedSince(target: Target, earlier: Survey, withIgnored = false): Promise<OutsideChange[]> {
   const { root } = target;
   const { visibility, git, head } = await open(target);
+  const watchesIgnored = withIgnored && earlier.ignored;
   const marks = new Map<string, string | null>();
-  await inBatches(earlier.marks, async ([path, mark]) => marks.set(path, mark));
+  await inBatches([...earlier.marks, ...(watchesIgnored || [])], async ([path, mark]) => marks.set(path, mark));
 
   const suspects = earlier.head
     ? await suspectsSince(visibility, git, earlier.head, head)
     : await filesUnder(visibility, "", isSurveyed);
-  const unmarked = suspects.filter((path) => !marks.has(path));
+  const ignored = watchesIgnored ? await ignoredFiles(visibility, git) : [];
+  const unmarked = [...new Set([...suspects, ...ignored])].filter((path) => !marks.has(path));
   const committed = git && earlier.head ? await blobsAt(git, earlier.head, unmarked) : new Map<string, Blob>();
   const restored = git ? await matchingBlobs(git, visibility, committed) : new Set();
 
@@ -65,7 +86,7 @@ export async function changedSince(target: Target, earlier: Survey): Promise<Out
     if (now === mark || restored.has(path) || (!existed && now === null)) return undefined;
     const known = !existed || (blob !== undefined && isDiffable(blob));
     const diffable = known && !now?.startsWith("link:") && (await visibility.verdictOf(path)) === "visible";
-    return { path, change: existed ? (now === null ? "deleted" : "modified") : "added", diffable };
+    return { path, change: existed ? (now === null ? "deleted" : "modified") : "added", diffable, mark: now };
   });
   return changes.filter((change) => change !== undefined).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
@@ -76,7 +97,7 @@ export async function earlierContent(
   earlier: Survey,
   path: string,
 ): Promise<Uint8Array | null | undefined> {
-  const marked = earlier.marks.find(([other]) => other === path);
+  const marked = [...earlier.marks, ...(earlier.ignored ?? [])].find(([other]) => other === path);
   if (marked) return marked[1] === null ? null : undefined;
   if (!earlier.head) return null;
   try {
@@ -92,11 +113,16 @@ export async function earlierContent(
 
 async function open(target: Target) {
   const [visibility, inert] = await Promise.all([
-    visibilityOf({ ...target, readable: [] }),
+    visibilityOf({ ...target, readable: [] }, true),
     inertGitIn(target.root).catch(() => undefined),
   ]);
   const git = visibility.prefix === undefined ? undefined : inert;
   return { visibility, git, head: git && lineOf(await git(["rev-parse", "--quiet", "--verify", "HEAD"])) };
+}
+
+async function ignoredFiles({ prefix = "" }: Visibility, git: Git | undefined): Promise<string[]> {
+  const status = git ? await statusOf(git, ["."], true) : [];
+  return status.flatMap(({ path, ignored }) => (ignored && !path.endsWith("/") ? path.slice(prefix.length) : []));
 }
 
 async function suspectsSince(
@@ -128,7 +154,8 @@ async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = 
   const paths = new Set<string>();
   for (const path of [...reported, ...further]) {
     if (!path.endsWith("/")) {
-      if (isSurveyed(await visibility.verdictOf(path))) paths.add(path);
+      // A tracked file counts even if a rule names it.
+      if ((await visibility.verdictOf(path)) !== "forbidden") paths.add(path);
     } else if (await isNestedRepository(visibility.target.root, path.slice(0, -1))) {
       for (const file of await filesUnder(visibility, path.slice(0, -1), isSurveyed)) paths.add(file);
     }
@@ -147,7 +174,7 @@ interface Blob {
   isLink: boolean;
 }
 
-async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
+export async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
   const blobs = new Map<string, Blob>();
   // Windows allows a command line of 32 KB.
   for (let from = 0; from < paths.length; from += 100) {
@@ -175,7 +202,7 @@ async function matchingBlobs(git: Git, visibility: Visibility, blobs: Map<string
 
 async function markOf(root: string, path: string, hashed: (size: number) => boolean): Promise<string | null> {
   const stats = await lstat(join(root, path)).catch(() => undefined);
-  if (stats?.isSymbolicLink()) return `link:${await readlink(join(root, path)).catch(() => "")}`;
+  if (stats?.isSymbolicLink()) return (await linkAt(root, path)) ?? "link";
   if (!stats?.isFile()) return null;
   return hashed(stats.size) ? fingerprint(root, path) : `${stats.size}:${stats.mtimeMs}`;
 }

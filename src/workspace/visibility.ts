@@ -25,8 +25,8 @@ interface Folder {
 
 const STRICTNESS: Verdict[] = ["visible", "opened", "passage", "ignored", "secret", "forbidden"];
 
-/** Each ignore file is read once, so make a new one for each operation. */
-export async function visibilityOf(target: Target): Promise<Visibility> {
+/** Each ignore file is read once, so make a new one for each operation. `byGit` disregards `.clineignore`. */
+export async function visibilityOf(target: Target, byGit = false): Promise<Visibility> {
   const surroundings = await surroundingsOf(target);
   const prefix = surroundings.prefix ?? "";
   const patterns = target.readable.map((pattern) => pattern.trim().replaceAll("\\", "/").replace(/^\.\//, "/"));
@@ -60,7 +60,7 @@ export async function visibilityOf(target: Target): Promise<Visibility> {
     if (verdict === "secret" || isSecret(path, isFolder)) return "secret";
     if (verdict === "ignored") return "ignored";
     const subject = isFolder ? `${path}/` : path;
-    if (verdict === "visible" && !rules.git.ignores(prefix + subject) && !rules.cline.ignores(subject))
+    if (verdict === "visible" && !rules.git.ignores(prefix + subject) && (byGit || !rules.cline.ignores(subject)))
       return "visible";
     if (readable.ignores(subject)) return "opened";
     return isFolder && passages.some((leadsThrough) => leadsThrough(path)) ? "passage" : "ignored";

@@ -3,6 +3,7 @@ import { constants, type Stats } from "node:fs";
 import { type FileHandle, link, lstat, mkdir, open, readFile, rename, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
+import { linkIn, removeLink, restoreLink } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
 import { assertWithinLimit, assertWritable, hashOfFile, missingFolderOf, stampOf } from "./snapshot.ts";
 
@@ -11,6 +12,8 @@ export interface Write {
   path: string;
   /** The hash that the file must still have; null if it must be absent. */
   expected: string | null;
+  /** Where the link leads that this write puts back, in place of any bytes. */
+  link?: string;
   /** Null deletes the file. */
   bytes: Uint8Array | null;
   /** For a file that this write creates. */
@@ -28,14 +31,16 @@ const WRITE_MS = 10_000;
  * place in one step, so at every instant the path holds either all of the old bytes or all of the new.
  */
 export async function writeProjectFile(write: Write): Promise<void> {
-  const { root, path, bytes } = write;
+  const { root, path, bytes, expected } = write;
   try {
+    if (write.link !== undefined) return await restoreLink(root, path, write.link);
+    if (expected && linkIn(expected) !== undefined && bytes === null) return await removeLink(root, path, expected);
     assertWithinLimit(path, bytes?.length ?? 0);
     await clearLeftovers(root, path);
     await assertWritable(root, path);
     await assertUntouched(write);
     if (bytes === null) await remove(write);
-    else if (write.expected === null) await create(write, bytes);
+    else if (expected === null) await create(write, bytes);
     else await replace(write, bytes);
   } catch (error) {
     throw explained(error, path, "written");

@@ -118,13 +118,13 @@ describe("decisions, by clicks and keys", () => {
     assert.equal(me.read(task.path), task.before);
   });
 
-  it("lists a file that changed outside the step, with its diff", async () => {
+  it("lists a file that changed outside the contract, with its diff", async () => {
     await me.approve(contract);
     await me.click(`Write ${task.path}`);
     await me.seesDiff("task.js (proposal)");
     const before = me.read("README.md");
     putFiles(me.root, { "README.md": "Changed\n" });
-    await me.sees("Changed outside this step");
+    await me.sees("Changed outside the contract");
     await me.click("README.md");
     const { original, modified } = await me.seesDiff("README.md (changed outside)");
     assert.deepEqual([original, modified], [before, "Changed\n"]);

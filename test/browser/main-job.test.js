@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { files, request } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
+import { until } from "../support/editor/until.js";
 import { git } from "../support/target.js";
 
 describe("the main job, by clicks", () => {
@@ -46,7 +47,9 @@ describe("the main job, by clicks", () => {
     assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
     await me.click("Validate");
     await me.sees("Ready to accept");
-    assert.deepEqual(await me.tabs(), ["Task Contract: whole diff (3 files)"]);
+    assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
+    await me.run("showTaskDiff");
+    await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));
     await me.window.screenshot("main-5-accept");
     await me.click("Accept");
     assert.deepEqual(await me.when(({ state }) => state === "ACCEPTED"), {

@@ -4,7 +4,7 @@ import { makeTarget } from "./target.js";
 
 /**
  * The real controller with no editor around it. `editor` stands for the editor's state, which a caller may change:
- * `unsaved` (absolute paths), `proposal` (unsaved text), `diagnostics` and `clipboard`. So may `settings`.
+ * `unsaved` (absolute paths), `proposal` (unsaved text), `saved` (during a check), `diagnostics` and `clipboard`. So may `settings`.
  */
 export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], clipboard: "" };
@@ -20,7 +20,7 @@ export async function startController({ roots, storage, agent, model, settings =
       async copy(text) {
         editor.clipboard = text;
       },
-      runCheck: runCommand,
+      runCheck: async (...run) => ({ ...(await runCommand(...run)), saved: editor.saved }),
     },
     folders: async () => roots,
     target: (root) => makeTarget(root, target),

@@ -42,6 +42,9 @@ export function putFiles(root, files) {
   }
 }
 
+export const hook = (root, name, script) =>
+  writeFileSync(join(root, ".git/hooks", name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
 export function git(root, ...args) {
   // Under a git hook these variables would point every command at the outer repository.
   const env = { ...process.env, GIT_DIR: undefined, GIT_INDEX_FILE: undefined, GIT_WORK_TREE: undefined };

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { startRuntime } from "./agent.js";
 import { startController } from "./headless.js";
-import { makeProject, putFiles } from "./target.js";
+import { screenOf } from "./screen.js";
+import { git, makeProject, putFiles } from "./target.js";
 
 let runtime;
 const windows = [];
@@ -101,6 +102,24 @@ async function openWindow({ storage = makeProject({}, { git: false }), ...option
     get checks() {
       return controller.summary().checks.map((check) => check.status);
     },
+    get screen() {
+      return screenOf(window);
+    },
+    /** Presses the sidebar's button with this label, with text in its box. */
+    async click(label, text) {
+      const { send, ask } = window.screen.button(label) ?? assert.fail(`The sidebar has no "${label}".`);
+      assert.equal(
+        await controller.dispatch({ ...send, ...(text && { [ask.field]: text }) }, controller.seen),
+        undefined,
+      );
+      return headless.idle();
+    },
+    /** Runs git as the developer would, and tells the controller as the watcher would. */
+    async git(...args) {
+      const output = git(root, ...args);
+      await controller.look(true);
+      return output;
+    },
     at: (path = "f.txt") => join(root, path),
     read: (path = "f.txt", as = "utf8") => (existsSync(join(root, path)) ? readFileSync(join(root, path), as) : null),
     stored: (hash) => controller.open.text(hash, "utf8"),
@@ -108,7 +127,7 @@ async function openWindow({ storage = makeProject({}, { git: false }), ...option
     /** Changes files as the developer would, and tells the controller as the watcher would. */
     async save(files) {
       putFiles(root, files);
-      await controller.look();
+      await controller.look(true);
     },
 
     /** Dispatches an intent and does not wait for what it starts. */

@@ -54,8 +54,25 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
     (server.allowedTools?.includes(descriptor.name) ?? true) && !server.blockedTools?.includes(descriptor.name);
 
   async function callTool({ arguments: input = {} }: { arguments?: Record<string, unknown> }): Promise<string> {
-    if (!readOnly) await host.approve({ server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) });
+    const called = (outcome: "made" | "declined") => {
+      const call = {
+        name: `${name}__${descriptor.name}`,
+        input: redact(JSON.stringify(input)).slice(0, 10_000),
+        outcome,
+      };
+      host.progress({ type: "called", call });
+    };
+    if (!readOnly) {
+      await host
+        .approve({ server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) })
+        .catch((error) => {
+          called("declined");
+          throw error;
+        });
+    }
     host.signal.throwIfAborted();
+    // Told beforehand, since a stop or a crash during the call would not undo it.
+    called("made");
     host.progress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
     const options = { signal: host.signal, timeout: connection.timeout };
     const raw = await connection.client

@@ -1,3 +1,4 @@
+import { limits } from "../../limits.ts";
 import type { Fault } from "../agent.ts";
 import { FaultError, faultOf } from "../fault.ts";
 import type { WorkerTurn } from "../protocol.ts";
@@ -54,7 +55,7 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     const { status } = response;
     if (response.ok) {
       if (response.headers.get("content-type")?.startsWith("text/html")) observer.fail(faults.webPage(address));
-      return new Response(response.body?.pipeThrough(watchForProgress(observer.alive)), {
+      return new Response(response.body?.pipeThrough(watchForProgress(observer)), {
         status,
         headers: [...response.headers],
       });
@@ -90,18 +91,23 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
 }
 
 /** The SDK is silent while a call's arguments stream, which for a large file on a slow model takes many minutes. */
-function watchForProgress(alive: () => void): TransformStream<Uint8Array, Uint8Array> {
+function watchForProgress({ alive, fail }: Observer): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
   let last = "";
+  let size = 0;
   return new TransformStream({
     transform(chunk, controller) {
       for (const line of decoder.decode(chunk).split("\n")) {
+        // A provider wraps each few characters in a few hundred of its own.
+        size += Math.max(1, line.length - 400);
         // Keep-alives are comments, ping events, or one empty delta over and over.
         if (line === last || /^(\s*$|:|event:|id:|data: ?\{ ?"type": ?"(ping|keepalive)")/.test(line)) continue;
         last = line;
         alive();
       }
-      controller.enqueue(chunk);
+      if (size <= limits.streamBytes) return controller.enqueue(chunk);
+      fail(faults.endless);
+      controller.terminate();
     },
   });
 }

@@ -62,7 +62,7 @@ export function OpenBox({ action }: { action: Action }) {
     <div class="box">
       <TextBox box={box} label={action.ask.label} text={text} onSubmit={submit} focus />
       <div class="buttons">
-        <button type="button" class="primary" disabled={!action.ask.optional && !text.trim()} onClick={submit}>
+        <button type="button" class="primary submit" disabled={!action.ask.optional && !text.trim()} onClick={submit}>
           {action.label}
         </button>
         <button type="button" class="secondary" onClick={cancel}>

@@ -7,6 +7,7 @@ import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
 import type { ToWebview, View } from "../protocol.ts";
 import { draftOf, post, setDraft, useMessages } from "./host.ts";
+import { pressPrimary } from "./next.tsx";
 import { requestBox, Start } from "./start.tsx";
 import { Task } from "./task.tsx";
 
@@ -16,8 +17,9 @@ function App() {
     useCallback((message: ToWebview) => {
       if (message.type === "view") setView(message.view);
       if (message.type === "stored") setDraft(message.box, undefined);
+      if (message.type === "pressPrimary") pressPrimary();
       if (message.type === "compose") {
-        setDraft(requestBox, [draftOf(requestBox), message.text].filter(Boolean).join("\n\n"));
+        setDraft(requestBox, [...new Set([draftOf(requestBox), message.text])].filter(Boolean).join("\n\n"));
         if (message.folder) setDraft("folder", message.folder);
         requestAnimationFrame(() => document.querySelector("textarea")?.focus());
       }

@@ -69,7 +69,9 @@ export function Start({ view }: { view: StartView }) {
           <button
             type="button"
             class="secondary"
-            onClick={() => send({ type: "importContract", text: request, folder }, requestBox)}
+            onClick={() =>
+              send({ type: "importContract", text: request, folder, operation, builtIn: !operation }, requestBox)
+            }
           >
             Use as a contract
           </button>

@@ -1,8 +1,9 @@
-import { type Check, type CheckStatus, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
-import { describeEvidence } from "../../task/record.ts";
+import type { Basis } from "../../task/events.ts";
+import { describeEvidence } from "../../task/markdown.ts";
+import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
 import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
-import { action, asking, present, routeOf, type Scene } from "./scene.ts";
+import { action, asking, named, present, routeOf, type Scene } from "./scene.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   pending: ["circle-large-outline", "plain"],
@@ -22,17 +23,24 @@ export function checksSection(scene: Scene): Section | undefined {
     badge: revision.checkMode === "DEVELOPER_RUN" ? undefined : revision.checkMode,
     open: true,
     rows: checks.map((check, index) => checkRow(scene, check, index)),
-    note: checks.length ? undefined : "The contract has no checks, so its outcome cannot be PASS.",
+    note: !checks.length
+      ? "The contract has no checks, so its outcome cannot be PASS."
+      : scene.mayRunCommands && revision.checkMode !== "AGENT_RUN"
+        ? "The model is not offered run_commands, because this contract's Check mode is not AGENT_RUN."
+        : undefined,
   };
 }
 
-function checkRow(scene: Scene, { text, command, status, evidence }: Check, index: number): Row {
+function checkRow(scene: Scene, { text, command, status, evidence, stopped }: Check, index: number): Row {
   const { task } = scene;
   const [icon, tone] = looks[status];
   const editable = !isFinished(task) && !isBusy(task);
   const runnable = editable && inForce(task) && !task.authorization && underReview(task) === undefined;
   const reportable = runnable && isImplemented(task);
-  const why = status === "stale" && "A file or the command changed after this result";
+  const why =
+    status === "stale" && evidence
+      ? whyStale(scene, evidence)
+      : stopped && evidence && "Stopped. The earlier failure stands";
   const edit = { field: "command", label: "The exact command to run", value: command };
   const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(scene), path });
   return {
@@ -40,7 +48,7 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
     literal: command !== undefined,
     icon,
     tone,
-    status: status !== "pending" ? status : command === undefined ? "manual" : "not run",
+    status: status !== "pending" ? status : stopped ? "stopped" : command === undefined ? "manual" : "not run",
     note: present([why, evidence && describeEvidence(evidence), evidence?.note]).join(": ") || undefined,
     output: status === "failed" ? evidence?.output?.trim() : undefined,
     tools: present([
@@ -59,6 +67,12 @@ function checkRow(scene: Scene, { text, command, status, evidence }: Check, inde
   };
 }
 
+export function whyStale({ task, disk }: Scene, basis: Basis): string {
+  const changed = changedAfter(task, disk, basis);
+  if (!changed) return "The project could not be compared with this result";
+  return `${changed.length ? named(changed) : "The command"} changed after this result`;
+}
+
 export const report = (index: number, passed: boolean): Action =>
   asking(
     passed ? "Report as passed" : "Report as failed",
@@ -72,14 +86,14 @@ const opinions = { met: ["check", "good"], "not met": ["close", "bad"], unclear:
 export function reviewSection({ task, disk }: Scene): Section | undefined {
   const { review } = task;
   if (!review) return undefined;
-  const fresh = isCurrent(task, disk, review.hashes);
-  const isRead = review.criteria.some(({ note, opinion }) => note || opinion !== "unclear");
+  const fresh = isCurrent(task, disk, review);
+  const isRead = review.criteria.some(({ opinion }) => opinion !== "unclear");
   return {
     title: "The model's review",
     badge: fresh ? review.verdict : "stale",
     open: fresh,
     paragraphs: isRead ? [] : [{ text: review.text }],
-    rows: review.criteria.map(({ text, opinion, note }) => {
+    rows: (isRead ? review.criteria : []).map(({ text, opinion, note }) => {
       const [icon, tone] = opinions[opinion];
       return { label: text, icon, tone, status: opinion, note };
     }),

@@ -43,10 +43,14 @@ export function amendmentSection({ task }: Scene): Section | undefined {
     return was === undefined ? [] : { name: path, was, text: change };
   });
   const only = (a: Revision, b: Revision) => a.files.filter((path) => !b.files.includes(path));
+  const changes = [...fields, ...instructions].filter(({ was = "", text }) => was !== text);
   return {
     title: "Amendment",
     open: true,
-    paragraphs: [...fields, ...instructions].filter(({ was = "", text }) => was !== text),
+    paragraphs:
+      changes.length || only(after, before).length || only(before, after).length
+        ? changes
+        : [{ text: after.amendment ?? "It changes nothing in the contract." }],
     rows: [
       ...only(after, before).map(
         (label): Row => ({ label, literal: true, icon: "add", tone: "good", status: "added" }),
@@ -64,14 +68,12 @@ export function replySection(scene: Scene): Section | undefined {
   const asked = !inForce(scene.task) && shownRevision(scene.task)?.amendment;
   if (isFinished(scene.task)) return undefined;
   if (!reply) return asked ? { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked }] } : undefined;
-  const list = (name: string, items?: string[]) =>
-    items?.length ? { name, text: items.map((item) => `- ${item}`).join("\n") } : undefined;
-  const lists = present([list("What blocks it", reply.reasons), list("What you need to decide", reply.decisions)]);
-  const isRead = lists.length > 0 || (reply.kind === "decomposition" && !!reply.steps?.length);
+  // A question is shown whole, since its options can stand anywhere in it.
+  const isRead = reply.kind === "decomposition" && !!reply.steps?.length;
   return {
     title: "Reply",
     open: true,
-    paragraphs: isRead ? present([reply.headline && { text: reply.headline }, ...lists]) : [{ text: reply.text }],
+    paragraphs: [{ text: (isRead && reply.headline) || reply.text }],
     rows: stepRows(scene, reply.steps ?? [], reply.recommended),
   };
 }

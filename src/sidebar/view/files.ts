@@ -5,6 +5,7 @@ import {
   inForce,
   isBusy,
   isFinished,
+  setAside,
   shownRevision,
   taskPaths,
   underReview,
@@ -57,7 +58,7 @@ function draftRow({ task, disk }: Scene, revision: Revision, path: string): Row 
   const listed = listedPaths(revision);
   const planned = fileChangeOf(revision, path);
   const checked = revision.files.includes(path);
-  const isNew = checked && disk.get(path) === null ? "new file" : undefined;
+  const isNew = checked && disk.files.get(path) === null ? "new file" : undefined;
   return {
     label: path,
     literal: true,
@@ -82,25 +83,28 @@ function fileRow(scene: Scene, path: string): Row {
   const { task, disk } = scene;
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
-  const [icon, tone, words] = looks[status];
+  const isGone = disk.gone.includes(path);
+  const [icon, tone, words] = looks[isGone ? "changed" : status];
   const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
   const planned = fileChangeOf(shownRevision(task), path);
   const lost = file.undone && file.undone.from !== null;
-  const deleted = file.writes.length > 0 && disk.get(path) === null && "deleted";
-  const drifted = status === "kept" && disk.get(path) !== file.kept;
+  const deleted = file.writes.length > 0 && disk.files.get(path) === null && "deleted";
+  const drifted = status === "kept" && disk.files.get(path) !== file.kept;
   return {
     label: path,
     literal: true,
     icon,
     tone,
     status: drifted
-      ? "kept, edited since"
+      ? isGone
+        ? "the change is gone"
+        : "kept, edited since"
       : file.undone && status === "todo"
         ? "undone"
         : deleted || (status === "todo" && planned?.action === "delete" ? "to delete" : words),
     note: (!isDone(task, path) && planned?.change) || undefined,
-    open: disk.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
+    open: disk.files.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),
       writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
@@ -108,6 +112,17 @@ function fileRow(scene: Scene, path: string): Row {
       atRest && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
     ]),
   };
+}
+
+/** The ways back to a proposal that was set aside. */
+export function earlierProposal({ task }: Scene, path: string): Action[] {
+  const step = setAside(task, path);
+  if (!step) return [];
+  const what = step.proposal?.edited ? "your edited proposal" : "the earlier proposal";
+  return [
+    action(`Reuse ${what}`, { type: "reuse", path }),
+    action(`Show ${what}`, { type: "showProposal", step: step.id }),
+  ];
 }
 
 export const writeAgain = (scene: Scene, path: string): Action =>
@@ -152,13 +167,16 @@ export function problemsSection({ live: { problems } }: Scene): Section | undefi
   };
 }
 
-export function outsideSection({ task, live }: Scene): Section | undefined {
-  const accepted = task.acceptance?.outside.map((path) => ({ path, change: undefined }));
-  const changes = accepted ?? live.outside;
+export const undismissed = ({ task, live }: Scene) =>
+  live.outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark);
+
+export function outsideSection(scene: Scene): Section | undefined {
+  const accepted = scene.task.acceptance?.outside.map((path) => ({ path, change: undefined }));
+  const changes = accepted ?? undismissed(scene);
   if (!changes.length) return undefined;
-  const inStep = task.authorization || underReview(task) !== undefined;
+  const marks = Object.fromEntries(undismissed(scene).map(({ path, mark }) => [path, mark]));
   return {
-    title: inStep ? "Changed outside this step" : "Changed outside the contract",
+    title: "Changed outside the contract",
     badge: `${changes.length}`,
     open: true,
     rows: changes.slice(0, 100).map(({ path, change }) => ({
@@ -169,6 +187,22 @@ export function outsideSection({ task, live }: Scene): Section | undefined {
       status: change,
       open: { type: "showOutside", path },
     })),
-    note: `${changes.length > 100 ? "The first 100 are shown. " : ""}This task did not write these, and will not undo or commit them.`,
+    note: `${changes.length > 100 ? "The first 100 are shown. " : ""}These changes are not this task's writes.`,
+    actions: accepted ? [] : [action("Dismiss", { type: "dismissOutside", marks }, "check")],
+  };
+}
+
+/** Where the commit is not what was accepted. */
+export function commitSection({ task: { commit } }: Scene): Section | undefined {
+  const kinds = new Map<string, string>(commit?.changed?.map((path) => [path, "changed since you accepted"]));
+  for (const { path, kind } of commit?.differences ?? []) kinds.set(path, kind);
+  if (!kinds.size) return undefined;
+  return {
+    title: "The commit differs from the task",
+    badge: `${kinds.size}`,
+    open: true,
+    rows: [...kinds]
+      .slice(0, 100)
+      .map(([label, status]) => ({ label, literal: true, icon: "warning", tone: "warning", status })),
   };
 }

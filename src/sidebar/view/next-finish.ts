@@ -1,9 +1,9 @@
 import { checksOf, isCurrent, shortfalls } from "../../task/progress.ts";
-import { commitMessage } from "../../task/record.ts";
-import { fileState, inForce, writtenPaths } from "../../task/state.ts";
+import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
+import { committedPaths, fileState, inForce, writtenPaths } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
-import { report } from "./checks.ts";
-import { unsavedWarning } from "./next-write.ts";
+import { report, whyStale } from "./checks.ts";
+import { outsideWarning, unsavedWarning } from "./next-write.ts";
 import {
   action,
   asking,
@@ -20,7 +20,7 @@ import {
 
 /** From the last kept file to acceptance. */
 export function checksCard(scene: Scene): Card {
-  const { task, disk, live, model } = scene;
+  const { task, disk, model } = scene;
   const route = routeOf(scene);
   const checks = checksOf(task, disk);
   const commands = checks.flatMap((check) => check.command ?? []);
@@ -35,8 +35,7 @@ export function checksCard(scene: Scene): Card {
       )
     : action("Accept", { type: "accept" });
   const change = replyBox(scene, "Ask for a change", "What should change in the task?");
-  const outside = live.outside.length > 0 && `${count(live.outside.length, "file")} changed outside the contract.`;
-  const warnings = present([outside, unsavedWarning(scene)]);
+  const warnings = present([outsideWarning(scene), unsavedWarning(scene)]);
 
   const failed = checks.find((check) => check.status === "failed");
   if (failed) {
@@ -54,8 +53,16 @@ export function checksCard(scene: Scene): Card {
   const waiting = checks.filter((check) => check.status !== "passed");
   const [first] = waiting;
   if (waiting.some((check) => check.command !== undefined) && inForce(task)?.checkMode !== "CI") {
-    const title = waiting.some((check) => check.status === "stale") ? "The evidence is stale" : "Ready for the checks";
-    return { title, code: script(commands), warnings, primary: run, actions: [validate, accept, change] };
+    const stale = waiting.find((check) => check.status === "stale")?.evidence;
+    const title = stale ? "The evidence is stale" : "Ready for the checks";
+    return {
+      title,
+      body: stale && `${whyStale(scene, stale)}.`,
+      code: script(commands),
+      warnings,
+      primary: run,
+      actions: [validate, accept, change],
+    };
   }
   if (first) {
     const index = checks.indexOf(first);
@@ -67,7 +74,7 @@ export function checksCard(scene: Scene): Card {
       actions: [{ ...report(index, false), icon: undefined }, validate, accept],
     };
   }
-  const reviewed = task.review && isCurrent(task, disk, task.review.hashes);
+  const reviewed = task.review && isCurrent(task, disk, task.review);
   const diff = writtenPaths(task).length > 0 && command("Whole diff", "showTaskDiff");
   const passed = checks.length ? "The checks passed on the current files." : "There are no checks to run.";
   if (!reviewed && (model || route === "manual")) {
@@ -85,31 +92,44 @@ export function checksCard(scene: Scene): Card {
   };
 }
 
-export function finishedCard({ task, disk }: Scene): Card {
+export function finishedCard({ task, disk, live }: Scene): Card {
   const { acceptance, commit, backlog } = task;
-  const paths = writtenPaths(task);
+  const paths = committedPaths(task);
+  const byHand = live.byHand ?? [];
   const record = command("Copy record", "copyRecord");
   const fresh = command("New task", "new");
-  if (!acceptance || commit || !paths.length) {
-    const title = commit ? `Committed as ${commit.slice(0, 8)}` : acceptance ? "Accepted" : "Abandoned";
+  if (!acceptance || commit || !(paths.length || byHand.length)) {
+    const title = commit ? `Committed as ${commit.sha.slice(0, 8)}` : acceptance ? "Accepted" : "Abandoned";
     const more = backlog?.steps.length ? "Steps of the larger request remain, above." : undefined;
-    return { title, body: acceptance ? more : "Files are left as they are.", primary: fresh, actions: [record] };
+    const differs = commit?.differences?.length || commit?.changed?.length;
+    return {
+      title,
+      body: acceptance ? more : "Files are left as they are.",
+      warnings: differs ? ["The commit differs from what you accepted. The differences are listed above."] : [],
+      primary: fresh,
+      actions: present([record, !acceptance && action("Edit the request", { type: "editRequest" })]),
+    };
   }
+  const earlier = paths.filter((path) => fileState(task, path).uncommitted);
+  const changed = changedSinceAcceptance(task, disk);
+  const left = byHand.filter((path) => !paths.includes(path));
+  const offer = (path: string) => {
+    const included = left.includes(path);
+    return action(`${included ? "Include" : "Leave out"} ${literal(path)}`, { type: "include", path, included });
+  };
   return {
     title: "Accepted",
-    body: `A commit takes only ${named(paths)}.`,
-    warnings: paths.flatMap((path) =>
-      present([
-        fileState(task, path).uncommitted &&
-          `${path} held uncommitted work before this task. It would be committed too.`,
-        acceptance.hashes[path] !== disk.get(path) && `${path} has changed since you accepted it.`,
-      ]),
-    ),
+    body: `A commit takes ${paths.length ? `only ${named(paths)}` : "no file yet"}.`,
+    warnings: present([
+      earlier.length > 0 && `Uncommitted work from before this task would be committed too: ${named(earlier)}.`,
+      changed.length > 0 && `Changed since you accepted: ${named(changed)}.`,
+      left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`,
+    ]),
     primary: asking(
       "Commit",
       { type: "commit" },
       { field: "message", label: "Commit message", value: commitMessage(task) },
     ),
-    actions: [record, fresh],
+    actions: [...byHand.map(offer), record, fresh],
   };
 }

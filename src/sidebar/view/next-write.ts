@@ -1,8 +1,8 @@
 import type { Proposal } from "../../task/events.ts";
 import { checksOf, fileStatus } from "../../task/progress.ts";
-import { fileState, inForce, nextFile } from "../../task/state.ts";
+import { type Authorization, fileState, inForce, nextFile, originOf } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
-import { writeAgain } from "./files.ts";
+import { earlierProposal, undismissed, writeAgain } from "./files.ts";
 import { action, asking, count, literal, named, present, replyBox, routeOf, type Scene, script } from "./scene.ts";
 
 export const writeLabel = (scene: Scene, path: string) =>
@@ -12,6 +12,11 @@ export function unsavedWarning({ unsaved }: Pick<Scene, "unsaved">): string | un
   return unsaved.length
     ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.`
     : undefined;
+}
+
+export function outsideWarning(scene: Scene): string | false {
+  const { length } = undismissed(scene);
+  return length > 0 && `${count(length, "file")} changed outside the contract.`;
 }
 
 export function writeCard(scene: Scene, path: string): Card {
@@ -45,6 +50,7 @@ export function writeCard(scene: Scene, path: string): Card {
       route,
     }),
     actions: present([
+      ...earlierProposal(scene, path),
       skip,
       other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
       change,
@@ -52,17 +58,33 @@ export function writeCard(scene: Scene, path: string): Card {
   };
 }
 
-export function proposalCard(path: string, { summary, added, removed, warnings, edited }: Proposal): Card {
+export function goneCard(scene: Scene, path: string): Card {
+  const isAllGone = scene.disk.files.get(path) === originOf(scene.task, path)?.before;
+  return {
+    title: `The change to ${literal(path)} is gone`,
+    body: "The file no longer holds what you kept, as after a checkout or a stash. If that comes back, the task goes on by itself.",
+    primary: action("Propose it again", { type: "reuse", path }),
+    actions: [
+      { ...writeAgain(scene, path), icon: undefined },
+      action(isAllGone ? "Skip" : "Keep it as it is", { type: "skip", path }),
+    ],
+  };
+}
+
+export function proposalCard(
+  { path, step }: Authorization,
+  { summary, added, removed, warnings, edited }: Proposal,
+): Card {
   const size = `${count(added, "line")} added, ${removed} removed${edited ? ", with your edits" : ""}.`;
   return {
     title: `Proposal for ${literal(path)}`,
     body: present([summary, `${size} Nothing is written yet.`]).join("\n"),
     warnings,
-    primary: action("Apply", { type: "apply" }),
+    primary: action("Apply", { type: "apply", step }),
     actions: [
       asking(
         "Reject",
-        { type: "reject", reason: "" },
+        { type: "reject", reason: "", step },
         { field: "reason", label: "Why? The next attempt is told. (optional)", optional: true },
       ),
       action("Show the diff", { type: "showFile", path }),
@@ -84,21 +106,25 @@ export function reviewCard(scene: Scene, path: string): Card {
       : thenCheck
         ? action(`Keep and run ${count(commands.length, "check")}`, { type: "runChecks", keep: true })
         : undefined;
-  const primary = (inForce(task) && onward) || keep;
+  const again = inForce(task)?.files.includes(path) ? { ...writeAgain(scene, path), icon: undefined } : undefined;
+  // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
+  const isForeign = fileState(task, path).writes.at(-1)?.by === "outside";
+  const primary = (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
   return {
-    title: `${changed ? "Changed" : disk.get(path) === null ? "Deleted" : "Written"}: ${literal(path)}`,
+    title: `${changed ? "Changed" : disk.files.get(path) === null ? "Deleted" : "Written"}: ${literal(path)}`,
     body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${primary.send.type === "runChecks" ? " The checks come next:" : ""}`,
     code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
-      live.outside.length > 0 && `${count(live.outside.length, "other file")} changed during this step.`,
+      outsideWarning(scene),
       unsavedWarning(scene),
     ]),
     primary,
     actions: present([
+      ...(again && isForeign ? earlierProposal(scene, path) : []),
       primary !== keep && keep,
       action("Undo", { type: "undo", path }),
-      inForce(task)?.files.includes(path) && { ...writeAgain(scene, path), icon: undefined },
+      !isForeign && again,
       action("Show the diff", { type: "showFile", path }),
     ]),
   };

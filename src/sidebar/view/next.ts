@@ -1,4 +1,5 @@
 import type { Reply } from "../../task/events.ts";
+import { EMPTY } from "../../task/settle.ts";
 import {
   inForce,
   isFinished,
@@ -11,7 +12,7 @@ import {
 } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
-import { proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
+import { goneCard, proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
 import { action, asking, command, count, literal, named, present, replyBox, routeOf, type Scene } from "./scene.ts";
 
 const stop = action("Stop", { type: "stop" }, "debug-stop");
@@ -33,7 +34,11 @@ export function nextCard(scene: Scene): Card {
       body: "The model asks for this. It acts outside the file list, and cannot be undone here.",
       code: live.call.input,
       primary: action("Allow once", { type: "answerCall", allowed: true }),
-      actions: [action("Deny", { type: "answerCall", allowed: false }), stop],
+      actions: present([
+        action("Deny", { type: "answerCall", allowed: false }),
+        live.call.input.length > 200 && action("Read all of it", { type: "showCall" }),
+        stop,
+      ]),
     };
   }
   if (live.undo) {
@@ -50,17 +55,31 @@ export function nextCard(scene: Scene): Card {
   if (live.committing) return { title: "Committing", busy: true, actions: [stop] };
   if (isFinished(task)) return finishedCard(scene);
   if (task.runningCheck !== undefined) return { title: "Running the checks", busy: true, actions: [stop] };
-  if (step?.route === "manual") return manualCard(step);
-  if (step) return { title: doing(step), busy: true, warnings: present([live.stream?.retry]), actions: [stop] };
+  if (step?.route === "manual") return manualCard(scene, step);
+  if (step)
+    return {
+      title: doing(step),
+      busy: true,
+      since: Date.parse(step.at),
+      warnings: present([live.stream?.retry]),
+      actions: [stop],
+    };
   if (task.reply) return replyCard(scene, task.reply);
-  if (task.authorization?.proposal) return proposalCard(task.authorization.path, task.authorization.proposal);
+  if (task.authorization?.proposal) return proposalCard(task.authorization, task.authorization.proposal);
   if (reviewed !== undefined) return reviewCard(scene, reviewed);
   const last = task.steps.at(-1);
   const needsModel = last?.fault?.kind === "settings" && !scene.model;
   const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
   if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(scene);
   const path = nextFile(task);
-  const card = !inForce(task) ? approvalCard(scene) : path === undefined ? checksCard(scene) : writeCard(scene, path);
+  const [gone] = scene.disk.gone;
+  const card = !inForce(task)
+    ? approvalCard(scene)
+    : gone !== undefined
+      ? goneCard(scene, gone)
+      : path === undefined
+        ? checksCard(scene)
+        : writeCard(scene, path);
   const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && task.notice;
   return unanswered
     ? { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] }
@@ -70,13 +89,23 @@ export function nextCard(scene: Scene): Card {
 const doing = ({ kind, path = "" }: Step) =>
   ({ INSPECT: "Inspecting, read-only", WRITE: `Drafting ${literal(path)}`, VALIDATE: "Validating, read-only" })[kind];
 
-function manualCard({ kind, path = "", prompt }: Step): Card {
+function manualCard({ task, disk }: Scene, { kind, path = "", prompt }: Step): Card {
   const again = action("Copy again", { type: "copyNextStep" }, "copy");
   if (!prompt) return { title: `Preparing ${kind}`, busy: true, actions: [stop, again] };
   const warnings = ["On this route changes to files are detected. They cannot be prevented."];
   if (kind !== "WRITE") {
     const body = "Paste it into a new Cline task, then bring the reply back here.";
     return { title: `${kind} is on the clipboard`, body, warnings, primary: paste, actions: [again, stop] };
+  }
+  if (disk.files.get(path) === EMPTY && task.authorization?.origin.before !== EMPTY) {
+    const body =
+      "Cline makes a new file before it asks you. Approve its write there. If it is meant to stay empty, go on to its review.";
+    return {
+      title: `${literal(path)} is empty so far`,
+      body,
+      warnings,
+      actions: [action("Review it as it is", { type: "look" })],
+    };
   }
   return {
     title: `WRITE ${literal(path)} is on the clipboard`,
@@ -174,7 +203,13 @@ function approvalCard(scene: Scene): Card {
     actions: present([
       path !== undefined && { ...approve, label: "Approve only" },
       replyBox(scene, "Correct", "What should change in the contract?"),
-      action("Reject", { type: "rejectContract" }),
+      amending && shownRevision(task)?.by === "model"
+        ? asking(
+            "Reject",
+            { type: "rejectContract" },
+            { field: "reason", label: "Why? The model is told. (optional)", optional: true },
+          )
+        : action("Reject", { type: "rejectContract" }),
     ]),
   };
 }

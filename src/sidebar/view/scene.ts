@@ -11,6 +11,10 @@ export interface Scene {
   model?: string;
   /** Files of the target with unsaved changes. */
   unsaved: string[];
+  /** The target's name, where several folders are open. */
+  folder?: string;
+  /** The settings let the model ask to run checks. */
+  mayRunCommands?: boolean;
 }
 
 /** Steps go on by hand once the developer has taken that route, or while there is no model. */

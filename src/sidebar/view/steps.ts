@@ -1,5 +1,5 @@
+import { describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
-import { describeUsage } from "../../task/record.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, count, present, type Scene } from "./scene.ts";
@@ -40,12 +40,15 @@ function stepRow({
   usage,
   prompt,
   text,
+  proposal,
+  calls = [],
 }: Step): Row {
   const facts = [
     route === "manual" ? "Copied for Cline's own extension" : `Session ${session}`,
     withoutTools ? `${model}, without tools` : model,
     usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
     rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
+    ...calls.map(({ name, outcome }) => `MCP call ${name}, ${outcome}`),
     fault?.message,
   ];
   return {
@@ -55,6 +58,10 @@ function stepRow({
     status: end ?? "pending",
     note: present(facts).join("\n"),
     output: kind === "INSPECT" ? undefined : text?.slice(0, 4000),
-    actions: prompt ? [action("Show what was sent", { type: "showSent", step: id })] : [],
+    actions: present([
+      prompt && action("Show what was sent", { type: "showSent", step: id }),
+      proposal &&
+        action(`Show the proposal${proposal.edited ? ", with your edits" : ""}`, { type: "showProposal", step: id }),
+    ]),
   };
 }

@@ -5,7 +5,7 @@ import { pendingStep, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { checksSection, reviewSection } from "./checks.ts";
 import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
-import { filesSection, outsideSection, problemsSection } from "./files.ts";
+import { commitSection, filesSection, outsideSection, problemsSection } from "./files.ts";
 import { nextCard } from "./next.ts";
 import { action, command, present, type Scene } from "./scene.ts";
 import { stepsSection, streamSection } from "./steps.ts";
@@ -33,6 +33,7 @@ export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskV
     badges: present<{ text: string; tone: Tone }>([
       { text: state.replace("_", " "), tone: state === "BLOCKED" ? "warning" : "plain" },
       outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
+      scene.folder && { text: `in ${scene.folder}`, tone: "plain" },
     ]),
     links: [
       action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
@@ -41,8 +42,9 @@ export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskV
     sections: present([
       replySection(scene),
       amendmentSection(scene),
-      contractSection(scene),
+      commitSection(scene),
       filesSection(scene),
+      contractSection(scene),
       problemsSection(scene),
       outsideSection(scene),
       checksSection(scene),
@@ -55,17 +57,18 @@ export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskV
   };
 }
 
-const remedies: Record<Remedy, Action> = {
-  save: action("Save all", { type: "saveAll" }),
-  openFolder: action("Open a folder", { type: "openFolder" }),
-  takeOver: action("Take over here", { type: "takeOver" }),
+const remedies: Record<Remedy, Action[]> = {
+  reason: [],
+  save: [action("Save all", { type: "saveAll" })],
+  openFolder: [action("Open a folder", { type: "openFolder" })],
+  takeOver: [action("Take over here", { type: "takeOver" })],
 };
 
 export function noticeView(notice: { text: string; remedy?: Remedy } | undefined, task?: Task): ViewNotice | undefined {
   if (!notice) return undefined;
   const fault = task?.steps.at(-1)?.fault;
   const isFault = fault !== undefined && notice.text.startsWith(fault.message);
-  return { text: notice.text, actions: notice.remedy ? [remedies[notice.remedy]] : isFault ? cures(fault) : [] };
+  return { text: notice.text, actions: notice.remedy ? remedies[notice.remedy] : isFault ? cures(fault) : [] };
 }
 
 function cures({ kind, message }: Fault): Action[] {

@@ -25,9 +25,10 @@ describe("task: the bookmark that a closing window leaves", () => {
     ];
     for (const stage of stages) {
       await stage();
-      const { id, summary, finished } = await leftBy(w);
+      const { id, summary, finished } = (await leftBy(w)) ?? {};
       w = await w.another();
-      assert.deepEqual([id, summary, finished], [w.task.id, w.summary, w.summary.state === "ACCEPTED"]);
+      if (w.summary.state === "VERIFIED") assert.equal(id, undefined, "any file may change under a result");
+      else assert.deepEqual([id, summary, finished], [w.task.id, w.summary, w.summary.state === "ACCEPTED"]);
     }
   });
 
@@ -59,7 +60,7 @@ describe("task: the bookmark that a closing window leaves", () => {
   async function hanging(w) {
     rig.model.script({ hang: true });
     await w.begin("authorize", { route: "session" });
-    await until(() => w.task.steps.at(-1).prompt && w.task.surveys);
+    await until(() => w.task.steps.at(-1).prompt && w.task.survey);
   }
   for (const [name, prepare] of [
     ["during a session", hanging],

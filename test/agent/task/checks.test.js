@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setImmediate } from "node:timers/promises";
-import { recordMarkdown } from "../../../src/task/record.ts";
+import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { until, withEnvironment } from "../../support/agent.js";
 import { call, tree, useRig } from "../../support/task-rig.js";
 
@@ -66,6 +66,7 @@ describe("task: checks and evidence", () => {
 
   it("stops a check with its process and those after it, even from a stale view", async () => {
     const w = await implemented(["`exit 0`", "`node slow.cjs`", "`node mark.cjs ran`"]);
+    await w.save({ ".gitignore": "pid\n" });
     await w.begin("runChecks");
     const { seen } = w.controller;
     await until(() => w.read("pid"));

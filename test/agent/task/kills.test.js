@@ -74,7 +74,7 @@ describe("task: real kills", () => {
     await host.kill();
     const w = await first.another();
     assert.deepEqual([w.checks, w.summary.outcome], [["pending"], "READY FOR CHECK"]);
-    assert.match(w.summary.notice, /cut short/);
+    assert.match(w.summary.notice, /gave no result/);
   });
 
   for (const [type, from, to] of [

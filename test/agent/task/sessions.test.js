@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createAgent } from "../../../src/agent/client.ts";
 import { limits } from "../../../src/limits.ts";
+import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { until, workerPath } from "../../support/agent.js";
 import { startHttpServer } from "../../support/mcp-server.js";
 import { call, contract, proposal, useRig } from "../../support/task-rig.js";
@@ -96,6 +97,10 @@ describe("task: sessions, faults and limits", () => {
       assert.ok(await w.controller.dispatch({ type: "answerCall", allowed: false }, seen));
       await w.act("answerCall", { allowed: true });
       assert.deepEqual([server.notes, w.statuses], [["two"], ["proposed"]]);
+      assert.match(
+        recordMarkdown(w.task, w.controller.open.disk),
+        /list_notes`, made.*save_note`, declined: `{"text":"one"}`.*save_note`, made/s,
+      );
 
       await w.act("apply");
       await w.act("keep");
@@ -121,7 +126,7 @@ describe("task: sessions, faults and limits", () => {
     const paths = (count) => Array.from({ length: count }, (_, i) => `src/${i}.txt`);
     const tooMany = contract({ modify: paths(limits.filesPerContract + 1) });
     await w.refuses(/at most 1 MB/, "new", { request: "x".repeat(limits.envelopeBytes + 1) });
-    await w.refuses(/at most 2 MB/, "importContract", { text: contract() + "x".repeat(limits.replyBytes) });
+    await w.refuses(/at most 512 KB/, "importContract", { text: contract() + "x".repeat(limits.contractBytes) });
     await w.refuses(/201 files, and the limit is 200/, "importContract", { text: tooMany });
     assert.deepEqual([w.summary, rig.model.requests], [undefined, []]);
     rig.model.script(tooMany);

@@ -92,7 +92,11 @@ describe("a decomposition", () => {
     rig.model.script(contract(), contract());
     await window.act("pickStep", { index: 0, route: "session" });
     assert.match(window.task.request, /^Lay out\n[\s\S]*Show it[\s\S]*Due dates/);
-    assert.deepEqual(window.task.backlog, { request: "Due dates", steps: ["Colour", "Store it", "Export it"] });
+    assert.deepEqual(window.task.backlog, {
+      request: "Due dates",
+      decided: [],
+      steps: ["Colour", "Store it", "Export it"],
+    });
 
     await window.act("abandon");
     window = await window.restart();

@@ -1,14 +1,22 @@
 import assert from "node:assert/strict";
 import MarkdownIt from "markdown-it";
+import { keep as decideKeep } from "../../../src/task/decide.ts";
 import { evolve } from "../../../src/task/evolve.ts";
+import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { outcomeOf, stateOf } from "../../../src/task/progress.ts";
-import { commitMessage, recordMarkdown } from "../../../src/task/record.ts";
+import { commitMessage } from "../../../src/task/record.ts";
 import { settle } from "../../../src/task/settle.ts";
 import { emptyTask } from "../../../src/task/state.ts";
 
 const replay = (...events) =>
   events.flat().reduce((task, event) => evolve(task, event, "now"), emptyTask("id", "/p", "then"));
-const disk = new Map([["f", "new"]]);
+const holding = (hash, rest) => ({
+  files: new Map([["f", hash]]),
+  gone: [],
+  drift: { same: [], other: ["g"] },
+  ...rest,
+});
+const disk = holding("new");
 
 const drafted = ({ text = "", fields = [], ...terms } = {}) => ({
   type: "drafted",
@@ -27,6 +35,8 @@ const result = (check, passed, rest) => ({
   type: "checkEnded",
   evidence: { check, passed, hashes: { f: "new" }, ...rest },
 });
+const rerun = { type: "checkStarted", check: "one" };
+const accepted = { type: "accepted", outcome: "PASS", hashes: { f: "new" }, outside: [] };
 const passed = [result("one", true), result("two", true)];
 
 describe("task: states and outcomes", () => {
@@ -58,6 +68,31 @@ describe("task: states and outcomes", () => {
       "VERIFICATION_PENDING",
       "READY FOR CHECK",
     ],
+    [
+      "a pass for another project",
+      [kept, passed, result("one", true, { survey: "other" })],
+      "VERIFICATION_PENDING",
+      "READY FOR CHECK",
+    ],
+    [
+      "a pass for an unknown project",
+      [kept, passed, result("one", true, { survey: "" })],
+      "VERIFICATION_PENDING",
+      "READY FOR CHECK",
+    ],
+    ["a pass for this project", [kept, passed, result("one", true, { survey: "same" })], "VERIFIED", "PASS"],
+    ["a failure that runs again", [kept, result("one", false), rerun], "VERIFICATION_PENDING", "FAIL"],
+    [
+      "a failure whose next run was stopped",
+      [kept, result("one", false), rerun, { type: "checkEnded" }],
+      "VERIFICATION_PENDING",
+      "FAIL",
+    ],
+    [
+      "an undo after acceptance",
+      [kept, passed, accepted, { type: "undone", undo: { path: "f", writes: 1 } }],
+      "APPROVED",
+    ],
     ["every pass", [kept, passed], "VERIFIED", "PASS"],
     ["a skipped file", [approved, { type: "skipped", path: "f" }, passed], "VERIFIED", "PARTIAL"],
     ["an amendment", [kept, passed, drafted()], "PROPOSED"],
@@ -70,9 +105,14 @@ describe("task: states and outcomes", () => {
     });
   }
 
+  it("decides nothing about a file that cannot be read", () => {
+    assert.deepEqual(settle(replay(approved, proposed), holding("unreadable")), []);
+    assert.throws(() => decideKeep(replay(approved, written), holding("unreadable")), /cannot be read/);
+  });
+
   it("does not claim that nothing was written when a formatter follows Apply at once", () => {
     const events = [...approved, ...proposed, { type: "applying" }];
-    const { notice } = replay(events, settle(replay(events), new Map([["f", "formatted"]])));
+    const { notice } = replay(events, settle(replay(events), holding("formatted")));
     assert.match(notice, /just as the proposal was applied/);
   });
 });
@@ -84,7 +124,7 @@ describe("task: the record", () => {
     const fields = [{ name: "Task ID", value: goal }];
     const task = replay(drafted({ text, fields, goal, checks: [{ manual: text }] }), approval, written, keep, [
       result(text, true, { output: text, note: text }),
-      { type: "reviewed", review: { text } },
+      { type: "reviewed", review: { text, hashes: {} } },
       { type: "accepted", outcome: "PASS", reason: text, hashes: { f: "new" }, outside: [text] },
     ]);
     const html = new MarkdownIt({ html: true, linkify: true }).render(recordMarkdown(task, disk));

@@ -86,6 +86,32 @@ describe("the files of an adopt report", () => {
       "New files:\n- project-rules.md\n- task-naming.md\n\nAdditive updates:\n- AGENTS.md\n\nNot needed:\n- backlog.md",
     ),
   };
+  const remarks = ["Action: new file", "Reason: nothing records it", "Evidence: `package.json`, src/index.js"];
+  const titles = {
+    bare: (path) => path,
+    spans: (path) => `\`${path}\``,
+    bullets: (path) => `- ${path}`,
+    numbers: (path, at) => `${at + 1}. **${path}**`,
+    headings: (path) => `### ${path}`,
+    labels: (path) => `File: ${path}`,
+  };
+  const bodies = {
+    lines: remarks.map((remark) => `   ${remark}`),
+    "flush lines": remarks,
+    "bold items": remarks.map((remark) => `   - **${remark.replace(":", ":**")}`),
+    "a list of evidence": [...remarks.slice(0, 2), "Evidence:", "- `package.json`", "- src/index.js"].map(
+      (line) => `   ${line}`,
+    ),
+  };
+  for (const [title, titleOf] of Object.entries(titles)) {
+    for (const [body, lines] of Object.entries(bodies)) {
+      for (const gap of ["\n", "\n\n"]) {
+        forms[`as ${title} with remarks as ${body}, ${gap.length > 1 ? "spaced" : "tight"}`] = withSection(
+          expected.map((path, at) => [titleOf(path, at), ...lines].join("\n")).join(gap),
+        );
+      }
+    }
+  }
   for (const [form, text] of Object.entries(forms)) {
     it(`are its candidates, in full, ${form}`, () => assert.deepEqual(parseReply(text, "adopt").paths, expected));
   }

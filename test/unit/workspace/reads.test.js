@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { applyEdits } from "../../../src/workspace/edits.ts";
 import { listFiles, readTools } from "../../../src/workspace/reads.ts";
 import { projectRules } from "../../../src/workspace/rules.ts";
+import { search } from "../../../src/workspace/search.ts";
+import { visibilityOf } from "../../../src/workspace/visibility.ts";
 import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
@@ -216,6 +218,23 @@ describe("the read tools", () => {
     const all = await call(target, "read_files", { files: ["wide", "long", "long"] });
     assert.ok(all.length < 100_000);
     assert.match(all, /too long and is cut.*another call/s);
+  });
+
+  it("says that a search stopped, and not that nothing matches", async () => {
+    const target = makeTarget(makeProject({ f: `${"a".repeat(5000)}!b\n` }));
+    assert.match(
+      await call(target, "search_codebase", { queries: ["^(?=a)(a+)+b"] }),
+      /^.*\n\[The search stopped in some files/,
+    );
+    const late = await search(
+      await visibilityOf(target),
+      "a",
+      "",
+      10,
+      new AbortController().signal,
+      AbortSignal.abort(),
+    );
+    assert.match(late, /^\[The search stopped at its time limit/);
   });
 
   it("searches by regex, by plain code and under a path", async () => {

@@ -1,0 +1,131 @@
+import type { Evidence, Hash } from "./events.ts";
+import type { totalUsage } from "./progress.ts";
+import { recordOf } from "./record.ts";
+import type { Disk, Task } from "./state.ts";
+
+type TaskRecord = ReturnType<typeof recordOf>;
+type Part = string | false | undefined;
+
+/** The record, for a pull request. Every text from a person, a model or a program is inside a code span or a fence. */
+export function recordMarkdown(task: Task, disk: Disk): string {
+  const record = recordOf(task, disk);
+  const { acceptance, review, steps } = record;
+  const calls = steps.flatMap((step) => step.calls ?? []);
+  const parts: Part[] = [
+    `## Task Contract: ${code(record.taskId ?? record.title)}`,
+    list(summary(record)),
+    ...record.revisions.flatMap((revision, i) => [
+      `### ${i ? `Amendment ${i}` : "Contract"}, ${revision.approvedAt ? `approved ${revision.approvedAt}` : "not approved"}`,
+      fence(revision.text),
+      `Files: ${names(revision.files) || "none"}`,
+    ]),
+    ...section(
+      "Rejected amendments",
+      record.rejectedAmendments.map(
+        ({ amendment, files, reason }) =>
+          `${amendment ? code(amendment.slice(0, 300)) : names(files)}${reason ? `, with the reason ${code(reason)}` : ""}`,
+      ),
+    ),
+    ...section(
+      "Writes (SHA-256)",
+      record.writes.map((w) => `${code(w.path)}: ${shown(w.before)} → ${shown(w.after)} (${w.by}, ${w.at})`),
+    ),
+    ...steps.flatMap(({ path = "", proposal }) =>
+      proposal?.fate === "applied" && proposal.handEdits
+        ? [`Hand edits to the proposal for ${code(path)}:`, fence(proposal.handEdits)]
+        : [],
+    ),
+    ...section(
+      "Final files (SHA-256)",
+      record.files.map(
+        ({ path, status, hash = null, gone, editedAfterWrite }) =>
+          `${code(path)}: ${status}${gone ? ", but the change is gone" : editedAfterWrite ? ", edited after the write" : ""}, ${shown(hash)}`,
+      ),
+    ),
+    "### Checks",
+    ...checks(record),
+    ...section(
+      "MCP calls",
+      calls.map(({ name, input, outcome }) => `${code(name)}, ${outcome}: ${code(input)}`),
+    ),
+    review &&
+      `### The model's review (an opinion, not evidence${review.stale ? "; stale, since files changed after it" : ""})\n\n${fence(review.text)}`,
+    ...section("Changed outside the contract", acceptance?.changedOutside.map(code) ?? []),
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+function summary(record: TaskRecord): Part[] {
+  const { acceptance, commit, changedSinceAcceptance: changed = [], commitDifferences = [] } = record;
+  const models = [...new Set(record.steps.flatMap((step) => step.model ?? []))];
+  return [
+    `Goal: ${code(record.title)}`,
+    `State: **${record.state}**${record.outcome ? `, outcome **${record.outcome}**` : ""}`,
+    ...record.overturned.map(
+      ({ acceptedAt, outcome, commit, at }) =>
+        `Accepted ${acceptedAt} as ${outcome}${commit ? `, committed as ${commit}` : ""}, and reopened by an Undo ${at}`,
+    ),
+    acceptance && `Accepted ${acceptance.at}${acceptance.reason ? `, with the reason ${code(acceptance.reason)}` : ""}`,
+    commit && `Commit: ${commit}${record.commitWasFound ? ", found in the repository" : ""}`,
+    changed.length > 0 &&
+      `Changed ${commit ? "between acceptance and commit" : "since acceptance"}, so not covered: ${names(changed)}`,
+    ...[...Map.groupBy(commitDifferences, ({ kind }) => kind)].map(
+      ([kind, all]) => `In the commit, ${kind}: ${names(all.map(({ path }) => path))}`,
+    ),
+    `Envelope: ${record.envelope}`,
+    models.length > 0 && `Model: ${names(models)}; ${describeUsage(record.total)}`,
+  ];
+}
+
+function checks({ checks, evidence: runs }: TaskRecord): Part[] {
+  const result = (evidence: Evidence) => describeEvidence(evidence) + (evidence.note ? `: ${code(evidence.note)}` : "");
+  const output = (evidence?: Evidence) => evidence?.output?.trim() && fence(evidence.output.slice(-1500));
+  const earlier = runs.filter((run) => !checks.some(({ evidence }) => evidence === run));
+  return [
+    checks.length === 0 && "None.",
+    ...checks.flatMap(({ text, command, status, stopped, edited, evidence }) => [
+      `${code(command ?? text)}${edited ? ` (edited from ${code(text)})` : ""}: **${status}**` +
+        (evidence ? `, ${result(evidence)}` : "") +
+        (stopped ? ". Its last run was stopped" : ""),
+      output(evidence),
+    ]),
+    earlier.length > 0 && "### Earlier runs",
+    ...earlier.flatMap((run) => [
+      `${code(run.command ?? run.check)}: ${run.passed ? "passed" : "failed"} ${run.at}, ${result(run)}`,
+      !run.passed && output(run),
+    ]),
+  ];
+}
+
+export function describeEvidence({ how, exitCode, durationMs = 0 }: Evidence): string {
+  if (how === "manual") return "checked by the developer";
+  if (how === "reported") return "reported from elsewhere";
+  const by = how === "agent" ? ", run at the model's request" : "";
+  return `exit code ${exitCode ?? "none"} after ${(durationMs / 1000).toFixed(1)} s${by}`;
+}
+
+export const describeUsage = ({ inputTokens, outputTokens, cost }: ReturnType<typeof totalUsage>) =>
+  `${inputTokens} tokens in, ${outputTokens} out${cost ? `, $${cost.toFixed(4)}` : ""}`;
+
+/** A code block that its own content cannot close. */
+export function fence(text: string): string {
+  const mark = ticks(text, 3);
+  return `${mark}\n${text}${text.endsWith("\n") ? "" : "\n"}${mark}`;
+}
+
+function code(text: string): string {
+  const mark = ticks(text, 1);
+  const pad = text.includes("`") ? " " : "";
+  return `${mark}${pad}${text.replace(/[\r\n]+/g, " ")}${pad}${mark}`;
+}
+
+const ticks = (text: string, least: number) =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+const names = (texts: string[]) => texts.map(code).join(", ");
+
+const shown = (hash: Hash) => (hash === null ? "absent" : code(hash));
+
+const list = (items: Part[]) => items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
+
+const section = (title: string, items: string[]) => (items.length ? [`### ${title}`, list(items)] : []);

@@ -1,0 +1,178 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { cp, lstat, rm } from "node:fs/promises";
+import { dirname, join, posix } from "node:path";
+import type { Difference } from "../task/events.ts";
+import { ifAbsent } from "./faults.ts";
+import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./git-process.ts";
+import { within } from "./paths.ts";
+import { gitFolderOf, workTreeOf } from "./repository.ts";
+import { blobsAt } from "./survey.ts";
+
+export interface Commit {
+  sha: string;
+  /** Where it is not simply the given files as they were on disk. */
+  differences: Difference[];
+}
+
+const UNFINISHED = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+};
+
+/**
+ * The commit is made from an index of its own, so the real one is as before until it exists. Both steps are one
+ * process, which carries on if the editor closes during a slow hook.
+ */
+const COMMIT_AND_RESET = `alias.task-contract=!f() {
+  GIT_INDEX_FILE="$TASK_CONTRACT_INDEX" git commit --quiet --cleanup=whitespace --file=-
+  status=$?
+  test $status = 0 && git reset --quiet -- "$@"
+  rm -f "$TASK_CONTRACT_INDEX"
+  return $status
+}; f`;
+
+/** Commits these files as they are on disk. Whatever else is staged or modified stays so. Ignored files are left out. */
+export async function commitFiles(
+  root: string,
+  paths: string[],
+  message: string,
+  signal: AbortSignal,
+): Promise<Commit> {
+  if (!message.trim()) throw new Error("The commit message is empty. Write one, then commit again.");
+  const { workTree, gitFolder } = await assertReady(root, paths);
+  const git = gitIn(workTree);
+  const { fromTop, fromRoot } = spelling(workTree, root);
+  const own = paths.map(fromTop);
+  const staged = await dirtyAmong(git, own);
+  if (staged.length === 0) {
+    throw new Error("There is nothing to commit: the task's files match the last commit, or git ignores them.");
+  }
+
+  const head = async () => lineOf(await git(["rev-parse", "--quiet", "--verify", "HEAD"]));
+  const [earlier, ids] = await Promise.all([head(), idsOnDisk(git, workTree, own)]);
+  const index = join(gitFolder, `task-contract-${randomUUID()}`);
+  try {
+    // A copy spares the hooks from reading every file again. Git trusts its entries by its time.
+    await cp(join(gitFolder, "index"), index, { preserveTimestamps: true }).catch(ifAbsent);
+    const apart = gitIn(workTree, undefined, { GIT_INDEX_FILE: index });
+    succeeded(await apart(["read-tree", ...(earlier ? ["--reset", earlier] : ["--empty"])]));
+    succeeded(await apart(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], staged.join("\0")));
+    const committing = gitIn(workTree, signal, { TASK_CONTRACT_INDEX: index });
+    const result = await committing(["-c", COMMIT_AND_RESET, "task-contract", ...staged.map(literal)], message);
+    const sha = await head();
+    // A stop during a post-commit hook comes too late to prevent the commit.
+    if (!sha || sha === earlier || !(result.ok || signal.aborted)) {
+      if (signal.aborted) throw new Error("The commit was stopped. Nothing was committed.");
+      const report = result.stderr || result.stdout.toString().slice(-3000).trim() || "(no output)";
+      throw new Error(
+        `Git or one of its hooks refused the commit. Mend what it reports, then commit again:\n${report}`,
+      );
+    }
+
+    const [others, blobs] = await Promise.all([othersIn(git, sha, own), blobsAt(git, sha, own)]);
+    await resetIndex(git, [...staged, ...others]);
+    const unlike = own.filter((path) => blobs.get(path)?.id !== ids.get(path));
+    const kindOf = (path: string) =>
+      staged.includes(path) ? "changed by a hook" : unlike.includes(path) ? "left out" : "not the task's";
+    return { sha, differences: [...unlike, ...others].map((path) => ({ path: fromRoot(path), kind: kindOf(path) })) };
+  } finally {
+    await rm(index, { force: true });
+  }
+}
+
+/**
+ * The last commit after `base` that touched these files, if HEAD has them all as they are on disk. `mayLag` says that
+ * it can be one of ours, which a kill has kept out of the index.
+ */
+export async function findCommit(
+  root: string,
+  paths: string[],
+  base: string | null,
+  mayLag: boolean,
+): Promise<Commit | undefined> {
+  const workTree = await workTreeOf(root);
+  if (!workTree || !paths.length) return undefined;
+  const git = await inertGitIn(workTree);
+  const { fromTop, fromRoot } = spelling(workTree, root);
+  const own = paths.map(fromTop);
+  const sha = lineOf(await git(["rev-list", "-1", base ? `${base}..HEAD` : "HEAD", "--", ...own.map(literal)]));
+  if (!sha) return undefined;
+  const [dirty, ids, blobs] = await Promise.all([
+    dirtyAmong(git, own),
+    idsOnDisk(git, workTree, own),
+    blobsAt(git, "HEAD", own),
+  ]);
+  if (dirty.some((path) => blobs.get(path)?.id !== ids.get(path))) return undefined;
+  if (mayLag && dirty.length) await resetIndex(git, dirty);
+  const differences: Difference[] = [
+    ...own.filter((path) => ids.has(path) && !blobs.has(path)).map((path) => ({ path, kind: "left out" as const })),
+    ...(await othersIn(git, sha, own)).map((path) => ({ path, kind: "not the task's" as const })),
+  ];
+  return { sha, differences: differences.map(({ path, kind }) => ({ path: fromRoot(path), kind })) };
+}
+
+function spelling(workTree: string, root: string) {
+  const prefix = within(workTree, root) ?? "";
+  return {
+    fromTop: (path: string) => posix.join(prefix, path),
+    fromRoot: (path: string) => posix.relative(`/${prefix}`, `/${path}`),
+  };
+}
+
+/** A path that has become a folder would bring in all that is under it. */
+async function dirtyAmong(git: Git, paths: string[]): Promise<string[]> {
+  const status = paths.length ? await statusOf(git, paths.map(literal)) : [];
+  return paths.filter((path) => status.some((entry) => entry.path === path));
+}
+
+/** The id that git would give each of these that is a file. */
+async function idsOnDisk(git: Git, workTree: string, paths: string[]): Promise<Map<string, string | undefined>> {
+  const stats = await Promise.all(paths.map((path) => lstat(join(workTree, path)).catch(ifAbsent)));
+  const files = paths.filter((_, index) => stats[index]?.isFile());
+  const hashed = succeeded(await git(["hash-object", "--stdin-paths"], files.map((path) => `./${path}\n`).join("")));
+  const ids = hashed.stdout.toString().split("\n");
+  return new Map(files.map((path, index) => [path, ids[index]]));
+}
+
+async function othersIn(git: Git, sha: string, own: string[]): Promise<string[]> {
+  const options = ["-r", "-z", "--root", "--name-only", "--no-commit-id", "--no-renames"];
+  return recordsOf(succeeded(await git(["diff-tree", ...options, sha]))).filter((path) => !own.includes(path));
+}
+
+async function resetIndex(git: Git, paths: string[]): Promise<void> {
+  succeeded(
+    await git(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], paths.map(literal).join("\0")),
+  );
+}
+
+async function assertReady(root: string, paths: string[]): Promise<{ workTree: string; gitFolder: string }> {
+  const git = gitIn(root);
+  const workTree = await workTreeOf(root);
+  const gitFolder = workTree && (await gitFolderOf(workTree));
+  if (!workTree || !gitFolder)
+    throw new Error('This folder is not in a git repository. Run "git init" there to commit.');
+  for (const path of paths) {
+    if ((await workTreeOf(dirname(join(root, path)))) === workTree) continue;
+    throw new Error(`${path} belongs to a submodule or a nested repository. Commit this task from Source Control.`);
+  }
+  for (const [name, operation] of Object.entries(UNFINISHED)) {
+    if (!(await lstat(join(gitFolder, name)).catch(ifAbsent))) continue;
+    throw new Error(`A git ${operation} is in progress. Finish or abort it, then commit again.`);
+  }
+  succeeded(await git(["rev-parse", "--git-dir"]));
+  if (!(await git(["var", "GIT_AUTHOR_IDENT"])).ok) {
+    throw new Error(
+      'Git does not know who you are. Set "user.name" and "user.email" with git config, then commit again.',
+    );
+  }
+  if (existsSync(join(gitFolder, "index.lock"))) {
+    throw new Error(
+      "Another git process is at work here, or has left its index.lock behind. Let it end, then commit again.",
+    );
+  }
+  return { workTree, gitFolder };
+}

@@ -1,0 +1,192 @@
+import assert from "node:assert/strict";
+import { contract, files, request } from "../support/demo.js";
+import { developer } from "../support/editor/developer.js";
+import { editor } from "../support/editor/shared.js";
+import { until } from "../support/editor/until.js";
+import { contractOn } from "../support/replies.js";
+import { git, hook, putFiles } from "../support/target.js";
+
+describe("nothing lost and nothing false, by clicks and keys", () => {
+  const me = developer();
+  const [task, format] = files;
+  const keys = () => me.window.page.keyboard;
+  const field = async (label) => (await me.window.sidebar()).getByLabel(label);
+  const focused = async () =>
+    (await me.window.sidebar()).evaluate(
+      () =>
+        document.hasFocus() && document.activeElement.ariaDisabled === "false" && document.activeElement.textContent,
+    );
+  const shot = (name) => me.window.screenshot(`trust-${name}`);
+  afterEach(async () => {
+    await me.window.execute("workbench.action.closePanel");
+    await me.reset();
+  });
+
+  /** Types at the end of the diff's right side. */
+  async function typeInDiff(text) {
+    await me.window.page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first().click();
+    await keys().press("ControlOrMeta+End");
+    await keys().insertText(text);
+  }
+  async function proposed(text = contract) {
+    await me.approve(text);
+    await me.click(`Write ${task.path}`);
+    await me.seesDiff("task.js (proposal)");
+  }
+
+  it("gives a rejected contract's request back", async () => {
+    await me.type("Request", request);
+    await me.click("Inspect and propose a contract");
+    await me.sees("Review the contract");
+    await shot("contract");
+    await me.click("Reject");
+    await until("the request", async () => (await (await field("Request")).inputValue()) === request);
+    await me.type("Request", "");
+  });
+
+  it("keeps hand edits to a proposal when its file has to be saved first", async () => {
+    await proposed();
+    await typeInDiff("// in the proposal");
+    await me.window.evaluate(async (vscode, path) => {
+      const edit = new vscode.WorkspaceEdit();
+      edit.insert(
+        vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path),
+        new vscode.Position(0, 0),
+        "// in the file\n\n",
+      );
+      await vscode.workspace.applyEdit(edit);
+    }, task.path);
+    await me.click("Apply");
+    await me.click("Save all");
+    await me.seesDiff("task.js (on disk)");
+    await shot("changed");
+    await me.click("Reuse your edited proposal");
+    await me.seesDiff("task.js (proposal)");
+    await me.click("Apply");
+    await me.when(({ files }) => files[0].status === "written");
+    assert.equal(me.read(task.path), `// in the file\n\n${task.after}// in the proposal`);
+    assert.equal(await me.window.page.locator(".notification-toast").count(), 0);
+  });
+
+  it("sends an open rejection on the shortcut, and applies only the proposal that is on screen", async () => {
+    await proposed();
+    await typeInDiff("// rejected");
+    await me.click("Reject…");
+    await (await field(/^Why\?/)).fill("Too long");
+    await keys().press("ControlOrMeta+Alt+Enter");
+    await me.click(`Write ${task.path} again`);
+    assert.equal((await me.seesDiff("task.js (proposal)")).modified, task.after);
+    assert.deepEqual([await me.tabs(), await (await field(/^Why\?/)).count()], [["task.js (proposal)"], 0]);
+    assert.match(me.model.requests[1].system, /Too long/);
+
+    await (await me.window.sidebar()).getByRole("heading", { name: "Sessions" }).click();
+    await me.click(`Show the proposal, with your edits: WRITE ${task.path}`);
+    assert.match((await me.seesDiff("task.js (earlier proposal)")).modified, /rejected$/);
+    await me.click("Apply");
+    await me.seesDiff("task.js (proposal)");
+    assert.equal(me.read(task.path), task.before);
+    await me.window.execute("notifications.clearAll");
+  });
+
+  it("shows one diff after a reload, proposed or written", async () => {
+    await proposed();
+    for (const what of ["proposal", "on disk"]) {
+      await me.window.reload();
+      await me.click("Show the diff");
+      await me.seesDiff(`task.js (${what})`);
+      assert.deepEqual(await me.tabs(), [`task.js (${what})`]);
+      await me.click(what === "proposal" ? "Apply" : "Keep");
+      if (what === "proposal") await me.seesDiff("task.js (on disk)");
+    }
+  });
+
+  it("leaves the focus on the next button after the last file, and follows the project from there to a commit", async () => {
+    await proposed(contractOn([task.path], "`git --version`"));
+    await me.click("Apply");
+    await me.click("Keep");
+    await me.sees("Ready for the checks");
+    await until("the next button to have the focus", async () => (await focused()) === "Run 1 check");
+    await keys().press("Enter");
+    await me.when(({ outcome }) => outcome === "PASS");
+    assert.equal(
+      await me.window.evaluate((vscode) => vscode.workspace.textDocuments.some(({ isDirty }) => isDirty)),
+      false,
+    );
+
+    putFiles(me.root, { "README.md": "Changed\n" });
+    await me.sees("README.md changed after this result");
+    await shot("stale");
+    git(me.root, "stash");
+    await me.sees(`The change to ${task.path} is gone`);
+    await shot("gone");
+    git(me.root, "checkout", "stash", "--", task.path);
+    await me.when(({ outcome }) => outcome === "PASS");
+
+    const badge = me.window.page.locator('.activitybar [aria-label^="Task Contract"] .badge-content:visible');
+    await badge.waitFor();
+    await me.click("Accept");
+    await badge.waitFor({ state: "hidden" });
+    hook(me.root, "pre-commit", "echo No; exit 1");
+    await me.type("Commit message", "My own words");
+    await me.click("Commit");
+    await me.sees("refused the commit");
+    assert.equal(await (await field("Commit message")).inputValue(), "My own words");
+    git(me.root, "commit", "--no-verify", "-am", "In a terminal");
+    await me.when(({ state }) => state === "COMMITTED");
+    git(me.root, "reset", "--hard", "HEAD~");
+  });
+
+  it("marks a failed check's terminal, and asks for a reason from the palette", async () => {
+    await me.approve(contractOn([format.path], "`exit 3`"));
+    me.model.script({ calls: [{ name: "propose_write", input: { content: "x\n" } }] });
+    await me.click(`Write ${format.path}`);
+    await me.click("Apply");
+    await me.click("Keep and run 1 check");
+    await me.sees("A check failed");
+    const panel = me.window.page.locator(".part.panel");
+    await shot("failed");
+    await panel.locator(".codicon-error:visible").first().waitFor();
+    assert.equal(await panel.locator(".codicon-check:visible").count(), 0);
+    await me.window.command("Task Contract: Accept Task");
+    await me.window.page
+      .getByText(/Accepting needs a reason/)
+      .first()
+      .waitFor();
+    await me.window.page.locator(".quick-input-box input").fill("Known");
+    await keys().press("Enter");
+    assert.equal((await me.when(({ state }) => state === "ACCEPTED")).outcome, "FAIL");
+  });
+
+  it("offers a pattern's matches, and acts on three quick unticks", async () => {
+    await me.run("importContract", { text: contractOn(["README.md"]) });
+    await me.click("Add a file");
+    await me.window.page.locator(".quick-input-box input").fill("src/*.js");
+    await me.window.pick("These 4 files");
+    await me.when(({ files }) => files.length === 5);
+    await me.sees(task.path);
+    await (await me.window.sidebar()).evaluate(() => {
+      for (const box of [...document.querySelectorAll("input")].slice(1, 4)) box.click();
+    });
+    await me.when(({ files }) => files.length === 2);
+  });
+
+  it("shows how long a model has been silent", async () => {
+    me.model.script({ hang: true });
+    await me.run("new", { request });
+    await me.sees(/Running for \d+ s/);
+    await me.click("Stop");
+  });
+
+  it("acts on the click that makes the editor save", async () => {
+    await editor.addSettings({ "files.autoSave": "onFocusChange" });
+    await proposed();
+    await typeInDiff("// first");
+    await me.click("Apply");
+    await me.seesDiff("task.js (on disk)");
+    await typeInDiff(", second");
+    await me.click("Keep");
+    await me.when(({ files }) => files[0].status === "kept");
+    assert.equal(me.read(task.path), `${task.after}// first, second`);
+    assert.equal(await (await me.window.sidebar()).getByText("edited since").count(), 0);
+  });
+});

@@ -1,0 +1,20 @@
+import { noticeView, taskView } from "../../src/sidebar/view/task-view.ts";
+
+/** What the sidebar shows for a headless window, as data. */
+export function screenOf({ controller }, scene) {
+  const { task, disk, live } = controller.open;
+  const view = taskView(
+    { task, disk, live, model: "scripted", unsaved: [], ...scene },
+    controller.seen,
+    noticeView(controller.notice, task),
+  );
+  const { primary, actions } = view.next;
+  return {
+    ...view,
+    section: (title) => view.sections.find((section) => section.title === title),
+    button: (label) =>
+      [primary, ...actions, ...view.sections.flatMap((section) => section.actions ?? [])].find(
+        (action) => action?.label === label,
+      ),
+  };
+}

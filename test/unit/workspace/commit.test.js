@@ -1,0 +1,167 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { commitFiles, findCommit } from "../../../src/workspace/commit.ts";
+import { standingOf } from "../../../src/workspace/git.ts";
+import { git, hook, makeProject, putFiles } from "../../support/target.js";
+
+const status = (root) => git(root, "status", "--porcelain", "-uall");
+const bin = (name) => join(import.meta.dirname, "../../../node_modules", name);
+const commit = (root, paths, message = "Change", signal = new AbortController().signal) =>
+  commitFiles(root, paths, message, signal);
+
+describe("committing a task's files", () => {
+  function busyProject() {
+    const root = makeProject({ "p/f": "a", "p/gone": "a", "p/i": "a", staged: "a", ".gitignore": ".env\n" });
+    putFiles(root, { staged: "b" });
+    git(root, "add", "staged");
+    putFiles(root, {
+      staged: "c",
+      "p/f": "b",
+      "p/i": "b",
+      "p/[id]": "new",
+      "p/-文 x": "new",
+      "p/.env": "KEY",
+      other: "x",
+    });
+    rmSync(join(root, "p/gone"));
+    return root;
+  }
+  const paths = ["f", "gone", "[id]", "-文 x", ".env", "never"];
+
+  it("commits only those, from a subfolder, with the message as typed", async () => {
+    const root = busyProject();
+    const message = '-m $(touch x) `x` "q"\n\n# Task ID: T-1';
+    assert.deepEqual(await commit(join(root, "p"), paths, message), {
+      sha: git(root, "rev-parse", "HEAD").trim(),
+      differences: [{ path: ".env", kind: "left out" }],
+    });
+    assert.equal(git(root, "show", "--format=", "--name-status", "-z"), "A\0p/-文 x\0A\0p/[id]\0M\0p/f\0D\0p/gone\0");
+    assert.equal(git(root, "log", "-1", "--format=%B").trim(), message);
+    assert.deepEqual([status(root), git(root, "show", ":staged")], [" M p/i\nMM staged\n?? other\n", "b"]);
+  });
+
+  it("leaves the index as it was when a hook refuses", async () => {
+    const root = busyProject();
+    const before = status(root);
+    hook(root, "pre-commit", "echo lint failed; exit 1");
+    await assert.rejects(commit(join(root, "p"), paths), /hooks refused.*\nlint failed/);
+    assert.equal(status(root), before);
+  });
+
+  it("can be stopped during a hook, leaving no lock", async () => {
+    const root = busyProject();
+    const before = status(root);
+    hook(root, "pre-commit", "touch .git/started; sleep 60");
+    const stop = new AbortController();
+    const committing = commit(join(root, "p"), paths, "Change", stop.signal);
+    while (!existsSync(join(root, ".git/started"))) await setTimeout(10);
+    assert.equal(status(root), before, "so a kill at this moment would leave nothing behind");
+    stop.abort();
+    await assert.rejects(committing, /stopped/);
+    assert.deepEqual([status(root), existsSync(join(root, ".git/index.lock"))], [before, false]);
+    assert.deepEqual(
+      readdirSync(join(root, ".git")).filter((name) => name.startsWith("task-contract")),
+      [],
+    );
+  });
+
+  it("leaves a clean status after husky and lint-staged format a file, and says so", async function () {
+    this.timeout(60_000);
+    const format = `for (const file of process.argv.slice(2)) fs.writeFileSync(file, fs.readFileSync(file, "utf8").toUpperCase());`;
+    const root = makeProject({
+      "f.txt": "a",
+      staged: "a",
+      "format.cjs": `const fs = require("node:fs"); ${format}`,
+      ".lintstagedrc.json": JSON.stringify({ "*.txt": "node format.cjs" }),
+      ".husky/pre-commit": `"${process.execPath}" "${bin("lint-staged/bin/lint-staged.js")}"\n`,
+    });
+    execFileSync(process.execPath, [bin("husky/bin.js")], { cwd: root, env: { ...process.env, HUSKY: "1" } });
+    putFiles(root, { "f.txt": "b", "new.txt": "N", staged: "b" });
+    git(root, "add", "staged");
+    const { differences } = await commit(root, ["f.txt", "new.txt"]);
+    assert.deepEqual(differences, [{ path: "f.txt", kind: "changed by a hook" }]);
+    assert.deepEqual(
+      [status(root), git(root, "show", "HEAD:f.txt"), git(root, "stash", "list")],
+      ["M  staged\n", "B", ""],
+    );
+  });
+
+  it("names what a hook adds, and each file that git would not take", async () => {
+    const root = makeProject({ f: "a", other: "a", sparse: "a", folder: "a" });
+    git(root, "update-index", "--skip-worktree", "sparse");
+    rmSync(join(root, "folder"));
+    mkdirSync(join(root, "folder"));
+    putFiles(root, { f: "b", other: "b", sparse: "b", "folder/inside": "b" });
+    hook(root, "pre-commit", "git add -u");
+    assert.deepEqual((await commit(root, ["f", "sparse", "folder"])).differences, [
+      { path: "sparse", kind: "left out" },
+      { path: "other", kind: "not the task's" },
+    ]);
+    assert.equal(status(root), "?? folder/inside\n");
+  });
+
+  it("signs the commit as the repository asks", async () => {
+    const root = makeProject({ f: "a" });
+    const key = join(root, ".git/key");
+    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
+    for (const setting of [
+      ["gpg.format", "ssh"],
+      ["user.signingkey", key],
+      ["commit.gpgsign", "true"],
+    ])
+      git(root, "config", ...setting);
+    putFiles(root, { f: "b" });
+    await commit(root, ["f"]);
+    assert.match(git(root, "cat-file", "commit", "HEAD"), /^gpgsig -----BEGIN SSH SIGNATURE/m);
+  });
+
+  it("finds a commit that a kill kept out of the index, and mends the index", async () => {
+    const root = makeProject({ f: "a" });
+    const base = git(root, "rev-parse", "HEAD").trim();
+    putFiles(root, { f: "b", new: "b" });
+    assert.equal(await findCommit(root, ["f", "new"], base, true), undefined);
+    const { sha } = await commit(root, ["f", "new"]);
+    git(root, "read-tree", base);
+    assert.deepEqual([await findCommit(root, ["f", "new"], base, true), status(root)], [{ sha, differences: [] }, ""]);
+  });
+
+  it("makes a repository's first commit", async () => {
+    const root = makeProject();
+    git(root, "checkout", "--orphan", "fresh");
+    putFiles(root, { f: "a" });
+    await commit(root, ["f"]);
+    assert.equal(git(root, "show", "HEAD:f"), "a");
+  });
+
+  it("names what stands in the way", async () => {
+    await assert.rejects(commit(makeProject({ f: "a" }, { git: false }), ["f"]), /not in a git repository/);
+    const root = makeProject({ f: "a" });
+    putFiles(root, { other: "x", "inner/f": "a" });
+    await assert.rejects(commit(root, ["f"]), /nothing to commit/);
+    await assert.rejects(commit(root, []), /nothing to commit/);
+    await assert.rejects(commit(root, ["other"], " \n"), /message is empty/);
+    git(join(root, "inner"), "init");
+    await assert.rejects(commit(root, ["other", "inner/f"]), /inner\/f belongs to a submodule/);
+    git(root, "config", "user.name", "");
+    if (!process.env.GIT_AUTHOR_NAME) await assert.rejects(commit(root, ["other"]), /who you are/);
+    putFiles(root, { ".git/MERGE_HEAD": git(root, "rev-parse", "HEAD") });
+    await assert.rejects(commit(root, ["other"]), /merge is in progress/);
+    rmSync(join(root, ".git/MERGE_HEAD"));
+    const { PATH } = process.env;
+    process.env.PATH = ".";
+    await assert
+      .rejects(commit(root, ["other"]), /Git is not installed/)
+      .finally(() => Object.assign(process.env, { PATH }));
+  });
+
+  it("knows which files hold uncommitted work", async () => {
+    const root = join(busyProject(), "p");
+    await commit(root, ["f"]);
+    const answers = await Promise.all(["f", ".env", "i", "[id]"].map((path) => standingOf(root, path)));
+    assert.deepEqual(answers, ["committed", undefined, "uncommitted", "uncommitted"]);
+    assert.equal(await standingOf(makeProject({ f: "a" }, { git: false }), "f"), undefined);
+  });
+});
