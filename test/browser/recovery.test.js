@@ -56,7 +56,8 @@ describe("reloads, kills and other windows", () => {
     await me.sees("Another window is working on this folder");
     assert.equal((await statuses())[1], "changed");
     await me.click("Take over here");
-    await me.click(`Keep and write ${test.path}`);
+    await me.click("Keep");
+    await me.click(`Write ${test.path}`);
     await me.seesDiff("todo.test.js (proposal)");
     await first.execute("taskContract.apply");
     assert.match((await first.current()).notice, /Another window/);

@@ -96,7 +96,7 @@ describe("every screen is accessible, and fits its width", () => {
         await me.run("copyNextStep");
         await check("11-manual", "is on the clipboard");
         putFiles(me.root, { [path]: "// by Cline\n", "README.md": "Also changed\n" });
-        await check("12-pending-but-changed", "Changed outside this step");
+        await check("12-pending-but-changed", "Changed outside the contract");
         await me.run("undo");
         me.model.script(
           "AMENDMENT REQUIRED — one more file\n\nRequested change: Also modify `src/list.js`.\nModify: `src/task.js`, `src/list.js`",

@@ -18,6 +18,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     );
   const shot = (name) => me.window.screenshot(`trust-${name}`);
   afterEach(async () => {
+    await me.window.execute("workbench.action.closeAllEditors");
     await me.window.execute("workbench.action.closePanel");
     await me.reset();
   });
