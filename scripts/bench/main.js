@@ -7,7 +7,19 @@ import { tableOf } from "./report.js";
 import { startRig } from "./rig.js";
 
 /** Those with no editor come first, so that it does not compete with them. */
-const figures = ["size", "requests", "search", "scale", "memory", "activation", "authorize", "watcher", "blocking"];
+const figures = [
+  "size",
+  "requests",
+  "search",
+  "evidence",
+  "storage",
+  "scale",
+  "memory",
+  "activation",
+  "authorize",
+  "watcher",
+  "blocking",
+];
 
 const usage = `Usage: npm run bench -- [FIGURE…] [--quick] [--write]
 

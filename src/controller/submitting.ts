@@ -5,7 +5,7 @@ import { type Contract, contractSchema } from "../contract/contract.ts";
 import { type Entry, fileChangeOf, outlineOf, type Revision } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { contractIn, plainContract, readContract } from "../replies/contract.ts";
-import { foldersAbove, within } from "../workspace/paths.ts";
+import { within } from "../workspace/paths.ts";
 import type { Target } from "../workspace/target.ts";
 import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import { revise } from "./revision.ts";
@@ -54,28 +54,45 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
   const { terms, entries, ...outline } = outlineOf(contract);
   const { files, findings, ...before } = earlier?.contract ?? {};
   const kept = earlier && { fields: earlier.fields, checkMode: earlier.checkMode };
+  const meant = await Promise.all(entries.map((entry) => withoutInventedFolder(target, rooted(target, entry))));
   const { revision, doubts } = await revise(
     target,
-    { ...outline, ...kept, terms: { ...before, ...terms }, entries: entries.map((entry) => rooted(target, entry)) },
+    { ...outline, ...kept, terms: { ...before, ...terms }, entries: meant },
     "model",
     earlier,
   );
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
-  const isThere = (path: string) => lstat(join(target.root, path)).then(Boolean, () => false);
   for (const file of revision.contract.files) {
-    const exists = await isThere(file.path);
+    const exists = await isThere(target, file.path);
     if (exists && file.action === "create") file.action = "edit";
     if (!exists && file.action !== "create" && !fileChangeOf(earlier, file.path)) {
-      // Small models put a folder of their own, such as path/to/, before a real path.
-      const endings = foldersAbove(file.path).map((folder) => file.path.slice(folder.length + 1));
-      const meant = endings[(await Promise.all(endings.map(isThere))).indexOf(true)];
-      const remedy = meant
-        ? `The project has ${meant}: if you mean that, give its path exactly so.`
-        : "Name a file of the project, or set its action to create.";
-      faults.push(`${file.path} does not exist. ${remedy}`);
+      faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
     }
   }
   return { revision, faults };
+}
+
+const isThere = ({ root }: Target, path: string) => lstat(join(root, path)).then(Boolean, () => false);
+
+/**
+ * A small model puts a folder of its own, such as path/to/, before a real path, and repeats it when told. If it means a
+ * file that exists, and the project has no such folder, the rest of the path is what the developer is shown.
+ */
+async function withoutInventedFolder(target: Target, entry: Entry): Promise<Entry> {
+  const names = entry.path?.split("/").filter((name) => name !== ".") ?? [];
+  const isOfExisting = entry.action === "edit" || entry.action === "delete";
+  if (
+    !isOfExisting ||
+    names.length > 12 ||
+    names.some((name) => /^(?:\.\.|~|\w:)?$/.test(name)) ||
+    (await isThere(target, names[0] ?? ""))
+  )
+    return entry;
+  for (let from = 1; from < names.length; from++) {
+    const path = `./${names.slice(from).join("/")}`;
+    if (await isThere(target, path)) return { ...entry, path };
+  }
+  return entry;
 }
 
 /** Models write the project's root as "/". A pattern names no file. */

@@ -94,13 +94,12 @@ export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis):
   const own = [...new Set([...taskPaths(task), ...Object.keys(hashes).filter((path) => hashes[path] === CHANGING)])];
   const others = survey === undefined ? [] : disk.drift[survey];
   // What a later check has put out, and nobody has touched since, says nothing about this result.
-  const sinceLastRun = disk.drift[task.evidence.at(-1)?.survey ?? ""];
-  const isOutput = (path: string) =>
-    task.evidence.some(({ outputs }) => outputs?.includes(path)) && sinceLastRun?.includes(path) === false;
+  const outputs = new Set(task.evidence.flatMap((evidence) => evidence.outputs ?? []));
+  for (const path of disk.drift[task.evidence.at(-1)?.survey ?? ""] ?? outputs) outputs.delete(path);
   return (
     others && [
       ...own.filter((path) => hashes[path] !== (disk.files.get(path) ?? null)),
-      ...others.filter((path) => !isOutput(path)),
+      ...others.filter((path) => !outputs.has(path)),
     ]
   );
 }

@@ -2,7 +2,7 @@ import { namedChecks, type Outline, storedChecks } from "../contract/revision.ts
 import { type Check, readChecks } from "./checks.ts";
 import { checkModeOf } from "./contract.ts";
 import { readSections, replyLines, type Section } from "./fields.ts";
-import { amendFiles } from "./file-delta.ts";
+import { amendFiles, withRequest } from "./file-delta.ts";
 import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./labels.ts";
 import { itemsOf, type Part, saysNone, textOf } from "./parts.ts";
 
@@ -39,8 +39,15 @@ export function amend(before: Outline, amendmentText: string): Outline {
     fields = [...fields, { name: `Amendment ${number}`, value: request }];
   }
   const ofFiles = changes.filter(({ name }) => FILE_FIELDS.includes(name));
-  return { ...before, terms, fields, checkMode, entries: amendFiles(before.entries, ofFiles, request) };
+  const listed = amendFiles(before.entries, ofFiles, request);
+  const isProse = !changes.length && !sections.some(({ name }) => AMENDMENT_FIELDS.includes(name));
+  const asked = isProse ? amendmentText.trim().slice(0, 2000) : saysNone(request) ? "" : request;
+  const isAboutWork = !changes.length || changes.some(({ name }) => ABOUT_WORK.test(name));
+  const entries = withRequest(listed, before.entries, asked, isAboutWork && listed.length === before.entries.length);
+  return { ...before, terms, fields, checkMode, entries };
 }
+
+const ABOUT_WORK = /^(?:Goal|Allowed|Acceptance criteria|Expected|Concrete changes)/;
 
 type Change = Pick<Section, "name" | "parts">;
 

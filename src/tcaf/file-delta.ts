@@ -11,7 +11,10 @@ export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "p
   const entries = new Map(existing.map((entry) => [keyOf(entry), entry]));
   const known = pathsByEnding(existing);
   const add = (entry: WrittenEntry) => {
-    if (!entries.has(keyOf(entry)) && !known.get(entry.path ?? "")) entries.set(keyOf(entry), entryOf(entry));
+    const fresh = entryOf(entry);
+    const listed = entries.get(known.get(entry.path ?? "") ?? keyOf(entry));
+    if (!listed) entries.set(keyOf(entry), fresh);
+    else if (!NOTHING_NEW.test(fresh.change)) entries.set(keyOf(listed), askedMore(listed, fresh.change));
   };
 
   for (const { name, parts } of changes) {
@@ -26,14 +29,33 @@ export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "p
   }
   // "Modify" is said to change, but only the request's prose tells how.
   if (changes.length && changes.every(({ parts }) => !parts.length)) {
-    const mentioned = request.split(/[\s`,;()]+/).map((word) => word.replace(/[.:]$/, ""));
-    for (const word of mentioned.filter(hasExtension)) {
+    for (const word of wordsIn(request).filter(hasExtension)) {
       const path = pathOf(word, false);
       if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${toSpan(path)}`, line: 0 });
     }
   }
   return [...entries.values()];
 }
+
+/**
+ * A request for more is an instruction to the listed files that it names, so that a kept one is written again. If it
+ * names none and `isForAll`, any of them may be meant.
+ */
+export function withRequest(entries: Entry[], earlier: Entry[], request: string, isForAll: boolean): Entry[] {
+  const known = pathsByEnding(earlier);
+  const named = wordsIn(request).flatMap((word) => known.get(word.replace(/^\.\//, "")) ?? []);
+  const isSpokenFor = entries.some((entry) => !earlier.includes(entry));
+  const isMeant = (entry: Entry) =>
+    named.length ? named.includes(entry.path ?? "") : isForAll && !isSpokenFor && entry.action !== "delete";
+  return entries.map((entry) => (earlier.includes(entry) && isMeant(entry) ? askedMore(entry, request) : entry));
+}
+
+const askedMore = (entry: Entry, change: string): Entry =>
+  entry.change.includes(change) ? entry : { ...entry, change: `${entry.change}\n${change}`.trim() };
+
+const wordsIn = (text: string) => text.split(/[\s`,;()]+/).map((word) => word.replace(/[.:]$/, ""));
+
+const NOTHING_NEW = /^\W*(?:unchanged|same|as before|already|existing|done|completed|kept|no (?:further )?change)/i;
 
 const ADDING =
   /^(?:\+=? ?|(?:(?:is |now |also ){1,2})?(?:add(?:s|ed|ing)?|includes?|gains|plus|also|now|after|new value|becomes|(?:extend|expand)(?:s|ed)? (?:to include|with|to|by))(?: also)?(?: (?:the )?(?:new )?files?)?(?:[:：] ?| |$))/i;

@@ -103,6 +103,7 @@ describe("every screen is accessible, and fits its width", () => {
         );
         await me.run("authorizeNext");
         await check("13-amendment", "Review the amendment");
+        await me.click("Reject…");
         await me.click("Reject");
         await me.when(({ state }) => state === "APPROVED");
 

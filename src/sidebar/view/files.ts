@@ -174,7 +174,11 @@ export function outsideSection(scene: Scene): Section | undefined {
   const accepted = scene.task.acceptance?.outside.map((path) => ({ path, change: undefined }));
   const changes = accepted ?? undismissed(scene);
   if (!changes.length) return undefined;
-  const marks = Object.fromEntries(undismissed(scene).map(({ path, mark }) => [path, mark]));
+  const marks = Object.fromEntries(
+    undismissed(scene)
+      .slice(0, 1000)
+      .map(({ path, mark }) => [path, mark]),
+  );
   return {
     title: "Changed outside the contract",
     badge: `${changes.length}`,

@@ -4,11 +4,16 @@ import { call, editOf, submission, tree, useRig } from "../../support/task-rig.j
 describe("task: a contract as a value", () => {
   const rig = useRig();
 
-  it("names the real file when a model puts a folder of its own before it", async () => {
-    const w = await rig.project();
-    rig.model.script(submission([editOf("/path/to/f.txt")]), submission([editOf("f.txt")]));
-    await w.act("new", { request: "Go" });
-    assert.match(rig.model.requests[1].toolResults[0], /does not exist\. The project has f\.txt:/);
+  it("drops a folder that a model invents before a real file, but not a real one, nor one of a new file", async () => {
+    const w = await rig.project({ files: { "f.txt": "", "g.txt": "", "src/other.txt": "" } });
+    rig.model.respond(
+      submission([editOf("/path/to/f.txt"), editOf("src/g.txt"), { ...editOf("new/g.txt"), action: "create" }]),
+    );
+    const { files } = await w.act("new", { request: "Go" });
+    assert.deepEqual(
+      files.map(({ path }) => path),
+      ["f.txt", "src/g.txt", "new/g.txt"],
+    );
   });
   const session = { route: "session" };
   const files = { "src/a.js": "export const alpha = 1;\n", "src/b.js": "export const beta = 2;\n", ".env": "KEY" };

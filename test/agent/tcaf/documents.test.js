@@ -42,6 +42,21 @@ describe("TCAF's documents and the manual route, on screen", () => {
     assert.match(rig.model.requests[1].system, /rejected this amendment.*added g\.txt.*Keep it in one file/s);
   });
 
+  for (const form of [
+    "Requested change: In `f.txt`, also add a footer.",
+    "Requested change: Also add a footer.\nContract fields changed:\n- Modify: `f.txt` — add a footer",
+    "Requested change: Also add a footer to f.txt.\nModify: `f.txt`",
+  ]) {
+    it(`writes a kept file again for an amendment that asks for more in it: ${JSON.stringify(form)}`, async () => {
+      const w = await rig.approved({ checks: ["`exit 0`"] });
+      await w.writeAndKeep("b\n");
+      await w.act("runChecks");
+      rig.model.script(`AMENDMENT REQUIRED — a footer\n\n${form}`);
+      await w.act("reply", { text: "Add a footer too" });
+      assert.deepEqual([(await w.act("approve")).outcome, w.statuses], [undefined, ["todo"]]);
+    });
+  }
+
   it("shows the text of an amendment or a review that has no form", async () => {
     const w = await rig.approved();
     rig.model.script("AMENDMENT REQUIRED — the parser has to change as well, somehow.");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -101,6 +102,21 @@ describe("committing a task's files", () => {
       { path: "other", kind: "not the task's" },
     ]);
     assert.equal(status(root), "?? folder/inside\n");
+  });
+
+  it("ends with a clean index although its caller is killed during a hook", async () => {
+    const root = makeProject({ f: "a" });
+    putFiles(root, { f: "b", new: "b" });
+    hook(root, "pre-commit", "touch .git/started; until test -e .git/go; do sleep 0.02; done");
+    const script = `const { commitFiles } = await import(${JSON.stringify(import.meta.resolve("../../../src/workspace/commit.ts"))});
+      await commitFiles(process.cwd(), ["f", "new"], "Change", new AbortController().signal);`;
+    const caller = spawn(process.execPath, ["--input-type=module", "--eval", script], { cwd: root, stdio: "ignore" });
+    while (!existsSync(join(root, ".git/started"))) await setTimeout(10);
+    caller.kill("SIGKILL");
+    await once(caller, "exit");
+    putFiles(root, { ".git/go": "" });
+    while (readdirSync(join(root, ".git")).some((name) => name.startsWith("task-contract"))) await setTimeout(10);
+    assert.deepEqual([status(root), git(root, "show", "HEAD:new")], ["", "b"]);
   });
 
   it("signs the commit as the repository asks", async () => {
