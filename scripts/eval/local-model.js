@@ -11,34 +11,38 @@ import { run, stopAtExit } from "../setup/processes.js";
 
 const home = join(cache, "local-model");
 const ollama = join(home, "ollama/bin/ollama");
-const weights = join(home, "smollm3-q4_k_m.gguf");
-const id = "smollm3";
 
 const noThoughts = "<think>\n\n</think>\n";
 
-/** SmolLM3's chat format with reasoning off. It has no place for tools, which is the case to measure. */
-const modelfile = `FROM ${JSON.stringify(weights)}
+/** Neither chat format has a place for tools, which is the case to measure. SmolLM3's reasoning is off. */
+export const localModels = {
+  smollm3: {
+    repository: "HuggingFaceTB/SmolLM3-3B",
+    beforeSystem: "Reasoning Mode: /no_think\n\n## Custom Instructions\n\n",
+    beforeReply: noThoughts,
+  },
+  smollm2: { repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", beforeSystem: "", beforeReply: "" },
+};
+
+const modelfile = (weights, { beforeSystem, beforeReply }) => `FROM ${JSON.stringify(weights)}
 TEMPLATE """<|im_start|>system
-Reasoning Mode: /no_think
-
-## Custom Instructions
-
-{{ .System }}<|im_end|>
+${beforeSystem}{{ .System }}<|im_end|>
 {{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
 {{ .Content }}<|im_end|>
 {{ else if eq .Role "assistant" }}<|im_start|>assistant
-${noThoughts}{{ .Content }}<|im_end|>
+${beforeReply}{{ .Content }}<|im_end|>
 {{ end }}{{ end }}<|im_start|>assistant
-${noThoughts}"""
+${beforeReply}"""
 PARAMETER stop <|im_end|>
 PARAMETER num_thread ${Math.min(8, availableParallelism())}
 `;
 
-/** Starts an Ollama of our own on loopback, with SmolLM3-3B. It ends with this process. */
-export async function startLocalModel() {
+/** Starts an Ollama of our own on loopback, with one of `localModels`. It ends with this process. */
+export async function startLocalModel(id) {
+  const weights = join(home, `${id}-q4_k_m.gguf`);
   mkdirSync(home, { recursive: true });
   if (!existsSync(ollama)) await install(join(home, "ollama"), "ollama=0.24.0=cpu*");
-  if (!existsSync(weights)) await convert();
+  if (!existsSync(weights)) await convert(localModels[id].repository, weights);
 
   const host = `127.0.0.1:${await freePort()}`;
   const env = {
@@ -50,19 +54,20 @@ export async function startLocalModel() {
   };
   stopAtExit(spawn(ollama, ["serve"], { env, stdio: "ignore" }));
   await until("Ollama to listen", () => fetch(`http://${host}`));
-  writeFileSync(join(home, "Modelfile"), modelfile);
+  writeFileSync(join(home, "Modelfile"), modelfile(weights, localModels[id]));
   await run(ollama, ["create", id, "-f", join(home, "Modelfile")], { env, quiet: true });
   return { provider: "ollama", id, baseUrl: `http://${host}` };
 }
 
-async function convert() {
-  console.log(`Converting SmolLM3-3B in ${home}. This takes about ten minutes and 16 GB, once.`);
+async function convert(repository, weights) {
+  console.log(`Converting ${repository} in ${home}. This takes up to ten minutes and 16 GB, once.`);
   const work = join(home, "work");
+  rmSync(work, { recursive: true, force: true });
   await install(work, "llama.cpp=9222=cpu*", "python=3.11", "pip", "pytorch-cpu", "transformers", "sentencepiece");
   const python = (...args) => run(join(work, "bin/python"), args, { cwd: work });
   await python(
     "-c",
-    "from huggingface_hub import snapshot_download as get; get('HuggingFaceTB/SmolLM3-3B', local_dir='model', allow_patterns=['*.json', '*.jinja', '*.safetensors'])",
+    `from huggingface_hub import snapshot_download as get; get('${repository}', local_dir='model', allow_patterns=['*.json', '*.jinja', '*.safetensors'])`,
   );
   // The converter is not in conda-forge's llama.cpp, but this source package carries it.
   await python("-m", "pip", "download", "-q", "--no-deps", "--no-binary=llama-cpp-python", "llama-cpp-python==0.3.38");

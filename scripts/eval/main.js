@@ -9,7 +9,7 @@ import { bundleWorker } from "../bundle-worker.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { attemptWithAider } from "./aider.js";
 import { evaluate } from "./attempt.js";
-import { startLocalModel } from "./local-model.js";
+import { localModels, startLocalModel } from "./local-model.js";
 import { packageTasks } from "./package-tasks.js";
 import { lineFor, report, totals } from "./report.js";
 import { smallTasks } from "./small-tasks.js";
@@ -18,7 +18,7 @@ const tasks = [...smallTasks, ...packageTasks];
 
 const usage = `Usage: npm run eval -- (--local | --model ID) [options]
 
-  --local               Set up Ollama and SmolLM3-3B in the cache, and use them
+  --local               Set up Ollama and SmolLM3-3B in the cache, and use them. With --model smollm2, SmolLM2-1.7B
   --provider ID         One of Cline's providers (default: openai-compatible)
   --base-url URL        The provider's address, where it has none of its own
   --api-key-env NAME    The environment variable that holds the key
@@ -35,7 +35,7 @@ Nobody reviews anything: each proposal is applied to a temporary project, and th
 
 export async function main(args) {
   const { chosen, out, from, validate, local, aider, ...settings } = readOptions(args);
-  if (local) settings.model = await startLocalModel();
+  if (local) settings.model = await startLocalModel(local);
   await bundleWorker();
   const scratch = scratchDirectory("eval");
   const agent = createAgent({ workerPath, stateDir: join(scratch, "state"), log() {} });
@@ -87,11 +87,13 @@ function readOptions(args) {
     refuse(error.message);
   }
   const { provider = "openai-compatible", model: id, "api-key-env": variable, only, from, out, validate } = values;
-  const { local, aider, tools = "auto" } = values;
+  const { aider, tools = "auto" } = values;
+  const local = values.local && (id ?? "smollm3");
   const contextTokens = values["context-tokens"] && Number(values["context-tokens"]);
   const maxIterations = Number(values["max-iterations"] ?? 8);
   const apiKey = variable && process.env[variable];
   if (!id && !local) refuse("Name the model, or give --local.");
+  if (local && !localModels[local]) refuse(`--local knows ${Object.keys(localModels).join(" and ")}.`);
   if (aider && !local && provider !== "ollama") refuse("--aider needs --local or --provider ollama.");
   if (!["auto", "on", "off"].includes(tools)) refuse('--tools must be "auto", "on" or "off".');
   if (contextTokens !== undefined && !(contextTokens >= 1024)) refuse("--context-tokens must be a number from 1024.");
