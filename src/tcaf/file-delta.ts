@@ -39,12 +39,13 @@ export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "p
 
 /**
  * A request for more is an instruction to the listed files that it names, so that a kept one is written again. If it
- * names none and `isForAll`, any of them may be meant.
+ * names no file at all and `isForAll`, any of them may be meant.
  */
 export function withRequest(entries: Entry[], earlier: Entry[], request: string, isForAll: boolean): Entry[] {
   const known = pathsByEnding(earlier);
   const named = wordsIn(request).flatMap((word) => known.get(word.replace(/^\.\//, "")) ?? []);
-  const isSpokenFor = entries.some((entry) => !earlier.includes(entry));
+  const namesAnother = wordsIn(request).some((word) => word.includes("/") && hasExtension(word));
+  const isSpokenFor = namesAnother || entries.some((entry) => !earlier.includes(entry));
   const isMeant = (entry: Entry) =>
     named.length ? named.includes(entry.path ?? "") : isForAll && !isSpokenFor && entry.action !== "delete";
   return entries.map((entry) => (earlier.includes(entry) && isMeant(entry) ? askedMore(entry, request) : entry));

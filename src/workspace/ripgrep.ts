@@ -20,6 +20,7 @@ export class Unfinished extends Error {}
 
 /** Ripgrep's output, row by row. It ends when the caller stops reading. */
 export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], signal: AbortSignal) {
+  signal.throwIfAborted();
   const child = spawn(ripgrep, [...ALWAYS, ...args], {
     cwd: root,
     signal,

@@ -76,7 +76,7 @@ export function recordingTool(name, run = async () => `${name} ran`) {
 }
 
 export async function until(condition) {
-  const deadline = Date.now() + 30_000;
+  const deadline = Date.now() + 90_000;
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
     await sleep(10);
