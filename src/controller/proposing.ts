@@ -94,6 +94,8 @@ export function writeListener(open: OpenTask, authorization: Authorization, befo
       const changes = changesIn(text) ?? (bound && { reason: text, files: [] });
       if (changes) listener.answer ??= { changes };
       else if (!asksForMore(text)) throw new Error(writeForm(brief));
+      if (changes?.files.length === 0 && origin.before === null && heard.length === 0)
+        throw new Error(`${path} does not exist yet. ${writeForm(brief)}`);
       return;
     }
     // Asked for blocks, a model may answer with just the lines that it changed.

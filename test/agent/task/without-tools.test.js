@@ -173,6 +173,14 @@ describe("task: a model without tools", () => {
     assert.deepEqual([state, files.at(-1).path], ["PROPOSED", "g.txt"]);
   });
 
+  it("is told once that a file which it finds right already does not exist", async () => {
+    const w = await rig.approved(off({ modify: ["new.txt"] }));
+    rig.model.script("No change needed.", fenced("new\n"));
+    await w.act("authorize", session);
+    await w.act("apply");
+    assert.equal(w.read("new.txt"), "new\n");
+  });
+
   it("writes nothing where the settings forbid proposals", async () => {
     const w = await rig.approved({ settings: { tools: "off", policy: { enabled: [], blocked: ["propose_write"] } } });
     assert.match((await w.act("authorize", session)).notice, /needs propose_write/);
