@@ -11,12 +11,10 @@ export async function driveCodeServer(profile, { viewport, scale = 1, trusted = 
   const executablePath = await findChromium();
   const home = join(profile.directory, "home");
   mkdirSync(home, { recursive: true });
+  // A page's goodbye can be lost as it unloads. Its extension host then waits this many seconds for it, not three hours.
+  const env = { ...profile.env, HOME: home, CODE_SERVER_RECONNECTION_GRACE_TIME: "15" };
   const [server, browser] = await Promise.all([
-    serve({ ...profile, env: { ...profile.env, HOME: home } }, [
-      "--auth=none",
-      ...(trusted ? ["--disable-workspace-trust"] : []),
-      ...flags,
-    ]),
+    serve({ ...profile, env }, ["--auth=none", ...(trusted ? ["--disable-workspace-trust"] : []), ...flags]),
     chromium.launch({ executablePath, args: chromiumArgs, headless: !process.env.TASK_CONTRACT_HEADED }),
   ]);
   const context = await browser.newContext({
@@ -36,7 +34,7 @@ export async function driveCodeServer(profile, { viewport, scale = 1, trusted = 
       return page;
     },
     async close(page) {
-      // A page that merely vanishes is taken for a lost connection, and its extension host waits hours for it.
+      // A page that merely vanishes is taken for a lost connection, and its extension host waits for it.
       await page.goto("about:blank").catch(() => {});
       await page.close();
     },
