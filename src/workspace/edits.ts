@@ -60,11 +60,12 @@ async function matchesOf(plain: Lines, find: Finder, edit: Edit, number: number)
   const sought = written.startsWith(BOM) && plain.text.includes(BOM) ? written : withoutBom(written, "");
   if (!sought && plain.text) {
     throw refusal(
-      `Edit ${number}: old_text is empty. To insert, quote a line next to the place and repeat it in new_text.`,
+      `Edit ${number}: the text to find is empty. To insert, quote a line next to the place and repeat it in the new text.`,
     );
   }
   const [from, again] = sought ? find(sought) : [0];
-  if (from === undefined) throw refusal(`Edit ${number}: old_text is not in the file. ${adviceFor(plain, sought)}`);
+  if (from === undefined)
+    throw refusal(`Edit ${number}: the text to find is not in the file. ${adviceFor(plain, sought)}`);
   const at = (from: number) => ({ number, from, to: from + sought.length, replacement: edit.new_text });
   if (edit.replace_all && sought) {
     const matches: Match[] = [];
@@ -73,13 +74,14 @@ async function matchesOf(plain: Lines, find: Finder, edit: Edit, number: number)
   }
   if (again !== undefined) {
     throw refusal(
-      `Edit ${number}: old_text matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
-        "Add neighbouring lines to old_text and new_text until it matches only once, or set replace_all.",
+      `Edit ${number}: the text to find matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
+        "Add neighbouring lines until it matches only once. In a tool call, replace_all changes every match.",
     );
   }
   return [at(from)];
 }
 
+/** A model without tools knows the fields by other names, so a reason describes them. */
 function refusal(reason: string): Error {
   return new Error(`${reason}${reason.endsWith("\n") ? "" : " "}No edit was applied: send them all again.`);
 }

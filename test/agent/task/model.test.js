@@ -50,8 +50,16 @@ describe("task: a model that misbehaves", () => {
   const twoEdits = (old_text) => proposal({ edits: [...edit("a", "A").edits, ...edit(old_text, "x").edits] });
   for (const [name, reply, told] of [
     ["a path to another file", proposal({ path: "g.txt", content: "x" }), /takes no path: it always applies to f\.txt/],
-    ["a second edit that is absent", twoEdits("z"), /Edit 2: old_text is not in the file.*send them all again/s],
-    ["a second edit that matches twice", twoEdits("b"), /Edit 2: old_text matches more than once.*neighbouring/s],
+    [
+      "a second edit that is absent",
+      twoEdits("z"),
+      /Edit 2: the text to find is not in the file.*send them all again/s,
+    ],
+    [
+      "a second edit that matches twice",
+      twoEdits("b"),
+      /Edit 2: the text to find matches more than once.*neighbouring/s,
+    ],
     ["both edits and a deletion", proposal({ ...edit("a", "A"), delete: true }), /exactly one of/],
     ["two whole texts", { calls: [...proposal("one\n").calls, ...proposal("two\n").calls] }, /content and content/],
     [

@@ -54,7 +54,7 @@ describe("bytes under an edit", () => {
     ["two matches", "a\nb\nb\n", [edit("a", ""), edit("b", "")], /Edit 2: .*more than once \(lines 2 and 3\)/],
     ["matches that overlap themselves", "aaa", [edit("aa", "")], /more than once/],
     ["overlapping edits", "abc", [edit("ab", ""), edit("bc", "")], /Edits 1 and 2 overlap/],
-    ["an empty old_text", "a", [edit("", "b")], /old_text is empty/],
+    ["an empty old_text", "a", [edit("", "b")], /text to find is empty/],
     ["wrong indentation, with the real text", "x\n\tgo();\n", [edit("  go();", "")], /line 2 the file has:\n\tgo\(\);/],
     ["bytes that are not UTF-8", latin("// \xa9\nx=1\n"), [edit("1", "2")], /not valid utf8.*files\.encoding/],
     ["a binary file", latin("PK\0\0"), "a", /binary/],
