@@ -1,6 +1,7 @@
 import { fileChangeOf, type Revision } from "../contract/revision.ts";
-import { describeEvidence, fence } from "../task/markdown.ts";
+import { describeEvidence } from "../task/markdown.ts";
 import type { Check } from "../task/progress.ts";
+import { fence } from "../task/quoting.ts";
 import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../task/state.ts";
 import { printContract } from "../tcaf/print.ts";
 import type { Passage } from "../workspace/relevance.ts";

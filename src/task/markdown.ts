@@ -1,5 +1,6 @@
 import type { Evidence, Hash } from "./events.ts";
 import type { totalUsage } from "./progress.ts";
+import { code, fence } from "./quoting.ts";
 import { recordOf } from "./record.ts";
 import type { Disk, Task } from "./state.ts";
 
@@ -106,21 +107,6 @@ export function describeEvidence({ how, exitCode, durationMs = 0 }: Evidence): s
 
 export const describeUsage = ({ inputTokens, outputTokens, cost }: ReturnType<typeof totalUsage>) =>
   `${inputTokens} tokens in, ${outputTokens} out${cost ? `, $${cost.toFixed(4)}` : ""}`;
-
-/** A code block that its own content cannot close. */
-export function fence(text: string): string {
-  const mark = ticks(text, 3);
-  return `${mark}\n${text}${text.endsWith("\n") ? "" : "\n"}${mark}`;
-}
-
-function code(text: string): string {
-  const mark = ticks(text, 1);
-  const pad = text.includes("`") ? " " : "";
-  return `${mark}${pad}${text.replace(/[\r\n]+/g, " ")}${pad}${mark}`;
-}
-
-const ticks = (text: string, least: number) =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 const names = (texts: string[]) => texts.map(code).join(", ");
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { limits } from "../limits.ts";
-import { fence } from "../task/markdown.ts";
+import { fence } from "../task/quoting.ts";
 import { refuse } from "../task/refusal.ts";
 import { openFolders, pathIn } from "./buffers.ts";
 
