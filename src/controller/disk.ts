@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import type { Basis } from "../task/events.ts";
+import type { Basis, Hash } from "../task/events.ts";
 import { surveysInUse } from "../task/progress.ts";
 import { type Disk, fileState, hashesOn, originOf, taskPaths, UNREADABLE } from "../task/state.ts";
 import { standingOf } from "../workspace/git.ts";
@@ -42,17 +42,24 @@ export async function driftOf(open: OpenTask): Promise<Disk["drift"]> {
   return drift;
 }
 
-/** Whether a kept file has lost its change. A hand edit leaves it in place, and a checkout or a stash does not. */
-export async function isGone(open: OpenTask, path: string, now: string | null): Promise<boolean> {
-  const { kept = null } = fileState(open.task, path);
+/**
+ * Whether a file has lost its change. A hand edit leaves it in place, and a checkout or a stash does not. Until the file
+ * is kept, taking back a part of the change is such an edit too.
+ */
+export async function isGone(open: OpenTask, path: string, changed: Hash, now: Hash): Promise<boolean> {
   const origin = originOf(open.task, path);
-  if (!origin || now === kept || now === UNREADABLE) return false;
-  if (now === origin.before || now === null || kept === null) return true;
+  if (!origin || now === UNREADABLE) return false;
+  if (now === origin.before || now === null || changed === null) return true;
   try {
     const { bytes } = await snapshot(open.task.root, path);
-    const [before, after] = [await open.text(origin.before, origin.encoding), await open.text(kept, origin.encoding)];
+    const [before, after] = [
+      await open.text(origin.before, origin.encoding),
+      await open.text(changed, origin.encoding),
+    ];
     const fate = await fateOf(before, after, bytes ? await open.target.codec.decode(bytes, origin.encoding) : "");
-    return fate === "reverted" || (fate === "altered" && (await standingOf(open.task.root, path)) === "committed");
+    if (fate === "in place") return false;
+    const isKept = fileState(open.task, path).status === "kept";
+    return (isKept && fate === "reverted") || (await standingOf(open.task.root, path)) === "committed";
   } catch {
     return true;
   }

@@ -4,7 +4,7 @@ import { getBlob, putBlob } from "../store/blobs.ts";
 import { append, type Journal } from "../store/journal.ts";
 import type { Hash, TaskEvent } from "../task/events.ts";
 import { interrupt, settle } from "../task/settle.ts";
-import { type Disk, fileState, pendingStep, type Task, taskPaths } from "../task/state.ts";
+import { changedContent, type Disk, fileState, pendingStep, type Task, taskPaths } from "../task/state.ts";
 import { fingerprints, snapshot } from "../workspace/snapshot.ts";
 import type { Target } from "../workspace/target.ts";
 import { clearLeftovers } from "../workspace/write.ts";
@@ -85,10 +85,10 @@ export class OpenTask {
     const files = await fingerprints(this.task.root, taskPaths(this.task));
     const gone: string[] = [];
     for (const [path, now] of files) {
-      const { status, kept } = fileState(this.task, path);
-      if (status !== "kept" || now === kept) continue;
-      const key = `${path}\0${kept}\0${now}`;
-      if (!this.wasGone.has(key)) this.wasGone.set(key, await isGone(this, path, now));
+      const changed = changedContent(this.task, path);
+      if (changed === undefined || now === changed) continue;
+      const key = `${path}\0${fileState(this.task, path).status}\0${changed}\0${now}`;
+      if (!this.wasGone.has(key)) this.wasGone.set(key, await isGone(this, path, changed, now));
       if (this.wasGone.get(key)) gone.push(path);
     }
     this.disk = { ...this.disk, files, gone };

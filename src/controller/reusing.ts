@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as decide from "../task/decide.ts";
 import { refuse } from "../task/refusal.ts";
-import { fileState, originOf, setAside, underReview } from "../task/state.ts";
+import { changedContent, originOf, setAside, underReview } from "../task/state.ts";
 import { linkIn } from "../workspace/links.ts";
 import { overlaid } from "../workspace/overlay.ts";
 import type { OpenTask } from "./open-task.ts";
@@ -12,9 +12,8 @@ import { propose } from "./proposing.ts";
 export async function reuse(open: OpenTask, chosen: string): Promise<void> {
   const { task } = open;
   const path = decide.writablePath(task, chosen);
-  const { kept } = fileState(task, path);
   const { origin: base, proposal } = open.disk.gone.includes(path)
-    ? { origin: originOf(task, path), proposal: { edited: false, after: kept ?? null } }
+    ? { origin: originOf(task, path), proposal: { edited: false, after: changedContent(task, path) ?? null } }
     : (setAside(task, path) ?? {});
   if (!base || !proposal) refuse(`No earlier change to ${path} is waiting.`);
   const { origin, text } = await readOrigin(open, path);

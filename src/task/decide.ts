@@ -5,6 +5,7 @@ import { type Check, checksOf, isDone, isImplemented, outcomeSoFar, shortfalls }
 import { refuse } from "./refusal.ts";
 import {
   type Authorization,
+  changedContent,
   type Disk,
   type Draft,
   fileState,
@@ -115,11 +116,12 @@ export function reject(task: Task, reason: string): TaskEvent[] {
 export function keep(task: Task, disk: Disk): TaskEvent[] {
   requireOpen(task);
   const path = underReview(task) ?? refuse("No file is waiting for review.");
-  return [kept(disk, path)];
+  return [kept(task, disk, path)];
 }
 
-function kept(disk: Disk, path: string): TaskEvent {
-  const hash = disk.files.get(path) ?? null;
+/** Of a file whose change is gone, it is the change that is kept, so that it stays gone until it comes back. */
+function kept(task: Task, disk: Disk, path: string): TaskEvent {
+  const hash = (disk.gone.includes(path) ? changedContent(task, path) : disk.files.get(path)) ?? null;
   if (hash === UNREADABLE) refuse(`${path} cannot be read just now. Check its permissions, then try again.`);
   return { type: "kept", path, hash };
 }
@@ -130,7 +132,7 @@ export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
   const known = requireApproved(task).files.includes(path) || file.writes.length > 0;
   if (!known || (file.status !== "todo" && !disk.gone.includes(path))) refuse(`${path} is not waiting to be written.`);
   const stands = file.writes.length > 0 && disk.files.get(path) !== (originOf(task, path) ?? file.writes[0])?.before;
-  const left: TaskEvent = stands ? kept(disk, path) : { type: "skipped", path };
+  const left: TaskEvent = stands && !disk.gone.includes(path) ? kept(task, disk, path) : { type: "skipped", path };
   return [...(task.authorization?.path === path ? revoke(task) : []), left];
 }
 

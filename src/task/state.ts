@@ -134,7 +134,7 @@ export interface FileState {
 export interface Disk {
   /** The hash of each of the task's files. */
   files: ReadonlyMap<string, Hash>;
-  /** Kept files that no longer hold their change. */
+  /** Written files that no longer hold their change. */
   gone: string[];
   /** For each survey that a result names, the other files that differ from it. Missing where that is not known. */
   drift: Record<string, string[]>;
@@ -204,6 +204,13 @@ export const nextFile = (task: Task) =>
 
 /** The file as it was before the first write that the task made, or approved, in it. */
 export const originOf = (task: Task, path: string) => fileState(task, path).writes.find(({ by }) => by !== "outside");
+
+/** The content that holds a file's change: what was kept, or else its last write. Undefined where there is none to hold. */
+export function changedContent(task: Task, path: string): Hash | undefined {
+  const { status, kept = null, writes } = fileState(task, path);
+  if (status === "kept") return kept;
+  return status === "skipped" ? undefined : writes.findLast(({ by }) => by !== "outside")?.after;
+}
 
 export const committedPaths = (task: Task) => [...new Set([...writtenPaths(task), ...task.included])];
 

@@ -62,11 +62,11 @@ export function goneCard(scene: Scene, path: string): Card {
   const isAllGone = scene.disk.files.get(path) === originOf(scene.task, path)?.before;
   return {
     title: `The change to ${literal(path)} is gone`,
-    body: "The file no longer holds what you kept, as after a checkout or a stash. If that comes back, the task goes on by itself.",
+    body: "The file no longer holds it, as after a checkout or a stash. If that comes back, the task goes on by itself.",
     primary: action("Propose it again", { type: "reuse", path }),
     actions: [
       { ...writeAgain(scene, path), icon: undefined },
-      action(isAllGone ? "Skip" : "Keep it as it is", { type: "skip", path }),
+      action(isAllGone ? "Skip" : "Leave as it is", { type: "skip", path }),
     ],
   };
 }

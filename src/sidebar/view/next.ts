@@ -1,6 +1,8 @@
 import type { Reply } from "../../task/events.ts";
+import { isDone } from "../../task/progress.ts";
 import { EMPTY } from "../../task/settle.ts";
 import {
+  fileState,
   inForce,
   isFinished,
   lastApproved,
@@ -66,13 +68,16 @@ export function nextCard(scene: Scene): Card {
     };
   if (task.reply) return replyCard(scene, task.reply);
   if (task.authorization?.proposal) return proposalCard(task.authorization, task.authorization.proposal);
-  if (reviewed !== undefined) return reviewCard(scene, reviewed);
+  if (reviewed !== undefined) {
+    const isGone = scene.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
+    return (isGone && inForce(task) ? goneCard : reviewCard)(scene, reviewed);
+  }
   const last = task.steps.at(-1);
   const needsModel = last?.fault?.kind === "settings" && !scene.model;
   const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
   if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(scene);
   const path = nextFile(task);
-  const [gone] = scene.disk.gone;
+  const gone = scene.disk.gone.find((each) => isDone(task, each));
   const card = !inForce(task)
     ? approvalCard(scene)
     : gone !== undefined

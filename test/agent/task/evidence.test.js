@@ -98,6 +98,37 @@ describe("task: evidence is about the whole project", () => {
     assert.equal((await w.act("runChecks")).outcome, "PASS");
   });
 
+  async function stashedUnderReview() {
+    const w = await rig.approved({ files, git: true, checks: ["`exit 0`"] });
+    await w.save({ "f.txt": "mine\n" });
+    await w.write("mine\nb\n");
+    await w.git("stash");
+    assert.equal(w.screen.next.title, "The change to `f.txt` is gone");
+    return w;
+  }
+
+  it("gives no PASS for such a file that is stashed under review and then kept", async () => {
+    const w = await stashedUnderReview();
+    await w.act("keep");
+    assert.equal((await w.act("runChecks")).outcome, "PARTIAL");
+    await w.git("stash", "pop");
+    assert.equal((await w.act("runChecks")).outcome, "PASS");
+  });
+
+  it("gives no PASS for one that is then left as it is", async () => {
+    const w = await stashedUnderReview();
+    await w.click("Leave as it is");
+    assert.deepEqual([(await w.act("runChecks")).outcome, w.statuses], ["PARTIAL", ["skipped"]]);
+  });
+
+  it("lets a part of a change be taken back under review", async () => {
+    const w = await rig.approved({ files: { "f.txt": "a\n1\n2\n3\nz\n" }, git: true, checks: ["`exit 0`"] });
+    await w.write("A\n1\n2\n3\nZ\n");
+    await w.save({ "f.txt": "A\n1\n2\n3\nz\n" });
+    await w.click("Keep and run 1 check");
+    assert.equal(w.summary.outcome, "PASS");
+  });
+
   it("counts a gone change that is let go as skipped", async () => {
     const w = await checked();
     await w.git("checkout", "f.txt");

@@ -17,8 +17,14 @@ const gitCommands = [
   ["add", "-A"],
 ];
 
+const outsideAction = weighted(
+  [7, fc.record({ path, how: fc.constantFrom("save", "save", "save unnoticed", "delete", "touch") })],
+  [6, fc.record({ git: fc.constantFrom(...gitCommands) })],
+);
+
 const action = weighted(
-  [30, fc.constant({ primary: true })],
+  // The primary button soon accepts a PASS, which would leave chance little time to outdate one.
+  [30, fc.record({ primary: fc.constant(true), onPass: fc.option(outsideAction, { freq: 3 }) })],
   [5, fc.record({ secondary: fc.nat(9) })],
   [
     3,
@@ -32,8 +38,7 @@ const action = weighted(
     }),
   ],
   [2, fc.constant({ handEdit: true })],
-  [7, fc.record({ path, how: fc.constantFrom("save", "save", "save unnoticed", "delete", "touch") })],
-  [6, fc.record({ git: fc.constantFrom(...gitCommands) })],
+  [13, outsideAction],
   [2, fc.constant({ restart: true })],
 );
 
@@ -72,7 +77,8 @@ async function play(rig, first, actions, reached) {
   for (const action of actions) {
     const { primary, actions: others } = w.screen.next;
     const intent = action.intent ?? (action.primary ? primary : others[action.secondary % others.length])?.send;
-    if (intent) await click(intent);
+    if (action.onPass && w.summary.outcome === "PASS") await outside(action.onPass);
+    else if (intent) await click(intent);
     else if (action.restart) w = await w.restart();
     else if (action.handEdit) await handEdit();
     else if (action.git || action.path) await outside(action);
@@ -104,7 +110,7 @@ async function play(rig, first, actions, reached) {
     if (/^(show|command|commit|abandon|reply|editRequest)/.test(intent.type)) return;
     const before = visible();
     const { path, proposal: waiting } = w.task.authorization ?? {};
-    const reviewed = waiting?.after && (await w.stored(waiting.after));
+    const reviewed = waiting?.after ? await w.stored(waiting.after) : undefined;
     const wasAccepted = w.task.acceptance;
     const { length } = w.task.evidence;
     const refusal = await w.controller.dispatch(intent);
