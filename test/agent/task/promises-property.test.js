@@ -147,7 +147,8 @@ async function play(rig, first, actions, reached) {
     assert.deepEqual(visible(), lastRun, "Promise 7: PASS for files that no check has seen.");
     assert.doesNotMatch(w.read("other.txt") ?? "", /bad/, "Promise 7: PASS though the check fails.");
     for (const name of contracted) {
-      const isWritten = w.task.files.get(name).writes.some(({ by }) => by !== "outside");
+      // On the manual route, whatever lands during the step is reviewed as its write, a checkout too.
+      const isWritten = w.task.files.get(name).writes.some(({ by }) => by.endsWith("proposal"));
       if (isWritten) assert.notEqual(w.read(name), `${name[0]}\n`, `Promise 7: PASS without the change to ${name}.`);
     }
   }
