@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { readBookmark } from "./store/bookmark.ts";
-import { hasCurrentTask, shelfFor } from "./store/places.ts";
+import { hasCurrentTask, storeFor } from "./store/places.ts";
 import type { TaskSummary } from "./task/summary.ts";
 import { openFolders } from "./vscode/buffers.ts";
 import { offerOnProblems } from "./vscode/requests.ts";
@@ -20,10 +20,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
   const taskChanged = new vscode.EventEmitter<void>();
   const historyChanged = new vscode.EventEmitter<void>();
   const contractChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
-  const [shelf, ...others] = openFolders()
-    .map((root) => shelfFor(context.globalStorageUri.fsPath, root))
+  const [store, ...others] = openFolders()
+    .map((root) => storeFor(context.globalStorageUri.fsPath, root))
     .filter(hasCurrentTask);
-  const bookmark = shelf && !others.length ? readBookmark(shelf) : undefined;
+  const bookmark = store && !others.length ? readBookmark(store) : undefined;
   let summary = bookmark?.summary;
 
   const listeners = {
@@ -65,7 +65,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
   );
   if (bookmark?.finished) void vscode.commands.executeCommand("setContext", "taskContract.hasTask", true);
   else if (bookmark) restoreSoon();
-  else if (shelf) await running();
+  else if (store) await running();
 
   // Whoever looks at a finished task is also told of its changes.
   return {

@@ -1,6 +1,6 @@
 // One job at one size. A process of its own gives it a peak of memory that no other job has raised.
 import assert from "node:assert/strict";
-import { pastTasks } from "../../src/store/shelf.ts";
+import { pastTasks } from "../../src/store/tasks.ts";
 import { contractOn } from "../../test/support/replies.js";
 import { startModel } from "../../test/support/scripted-model.js";
 import { makeProject, putFiles } from "../../test/support/target.js";
@@ -15,7 +15,7 @@ const { act, agent, stop } = await startHeadless({ root, workerPath, baseUrl: mo
 
 /** Each prepares its input, and gives the work to be timed. */
 const jobs = {
-  history: (shelf) => async () => assert.ok((await pastTasks(shelf)).every(({ status }) => status !== "unreadable")),
+  history: (store) => async () => assert.ok((await pastTasks(store)).every(({ status }) => status !== "unreadable")),
   contract: (count) => writing(count, 4000),
   file: (bytes) => writing(1, bytes),
   reply(bytes) {

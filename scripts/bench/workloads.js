@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { shelfFor } from "../../src/store/places.ts";
-import { createTask, setCurrent } from "../../src/store/shelf.ts";
+import { storeFor } from "../../src/store/places.ts";
+import { createTask, setCurrent } from "../../src/store/tasks.ts";
 import { files, request, respond } from "../../test/support/demo.js";
 import { editing } from "../../test/support/replies.js";
 import { startHeadless } from "./headless.js";
@@ -20,11 +20,11 @@ export const tableEdit = editing("row-7,", "row-seven,");
 
 /** Stores tasks with the same events as a real one. The last is left current. */
 export async function storeTasks(storage, root, count, events) {
-  const shelf = shelfFor(storage, root);
+  const store = storeFor(storage, root);
   let journal;
-  for (let made = 0; made < count; made++) journal = await createTask(shelf, events);
-  await setCurrent(shelf, journal.task.id);
-  return shelf;
+  for (let made = 0; made < count; made++) journal = await createTask(store, events);
+  await setCurrent(store, journal.task.id);
+  return store;
 }
 
 /** The events of the sample task, run from its request to its last kept file. */

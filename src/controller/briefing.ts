@@ -4,7 +4,7 @@ import type { Hash } from "../task/events.ts";
 import { checksOf } from "../task/progress.ts";
 import { askedOf, fileState, type Step, shownRevision, type Task, writtenPaths } from "../task/state.ts";
 import { parseReply } from "../tcaf/reply.ts";
-import { compare } from "../workspace/compare.ts";
+import { compare } from "../text/compare.ts";
 import type { OpenTask } from "./open-task.ts";
 import { type Briefing, isNear, type Shown } from "./prompt.ts";
 import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";

@@ -1,16 +1,16 @@
 import { isOutdated, type Journal } from "../store/journal.ts";
 import { acquireLock, type Lock } from "../store/lock.ts";
-import { type Shelf, shelfFor } from "../store/places.ts";
+import { storeFor, type TaskStore } from "../store/places.ts";
 import {
   clearCurrent,
   createTask,
-  currentOn,
+  currentIn,
   deleteTask,
   lockDirectory,
   readTask,
   sessionsOf,
   setCurrent,
-} from "../store/shelf.ts";
+} from "../store/tasks.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { isBusy, isFinished } from "../task/state.ts";
@@ -35,12 +35,12 @@ export class Desk {
 
   /** Opens the task that was last current in any of this window's folders. */
   async restore(): Promise<void> {
-    const shelves = (await this.ports.folders()).map((root) => this.shelf(root));
+    const stores = (await this.ports.folders()).map((root) => this.store(root));
     const marks = await Promise.all(
-      shelves.map(async (shelf) => ({ shelf, since: (await currentOn(shelf))?.since ?? 0 })),
+      stores.map(async (store) => ({ store, since: (await currentIn(store))?.since ?? 0 })),
     );
     const [latest] = marks.sort((a, b) => b.since - a.since);
-    if (latest) await this.follow(latest.shelf);
+    if (latest) await this.follow(latest.store);
   }
 
   /** Brings the open task up to date with other windows and with the disk. */
@@ -50,12 +50,12 @@ export class Desk {
       await this.release();
     }
     if (this.open && !this.lock) {
-      const shelf = this.shelf(this.open.task.root);
-      await this.follow(shelf);
+      const store = this.store(this.open.task.root);
+      await this.follow(store);
       const wanted = this.open !== undefined && (toWrite || needsLock(this.open));
-      const lock = wanted ? await acquireLock(lockDirectory(shelf), takeOver) : undefined;
+      const lock = wanted ? await acquireLock(lockDirectory(store), takeOver) : undefined;
       this.elsewhere = wanted && !lock;
-      if (lock) return this.adopt(lock, () => this.follow(shelf));
+      if (lock) return this.adopt(lock, () => this.follow(store));
     }
     await (this.lock ? this.open?.settle(toWrite) : this.open?.readDisk());
   }
@@ -66,26 +66,26 @@ export class Desk {
   }
 
   create(root: string, events: TaskEvent[]): Promise<OpenTask> {
-    return this.switchTo(root, (shelf) => createTask(shelf, events));
+    return this.switchTo(root, (store) => createTask(store, events));
   }
 
   async reopen(root: string, id: string): Promise<void> {
     if (!(await this.ports.folders()).includes(root)) refuse(`Open ${root} to go back to its tasks.`, "openFolder");
-    if (this.open?.task.id !== id) await this.switchTo(root, (shelf) => readTask(shelf, id));
+    if (this.open?.task.id !== id) await this.switchTo(root, (store) => readTask(store, id));
   }
 
   async delete(root: string, id: string): Promise<void> {
-    const shelf = this.shelf(root);
+    const store = this.store(root);
     const mine = this.open?.task.id === id;
     if (mine) this.requireQuiet();
-    if ((await currentOn(shelf))?.id === id) {
+    if ((await currentIn(store))?.id === id) {
       const held = this.open?.task.root === root && this.lock !== undefined;
-      if (!held) await ((await acquireLock(lockDirectory(shelf))) ?? refuse(elsewhereNotice)).release();
-      await clearCurrent(shelf);
+      if (!held) await ((await acquireLock(lockDirectory(store))) ?? refuse(elsewhereNotice)).release();
+      await clearCurrent(store);
     }
     if (mine) await this.close();
-    await this.ports.agent.forget(await sessionsOf(shelf, id));
-    await deleteTask(shelf, id);
+    await this.ports.agent.forget(await sessionsOf(store, id));
+    await deleteTask(store, id);
   }
 
   async rest(): Promise<void> {
@@ -98,19 +98,19 @@ export class Desk {
     this.elsewhere = false;
   }
 
-  private async switchTo(root: string, load: (shelf: Shelf) => Promise<Journal>): Promise<OpenTask> {
+  private async switchTo(root: string, load: (store: TaskStore) => Promise<Journal>): Promise<OpenTask> {
     this.requireQuiet();
-    const shelf = this.shelf(root);
+    const store = this.store(root);
     const held = this.open?.task.root === root ? this.lock : undefined;
-    const lock = held ?? (await acquireLock(lockDirectory(shelf)));
+    const lock = held ?? (await acquireLock(lockDirectory(store)));
     if (!lock) {
       await this.close();
-      await this.refreshFrom(shelf);
+      await this.refreshFrom(store);
       refuse(elsewhereNotice, "takeOver");
     }
     try {
-      const journal = await load(shelf);
-      await setCurrent(shelf, journal.task.id);
+      const journal = await load(store);
+      await setCurrent(store, journal.task.id);
       if (!held) await this.release();
       await this.adopt(lock, async () => this.show(journal));
     } finally {
@@ -119,8 +119,8 @@ export class Desk {
     return this.writable();
   }
 
-  private async refreshFrom(shelf: Shelf): Promise<void> {
-    await this.follow(shelf);
+  private async refreshFrom(store: TaskStore): Promise<void> {
+    await this.follow(store);
     await this.refresh(false);
   }
 
@@ -138,13 +138,13 @@ export class Desk {
   }
 
   /** Shows the target's current task as the store has it now. */
-  private async follow(shelf: Shelf): Promise<void> {
-    const current = await currentOn(shelf);
+  private async follow(store: TaskStore): Promise<void> {
+    const current = await currentIn(store);
     const shown = this.open?.journal;
     try {
       if (!current) return await this.close();
       if (shown?.task.id === current.id && !(await isOutdated(shown))) return;
-      this.show(await readTask(shelf, current.id));
+      this.show(await readTask(store, current.id));
       await this.open?.readProject();
     } catch (error) {
       await this.close();
@@ -174,8 +174,8 @@ export class Desk {
     return this.lock !== undefined;
   }
 
-  private shelf(root: string): Shelf {
-    return shelfFor(this.ports.storage, root);
+  private store(root: string): TaskStore {
+    return storeFor(this.ports.storage, root);
   }
 }
 

@@ -2,10 +2,10 @@ import { messageOf } from "../errors.ts";
 import type { Basis, Hash } from "../task/events.ts";
 import { surveysInUse } from "../task/progress.ts";
 import { type Disk, fileState, hashesOn, originOf, taskPaths, UNREADABLE } from "../task/state.ts";
-import { standingOf } from "../workspace/git.ts";
-import { fateOf } from "../workspace/overlay.ts";
-import { snapshot } from "../workspace/snapshot.ts";
-import { changedSince, type Survey, survey, surveySchema } from "../workspace/survey.ts";
+import { fateOf } from "../text/overlay.ts";
+import { snapshot } from "../workspace/files/snapshot.ts";
+import { standingOf } from "../workspace/git/standing.ts";
+import { changedSince, type Survey, survey, surveySchema } from "../workspace/git/survey.ts";
 import type { OpenTask } from "./open-task.ts";
 
 // What a task needs to know about the project besides its own files' hashes.

@@ -4,7 +4,7 @@ import { refuse } from "../task/refusal.ts";
 import { shownRevision } from "../task/state.ts";
 import { readOutline } from "../tcaf/outline.ts";
 import { contractText } from "../tcaf/print.ts";
-import { joined, resolveChosen } from "../workspace/resolve.ts";
+import { joined, resolveChosen } from "../workspace/files/resolve.ts";
 import type { IntentOf } from "./intents.ts";
 import type { OpenTask } from "./open-task.ts";
 import { revise } from "./revision.ts";

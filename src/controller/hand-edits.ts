@@ -1,6 +1,6 @@
 import { refuse } from "../task/refusal.ts";
-import { compare } from "../workspace/compare.ts";
-import { rewrite } from "../workspace/edits.ts";
+import { compare } from "../text/compare.ts";
+import { rewrite } from "../text/edits.ts";
 import type { OpenTask } from "./open-task.ts";
 import { propose } from "./proposing.ts";
 

@@ -1,5 +1,5 @@
 import type { UndoPlan } from "../task/undo.ts";
-import type { OutsideChange } from "../workspace/survey.ts";
+import type { OutsideChange } from "../workspace/git/survey.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is on screen about a task and is not worth keeping across a reload. */

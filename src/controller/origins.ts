@@ -1,9 +1,9 @@
 import { fileChangeOf } from "../contract/revision.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
 import { fileState, inForce, shownRevision } from "../task/state.ts";
-import { linkAt } from "../workspace/links.ts";
-import { assertWritable, snapshot } from "../workspace/snapshot.ts";
-import { readText } from "../workspace/text.ts";
+import { readText } from "../workspace/files/encoding.ts";
+import { linkAt } from "../workspace/files/links.ts";
+import { assertWritable, snapshot } from "../workspace/files/snapshot.ts";
 import type { OpenTask } from "./open-task.ts";
 import { requireSaved } from "./writing.ts";
 

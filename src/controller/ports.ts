@@ -1,5 +1,5 @@
 import type { Agent, Turn } from "../agent/agent.ts";
-import type { CommandResult, runCommand } from "../workspace/command.ts";
+import type { CommandResult, runCommand } from "../workspace/programs/command.ts";
 import type { Target } from "../workspace/target.ts";
 
 /** Everything that the controller needs from the program around it. */

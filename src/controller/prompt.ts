@@ -4,7 +4,7 @@ import type { Check } from "../task/progress.ts";
 import { fence } from "../task/quoting.ts";
 import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../task/state.ts";
 import { printContract } from "../tcaf/print.ts";
-import type { Passage } from "../workspace/relevance.ts";
+import type { Passage } from "../workspace/reading/relevance.ts";
 import { stepRules } from "./step-rules.ts";
 
 /** All that a step is told, already cut to size. */

@@ -10,10 +10,10 @@ import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput
 import { changesIn, writeIn } from "../replies/write-text.ts";
 import type { Proposal } from "../task/events.ts";
 import { type Authorization, askedOf } from "../task/state.ts";
-import { compare } from "../workspace/compare.ts";
-import { applyEdits, rewrite } from "../workspace/edits.ts";
-import { linkIn } from "../workspace/links.ts";
-import { writeText } from "../workspace/text.ts";
+import { compare } from "../text/compare.ts";
+import { applyEdits, rewrite } from "../text/edits.ts";
+import { writeText } from "../workspace/files/encoding.ts";
+import { linkIn } from "../workspace/files/links.ts";
 import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Briefing } from "./prompt.ts";

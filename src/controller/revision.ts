@@ -2,7 +2,7 @@ import type { Entry, Outline, Revision } from "../contract/revision.ts";
 import { listedPaths } from "../contract/revision.ts";
 import { requireFileCount } from "../task/decide.ts";
 import { refuse } from "../task/refusal.ts";
-import { resolveEntries } from "../workspace/resolve.ts";
+import { resolveEntries } from "../workspace/files/resolve.ts";
 import type { Target } from "../workspace/target.ts";
 
 /**

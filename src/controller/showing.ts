@@ -1,11 +1,11 @@
 import { offers, type ToolPolicy } from "../agent/policy.ts";
-import { filesAbout, namedIn, pathsIn } from "../workspace/likely-files.ts";
-import { treeOf } from "../workspace/listing.ts";
-import { visibleText } from "../workspace/reads.ts";
-import { passagesOf, termsOf } from "../workspace/relevance.ts";
-import { scriptsOf } from "../workspace/scripts.ts";
+import { filesAbout, namedIn, pathsIn } from "../workspace/reading/likely-files.ts";
+import { treeOf } from "../workspace/reading/listing.ts";
+import { passagesOf, termsOf } from "../workspace/reading/relevance.ts";
+import { scriptsOf } from "../workspace/reading/scripts.ts";
+import { visibleText } from "../workspace/reading/tools.ts";
+import { visibilityOf } from "../workspace/reading/visibility.ts";
 import type { Target } from "../workspace/target.ts";
-import { visibilityOf } from "../workspace/visibility.ts";
 import type { Briefing, Shown } from "./prompt.ts";
 
 export interface Showing {

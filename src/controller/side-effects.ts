@@ -1,7 +1,7 @@
 import type { TaskEvent } from "../task/events.ts";
 import { fileState, isFinished, type Step, taskPaths, underReview } from "../task/state.ts";
-import { standingOf } from "../workspace/git.ts";
-import { changedSince, type OutsideChange, survey } from "../workspace/survey.ts";
+import { standingOf } from "../workspace/git/standing.ts";
+import { changedSince, type OutsideChange, survey } from "../workspace/git/survey.ts";
 import { storedSurvey } from "./disk.ts";
 import type { OpenTask } from "./open-task.ts";
 import type { Problem } from "./ports.ts";

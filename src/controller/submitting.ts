@@ -5,7 +5,7 @@ import { type Contract, contractSchema } from "../contract/contract.ts";
 import { type Entry, fileChangeOf, outlineOf, type Revision } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { contractIn, plainContract, readContract } from "../replies/contract.ts";
-import { within } from "../workspace/paths.ts";
+import { within } from "../workspace/files/paths.ts";
 import type { Target } from "../workspace/target.ts";
 import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
 import { revise } from "./revision.ts";

@@ -2,7 +2,7 @@ import { requireIdle, revoke } from "../task/decide.ts";
 import { refuse } from "../task/refusal.ts";
 import { underReview } from "../task/state.ts";
 import { planUndo, type UndoPlan } from "../task/undo.ts";
-import { assertWritable, snapshot } from "../workspace/snapshot.ts";
+import { assertWritable, snapshot } from "../workspace/files/snapshot.ts";
 import type { OpenTask } from "./open-task.ts";
 import { problemNotes } from "./side-effects.ts";
 import { requireSaved, write } from "./writing.ts";

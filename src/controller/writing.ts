@@ -4,8 +4,8 @@ import * as decide from "../task/decide.ts";
 import type { Hash, Origin, TaskEvent } from "../task/events.ts";
 import { refuse } from "../task/refusal.ts";
 import { fileState, type Task, underReview } from "../task/state.ts";
-import { linkIn } from "../workspace/links.ts";
-import { writeProjectFile } from "../workspace/write.ts";
+import { linkIn } from "../workspace/files/links.ts";
+import { writeProjectFile } from "../workspace/files/write.ts";
 import { takeHandEdits } from "./hand-edits.ts";
 import type { OpenTask } from "./open-task.ts";
 

@@ -6,11 +6,11 @@ import type { Ports } from "../controller/ports.ts";
 import { messageOf } from "../errors.ts";
 import { isFinished } from "../task/state.ts";
 import { autoSaved, unsavedIn } from "../vscode/buffers.ts";
+import { factsOf } from "../vscode/facts.ts";
 import { warn } from "../vscode/messages.ts";
 import { modelLabel } from "../vscode/run-settings.ts";
-import { sceneOf } from "../vscode/scene.ts";
 import { bringForward } from "../vscode/stage.ts";
-import { listOperations } from "../workspace/runner.ts";
+import { listOperations } from "../workspace/programs/runner.ts";
 import {
   type FromWebview,
   fromWebview,
@@ -190,9 +190,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private current(): View {
     const { open, notice, seen } = this.controller;
     if (open && open.task.id !== this.composingOver) {
-      const scene = sceneOf(open);
-      const isMended = notice?.remedy === "save" && !scene.unsaved.length;
-      return taskView(scene, seen, isMended ? undefined : noticeView(notice, open.task));
+      const facts = factsOf(open);
+      const isMended = notice?.remedy === "save" && !facts.unsaved.length;
+      return taskView(facts, seen, isMended ? undefined : noticeView(notice, open.task));
     }
     const isAboutTask = notice?.text === open?.task.notice;
     return {

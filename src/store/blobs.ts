@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { explained, ifAbsent } from "../workspace/faults.ts";
-import { linkIn } from "../workspace/links.ts";
-import { hashOf } from "../workspace/snapshot.ts";
+import { explained, ifAbsent } from "../workspace/files/faults.ts";
+import { linkIn } from "../workspace/files/links.ts";
+import { hashOf } from "../workspace/files/snapshot.ts";
 
 const isBlobName = (hash: string) => /^[0-9a-f]{64}$/.test(hash);
 

@@ -5,7 +5,7 @@ import { messageOf } from "../errors.ts";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
-import { codeOf, explained, ifAbsent } from "../workspace/faults.ts";
+import { codeOf, explained, ifAbsent } from "../workspace/files/faults.ts";
 import { replaceFile, syncFolder } from "./blobs.ts";
 import { fromFormat1 } from "./format-1.ts";
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Problem } from "../controller/ports.ts";
-import { within } from "../workspace/paths.ts";
+import { within } from "../workspace/files/paths.ts";
 
 // What the editor knows about project files. It may have opened them through a link, so paths are compared as real ones.
 

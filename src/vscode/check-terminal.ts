@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Editor } from "../controller/ports.ts";
-import { type CommandResult, runCommand } from "../workspace/command.ts";
+import { type CommandResult, runCommand } from "../workspace/programs/command.ts";
 import { fileUri, pathIn } from "./buffers.ts";
 
 /** The editor reports a terminal that fails any sooner as one that failed to launch. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { limits } from "../limits.ts";
-import { inSlices } from "../workspace/pace.ts";
+import { inSlices } from "../text/pace.ts";
 import type { Codec } from "../workspace/target.ts";
 import { queryOf, serveTexts, textUri } from "./text-files.ts";
 

@@ -6,7 +6,7 @@ import type { Intent } from "../controller/intents.ts";
 import type { Ports } from "../controller/ports.ts";
 import { messageOf } from "../errors.ts";
 import type { Sidebar } from "../sidebar/provider.ts";
-import { taskId } from "../store/shelf.ts";
+import { taskId } from "../store/tasks.ts";
 import { recordMarkdown } from "../task/markdown.ts";
 import { recordOf } from "../task/record.ts";
 import { Refusal, refuse } from "../task/refusal.ts";

@@ -5,7 +5,7 @@ import { storedSurvey } from "../controller/disk.ts";
 import type { OpenTask } from "../controller/open-task.ts";
 import { refuse } from "../task/refusal.ts";
 import { fileState, writtenPaths } from "../task/state.ts";
-import { earlierContent } from "../workspace/survey.ts";
+import { earlierContent } from "../workspace/git/survey.ts";
 import { allTabs, fileUri } from "./buffers.ts";
 import { editorCodec } from "./codec.ts";
 import { excerptOf, isLarge, isStale } from "./excerpts.ts";

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import type { OpenTask } from "../controller/open-task.ts";
 import { limits } from "../limits.ts";
-import { changedParts } from "../workspace/compare.ts";
+import { changedParts } from "../text/compare.ts";
 import { fileUri } from "./buffers.ts";
 import { type Sides, sidesOf } from "./sides.ts";
 import { storedUri } from "./stored-tab.ts";

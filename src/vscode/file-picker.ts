@@ -2,8 +2,8 @@ import * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
 import { messageOf } from "../errors.ts";
 import { shownRevision } from "../task/state.ts";
-import { listFiles } from "../workspace/reads.ts";
-import { isPattern, matcherFor } from "../workspace/resolve.ts";
+import { isPattern, matcherFor } from "../workspace/files/resolve.ts";
+import { listFiles } from "../workspace/reading/tools.ts";
 import { warn, withoutIcons } from "./messages.ts";
 
 type Item = vscode.QuickPickItem & { path: string; matches?: string[] };

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
-import { shelfFor } from "../store/places.ts";
-import { type PastTask, pastTasks } from "../store/shelf.ts";
+import { storeFor } from "../store/places.ts";
+import { type PastTask, pastTasks } from "../store/tasks.ts";
 import { titleOf } from "../task/state.ts";
 import { openFolders } from "./buffers.ts";
 
@@ -15,8 +15,8 @@ const icons: Record<PastTask["status"], string> = {
 };
 
 export async function allTasks(storage: string): Promise<PastTask[]> {
-  const shelves = await Promise.all(openFolders().map((root) => pastTasks(shelfFor(storage, root))));
-  return shelves.flat().sort((a, b) => (a.id < b.id ? 1 : -1));
+  const stores = await Promise.all(openFolders().map((root) => pastTasks(storeFor(storage, root))));
+  return stores.flat().sort((a, b) => (a.id < b.id ? 1 : -1));
 }
 
 export const describePast = ({ status, outcome, createdAt, root }: PastTask) =>

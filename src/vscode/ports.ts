@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { createAgent } from "../agent/client.ts";
 import type { Ports } from "../controller/ports.ts";
-import { findRunner } from "../workspace/runner.ts";
+import { findRunner } from "../workspace/programs/runner.ts";
 import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
 import { runInTerminal } from "./check-terminal.ts";
 import { editorCodec } from "./codec.ts";

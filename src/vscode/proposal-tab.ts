@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import type { OpenTask } from "../controller/open-task.ts";
 import type { Authorization } from "../task/state.ts";
-import { withEndings } from "../workspace/lines.ts";
+import { withEndings } from "../text/lines.ts";
 import { queryOf, schemes, type TextSource, textUri } from "./text-files.ts";
 
 export const proposalUri = ({ path, step }: Authorization) => textUri(schemes.proposal, path, { step });

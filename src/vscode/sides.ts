@@ -3,7 +3,7 @@ import type * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
 import type { Hash } from "../task/events.ts";
 import { fileState, underReview } from "../task/state.ts";
-import { linkIn } from "../workspace/links.ts";
+import { linkIn } from "../workspace/files/links.ts";
 import { fileUri } from "./buffers.ts";
 import { proposalUri } from "./proposal-tab.ts";
 import { storedUri } from "./stored-tab.ts";

@@ -3,8 +3,8 @@ import type { Controller } from "../controller/controller.ts";
 import { type Sidebar, sidebarId } from "../sidebar/provider.ts";
 import { nextCard } from "../sidebar/view/next.ts";
 import { isFinished } from "../task/state.ts";
+import { factsOf } from "./facts.ts";
 import { withoutIcons } from "./messages.ts";
-import { sceneOf } from "./scene.ts";
 
 /** The status bar item, the view's badge, and the context keys that menus depend on. */
 export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Disposable {
@@ -15,7 +15,7 @@ export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Dis
 
   function update(): void {
     const { open } = controller;
-    const card = open && !isFinished(open.task) ? nextCard(sceneOf(open)) : undefined;
+    const card = open && !isFinished(open.task) ? nextCard(factsOf(open)) : undefined;
     const title = card?.title.replaceAll("`", "");
     const key = JSON.stringify([open !== undefined, title, card?.busy]);
     if (key === shown) return;

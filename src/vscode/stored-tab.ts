@@ -1,6 +1,6 @@
 import { getBlob } from "../store/blobs.ts";
-import { shelfFor } from "../store/places.ts";
-import { taskDirectory } from "../store/shelf.ts";
+import { storeFor } from "../store/places.ts";
+import { taskDirectory } from "../store/tasks.ts";
 import type { Hash } from "../task/events.ts";
 import type { Task } from "../task/state.ts";
 import { fileUri } from "./buffers.ts";
@@ -15,7 +15,7 @@ export function storedTexts(storage: string): TextSource {
   return {
     async read(uri) {
       const { root = "", id = "", hash, encoding = "utf8" } = Object.fromEntries(queryOf(uri));
-      return hash ? editorCodec.decode(await getBlob(taskDirectory(shelfFor(storage, root), id), hash), encoding) : "";
+      return hash ? editorCodec.decode(await getBlob(taskDirectory(storeFor(storage, root), id), hash), encoding) : "";
     },
   };
 }

@@ -2,8 +2,8 @@ import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../controller/controller.ts";
 import { isFinished, underReview } from "../task/state.ts";
-import { gitFolderOf, workTreeOf } from "../workspace/repository.ts";
-import { stampAt } from "../workspace/snapshot.ts";
+import { stampAt } from "../workspace/files/snapshot.ts";
+import { gitFolderOf, workTreeOf } from "../workspace/git/repository.ts";
 import { fileUri } from "./buffers.ts";
 
 /** Watchers drop events, and see nothing that another window does to a task. */

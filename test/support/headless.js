@@ -1,5 +1,5 @@
 import { Controller } from "../../src/controller/controller.ts";
-import { runCommand } from "../../src/workspace/command.ts";
+import { runCommand } from "../../src/workspace/programs/command.ts";
 import { makeTarget } from "./target.js";
 
 /**

@@ -1,10 +1,10 @@
 import { noticeView, taskView } from "../../src/sidebar/view/task-view.ts";
 
 /** What the sidebar shows for a headless window, as data. */
-export function screenOf({ controller }, scene) {
+export function screenOf({ controller }, facts) {
   const { task, disk, live } = controller.open;
   const view = taskView(
-    { task, disk, live, model: "scripted", unsaved: [], ...scene },
+    { task, disk, live, model: "scripted", unsaved: [], ...facts },
     controller.seen,
     noticeView(controller.notice, task),
   );

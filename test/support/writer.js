@@ -1,8 +1,8 @@
 // node writer.js ROOT PATH SIZE [STEP]: one real write in a process that can be limited, or killed at that step.
 import fs from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
-import { fingerprint } from "../../src/workspace/snapshot.ts";
-import { writeProjectFile } from "../../src/workspace/write.ts";
+import { fingerprint } from "../../src/workspace/files/snapshot.ts";
+import { writeProjectFile } from "../../src/workspace/files/write.ts";
 
 const [root, path, size, fatalStep] = process.argv.slice(2);
 const handle = await fs.open(process.execPath);

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { readEnvelope } from "../../src/tcaf/envelope.ts";
-import { findRunner, listOperations, runEnvelope } from "../../src/workspace/runner.ts";
+import { findRunner, listOperations, runEnvelope } from "../../src/workspace/programs/runner.ts";
 
 const script = fileURLToPath(new URL("../fixtures/tcaf/runner.js", import.meta.url));
 const { signal } = new AbortController();

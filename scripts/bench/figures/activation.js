@@ -13,7 +13,7 @@ export async function measure(rig) {
   const events = await sampleEvents(rig);
   const editor = await rig.editor();
   const [fresh, used] = [rig.sample(), rig.sample()];
-  const shelf = await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
+  const store = await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
   let workers = 0;
   const loads = [];
 
@@ -28,7 +28,7 @@ export async function measure(rig) {
     return time;
   }
   function afterCrash() {
-    rmSync(bookmarkFile(shelf), { force: true });
+    rmSync(bookmarkFile(store), { force: true });
     return activation(used);
   }
   async function importing() {

@@ -7,15 +7,15 @@ import { sampleEvents, storeTasks } from "../workloads.js";
 
 export async function measure(rig) {
   const events = await sampleEvents(rig);
-  const shelves = [];
+  const stores = [];
   for (const count of [100, 1000]) {
     const storage = scratchDirectory("store");
-    shelves.push({ storage, ...(await storeTasks(storage, rig.sample(), count, events)) });
+    stores.push({ storage, ...(await storeTasks(storage, rig.sample(), count, events)) });
   }
   return [
-    ...(await restoring(shelves)),
+    ...(await restoring(stores)),
     // A second listing would find the cards that the first one left.
-    ...(await growth(rig, "history", ["100", "1,000 past tasks, listed"], shelves, 1)),
+    ...(await growth(rig, "history", ["100", "1,000 past tasks, listed"], stores, 1)),
     ...(await growth(rig, "contract", ["5", "50 files in a contract, all written"], [5, 50])),
     ...(await growth(rig, "file", ["1 MB", "A 10 MB file, written"], [MB, 10 * MB])),
     ...(await growth(rig, "reply", ["0.1 MB", "A 1 MB reply, read"], [MB / 10, MB])),
@@ -23,7 +23,7 @@ export async function measure(rig) {
 }
 
 /** The part of activation that reads the store, repeated more often than an editor could be started. */
-async function restoring(shelves) {
+async function restoring(stores) {
   const restore = async ({ root, storage }) => {
     let headless;
     const time = await timed(async () => {
@@ -32,7 +32,7 @@ async function restoring(shelves) {
     await headless.stop();
     return time;
   };
-  const samplers = shelves.map((shelf) => () => restore(shelf));
+  const samplers = stores.map((store) => () => restore(store));
   const [baseline, value] = (await alternately(50, samplers, { warmUp: 5 })).map(median);
   return [{ name: "1,000 past tasks, current one restored", value, unit: "ms", baseline, against: "100", ratio: 1.2 }];
 }

@@ -3,7 +3,7 @@ import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
 import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
-import { action, asking, named, present, routeOf, type Scene } from "./scene.ts";
+import { action, asking, named, present, routeOf, type TaskFacts } from "./facts.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   pending: ["circle-large-outline", "plain"],
@@ -13,8 +13,8 @@ const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   stale: ["history", "warning"],
 };
 
-export function checksSection(scene: Scene): Section | undefined {
-  const { task, disk } = scene;
+export function checksSection(facts: TaskFacts): Section | undefined {
+  const { task, disk } = facts;
   const revision = shownRevision(task);
   if (!revision) return undefined;
   const checks = checksOf(task, disk);
@@ -22,27 +22,27 @@ export function checksSection(scene: Scene): Section | undefined {
     title: "Checks",
     badge: revision.checkMode === "DEVELOPER_RUN" ? undefined : revision.checkMode,
     open: true,
-    rows: checks.map((check, index) => checkRow(scene, check, index)),
+    rows: checks.map((check, index) => checkRow(facts, check, index)),
     note: !checks.length
       ? "The contract has no checks, so its outcome cannot be PASS."
-      : scene.mayRunCommands && revision.checkMode !== "AGENT_RUN"
+      : facts.mayRunCommands && revision.checkMode !== "AGENT_RUN"
         ? "The model is not offered run_commands, because this contract's Check mode is not AGENT_RUN."
         : undefined,
   };
 }
 
-function checkRow(scene: Scene, { text, command, status, evidence, stopped }: Check, index: number): Row {
-  const { task } = scene;
+function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }: Check, index: number): Row {
+  const { task } = facts;
   const [icon, tone] = looks[status];
   const editable = !isFinished(task) && !isBusy(task);
   const runnable = editable && inForce(task) && !task.authorization && underReview(task) === undefined;
   const reportable = runnable && isImplemented(task);
   const why =
     status === "stale" && evidence
-      ? whyStale(scene, evidence)
+      ? whyStale(facts, evidence)
       : stopped && evidence && "Stopped. The earlier failure stands";
   const edit = { field: "command", label: "The exact command to run", value: command };
-  const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(scene), path });
+  const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(facts), path });
   return {
     label: command ?? text,
     literal: command !== undefined,
@@ -67,7 +67,7 @@ function checkRow(scene: Scene, { text, command, status, evidence, stopped }: Ch
   };
 }
 
-export function whyStale({ task, disk }: Scene, basis: Basis): string {
+export function whyStale({ task, disk }: TaskFacts, basis: Basis): string {
   const changed = changedAfter(task, disk, basis);
   if (!changed) return "The project could not be compared with this result";
   return `${changed.length ? named(changed) : "The command"} changed after this result`;
@@ -83,7 +83,7 @@ export const report = (index: number, passed: boolean): Action =>
 
 const opinions = { met: ["check", "good"], "not met": ["close", "bad"], unclear: ["question", "warning"] } as const;
 
-export function reviewSection({ task, disk }: Scene): Section | undefined {
+export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
   const { review } = task;
   if (!review) return undefined;
   const fresh = isCurrent(task, disk, review);

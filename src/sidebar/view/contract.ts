@@ -2,12 +2,12 @@ import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../cont
 import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
-import { action, command, present, routeOf, type Scene } from "./scene.ts";
+import { action, command, present, routeOf, type TaskFacts } from "./facts.ts";
 
 /** These have the heading, or sections of their own. */
 const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
 
-export function contractSection({ task }: Scene): Section {
+export function contractSection({ task }: TaskFacts): Section {
   const revision = shownRevision(task);
   if (!revision) return { title: "Request", open: true, paragraphs: [{ text: task.request }] };
   const approved = inForce(task) !== undefined;
@@ -30,7 +30,7 @@ export function contractSection({ task }: Scene): Section {
 }
 
 /** The difference between the approved revision and the one that waits. */
-export function amendmentSection({ task }: Scene): Section | undefined {
+export function amendmentSection({ task }: TaskFacts): Section | undefined {
   const [before, after] = [lastApproved(task), shownRevision(task)];
   if (!before || !after || before === after) return undefined;
   const [old, fresh] = [{ fields: printedFields(before) }, { fields: printedFields(after) }];
@@ -63,10 +63,10 @@ export function amendmentSection({ task }: Scene): Section | undefined {
   };
 }
 
-export function replySection(scene: Scene): Section | undefined {
-  const { reply } = scene.task;
-  const asked = !inForce(scene.task) && shownRevision(scene.task)?.amendment;
-  if (isFinished(scene.task)) return undefined;
+export function replySection(facts: TaskFacts): Section | undefined {
+  const { reply } = facts.task;
+  const asked = !inForce(facts.task) && shownRevision(facts.task)?.amendment;
+  if (isFinished(facts.task)) return undefined;
   if (!reply) return asked ? { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked }] } : undefined;
   // A question is shown whole, since its options can stand anywhere in it.
   const isRead = reply.kind === "decomposition" && !!reply.steps?.length;
@@ -74,24 +74,24 @@ export function replySection(scene: Scene): Section | undefined {
     title: "Reply",
     open: true,
     paragraphs: [{ text: (isRead && reply.headline) || reply.text }],
-    rows: stepRows(scene, reply.steps ?? [], reply.recommended),
+    rows: stepRows(facts, reply.steps ?? [], reply.recommended),
   };
 }
 
-export function backlogSection(scene: Scene): Section | undefined {
-  const { backlog, reply } = scene.task;
+export function backlogSection(facts: TaskFacts): Section | undefined {
+  const { backlog, reply } = facts.task;
   if (!backlog?.steps.length || reply?.steps) return undefined;
   const { steps } = backlog;
-  const open = isFinished(scene.task);
-  const rows = stepRows(scene, steps).map((row) => (open ? row : { ...row, actions: [] }));
+  const open = isFinished(facts.task);
+  const rows = stepRows(facts, steps).map((row) => (open ? row : { ...row, actions: [] }));
   return { title: "Remaining steps", badge: `${steps.length}`, open, rows };
 }
 
-const stepRows = (scene: Scene, steps: string[], recommended?: number): Row[] =>
+const stepRows = (facts: TaskFacts, steps: string[], recommended?: number): Row[] =>
   steps.map((label, index) => ({
     label,
     icon: index === recommended ? "star-full" : "circle-large-outline",
     tone: index === recommended ? "active" : "plain",
     status: index === recommended ? "recommended" : undefined,
-    actions: [action("Start this step", { type: "pickStep", index, route: routeOf(scene) })],
+    actions: [action("Start this step", { type: "pickStep", index, route: routeOf(facts) })],
   }));

@@ -12,7 +12,7 @@ import {
   writtenPaths,
 } from "../../task/state.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
-import { action, asking, command, present, routeOf, type Scene } from "./scene.ts";
+import { action, asking, command, present, routeOf, type TaskFacts } from "./facts.ts";
 
 const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
   todo: ["circle-large-outline", "plain", "to write"],
@@ -24,8 +24,8 @@ const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
   skipped: ["circle-slash", "plain", "skipped"],
 };
 
-export function filesSection(scene: Scene): Section | undefined {
-  const { task } = scene;
+export function filesSection(facts: TaskFacts): Section | undefined {
+  const { task } = facts;
   const revision = shownRevision(task);
   if (!revision) return undefined;
   const editable = !isFinished(task);
@@ -41,7 +41,7 @@ export function filesSection(scene: Scene): Section | undefined {
     open: true,
     rows: [
       ...listed.map((path) =>
-        drafting && fileChangeOf(revision, path) ? draftRow(scene, revision, path) : fileRow(scene, path),
+        drafting && fileChangeOf(revision, path) ? draftRow(facts, revision, path) : fileRow(facts, path),
       ),
       ...revision.unresolved.map((entry) => unresolvedRow(entry, editable)),
     ],
@@ -54,7 +54,7 @@ export function filesSection(scene: Scene): Section | undefined {
   };
 }
 
-function draftRow({ task, disk }: Scene, revision: Revision, path: string): Row {
+function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {
   const listed = listedPaths(revision);
   const planned = fileChangeOf(revision, path);
   const checked = revision.files.includes(path);
@@ -79,8 +79,8 @@ function draftRow({ task, disk }: Scene, revision: Revision, path: string): Row 
   };
 }
 
-function fileRow(scene: Scene, path: string): Row {
-  const { task, disk } = scene;
+function fileRow(facts: TaskFacts, path: string): Row {
+  const { task, disk } = facts;
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
   const isGone = disk.gone.includes(path);
@@ -108,14 +108,14 @@ function fileRow(scene: Scene, path: string): Row {
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),
       writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
-      writable && status !== "todo" && writeAgain(scene, path),
+      writable && status !== "todo" && writeAgain(facts, path),
       atRest && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
     ]),
   };
 }
 
 /** The ways back to a proposal that was set aside. */
-export function earlierProposal({ task }: Scene, path: string): Action[] {
+export function earlierProposal({ task }: TaskFacts, path: string): Action[] {
   const step = setAside(task, path);
   if (!step) return [];
   const what = step.proposal?.edited ? "your edited proposal" : "the earlier proposal";
@@ -125,10 +125,10 @@ export function earlierProposal({ task }: Scene, path: string): Action[] {
   ];
 }
 
-export const writeAgain = (scene: Scene, path: string): Action =>
+export const writeAgain = (facts: TaskFacts, path: string): Action =>
   asking(
     "Write again",
-    { type: "authorize", route: routeOf(scene), path },
+    { type: "authorize", route: routeOf(facts), path },
     { field: "feedback", label: "What should be different? (optional)", optional: true },
     "refresh",
   );
@@ -150,7 +150,7 @@ function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][numb
   };
 }
 
-export function problemsSection({ live: { problems } }: Scene): Section | undefined {
+export function problemsSection({ live: { problems } }: TaskFacts): Section | undefined {
   if (!problems.length) return undefined;
   return {
     title: "New problems",
@@ -167,15 +167,15 @@ export function problemsSection({ live: { problems } }: Scene): Section | undefi
   };
 }
 
-export const undismissed = ({ task, live }: Scene) =>
+export const undismissed = ({ task, live }: TaskFacts) =>
   live.outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark);
 
-export function outsideSection(scene: Scene): Section | undefined {
-  const accepted = scene.task.acceptance?.outside.map((path) => ({ path, change: undefined }));
-  const changes = accepted ?? undismissed(scene);
+export function outsideSection(facts: TaskFacts): Section | undefined {
+  const accepted = facts.task.acceptance?.outside.map((path) => ({ path, change: undefined }));
+  const changes = accepted ?? undismissed(facts);
   if (!changes.length) return undefined;
   const marks = Object.fromEntries(
-    undismissed(scene)
+    undismissed(facts)
       .slice(0, 1000)
       .map(({ path, mark }) => [path, mark]),
   );
@@ -197,7 +197,7 @@ export function outsideSection(scene: Scene): Section | undefined {
 }
 
 /** Where the commit is not what was accepted. */
-export function commitSection({ task: { commit } }: Scene): Section | undefined {
+export function commitSection({ task: { commit } }: TaskFacts): Section | undefined {
   const kinds = new Map<string, string>(commit?.changed?.map((path) => [path, "changed since you accepted"]));
   for (const { path, kind } of commit?.differences ?? []) kinds.set(path, kind);
   if (!kinds.size) return undefined;

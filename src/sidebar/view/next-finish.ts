@@ -3,7 +3,6 @@ import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
 import { committedPaths, fileState, inForce, writtenPaths } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { report, whyStale } from "./checks.ts";
-import { outsideWarning, unsavedWarning } from "./next-write.ts";
 import {
   action,
   asking,
@@ -14,14 +13,15 @@ import {
   present,
   replyBox,
   routeOf,
-  type Scene,
   script,
-} from "./scene.ts";
+  type TaskFacts,
+} from "./facts.ts";
+import { outsideWarning, unsavedWarning } from "./next-write.ts";
 
 /** From the last kept file to acceptance. */
-export function checksCard(scene: Scene): Card {
-  const { task, disk, model } = scene;
-  const route = routeOf(scene);
+export function checksCard(facts: TaskFacts): Card {
+  const { task, disk, model } = facts;
+  const route = routeOf(facts);
   const checks = checksOf(task, disk);
   const commands = checks.flatMap((check) => check.command ?? []);
   const run = action(`Run ${count(commands.length, "check")}`, { type: "runChecks" });
@@ -34,8 +34,8 @@ export function checksCard(scene: Scene): Card {
         { field: "reason", label: `Why accept, though ${open.join(", and ")}?` },
       )
     : action("Accept", { type: "accept" });
-  const change = replyBox(scene, "Ask for a change", "What should change in the task?");
-  const warnings = present([outsideWarning(scene), unsavedWarning(scene)]);
+  const change = replyBox(facts, "Ask for a change", "What should change in the task?");
+  const warnings = present([outsideWarning(facts), unsavedWarning(facts)]);
 
   const failed = checks.find((check) => check.status === "failed");
   if (failed) {
@@ -57,7 +57,7 @@ export function checksCard(scene: Scene): Card {
     const title = stale ? "The evidence is stale" : "Ready for the checks";
     return {
       title,
-      body: stale && `${whyStale(scene, stale)}.`,
+      body: stale && `${whyStale(facts, stale)}.`,
       code: script(commands),
       warnings,
       primary: run,
@@ -92,7 +92,7 @@ export function checksCard(scene: Scene): Card {
   };
 }
 
-export function finishedCard({ task, disk, live }: Scene): Card {
+export function finishedCard({ task, disk, live }: TaskFacts): Card {
   const { acceptance, commit, backlog } = task;
   const paths = committedPaths(task);
   const byHand = live.byHand ?? [];

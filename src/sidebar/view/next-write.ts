@@ -2,39 +2,39 @@ import type { Proposal } from "../../task/events.ts";
 import { checksOf, fileStatus } from "../../task/progress.ts";
 import { type Authorization, fileState, inForce, nextFile, originOf } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
+import { action, asking, count, literal, named, present, replyBox, routeOf, script, type TaskFacts } from "./facts.ts";
 import { earlierProposal, undismissed, writeAgain } from "./files.ts";
-import { action, asking, count, literal, named, present, replyBox, routeOf, type Scene, script } from "./scene.ts";
 
-export const writeLabel = (scene: Scene, path: string) =>
-  `${routeOf(scene) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
+export const writeLabel = (facts: TaskFacts, path: string) =>
+  `${routeOf(facts) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
 
-export function unsavedWarning({ unsaved }: Pick<Scene, "unsaved">): string | undefined {
+export function unsavedWarning({ unsaved }: Pick<TaskFacts, "unsaved">): string | undefined {
   return unsaved.length
     ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.`
     : undefined;
 }
 
-export function outsideWarning(scene: Scene): string | false {
-  const { length } = undismissed(scene);
+export function outsideWarning(facts: TaskFacts): string | false {
+  const { length } = undismissed(facts);
   return length > 0 && `${count(length, "file")} changed outside the contract.`;
 }
 
-export function writeCard(scene: Scene, path: string): Card {
-  const { task, model } = scene;
-  const route = routeOf(scene);
+export function writeCard(facts: TaskFacts, path: string): Card {
+  const { task, model } = facts;
+  const route = routeOf(facts);
   const last = task.steps.at(-1);
   const again = last?.path === path;
-  const label = writeLabel(scene, path);
+  const label = writeLabel(facts, path);
   const said = again && last.end === "answered" && last.text?.trim();
   const other = route === "manual" ? model && "session" : "manual";
   const skip = action(fileState(task, path).writes.length ? "Leave as it is" : "Skip", { type: "skip", path });
-  const change = replyBox(scene, "Ask for a change", "What should change in the task?");
+  const change = replyBox(facts, "Ask for a change", "What should change in the task?");
   if (again && last.needless) {
     return {
       title: `The model finds nothing to change in ${literal(path)}`,
       body: said ? said.slice(0, 600) : undefined,
       primary: skip,
-      actions: [{ ...writeAgain(scene, path), icon: undefined }, change],
+      actions: [{ ...writeAgain(facts, path), icon: undefined }, change],
     };
   }
   return {
@@ -44,13 +44,13 @@ export function writeCard(scene: Scene, path: string): Card {
       : route === "manual"
         ? "The step goes to the clipboard, for a new task in Cline's own extension."
         : "A fresh session proposes one change. Nothing is written until you apply it.",
-    warnings: present([unsavedWarning(scene)]),
+    warnings: present([unsavedWarning(facts)]),
     primary: action(`${label.charAt(0).toUpperCase()}${label.slice(1)}${again ? " again" : ""}`, {
       type: "authorize",
       route,
     }),
     actions: present([
-      ...earlierProposal(scene, path),
+      ...earlierProposal(facts, path),
       skip,
       other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
       change,
@@ -58,14 +58,14 @@ export function writeCard(scene: Scene, path: string): Card {
   };
 }
 
-export function goneCard(scene: Scene, path: string): Card {
-  const isAllGone = scene.disk.files.get(path) === originOf(scene.task, path)?.before;
+export function goneCard(facts: TaskFacts, path: string): Card {
+  const isAllGone = facts.disk.files.get(path) === originOf(facts.task, path)?.before;
   return {
     title: `The change to ${literal(path)} is gone`,
     body: "The file no longer holds it, as after a checkout or a stash. If that comes back, the task goes on by itself.",
     primary: action("Propose it again", { type: "reuse", path }),
     actions: [
-      { ...writeAgain(scene, path), icon: undefined },
+      { ...writeAgain(facts, path), icon: undefined },
       action(isAllGone ? "Skip" : "Leave as it is", { type: "skip", path }),
     ],
   };
@@ -92,8 +92,8 @@ export function proposalCard(
   };
 }
 
-export function reviewCard(scene: Scene, path: string): Card {
-  const { task, disk, live } = scene;
+export function reviewCard(facts: TaskFacts, path: string): Card {
+  const { task, disk, live } = facts;
   const keep = action("Keep", { type: "keep" });
   const changed = fileStatus(task, disk, path) === "changed";
   const edited = changed && fileState(task, path).status === "written";
@@ -102,11 +102,11 @@ export function reviewCard(scene: Scene, path: string): Card {
   const thenCheck = next === undefined && commands.length > 0 && inForce(task)?.checkMode !== "CI";
   const onward: Action | undefined =
     next !== undefined
-      ? action(`Keep and ${writeLabel(scene, next)}`, { type: "authorize", route: routeOf(scene) })
+      ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })
       : thenCheck
         ? action(`Keep and run ${count(commands.length, "check")}`, { type: "runChecks", keep: true })
         : undefined;
-  const again = inForce(task)?.files.includes(path) ? { ...writeAgain(scene, path), icon: undefined } : undefined;
+  const again = inForce(task)?.files.includes(path) ? { ...writeAgain(facts, path), icon: undefined } : undefined;
   // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
   const isForeign = fileState(task, path).writes.at(-1)?.by === "outside";
   const primary = (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
@@ -116,12 +116,12 @@ export function reviewCard(scene: Scene, path: string): Card {
     code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
-      outsideWarning(scene),
-      unsavedWarning(scene),
+      outsideWarning(facts),
+      unsavedWarning(facts),
     ]),
     primary,
     actions: present([
-      ...(again && isForeign ? earlierProposal(scene, path) : []),
+      ...(again && isForeign ? earlierProposal(facts, path) : []),
       primary !== keep && keep,
       action("Undo", { type: "undo", path }),
       !isForeign && again,

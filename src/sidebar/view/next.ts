@@ -13,9 +13,9 @@ import {
   underReview,
 } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
+import { action, asking, command, count, literal, named, present, replyBox, routeOf, type TaskFacts } from "./facts.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
 import { goneCard, proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
-import { action, asking, command, count, literal, named, present, replyBox, routeOf, type Scene } from "./scene.ts";
 
 const stop = action("Stop", { type: "stop" }, "debug-stop");
 const abandon = action("Abandon", { type: "abandon" });
@@ -26,8 +26,8 @@ const paste = asking(
 );
 
 /** The one thing to do now. Earlier cases win. */
-export function nextCard(scene: Scene): Card {
-  const { task, live } = scene;
+export function nextCard(facts: TaskFacts): Card {
+  const { task, live } = facts;
   const step = pendingStep(task);
   const reviewed = underReview(task);
   if (live.call) {
@@ -55,9 +55,9 @@ export function nextCard(scene: Scene): Card {
     };
   }
   if (live.committing) return { title: "Committing", busy: true, actions: [stop] };
-  if (isFinished(task)) return finishedCard(scene);
+  if (isFinished(task)) return finishedCard(facts);
   if (task.runningCheck !== undefined) return { title: "Running the checks", busy: true, actions: [stop] };
-  if (step?.route === "manual") return manualCard(scene, step);
+  if (step?.route === "manual") return manualCard(facts, step);
   if (step)
     return {
       title: doing(step),
@@ -66,25 +66,25 @@ export function nextCard(scene: Scene): Card {
       warnings: present([live.stream?.retry]),
       actions: [stop],
     };
-  if (task.reply) return replyCard(scene, task.reply);
+  if (task.reply) return replyCard(facts, task.reply);
   if (task.authorization?.proposal) return proposalCard(task.authorization, task.authorization.proposal);
   if (reviewed !== undefined) {
-    const isGone = scene.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
-    return (isGone && inForce(task) ? goneCard : reviewCard)(scene, reviewed);
+    const isGone = facts.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
+    return (isGone && inForce(task) ? goneCard : reviewCard)(facts, reviewed);
   }
   const last = task.steps.at(-1);
-  const needsModel = last?.fault?.kind === "settings" && !scene.model;
+  const needsModel = last?.fault?.kind === "settings" && !facts.model;
   const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
-  if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(scene);
+  if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(facts);
   const path = nextFile(task);
-  const gone = scene.disk.gone.find((each) => isDone(task, each));
+  const gone = facts.disk.gone.find((each) => isDone(task, each));
   const card = !inForce(task)
-    ? approvalCard(scene)
+    ? approvalCard(facts)
     : gone !== undefined
-      ? goneCard(scene, gone)
+      ? goneCard(facts, gone)
       : path === undefined
-        ? checksCard(scene)
-        : writeCard(scene, path);
+        ? checksCard(facts)
+        : writeCard(facts, path);
   const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && task.notice;
   return unanswered
     ? { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] }
@@ -94,7 +94,7 @@ export function nextCard(scene: Scene): Card {
 const doing = ({ kind, path = "" }: Step) =>
   ({ INSPECT: "Inspecting, read-only", WRITE: `Drafting ${literal(path)}`, VALIDATE: "Validating, read-only" })[kind];
 
-function manualCard({ task, disk }: Scene, { kind, path = "", prompt }: Step): Card {
+function manualCard({ task, disk }: TaskFacts, { kind, path = "", prompt }: Step): Card {
   const again = action("Copy again", { type: "copyNextStep" }, "copy");
   if (!prompt) return { title: `Preparing ${kind}`, busy: true, actions: [stop, again] };
   const warnings = ["On this route changes to files are detected. They cannot be prevented."];
@@ -120,9 +120,9 @@ function manualCard({ task, disk }: Scene, { kind, path = "", prompt }: Step): C
   };
 }
 
-function retryCard(scene: Scene): Card {
-  const { task, model } = scene;
-  const route = routeOf(scene);
+function retryCard(facts: TaskFacts): Card {
+  const { task, model } = facts;
+  const route = routeOf(facts);
   const again = action("Try again", { type: "retry", route });
   const byHand = action("Copy for Cline's extension", { type: "retry", route: "manual" }, "copy");
   const builtIn = task.steps.at(-1)?.fault?.kind === "runner" && task.operation === "task";
@@ -138,18 +138,18 @@ function retryCard(scene: Scene): Card {
   };
 }
 
-function replyCard(scene: Scene, reply: Reply): Card {
-  const { task } = scene;
-  const route = routeOf(scene);
+function replyCard(facts: TaskFacts, reply: Reply): Card {
+  const { task } = facts;
+  const route = routeOf(facts);
   const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
-  const answer = replyBox(scene, "Reply", "What should the model do instead?");
+  const answer = replyBox(facts, "Reply", "What should the model do instead?");
   const leave = back || abandon;
   const first = reply.recommended ?? 0;
   switch (reply.kind) {
     case "blocked":
       return {
         title: "Blocked: it needs your decision",
-        primary: replyBox(scene, "Answer", "Your answer"),
+        primary: replyBox(facts, "Answer", "Your answer"),
         actions: [leave],
       };
     case "decomposition":
@@ -184,8 +184,8 @@ function replyCard(scene: Scene, reply: Reply): Card {
   }
 }
 
-function approvalCard(scene: Scene): Card {
-  const { task } = scene;
+function approvalCard(facts: TaskFacts): Card {
+  const { task } = facts;
   const { files = [], unresolved = [] } = shownRevision(task) ?? {};
   const amending = lastApproved(task) !== undefined;
   const added = files.filter((each) => !lastApproved(task)?.files.includes(each));
@@ -196,18 +196,18 @@ function approvalCard(scene: Scene): Card {
   const path = nextFile(task);
   const approve = action("Approve", { type: "approve" });
   const andWrite = (to: string) =>
-    action(`Approve and ${writeLabel(scene, to)}`, { type: "approve", write: routeOf(scene) });
+    action(`Approve and ${writeLabel(facts, to)}`, { type: "approve", write: routeOf(facts) });
   return {
     title: amending ? "Review the amendment" : "Review the contract",
     body: reach,
     warnings: present([
       unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
-      unsavedWarning(scene),
+      unsavedWarning(facts),
     ]),
     primary: path === undefined ? approve : andWrite(path),
     actions: present([
       path !== undefined && { ...approve, label: "Approve only" },
-      replyBox(scene, "Correct", "What should change in the contract?"),
+      replyBox(facts, "Correct", "What should change in the contract?"),
       amending && shownRevision(task)?.by === "model"
         ? asking(
             "Reject",

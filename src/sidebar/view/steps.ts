@@ -2,9 +2,9 @@ import { describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
-import { action, count, present, type Scene } from "./scene.ts";
+import { action, count, present, type TaskFacts } from "./facts.ts";
 
-export function streamSection({ task, live }: Scene): Section {
+export function streamSection({ task, live }: TaskFacts): Section {
   const { activity = [], text = "" } = live.stream ?? {};
   return {
     title: pendingStep(task)?.kind ?? "Step",
@@ -15,7 +15,7 @@ export function streamSection({ task, live }: Scene): Section {
   };
 }
 
-export function stepsSection({ task }: Scene): Section | undefined {
+export function stepsSection({ task }: TaskFacts): Section | undefined {
   if (!task.steps.length) return undefined;
   const total = totalUsage(task);
   return {
@@ -43,7 +43,7 @@ function stepRow({
   proposal,
   calls = [],
 }: Step): Row {
-  const facts = [
+  const details = [
     route === "manual" ? "Copied for Cline's own extension" : `Session ${session}`,
     withoutTools ? `${model}, without tools` : model,
     usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
@@ -56,7 +56,7 @@ function stepRow({
     icon: end === "failed" ? "error" : "comment",
     tone: end === "failed" ? "bad" : "plain",
     status: end ?? "pending",
-    note: present(facts).join("\n"),
+    note: present(details).join("\n"),
     output: kind === "INSPECT" ? undefined : text?.slice(0, 4000),
     actions: present([
       prompt && action("Show what was sent", { type: "showSent", step: id }),

@@ -5,9 +5,9 @@ import { pendingStep, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { checksSection, reviewSection } from "./checks.ts";
 import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
+import { action, command, present, type TaskFacts } from "./facts.ts";
 import { commitSection, filesSection, outsideSection, problemsSection } from "./files.ts";
 import { nextCard } from "./next.ts";
-import { action, command, present, type Scene } from "./scene.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 
 const envelopes = { "built-in": "Built-in envelope", runner: "TCAF runner envelope", pasted: "Pasted envelope" };
@@ -19,8 +19,8 @@ const outcomeTones = {
   "READY FOR CHECK": "plain",
 } as const;
 
-export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskView {
-  const { task, disk } = scene;
+export function taskView(facts: TaskFacts, seen: string, notice?: ViewNotice): TaskView {
+  const { task, disk } = facts;
   const state = stateOf(task, disk);
   const outcome = outcomeOf(task, disk);
   const manual = task.steps.at(-1)?.route === "manual";
@@ -33,27 +33,27 @@ export function taskView(scene: Scene, seen: string, notice?: ViewNotice): TaskV
     badges: present<{ text: string; tone: Tone }>([
       { text: state.replace("_", " "), tone: state === "BLOCKED" ? "warning" : "plain" },
       outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
-      scene.folder && { text: `in ${scene.folder}`, tone: "plain" },
+      facts.folder && { text: `in ${facts.folder}`, tone: "plain" },
     ]),
     links: [
       action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
-      command(manual ? "Manual route" : (scene.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
+      command(manual ? "Manual route" : (facts.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
     ],
     sections: present([
-      replySection(scene),
-      amendmentSection(scene),
-      commitSection(scene),
-      filesSection(scene),
-      contractSection(scene),
-      problemsSection(scene),
-      outsideSection(scene),
-      checksSection(scene),
-      reviewSection(scene),
-      pendingStep(task)?.route === "session" && streamSection(scene),
-      backlogSection(scene),
-      stepsSection(scene),
+      replySection(facts),
+      amendmentSection(facts),
+      commitSection(facts),
+      filesSection(facts),
+      contractSection(facts),
+      problemsSection(facts),
+      outsideSection(facts),
+      checksSection(facts),
+      reviewSection(facts),
+      pendingStep(task)?.route === "session" && streamSection(facts),
+      backlogSection(facts),
+      stepsSection(facts),
     ]),
-    next: nextCard(scene),
+    next: nextCard(facts),
   };
 }
 

@@ -2,15 +2,15 @@ import assert from "node:assert/strict";
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { readBookmark } from "../../../src/store/bookmark.ts";
 import { append } from "../../../src/store/journal.ts";
-import { bookmarkFile, shelfFor } from "../../../src/store/places.ts";
-import { setCurrent } from "../../../src/store/shelf.ts";
+import { bookmarkFile, storeFor } from "../../../src/store/places.ts";
+import { setCurrent } from "../../../src/store/tasks.ts";
 import { until } from "../../support/agent.js";
 import { putFiles } from "../../support/target.js";
 import { useRig } from "../../support/task-rig.js";
 
 describe("task: the bookmark that a closing window leaves", () => {
   const rig = useRig();
-  const shelfOf = (w) => shelfFor(w.storage, w.root);
+  const shelfOf = (w) => storeFor(w.storage, w.root);
 
   async function leftBy(w) {
     await w.controller.dispose();

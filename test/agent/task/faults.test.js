@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { currentFile, shelfFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/shelf.ts";
+import { currentFile, storeFor } from "../../../src/store/places.ts";
+import { pastTasks } from "../../../src/store/tasks.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
 import { call, contract, useRig } from "../../support/task-rig.js";
@@ -69,11 +69,11 @@ describe("task: faults stay small", () => {
   for (const damage of ["\0\0../?", "no-such-task"]) {
     it(`says in plain words that the current task cannot be found: ${JSON.stringify(damage)}`, async () => {
       const first = await rig.approved();
-      const shelf = shelfFor(first.storage, first.root);
-      writeFileSync(currentFile(shelf), damage);
+      const store = storeFor(first.storage, first.root);
+      writeFileSync(currentFile(store), damage);
       const w = await first.restart();
       assert.match(w.controller.notice.text, /^[\w ,.:]+[Ss]tart a new one\.$/);
-      await w.act("reopen", { root: w.root, id: (await pastTasks(shelf))[0].id });
+      await w.act("reopen", { root: w.root, id: (await pastTasks(store))[0].id });
       assert.equal(w.summary.state, "APPROVED");
     });
   }

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { shelfFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/shelf.ts";
+import { storeFor } from "../../../src/store/places.ts";
+import { pastTasks } from "../../../src/store/tasks.ts";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { recordOf } from "../../../src/task/record.ts";
 import { until } from "../../support/agent.js";
@@ -15,7 +15,7 @@ describe("task: acceptance, commit and history", () => {
   const rig = useRig();
   const session = { route: "session" };
   const hook = (w, script) => writeFileSync(w.at(".git/hooks/pre-commit"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  const history = async (w) => (await pastTasks(shelfFor(w.storage, w.root))).map(({ id, status }) => [id, status]);
+  const history = async (w) => (await pastTasks(storeFor(w.storage, w.root))).map(({ id, status }) => [id, status]);
 
   async function accepted(options) {
     const w = await rig.approved({ git: true, ...options });

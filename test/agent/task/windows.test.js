@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { append } from "../../../src/store/journal.ts";
-import { shelfFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/shelf.ts";
+import { storeFor } from "../../../src/store/places.ts";
+import { pastTasks } from "../../../src/store/tasks.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
 import { contract, useRig } from "../../support/task-rig.js";
@@ -133,7 +133,7 @@ describe("task: windows, folders and damaged journals", () => {
       await w.approve();
       await w.refuses(reason, "reopen", { root: w.root, id: task.id });
       await w.write("b\n");
-      const statuses = (await pastTasks(shelfFor(w.storage, w.root))).map(({ status }) => status);
+      const statuses = (await pastTasks(storeFor(w.storage, w.root))).map(({ status }) => status);
       assert.deepEqual([statuses, readFileSync(file, "utf8")], [["unfinished", "unreadable"], spoiled]);
     });
   }

@@ -4,8 +4,8 @@ import { droppedLines } from "../../../src/replies/dropped.ts";
 import { withoutThoughts } from "../../../src/replies/thoughts.ts";
 import { readWrite } from "../../../src/replies/write-call.ts";
 import { changesIn, writeIn } from "../../../src/replies/write-text.ts";
-import { compare } from "../../../src/workspace/compare.ts";
-import { applyEdits } from "../../../src/workspace/edits.ts";
+import { compare } from "../../../src/text/compare.ts";
+import { applyEdits } from "../../../src/text/edits.ts";
 
 const block = (old, fresh) => `<<<<<<< SEARCH\n${old}=======\n${fresh}>>>>>>> REPLACE\n`;
 

@@ -5,8 +5,8 @@ import { fileURLToPath } from "node:url";
 import { listedPaths, namedChecks } from "../../../src/contract/revision.ts";
 import { fromFormat1 } from "../../../src/store/format-1.ts";
 import { readJournal } from "../../../src/store/journal.ts";
-import { shelfFor } from "../../../src/store/places.ts";
-import { pastTasks, setCurrent, taskDirectory } from "../../../src/store/shelf.ts";
+import { storeFor } from "../../../src/store/places.ts";
+import { pastTasks, setCurrent, taskDirectory } from "../../../src/store/tasks.ts";
 import { eventSchema } from "../../../src/task/events.ts";
 import { recordOf } from "../../../src/task/record.ts";
 import { printedFields } from "../../../src/tcaf/print.ts";
@@ -21,14 +21,14 @@ const eventsOf = (format) => linesOf(format).flatMap((line) => JSON.parse(line).
 /** The fixture as the current task of a project that holds `files`, up to its line `last`. */
 async function stored(format, files, last) {
   const [root, storage] = [files, {}].map((each) => makeProject(each, { git: false }));
-  const shelf = shelfFor(storage, root);
+  const store = storeFor(storage, root);
   const [header, ...lines] = linesOf(format);
   const { id, ...rest } = JSON.parse(header);
-  const file = join(taskDirectory(shelf, id), "journal.jsonl");
+  const file = join(taskDirectory(store, id), "journal.jsonl");
   cpSync(fixtureOf(format), dirname(file), { recursive: true });
   writeFileSync(file, `${JSON.stringify({ id, ...rest, root })}\n${lines.slice(0, last).join("")}`);
-  await setCurrent(shelf, id);
-  return { root, storage, shelf, file };
+  await setCurrent(store, id);
+  return { root, storage, store, file };
 }
 
 describe("store: a task of format 2", () => {
@@ -99,7 +99,7 @@ describe("store: a task of format 1", () => {
   });
 
   it("opens whole, and can still be undone", async () => {
-    const { root, storage, shelf } = await stored(1, {
+    const { root, storage, store } = await stored(1, {
       "f.txt": "\ufeffA\r\nB\r\n",
       "new/g.txt": "g\n",
       "manual.txt": "M\n",
@@ -109,7 +109,7 @@ describe("store: a task of format 1", () => {
     assert.deepEqual([state, outcome], ["COMMITTED", "FAIL"]);
     assert.equal(files.map((file) => file.status).join(), "kept,kept,kept,kept,skipped");
     assert.equal(checks.map((check) => check.status).join(), "passed,passed,failed");
-    const [{ title, status }] = await pastTasks(shelf);
+    const [{ title, status }] = await pastTasks(store);
     assert.deepEqual([title, status], ["Change some files.", "committed"]);
 
     const { open } = controller;

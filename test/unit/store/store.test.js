@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { getBlob, putBlob } from "../../../src/store/blobs.ts";
 import { append, readJournal } from "../../../src/store/journal.ts";
 import { acquireLock } from "../../../src/store/lock.ts";
-import { shelfFor } from "../../../src/store/places.ts";
-import { createTask, deleteTask, pastTasks } from "../../../src/store/shelf.ts";
+import { storeFor } from "../../../src/store/places.ts";
+import { createTask, deleteTask, pastTasks } from "../../../src/store/tasks.ts";
 import { makeProject } from "../../support/target.js";
 
 const scratch = () => makeProject({}, { git: false });
@@ -14,10 +14,10 @@ const started = { type: "started", request: "Add 文档", operation: "task", sou
 const skipped = (path) => ({ type: "skipped", path });
 
 describe("store", () => {
-  let shelf, journal;
+  let store, journal;
   beforeEach(async () => {
-    shelf = shelfFor(scratch(), "/project");
-    journal = await createTask(shelf, [started]);
+    store = storeFor(scratch(), "/project");
+    journal = await createTask(store, [started]);
   });
 
   it("records all of a decision or none, wherever its line is cut, and appends cleanly after it", async () => {
@@ -38,7 +38,7 @@ describe("store", () => {
   });
 
   it("lists a task as its journal has it now, whatever its card says", async () => {
-    const statuses = async () => (await pastTasks(shelf)).map(({ title, status }) => `${title}: ${status}`);
+    const statuses = async () => (await pastTasks(store)).map(({ title, status }) => `${title}: ${status}`);
     assert.deepEqual(await statuses(), ["Add 文档: unfinished"]);
     await append(journal, [{ type: "abandoned" }]);
     assert.deepEqual(await statuses(), ["Add 文档: abandoned"]);
@@ -47,8 +47,8 @@ describe("store", () => {
   });
 
   it("deletes nothing for an id that is a path", async () => {
-    for (const id of ["", "..", "../tasks"]) await assert.rejects(async () => deleteTask(shelf, id));
-    assert.equal((await pastTasks(shelf)).length, 1);
+    for (const id of ["", "..", "../tasks"]) await assert.rejects(async () => deleteTask(store, id));
+    assert.equal((await pastTasks(store)).length, 1);
   });
 
   it("hands out no damaged or missing content, and mends it when it is stored again", async () => {

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { applyEdits, rewrite } from "../../../src/workspace/edits.ts";
-import { hashOf, snapshot } from "../../../src/workspace/snapshot.ts";
-import { readText, writeText } from "../../../src/workspace/text.ts";
-import { writeProjectFile } from "../../../src/workspace/write.ts";
+import { applyEdits, rewrite } from "../../../src/text/edits.ts";
+import { readText, writeText } from "../../../src/workspace/files/encoding.ts";
+import { hashOf, snapshot } from "../../../src/workspace/files/snapshot.ts";
+import { writeProjectFile } from "../../../src/workspace/files/write.ts";
 import { makeProject, makeTarget, nodeCodec } from "../../support/target.js";
 
 const edit = (old_text, new_text) => ({ old_text, new_text });

@@ -3,7 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { runCommand } from "../../../src/workspace/command.ts";
+import { runCommand } from "../../../src/workspace/programs/command.ts";
 import { makeProject } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
@@ -80,7 +80,7 @@ describe("running a check", () => {
   });
 
   posix("ends the check when its host is killed", async () => {
-    const module = new URL("../../../src/workspace/command.ts", import.meta.url);
+    const module = new URL("../../../src/workspace/programs/command.ts", import.meta.url);
     const script = `import { runCommand } from "${module}";
       await runCommand("sleep 60 & echo $!; wait", ".", { signal: new AbortController().signal, onOutput: console.log });`;
     const host = spawn(process.execPath, ["--input-type=module", "-e", script], {

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { commitFiles, findCommit } from "../../../src/workspace/commit.ts";
-import { standingOf } from "../../../src/workspace/git.ts";
+import { commitFiles, findCommit } from "../../../src/workspace/git/commit.ts";
+import { standingOf } from "../../../src/workspace/git/standing.ts";
 import { git, hook, makeProject, putFiles } from "../../support/target.js";
 
 const status = (root) => git(root, "status", "--porcelain", "-uall");
@@ -108,7 +108,7 @@ describe("committing a task's files", () => {
     const root = makeProject({ f: "a" });
     putFiles(root, { f: "b", new: "b" });
     hook(root, "pre-commit", "touch .git/started; until test -e .git/go; do sleep 0.02; done");
-    const script = `const { commitFiles } = await import(${JSON.stringify(import.meta.resolve("../../../src/workspace/commit.ts"))});
+    const script = `const { commitFiles } = await import(${JSON.stringify(import.meta.resolve("../../../src/workspace/git/commit.ts"))});
       await commitFiles(process.cwd(), ["f", "new"], "Change", new AbortController().signal);`;
     const caller = spawn(process.execPath, ["--input-type=module", "--eval", script], { cwd: root, stdio: "ignore" });
     while (!existsSync(join(root, ".git/started"))) await setTimeout(10);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { applyPatch } from "diff";
 import fc from "fast-check";
-import { changedParts, compare } from "../../../src/workspace/compare.ts";
+import { changedParts, compare } from "../../../src/text/compare.ts";
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
 const warnings = async (before, after) => (await compare("f", before, after)).warnings.join("\n");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { finderIn } from "../../../src/workspace/finder.ts";
+import { finderIn } from "../../../src/text/finder.ts";
 
 describe("finding many texts in one", () => {
   it("gives the same places through its index as without", async () => {

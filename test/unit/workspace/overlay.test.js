@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fateOf, overlaid } from "../../../src/workspace/overlay.ts";
+import { fateOf, overlaid } from "../../../src/text/overlay.ts";
 
 const lines = (letters) => letters && [...letters].map((letter) => `${letter}\n`).join("");
 

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { applyEdits } from "../../../src/workspace/edits.ts";
-import { listFiles, readTools } from "../../../src/workspace/reads.ts";
-import { projectRules } from "../../../src/workspace/rules.ts";
-import { search } from "../../../src/workspace/search.ts";
-import { visibilityOf } from "../../../src/workspace/visibility.ts";
+import { applyEdits } from "../../../src/text/edits.ts";
+import { projectRules } from "../../../src/workspace/reading/rules.ts";
+import { search } from "../../../src/workspace/reading/search.ts";
+import { listFiles, readTools } from "../../../src/workspace/reading/tools.ts";
+import { visibilityOf } from "../../../src/workspace/reading/visibility.ts";
 import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;

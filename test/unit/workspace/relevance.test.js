@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { filesAbout, namedIn, pathsIn } from "../../../src/workspace/likely-files.ts";
-import { passagesOf, termsOf } from "../../../src/workspace/relevance.ts";
-import { scriptsOf } from "../../../src/workspace/scripts.ts";
-import { visibilityOf } from "../../../src/workspace/visibility.ts";
+import { filesAbout, namedIn, pathsIn } from "../../../src/workspace/reading/likely-files.ts";
+import { passagesOf, termsOf } from "../../../src/workspace/reading/relevance.ts";
+import { scriptsOf } from "../../../src/workspace/reading/scripts.ts";
+import { visibilityOf } from "../../../src/workspace/reading/visibility.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
 
 const { signal } = new AbortController();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { limits } from "../../../src/limits.ts";
-import { resolveChosen, resolveEntries } from "../../../src/workspace/resolve.ts";
+import { resolveChosen, resolveEntries } from "../../../src/workspace/files/resolve.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;

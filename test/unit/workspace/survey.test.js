@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { standingOf } from "../../../src/workspace/git.ts";
-import { changedSince, earlierContent, survey, surveySchema } from "../../../src/workspace/survey.ts";
+import { standingOf } from "../../../src/workspace/git/standing.ts";
+import { changedSince, earlierContent, survey, surveySchema } from "../../../src/workspace/git/survey.ts";
 import { git, hook, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 describe("surveying changes outside a contract", () => {

@@ -4,8 +4,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { limits } from "../../../src/limits.ts";
-import { assertWritable, fingerprint, hashOf, snapshot } from "../../../src/workspace/snapshot.ts";
-import { clearLeftovers, writeProjectFile } from "../../../src/workspace/write.ts";
+import { assertWritable, fingerprint, hashOf, snapshot } from "../../../src/workspace/files/snapshot.ts";
+import { clearLeftovers, writeProjectFile } from "../../../src/workspace/files/write.ts";
 import { makeProject } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;

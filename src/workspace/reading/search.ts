@@ -1,4 +1,4 @@
-import { limits } from "../limits.ts";
+import { limits } from "../../limits.ts";
 import { BadQuery, pruningFor, ripgrepRows, Unfinished } from "./ripgrep.ts";
 import type { Verdict, Visibility } from "./visibility.ts";
 

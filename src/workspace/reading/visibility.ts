@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import ignore from "ignore";
+import { isGitName, isPlainName, type Location } from "../files/paths.ts";
+import { gitFolderOf } from "../git/repository.ts";
+import type { Target } from "../target.ts";
 import { type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
-import { isGitName, isPlainName, type Location } from "./paths.ts";
-import { gitFolderOf } from "./repository.ts";
 import { isSecret } from "./secrets.ts";
-import type { Target } from "./target.ts";
 
 /** `opened` is ignored but named in `readable`. A `passage` is an ignored folder on the way to something opened. */
 export type Verdict = "visible" | "opened" | "passage" | "ignored" | "secret" | "forbidden";

@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { limits } from "../limits.ts";
-import { type Git, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./git-process.ts";
-import { linkAt } from "./links.ts";
-import { filesUnder } from "./listing.ts";
-import { pace } from "./pace.ts";
+import { limits } from "../../limits.ts";
+import { pace } from "../../text/pace.ts";
+import { linkAt } from "../files/links.ts";
+import { fingerprint } from "../files/snapshot.ts";
+import { filesUnder } from "../reading/listing.ts";
+import { type Verdict, type Visibility, visibilityOf } from "../reading/visibility.ts";
+import type { Target } from "../target.ts";
+import { type Git, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./process.ts";
 import { gitFolderOf } from "./repository.ts";
-import { fingerprint } from "./snapshot.ts";
-import type { Target } from "./target.ts";
-import { type Verdict, type Visibility, visibilityOf } from "./visibility.ts";
 
 const marks = z.array(z.tuple([z.string(), z.string().nullable()]));
 

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, lstat, rm } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import type { Difference } from "../task/events.ts";
-import { ifAbsent } from "./faults.ts";
-import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./git-process.ts";
-import { within } from "./paths.ts";
+import type { Difference } from "../../task/events.ts";
+import { ifAbsent } from "../files/faults.ts";
+import { within } from "../files/paths.ts";
+import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./process.ts";
 import { gitFolderOf, workTreeOf } from "./repository.ts";
 import { blobsAt } from "./survey.ts";
 

@@ -1,5 +1,5 @@
-import { linesOf, withEndings } from "./lines.ts";
-import { pace } from "./pace.ts";
+import { linesOf, withEndings } from "../../text/lines.ts";
+import { pace } from "../../text/pace.ts";
 
 /** The words to look for, in lower case, each with its weight. */
 export type Terms = Map<string, number>;

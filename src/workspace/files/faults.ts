@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../errors.ts";
 
 const DENIED = "permission is denied, or another program holds it. Check its permissions and its folder's";
 const FULL = "the disk is full. Free some space";

@@ -1,4 +1,4 @@
-import { linesOf, plural, withEndings } from "./lines.ts";
+import { linesOf, plural, withEndings } from "../../text/lines.ts";
 
 /**
  * Lines `first` to `last` of a text under a heading, within `room` characters. They carry no numbers and end in `\n`,

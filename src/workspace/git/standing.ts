@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { inertGitIn, literal, statusOf } from "./git-process.ts";
-import { within } from "./paths.ts";
+import { within } from "../files/paths.ts";
+import { inertGitIn, literal, statusOf } from "./process.ts";
 import { workTreeOf } from "./repository.ts";
 
 /** How the file stands to HEAD. Undefined where git does not say: no repository, no git, or an ignored file. */

@@ -5,10 +5,10 @@ import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
-import { explained } from "../workspace/faults.ts";
+import { explained } from "../workspace/files/faults.ts";
 import { replaceFile } from "./blobs.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
-import { bookmarkFile, currentFile, type Shelf } from "./places.ts";
+import { bookmarkFile, currentFile, type TaskStore } from "./places.ts";
 
 const card = z.object({
   length: z.number(),
@@ -21,64 +21,64 @@ export type PastTask = z.infer<typeof card> & { root: string; id: string };
 
 export const taskId = z.string().regex(/^[\w-]{1,100}$/);
 
-export const taskDirectory = (shelf: Shelf, id: string) => join(shelf.directory, "tasks", taskId.parse(id));
+export const taskDirectory = (store: TaskStore, id: string) => join(store.directory, "tasks", taskId.parse(id));
 
-export const lockDirectory = (shelf: Shelf) => join(shelf.directory, "claims");
+export const lockDirectory = (store: TaskStore) => join(store.directory, "claims");
 
-export async function createTask(shelf: Shelf, events: TaskEvent[]): Promise<Journal> {
+export async function createTask(store: TaskStore, events: TaskEvent[]): Promise<Journal> {
   // Ids sort by time, so the history needs no index.
   const id = `${new Date().toISOString().replace(/\D/g, "")}-${randomBytes(3).toString("hex")}`;
-  await mkdir(join(taskDirectory(shelf, id), "blobs"), { recursive: true, mode: 0o700 }).catch((error) => {
+  await mkdir(join(taskDirectory(store, id), "blobs"), { recursive: true, mode: 0o700 }).catch((error) => {
     throw explained(error, "A new task", "written");
   });
-  return createJournal(journalFile(shelf, id), id, shelf.root, events);
+  return createJournal(journalFile(store, id), id, store.root, events);
 }
 
-export async function readTask(shelf: Shelf, id: string): Promise<Journal> {
-  if (taskId.safeParse(id).success) return readJournal(journalFile(shelf, id));
+export async function readTask(store: TaskStore, id: string): Promise<Journal> {
+  if (taskId.safeParse(id).success) return readJournal(journalFile(store, id));
   throw new Error(
     "The note of which task is current is damaged. No task is lost: open one from History, or start a new one.",
   );
 }
 
 /** Found in the text, so that a task which no longer replays can still be deleted with its transcripts. */
-export async function sessionsOf(shelf: Shelf, id: string): Promise<string[]> {
-  const text = await readFile(journalFile(shelf, id), "utf8").catch(() => "");
+export async function sessionsOf(store: TaskStore, id: string): Promise<string[]> {
+  const text = await readFile(journalFile(store, id), "utf8").catch(() => "");
   return [...new Set(text.match(/(?<="session":")[\w-]+/g))];
 }
 
-export async function deleteTask(shelf: Shelf, id: string): Promise<void> {
-  for (const path of [taskDirectory(shelf, id), bookmarkFile(shelf)]) await rm(path, { recursive: true, force: true });
+export async function deleteTask(store: TaskStore, id: string): Promise<void> {
+  for (const path of [taskDirectory(store, id), bookmarkFile(store)]) await rm(path, { recursive: true, force: true });
 }
 
-export const setCurrent = (shelf: Shelf, id: string) => replaceFile(currentFile(shelf), id);
+export const setCurrent = (store: TaskStore, id: string) => replaceFile(currentFile(store), id);
 
 /** Unlike a write, this needs no room on the disk. */
-export const clearCurrent = (shelf: Shelf) => rm(currentFile(shelf), { force: true });
+export const clearCurrent = (store: TaskStore) => rm(currentFile(store), { force: true });
 
-export async function currentOn(shelf: Shelf): Promise<{ id: string; since: number } | undefined> {
-  const file = currentFile(shelf);
+export async function currentIn(store: TaskStore): Promise<{ id: string; since: number } | undefined> {
+  const file = currentFile(store);
   const id = await readFile(file, "utf8").catch(() => "");
   return id ? { id, since: (await stat(file)).mtimeMs } : undefined;
 }
 
 /** Every stored task, newest first. */
-export async function pastTasks(shelf: Shelf): Promise<PastTask[]> {
-  const names = await readdir(join(shelf.directory, "tasks")).catch(() => []);
+export async function pastTasks(store: TaskStore): Promise<PastTask[]> {
+  const names = await readdir(join(store.directory, "tasks")).catch(() => []);
   const ids = names.filter((name) => taskId.safeParse(name).success).sort((a, b) => (a < b ? 1 : -1));
   const tasks: PastTask[] = [];
   for (let from = 0; from < ids.length; from += 16) {
     const batch = ids
       .slice(from, from + 16)
-      .map(async (id) => ({ ...(await cardOf(shelf, id)), root: shelf.root, id }));
+      .map(async (id) => ({ ...(await cardOf(store, id)), root: store.root, id }));
     tasks.push(...(await Promise.all(batch)));
   }
   return tasks;
 }
 
 /** A card saves replaying a journal, and holds for as long as the journal keeps its length. */
-async function cardOf(shelf: Shelf, id: string): Promise<z.infer<typeof card>> {
-  const file = journalFile(shelf, id);
+async function cardOf(store: TaskStore, id: string): Promise<z.infer<typeof card>> {
+  const file = journalFile(store, id);
   const cardFile = join(dirname(file), "card.json");
   try {
     const cached = await readFile(cardFile, "utf8")
@@ -101,4 +101,4 @@ function statusOf(task: Task): PastTask["status"] {
   return task.abandoned ? "abandoned" : "unfinished";
 }
 
-const journalFile = (shelf: Shelf, id: string) => join(taskDirectory(shelf, id), "journal.jsonl");
+const journalFile = (store: TaskStore, id: string) => join(taskDirectory(store, id), "journal.jsonl");

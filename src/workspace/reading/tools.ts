@@ -1,16 +1,16 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import type { HostTool } from "../agent/agent.ts";
-import { messageOf } from "../errors.ts";
-import { limits } from "../limits.ts";
+import type { HostTool } from "../../agent/agent.ts";
+import { messageOf } from "../../errors.ts";
+import { limits } from "../../limits.ts";
+import { viewText } from "../files/encoding.ts";
+import { locate, printable } from "../files/paths.ts";
+import { readProjectFile } from "../files/snapshot.ts";
+import type { Target } from "../target.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
-import { locate, printable } from "./paths.ts";
 import { search } from "./search.ts";
-import { readProjectFile } from "./snapshot.ts";
-import type { Target } from "./target.ts";
-import { viewText } from "./text.ts";
 import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
 
 const FILE_CHARACTERS = 48_000;

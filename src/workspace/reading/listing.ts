@@ -1,7 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { pace } from "./pace.ts";
-import { locate } from "./paths.ts";
+import { pace } from "../../text/pace.ts";
+import { locate } from "../files/paths.ts";
 import { isReadable, type Verdict, type Visibility } from "./visibility.ts";
 
 interface Entry {

@@ -4,7 +4,7 @@ import type { Disk, Task } from "../../task/state.ts";
 import type { Action, Click, Gesture } from "../protocol.ts";
 
 /** All that a task's screen is made from. */
-export interface Scene {
+export interface TaskFacts {
   task: Task;
   disk: Disk;
   live: Live;
@@ -18,7 +18,7 @@ export interface Scene {
 }
 
 /** Steps go on by hand once the developer has taken that route, or while there is no model. */
-export function routeOf({ task, model }: Scene): Route {
+export function routeOf({ task, model }: TaskFacts): Route {
   const last = task.steps.at(-1);
   return last ? last.route : model ? "session" : "manual";
 }
@@ -52,5 +52,5 @@ export const named = (paths: string[], most = 3) =>
 /** A long command wraps, so each starts with a prompt. */
 export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");
 
-export const replyBox = (scene: Scene, label: string, question: string): Action =>
-  asking(label, { type: "reply", text: "", route: routeOf(scene) }, { field: "text", label: question });
+export const replyBox = (facts: TaskFacts, label: string, question: string): Action =>
+  asking(label, { type: "reply", text: "", route: routeOf(facts) }, { field: "text", label: question });

@@ -1,8 +1,8 @@
 import { messageOf } from "../errors.ts";
+import { codePointOf, printable } from "../workspace/files/paths.ts";
 import type { Change } from "./align.ts";
 import { type Lines, plural } from "./lines.ts";
 import { inSlices, pace } from "./pace.ts";
-import { codePointOf, printable } from "./paths.ts";
 
 interface Difference {
   path: string;

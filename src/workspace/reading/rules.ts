@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { withEndings } from "./lines.ts";
+import { withEndings } from "../../text/lines.ts";
+import { locate } from "../files/paths.ts";
+import type { Target } from "../target.ts";
 import { filesUnder } from "./listing.ts";
-import { locate } from "./paths.ts";
-import { visibleText } from "./reads.ts";
-import type { Target } from "./target.ts";
+import { visibleText } from "./tools.ts";
 import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
 
 const FILE_CHARACTERS = 24_000;

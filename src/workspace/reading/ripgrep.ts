@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../errors.ts";
+import { pace } from "../../text/pace.ts";
+import type { Target } from "../target.ts";
 import { FOLDS_CASE } from "./ignore-rules.ts";
-import { pace } from "./pace.ts";
-import type { Target } from "./target.ts";
 import type { Visibility } from "./visibility.ts";
 
 /** A row of output is one result, so no path may hold a line break. */

@@ -1,18 +1,18 @@
 import { lstat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import ignore from "ignore";
-import type { FileChange } from "../contract/contract.ts";
-import type { Entry, Revision } from "../contract/revision.ts";
-import { messageOf } from "../errors.ts";
-import { limits } from "../limits.ts";
+import type { FileChange } from "../../contract/contract.ts";
+import type { Entry, Revision } from "../../contract/revision.ts";
+import { messageOf } from "../../errors.ts";
+import { limits } from "../../limits.ts";
+import { inSlices } from "../../text/pace.ts";
+import { entriesOf, filesUnder } from "../reading/listing.ts";
+import { type Visibility, visibilityOf } from "../reading/visibility.ts";
+import type { Target } from "../target.ts";
 import { ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
-import { entriesOf, filesUnder } from "./listing.ts";
-import { inSlices } from "./pace.ts";
 import { locate } from "./paths.ts";
 import { missingFolderOf } from "./snapshot.ts";
-import type { Target } from "./target.ts";
-import { type Visibility, visibilityOf } from "./visibility.ts";
 
 export interface Resolution {
   /** With real target-relative paths, once each, in order. */

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { type BigIntStats, constants, lstatSync, realpathSync, type Stats } from "node:fs";
 import { access, type FileHandle, lstat, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { limits } from "../limits.ts";
+import { limits } from "../../limits.ts";
+import { inSlices, pace } from "../../text/pace.ts";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
-import { inSlices, pace } from "./pace.ts";
 import { confine, foldersAbove } from "./paths.ts";
 
 export interface Snapshot {

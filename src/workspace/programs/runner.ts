@@ -4,8 +4,8 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import spawn from "cross-spawn";
 import * as z from "zod";
-import { limits } from "../limits.ts";
-import { readEnvelope } from "../tcaf/envelope.ts";
+import { limits } from "../../limits.ts";
+import { readEnvelope } from "../../tcaf/envelope.ts";
 import { exitOf, findProgram } from "./processes.ts";
 
 export interface RunnerInput {

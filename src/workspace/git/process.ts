@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { plainTail } from "./command.ts";
-import { ownTurn } from "./pace.ts";
-import { childEnvironment, exitOf, findProgram } from "./processes.ts";
+import { ownTurn } from "../../text/pace.ts";
+import { plainTail } from "../programs/command.ts";
+import { childEnvironment, exitOf, findProgram } from "../programs/processes.ts";
 
 export interface GitResult {
   ok: boolean;

@@ -1,7 +1,7 @@
 import { lstat, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { gitFolderOf } from "../git/repository.ts";
 import { explained, ifAbsent } from "./faults.ts";
-import { gitFolderOf } from "./repository.ts";
 
 const LONGEST_PATH = 4096;
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Cs}\u2028\u2029]/u;

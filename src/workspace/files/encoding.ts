@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { pace } from "./pace.ts";
+import { pace } from "../../text/pace.ts";
+import type { Target } from "../target.ts";
 import { codePointOf } from "./paths.ts";
-import type { Target } from "./target.ts";
 
 export interface Text {
   /** With its own line endings, and without a BOM. */

@@ -2,13 +2,13 @@ import { readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { explained, ifAbsent } from "./faults.ts";
-import { gitIn, lineOf } from "./git-process.ts";
-import { foldersAbove, within } from "./paths.ts";
-import { excludeFileOf, gitFolderOf, workTreeOf } from "./repository.ts";
-import { assertWithinLimit } from "./snapshot.ts";
-import type { Target } from "./target.ts";
-import { viewText } from "./text.ts";
+import { viewText } from "../files/encoding.ts";
+import { explained, ifAbsent } from "../files/faults.ts";
+import { foldersAbove, within } from "../files/paths.ts";
+import { assertWithinLimit } from "../files/snapshot.ts";
+import { gitIn, lineOf } from "../git/process.ts";
+import { excludeFileOf, gitFolderOf, workTreeOf } from "../git/repository.ts";
+import type { Target } from "../target.ts";
 
 export const FOLDS_CASE = process.platform === "darwin" || process.platform === "win32";
 

@@ -1,5 +1,5 @@
+import { codePointOf } from "../workspace/files/paths.ts";
 import type { Lines } from "./lines.ts";
-import { codePointOf } from "./paths.ts";
 
 const LOOKALIKES: [RegExp, string][] = [
   [/[‘’‚′]/g, "'"],

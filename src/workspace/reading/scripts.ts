@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { visibleText } from "./reads.ts";
+import { visibleText } from "./tools.ts";
 import type { Visibility } from "./visibility.ts";
 
 const MOST_SCRIPTS = 8;

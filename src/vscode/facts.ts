@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { OpenTask } from "../controller/open-task.ts";
-import type { Scene } from "../sidebar/view/scene.ts";
+import type { TaskFacts } from "../sidebar/view/facts.ts";
 import { openFolders, unsavedIn } from "./buffers.ts";
 import { modelLabel } from "./run-settings.ts";
 
-export const sceneOf = ({ task, disk, live }: OpenTask): Scene => ({
+export const factsOf = ({ task, disk, live }: OpenTask): TaskFacts => ({
   task,
   disk,
   live,

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../errors.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
 
 export interface CommandResult {
