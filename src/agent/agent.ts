@@ -1,3 +1,4 @@
+import { messageOf } from "../errors.ts";
 import type { ToolPolicy } from "./policy.ts";
 
 /** A Cline runtime. It never sees the project: whatever touches a file is a `HostTool`. */
@@ -10,7 +11,7 @@ export interface Agent {
   forget(sessionIds: string[]): Promise<void>;
   /** Cline's catalogue, the usual providers first. */
   providers(): Promise<Provider[]>;
-  models(provider: string): Promise<{ id: string; name?: string }[]>;
+  models(provider: string): Promise<ModelName[]>;
   /** Never rejects: what cannot be learned is left out. */
   traits(model: Model, proxy?: HttpProxy): Promise<Traits>;
   /** Sends one short request. Resolves to the fault's message, if there is one. */
@@ -36,6 +37,8 @@ export interface Model {
   baseUrl?: string;
   apiKey?: string;
 }
+
+export type ModelName = { id: string; name?: string };
 
 /** What a model's server or the catalogue says about it. */
 export interface Traits {
@@ -112,11 +115,13 @@ export interface McpServer {
 export interface TurnIo {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
-  /** `input` is the call's arguments as indented JSON. */
-  approve(call: { server: string; tool: string; input: string }): Promise<boolean>;
+  approve(call: McpCall): Promise<boolean>;
   /** Hears a reply that called no tool. What it returns is said to the model, in the same session. */
   hear?(text: string): Promise<string | undefined>;
 }
+
+/** `input` is the call's arguments as indented JSON. */
+export type McpCall = { server: string; tool: string; input: string };
 
 export type Progress =
   | { type: "text"; text: string }
@@ -158,3 +163,17 @@ export type FaultKind =
   | "worker"
   | "cline_harness_unavailable"
   | "other";
+
+/** An error whose message is ready to show. */
+export class FaultError extends Error {
+  readonly kind: FaultKind;
+
+  constructor(kind: FaultKind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+export function faultOf(error: unknown): Fault {
+  return { kind: error instanceof FaultError ? error.kind : "other", message: messageOf(error) };
+}

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import type { RequestType } from "vscode-jsonrpc/node";
+import { messageOf } from "../errors.ts";
 import type { Agent, Turn, TurnIo, TurnResult } from "./agent.ts";
-import { faultOf } from "./fault.ts";
 import { hostTurn } from "./host-turn.ts";
+import { toWorker } from "./protocol.ts";
 import { redactor, secretsOf } from "./redact.ts";
 import { deleteTranscript } from "./transcripts.ts";
 import { startWorker, type WorkerProcess } from "./worker-process.ts";
@@ -26,7 +28,6 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
   let current: WorkerProcess | undefined;
   let idleTimer: NodeJS.Timeout | undefined;
   let users = 0;
-  let lastId = 0;
 
   function worker(): WorkerProcess {
     if (disposal.signal.aborted) throw new Error("Task Contract is shutting down.");
@@ -41,11 +42,11 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     return started;
   }
 
-  async function withWorker<T>(use: (worker: WorkerProcess, id: number) => Promise<T>): Promise<T> {
+  async function withWorker<T>(use: (worker: WorkerProcess) => Promise<T>): Promise<T> {
     users++;
     clearTimeout(idleTimer);
     try {
-      return await use(worker(), ++lastId);
+      return await use(worker());
     } finally {
       if (--users === 0) idleTimer = setTimeout(retire, idleMs).unref();
     }
@@ -66,7 +67,9 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
   async function run(turn: Turn & { probe?: boolean }, io: TurnIo): Promise<TurnResult> {
     for (const secret of secretsOf(turn)) secrets.add(secret);
     const signal = AbortSignal.any([io.signal, disposal.signal]);
-    const result = await hostTurn(turn, { ...io, signal }, (use) => inOrder(turn.sessionId, () => withWorker(use)));
+    const result = await hostTurn(turn, { ...io, signal }, (sent, host) =>
+      inOrder(turn.sessionId, () => withWorker((worker) => worker.run(sent, host))),
+    );
     const { finishReason, iterations, inputTokens, outputTokens, fault } = result;
     log(
       `Session ${turn.sessionId} on ${turn.model.provider} · ${turn.model.id}: ${finishReason}, ${iterations} iterations, ` +
@@ -75,44 +78,20 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     return result;
   }
 
-  /** The SDK loads and compiles much of itself during its first session, which would delay the developer's. */
-  async function rehearse(): Promise<void> {
-    const turn = { ...probe, sessionId: randomUUID(), model: cannedModel, rehearsal: true };
-    const { fault } = await hostTurn(turn, { ...unattended, signal: disposal.signal }, withWorker);
-    if (!disposal.signal.aborted)
-      log(fault ? `The worker's rehearsal failed: ${fault.message}` : "The worker is warm.");
-  }
+  const ask = <P, R>(type: RequestType<P, R, void>, params: P) => withWorker((worker) => worker.ask(type, params));
 
   return {
     run,
-    warm() {
-      const isNew = !current;
-      withWorker(async () => isNew && rehearse()).catch((error) => log(faultOf(error).message));
-    },
+    warm: () => void withWorker(async () => {}).catch((error) => log(messageOf(error))),
     async forget(sessionIds) {
       await Promise.all(sessionIds.map((id) => inOrder(id, () => deleteTranscript(stateDir, id))));
     },
-    providers: () =>
-      withWorker((worker, id) =>
-        worker.request({ type: "providers", id }, (reply) =>
-          reply.type === "providers" ? reply.providers : undefined,
-        ),
-      ),
-    models: (provider) =>
-      withWorker((worker, id) =>
-        worker.request({ type: "models", id, provider }, (reply) =>
-          reply.type === "models" ? reply.models : undefined,
-        ),
-      ),
-    traits: (model, proxy) =>
-      withWorker((worker, id) =>
-        worker.request({ type: "traits", id, model, proxy }, (reply) =>
-          reply.type === "traits" ? reply.traits : undefined,
-        ),
-      ).catch(() => ({})),
+    providers: () => ask(toWorker.providers, {}),
+    models: (provider) => ask(toWorker.models, { provider }),
+    traits: (model, proxy) => ask(toWorker.traits, { model, proxy }).catch(() => ({})),
     async test(model, proxy, signal = disposal.signal) {
       const turn = { ...probe, sessionId: randomUUID(), model, proxy };
-      const { fault, finishReason } = await run(turn, { ...unattended, signal });
+      const { fault, finishReason } = await run(turn, { signal, onProgress() {}, approve: async () => false });
       return fault?.message ?? (finishReason === "aborted" ? "The test was stopped." : undefined);
     },
     pid: () => current?.pid,
@@ -123,10 +102,6 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     },
   };
 }
-
-const unattended = { onProgress() {}, approve: async () => false };
-
-const cannedModel = { provider: "openai-compatible", id: "canned", baseUrl: "http://canned.invalid" };
 
 const probe = {
   probe: true,

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
-/** Transcripts lie outside any one core's directory, so that another window or a later worker can resume them. */
+/** In one rename, since another window may be reading it. */
 export async function saveTranscript(stateDir: string, sessionId: string, json: string): Promise<void> {
   const path = pathOf(stateDir, sessionId);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });

@@ -2,17 +2,30 @@ import { type ChildProcess, fork } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { FaultError } from "./fault.ts";
-import { type FromWorker, fromWorker, type ToWorker } from "./protocol.ts";
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  createMessageConnection,
+  IPCMessageReader,
+  IPCMessageWriter,
+  type MessageConnection,
+  type RequestParam,
+  type RequestType,
+  ResponseError,
+} from "vscode-jsonrpc/node";
+import { messageOf } from "../errors.ts";
+import { FaultError } from "./agent.ts";
+import { type Host, type Outcome, toHost, toWorker, type WorkerTurn } from "./protocol.ts";
 
 export interface WorkerProcess {
   pid: number | undefined;
-  /** Sends a request. `listen` gets its messages, and returns the answer once it has one. Rejects if the worker dies. */
-  request<T>(message: Extract<ToWorker, { id: number }>, listen: (message: FromWorker) => T | undefined): Promise<T>;
-  send(message: ToWorker): void;
+  /** Rejects with a `FaultError` if the worker dies. */
+  ask<P, R>(type: RequestType<P, R, void>, params: P): Promise<R>;
+  /** After an abort, it still waits for the worker to wind the turn down. */
+  run(turn: WorkerTurn, host: Host): Promise<Outcome>;
   /** Resolves when the worker and whatever it started are gone. */
   stop(): Promise<void>;
-  ended: Promise<unknown>;
+  ended: Promise<void>;
 }
 
 const shutdownMs = 3000;
@@ -35,50 +48,50 @@ export function startWorker(workerPath: string, stateDir: string, log: (line: st
     // Its own process group, so that MCP servers end with it. Windows ties a child that is not detached to its parent.
     detached: process.platform !== "win32",
   });
-  const ready = Promise.withResolvers<void>();
-  const ended = Promise.withResolvers<FaultError>();
-  const requests = new Map<number, { listen(message: FromWorker): void; reject(error: Error): void }>();
+  const logger = { error: log, warn: log, info: log, log };
+  const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child), logger);
+  const hosts = new Map<string, Host>();
+  const ended = Promise.withResolvers<void>();
   let started = false;
+  let death: FaultError | undefined;
 
-  if (child.stderr) createInterface(child.stderr).on("line", log);
-  child.on("message", (raw) => {
-    const { data: message, error } = fromWorker.safeParse(raw);
-    if (!message) {
-      log(`The worker sent a malformed message: ${error.message}`);
-      kill(child);
-    } else if (message.type === "ready") {
-      started = true;
-      ready.resolve();
-    } else requests.get(message.id)?.listen(message);
+  serve(connection, hosts);
+  connection.onNotification(toHost.ready, () => {
+    started = true;
+    log("The worker is warm.");
   });
-  const end = (how: string) => {
-    kill(child);
-    const fault = started
-      ? new FaultError("worker", `The Cline worker stopped unexpectedly (${how}). Try again: a new one will start.`)
-      : unavailable(`its worker did not start (${how}); the Task Contract log has the details. ${reinstall}`);
-    for (const request of requests.values()) request.reject(fault);
-    ended.resolve(fault);
-  };
+  connection.listen();
+  if (child.stderr) createInterface(child.stderr).on("line", log);
   child.on("error", (error) => end(error.message));
   child.on("exit", (code, signal) => end(signal ?? `exit code ${code}`));
 
-  // A failed send means that the worker is dying, which "exit" reports.
-  const send = (message: ToWorker) => void ready.promise.then(() => child.send(message, () => {}));
+  function end(how: string) {
+    kill(child);
+    death = started
+      ? new FaultError("worker", `The Cline worker stopped unexpectedly (${how}). Try again: a new one will start.`)
+      : unavailable(`its worker did not start (${how}); the Task Contract log has the details. ${reinstall}`);
+    connection.dispose();
+    ended.resolve();
+  }
+
+  async function ask<P, R>(type: RequestType<P, R, void>, params: P, token?: CancellationToken): Promise<R> {
+    try {
+      return await connection.sendRequest(type, params as RequestParam<P>, token);
+    } catch (error) {
+      throw death ?? error;
+    }
+  }
+
   return {
     pid: child.pid,
     ended: ended.promise,
-    send,
-    request<T>(message: Extract<ToWorker, { id: number }>, listen: (message: FromWorker) => T | undefined) {
-      const { promise, resolve, reject } = Promise.withResolvers<T>();
-      requests.set(message.id, {
-        reject,
-        listen(reply) {
-          const answer = listen(reply);
-          if (answer !== undefined) resolve(answer);
-        },
-      });
-      send(message);
-      return promise.finally(() => requests.delete(message.id));
+    ask,
+    async run(turn, host) {
+      host.signal.throwIfAborted();
+      const cancellation = new CancellationTokenSource();
+      host.signal.addEventListener("abort", () => cancellation.cancel());
+      hosts.set(turn.sessionId, host);
+      return ask(toWorker.run, turn, cancellation.token).finally(() => hosts.delete(turn.sessionId));
     },
     async stop() {
       if (child.connected) child.disconnect();
@@ -87,6 +100,31 @@ export function startWorker(workerPath: string, stateDir: string, log: (line: st
       clearTimeout(timer);
     },
   };
+}
+
+/** Hands the worker's messages to the turn that they name, unless that was stopped. */
+function serve(connection: MessageConnection, hosts: Map<string, Host>): void {
+  function hostOf(sessionId: string): Host | undefined {
+    const host = hosts.get(sessionId);
+    return host?.signal.aborted ? undefined : host;
+  }
+  async function answer<T>(sessionId: string, work: (host: Host) => Promise<T>): Promise<T> {
+    try {
+      const host = hostOf(sessionId);
+      if (!host) throw new Error("The step was stopped.");
+      return await work(host);
+    } catch (error) {
+      // The model reads this message, and the library would put its own words before any other error's.
+      throw new ResponseError(0, messageOf(error));
+    }
+  }
+  connection.onNotification(toHost.progress, ({ sessionId, progress }) => hostOf(sessionId)?.onProgress(progress));
+  connection.onNotification(toHost.usage, ({ sessionId, usage }) => hostOf(sessionId)?.onUsage(usage));
+  connection.onRequest(toHost.hear, ({ sessionId, text }) => answer(sessionId, (host) => host.hear(text)));
+  connection.onRequest(toHost.approve, ({ sessionId, call }) => answer(sessionId, (host) => host.approve(call)));
+  connection.onRequest(toHost.runTool, ({ sessionId, call, together }) =>
+    answer(sessionId, (host) => host.runTool(call, together)),
+  );
 }
 
 function workerEnvironment(): NodeJS.ProcessEnv {

@@ -1,7 +1,6 @@
 import { Llms } from "@cline/sdk";
-import type { Model, Provider } from "../agent.ts";
+import { FaultError, type Model, type ModelName, type Provider } from "../agent.ts";
 import { sameAddress } from "../base-url.ts";
-import { FaultError } from "../fault.ts";
 
 type ProviderInfo = NonNullable<Awaited<ReturnType<typeof Llms.getProvider>>>;
 
@@ -31,7 +30,7 @@ export async function providers(): Promise<Provider[]> {
 }
 
 /** The models that can call tools, the newest first. */
-export async function models(provider: string): Promise<{ id: string; name?: string }[]> {
+export async function models(provider: string): Promise<ModelName[]> {
   return Object.values(await Llms.getModelsForProvider(provider))
     .filter(
       (model) => (model.operation ?? "language") === "language" && (model.capabilities?.includes("tools") ?? true),

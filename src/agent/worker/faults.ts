@@ -1,4 +1,3 @@
-import type { AgentResult } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
 import type { Fault, HttpProxy } from "../agent.ts";
@@ -13,18 +12,10 @@ export interface Refusal {
 export const OVERFLOW = /context (size|length|window)/i;
 
 /** Why the SDK ended a run, in plain words: the cause, then the next action. */
-export function explain(
-  turn: WorkerTurn,
-  result: AgentResult | undefined,
-  errorClass: string | undefined,
-  refusal: Refusal | undefined,
-): Fault {
-  const text = result?.text ?? "";
+export function explain(turn: WorkerTurn, text: string, errorClass?: string, refusal?: Refusal): Fault {
   if (errorClass === "context_window_exceeded") return faults.context;
   if (refusal) return refused(turn, refusal, errorClass);
   if (text.includes("exceeded maxIterations")) return faults.iterations(turn.maxIterations);
-  // Nothing but its loop and mistake detectors makes the SDK abort a run by itself.
-  if (result?.finishReason === "mistake_limit" || result?.finishReason === "aborted") return faults.repeating;
   if (text.includes("maximum output token limit")) return faults.cutOff;
   if (text.includes("empty response")) return faults.empty;
   if (/terminated|other side closed|ECONNRESET|finish reason/.test(text)) return faults.dropped;

@@ -5,8 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { HttpProxy, McpServer } from "../agent.ts";
-import { FaultError } from "../fault.ts";
+import { FaultError, type HttpProxy, type McpServer } from "../agent.ts";
 import type { Redact } from "../redact.ts";
 import { fetchThrough, rootCause } from "./network.ts";
 

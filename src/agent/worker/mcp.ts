@@ -1,13 +1,11 @@
 import { type AgentTool, createMcpTools } from "@cline/sdk";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import type { McpServer } from "../agent.ts";
-import { FaultError } from "../fault.ts";
+import { FaultError, type McpServer } from "../agent.ts";
 import { offers, policyProblem } from "../policy.ts";
-import type { WorkerTurn } from "../protocol.ts";
+import type { Host, WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
 import { type Connection, closeServers, connect } from "./mcp-connections.ts";
 import { rootCause } from "./network.ts";
-import type { Host } from "./turn.ts";
 
 /** The MCP tools that this step offers. A call waits for the developer unless they listed its tool as read-only. */
 export async function mcpTools(turn: WorkerTurn, host: Host, redact: Redact): Promise<AgentTool[]> {
@@ -60,26 +58,23 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
         input: redact(JSON.stringify(input)).slice(0, 10_000),
         outcome,
       };
-      host.progress({ type: "called", call });
+      host.onProgress({ type: "called", call });
     };
-    if (!readOnly) {
-      await host
-        .approve({ server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) })
-        .catch((error) => {
-          called("declined");
-          throw error;
-        });
+    const question = { server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) };
+    if (!readOnly && !(await host.approve(question).catch(() => false))) {
+      called("declined");
+      throw new Error("The developer declined this call. Do not repeat it; go on without it.");
     }
     host.signal.throwIfAborted();
     // Told beforehand, since a stop or a crash during the call would not undo it.
     called("made");
-    host.progress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
+    host.onProgress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
     const options = { signal: host.signal, timeout: connection.timeout };
     const raw = await connection.client
       .callTool({ name: descriptor.name, arguments: input }, undefined, options)
       .catch((error) => {
         const message = redact(`The MCP server "${name}" failed: ${rootCause(error)}`);
-        host.progress({ type: "activity", text: message });
+        host.onProgress({ type: "activity", text: message });
         throw new Error(message);
       });
     const { content, structuredContent, isError } = CallToolResultSchema.parse(raw);

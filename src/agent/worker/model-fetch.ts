@@ -1,11 +1,10 @@
 import { limits } from "../../limits.ts";
-import type { Fault } from "../agent.ts";
-import { FaultError, faultOf } from "../fault.ts";
+import { type Fault, FaultError, faultOf } from "../agent.ts";
 import type { WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
 import { noKey } from "./catalogue.ts";
 import { faults, OVERFLOW, type Refusal, refused } from "./faults.ts";
-import { cannedFetch, fetchThrough, rootCause } from "./network.ts";
+import { fetchThrough, rootCause } from "./network.ts";
 import { REFUSES_ADDITIONS, withAdditions } from "./request-body.ts";
 import { toolTrouble } from "./signs.ts";
 
@@ -21,7 +20,7 @@ const attempts = 4;
 
 /** The SDK retries in silence and reports only a message, so statuses and retries are observed here. */
 export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer) {
-  const send = turn.rehearsal ? cannedFetch : fetchThrough(turn.proxy);
+  const send = fetchThrough(turn.proxy);
   let refusal: Refusal | undefined;
   let failures = 0;
   let adds = true;
@@ -60,7 +59,7 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
         headers: [...response.headers],
       });
     }
-    // Providers quote a wrong key in their error, and the SDK stores errors with the session.
+    // Providers quote a wrong key in their error, and the SDK passes that on.
     const body = redact(await response.text());
     refusal = { status, address, body };
     // The prompt asks for the same in words. Ollama's additions are what stops it from cutting, so they stay.

@@ -1,7 +1,6 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
 import { messageOf } from "../../errors.ts";
-import type { HttpProxy } from "../agent.ts";
-import { FaultError } from "../fault.ts";
+import { FaultError, type HttpProxy } from "../agent.ts";
 
 /** A `fetch` that uses the proxy, sets no time limit of its own, and never carries its headers to another origin. */
 export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {
@@ -24,12 +23,6 @@ export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {
     }
   };
 }
-
-/** Answers "OK" in OpenAI's format. The address holds the reply, so nothing is sent anywhere. */
-export const cannedFetch: typeof fetch = (_input, init) => {
-  const reply = { choices: [{ delta: { content: "OK" }, finish_reason: "stop" }] };
-  return fetchThrough(undefined)(`data:text/event-stream,data: ${JSON.stringify(reply)}%0A%0A`, init);
-};
 
 /** `fetch` says only "fetch failed". The reason is at the end of the chain of causes. */
 export function rootCause(error: unknown): string {

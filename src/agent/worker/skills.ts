@@ -8,7 +8,7 @@ import {
   type SkillConfig,
 } from "@cline/sdk";
 import { messageOf } from "../../errors.ts";
-import { FaultError } from "../fault.ts";
+import { FaultError } from "../agent.ts";
 
 /** Cline's `skills` tool for these directories, and the descriptions that it does not show the model itself. */
 export async function loadSkills(directories: string[]): Promise<{ tool: AgentTool; prompt: string } | undefined> {

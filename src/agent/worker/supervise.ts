@@ -1,21 +1,21 @@
-import type { AgentHooks, AgentResult, AgentTool, BasicLogger } from "@cline/sdk";
+import type { AgentHooks, AgentRunResult, AgentTool, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
 import type { Call, Fault } from "../agent.ts";
-import type { Outcome, Usage, WorkerTurn } from "../protocol.ts";
-import type { Redact } from "../redact.ts";
+import type { Host, Outcome, Usage, WorkerTurn } from "../protocol.ts";
+import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
 import { explain, faults } from "./faults.ts";
+import { answerText, sendable } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
-import { type AgentMessage, callsAsText, hasBrokenCall, wasCut } from "./signs.ts";
-import type { Host } from "./turn.ts";
+import { callsAsText, hasBrokenCall, isLooping, wasCut } from "./signs.ts";
 
 /** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and guards the tool calls. */
-export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: () => void) {
+export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, abort: () => void) {
+  const redact = redactor(secretsOf(turn));
   let fault: Fault | undefined;
   let errorClass: string | undefined;
   let stallTimer: NodeJS.Timeout | undefined;
-  const prompts: { text: string; index?: number }[] = [{ text: turn.prompt }];
   let spent: Usage = { iterations: 0, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let streamed = 0;
@@ -37,31 +37,26 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   const alive = () => void stallTimer?.refresh();
   function retry(why: string) {
     if (turn.probe) fail({ kind: "server", message: why });
-    else host.progress({ type: "retry", text: redact(`${why} Trying again.`) });
+    else host.onProgress({ type: "retry", text: redact(`${why} Trying again.`) });
   }
   const requests = modelFetch(turn, redact, { alive, retry, fail });
 
   const hooks: AgentHooks = {
     beforeModel({ request: { messages } }) {
+      if (isLooping(messages.slice(earlierCount))) fault ??= faults.repeating;
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
       streamed = 0;
       requests.reset();
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
-      // The SDK trims the prompt and strips tags such as <user_input>, but an envelope must arrive unchanged.
-      for (const prompt of prompts) prompt.index ??= messages.length - 1;
-      const restored = messages.map((message, index) => {
-        const text = prompts.find((prompt) => prompt.index === index)?.text;
-        return text === undefined ? message : { ...message, content: [{ type: "text" as const, text }] };
-      });
-      return { messages: turn.withoutTools ? restored.flatMap(withoutCalls) : restored };
+      return { messages: sendable(messages, turn.withoutTools) };
     },
     afterModel({ assistantMessage: { content, metrics }, finishReason }) {
       disarm();
       const { inputTokens = 0, outputTokens = 0, cost = 0 } = metrics ?? {};
       spent = addedUsage(spent, { iterations: 1, inputTokens, outputTokens, cost });
-      host.usage(spent);
+      host.onUsage(spent);
       text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
       replyIsWhole = finishReason === "stop" || finishReason === "tool-calls";
       const calls = content.flatMap((part) =>
@@ -81,10 +76,12 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       }
       return fault ? { stop: true } : undefined;
     },
+    afterTool: ({ result }) => ({ result: { ...result, output: answerText(result.output) } }),
+    afterRun: disarm,
     onEvent(event) {
-      if (event.type === "assistant-text-delta") host.progress({ type: "text", text: event.text });
+      if (event.type === "assistant-text-delta") host.onProgress({ type: "text", text: event.text });
       if (event.type === "assistant-reasoning-delta" && streamed === 0)
-        host.progress({ type: "activity", text: "Thinking" });
+        host.onProgress({ type: "activity", text: "Thinking" });
       if (event.type === "assistant-text-delta" || event.type === "assistant-reasoning-delta") {
         streamed += Buffer.byteLength(event.text);
         if (streamed > limits.replyBytes) fail(faults.endless);
@@ -92,7 +89,7 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
       }
       if (event.type === "tool-started" && event.toolCall.toolName === "skills") {
         const skill = skillCall.safeParse(event.toolCall.input).data?.skill;
-        if (skill) host.progress({ type: "activity", text: `Load the skill ${skill}` });
+        if (skill) host.onProgress({ type: "activity", text: `Load the skill ${skill}` });
       }
       if (event.type === "run-failed") errorClass = event.errorClass;
       if (event.type === "status-notice") {
@@ -116,7 +113,6 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   function guard(tool: AgentTool): AgentTool {
     return {
       ...tool,
-      executionMode: "sequential",
       async execute(input, context) {
         if (ended && !tool.lifecycle?.completesRun) throw new Error("This step has already made its one proposal.");
         // Even arguments that parse may be the first of several calls.
@@ -143,31 +139,21 @@ export function supervise(turn: WorkerTurn, host: Host, redact: Redact, abort: (
   }
 
   /** What the host has to say to a reply that ended in text, or "". */
-  async function followUp(result: AgentResult | undefined): Promise<string> {
-    if (ended || outcome(result).finishReason !== "completed") return "";
-    const prompt = await host.hear(text);
-    prompts.push({ text: prompt });
-    return prompt;
+  async function followUp(result: AgentRunResult): Promise<string> {
+    return ended || outcome(result).finishReason !== "completed" ? "" : host.hear(text);
   }
 
-  function outcome(result: AgentResult | undefined): Outcome {
+  function outcome({ status, error }: AgentRunResult): Outcome {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
     if (ended) return { text, finishReason: "completed" };
-    const finishReason = result?.finishReason ?? "error";
-    if (finishReason !== "completed") fault ??= explain(turn, result, errorClass, requests.lastRefusal());
+    if (status !== "completed") fault ??= explain(turn, error?.message ?? "", errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
-    if (!fault) return { text, finishReason };
+    if (!fault) return { text, finishReason: "completed" };
     const size = fault.kind === "context" && { characters: requests.lastSize() };
     return { text, finishReason: "error", fault: { ...size, ...fault, message: redact(fault.message) } };
   }
 
-  return { hooks, guard, hostTool, followUp, logger, fetch: requests.fetch, outcome, end: disarm };
-}
-
-/** Earlier turns may have had tools, and a server that has none refuses their traces. */
-function withoutCalls(message: AgentMessage): AgentMessage[] {
-  const content = message.content.filter(({ type }) => type !== "tool-call" && type !== "tool-result");
-  return content.length ? [{ ...message, content }] : [];
+  return { hooks, guard, hostTool, followUp, logger, fetch: requests.fetch, outcome };
 }
 
 const skillCall = z.object({ skill: z.string() });

@@ -1,49 +1,38 @@
-import type { AgentResult, AgentTool, MessageWithMetadata } from "@cline/sdk";
-import type { Call, Model, Progress } from "../agent.ts";
-import { FaultError, faultOf } from "../fault.ts";
+import { Agent, type AgentRunResult, type AgentTool, type BasicLogger, CORE_BUILD_VERSION, Llms } from "@cline/sdk";
+import { faultOf } from "../agent.ts";
 import { offers } from "../policy.ts";
-import type { Outcome, Usage, WorkerTurn } from "../protocol.ts";
-import { type Redact, redactor, secretsOf } from "../redact.ts";
-import { deleteTranscript, readTranscript, saveTranscript } from "../transcripts.ts";
+import type { Host, Outcome, WorkerTurn } from "../protocol.ts";
+import { redactor, secretsOf } from "../redact.ts";
+import { deleteTranscript, saveTranscript } from "../transcripts.ts";
 import { usableModel } from "./catalogue.ts";
-import type { Core } from "./core.ts";
 import { mcpTools } from "./mcp.ts";
+import { type AgentMessage, earlierMessages } from "./messages.ts";
 import { loadSkills } from "./skills.ts";
 import { supervise } from "./supervise.ts";
 
-export interface Host {
-  signal: AbortSignal;
-  progress(progress: Progress): void;
-  usage(usage: Usage): void;
-  runTool(call: Call, together?: Call[]): Promise<string>;
-  /** Resolves to what the model is to be told next, or to "". */
-  hear(text: string): Promise<string>;
-  /** Rejects if the developer declines. */
-  approve(call: { server: string; tool: string; input: string }): Promise<unknown>;
-}
-
 /**
- * Never rejects. Every turn starts the session afresh from its transcript and frees it at the end, so a turn after a
- * reload, in another window or with another model is no special case.
+ * Never rejects. Every turn gets a new agent that starts from the transcript, so a turn after a reload, in another
+ * window or with another model is no special case.
  */
-export async function runTurn(core: Core, stateDir: string, turn: WorkerTurn, host: Host): Promise<Outcome> {
-  let redact = redactor(secretsOf(turn));
+export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): Promise<Outcome> {
+  let redact = redactor(secretsOf(asked));
   try {
-    const model = await usableModel(turn.model);
-    redact = redactor(secretsOf({ ...turn, model }));
+    const turn = { ...asked, model: await usableModel(asked.model) };
+    redact = redactor(secretsOf(turn));
     const [skills, serverTools, earlier] = await Promise.all([
       turn.withoutTools ? undefined : loadSkills(turn.skills),
       turn.withoutTools ? [] : mcpTools(turn, host, redact),
-      turn.resume ? earlierMessages(stateDir, turn.sessionId) : undefined,
+      turn.resume ? earlierMessages(stateDir, turn.sessionId) : [],
     ]);
     const offered = offers(turn.policy, "skills") ? skills : undefined;
     const system = offered ? `${turn.system}\n\n${offered.prompt}` : turn.system;
-    const tools = [...(offered ? [offered.tool] : []), ...serverTools];
+    const others = offered ? [offered.tool, ...serverTools] : serverTools;
+    host.signal.throwIfAborted();
 
-    const { outcome, messages } = await session(core, { turn, host, model, system, others: tools, earlier, redact });
+    const { outcome, messages } = await converse(turn, host, { system, others, earlier });
     if (!turn.keep) {
       if (turn.resume) await deleteTranscript(stateDir, turn.sessionId);
-    } else if (messages && (outcome.finishReason === "completed" || !turn.resume)) {
+    } else if (outcome.finishReason === "completed" || !turn.resume) {
       // A further turn that failed leaves no trace, so that its retry does not say the same thing twice.
       await saveTranscript(stateDir, turn.sessionId, redact(JSON.stringify(messages)));
     }
@@ -55,79 +44,46 @@ export async function runTurn(core: Core, stateDir: string, turn: WorkerTurn, ho
   }
 }
 
-interface Session {
-  turn: WorkerTurn;
-  host: Host;
-  model: Model;
+interface Start {
   system: string;
-  /** Those of skills and MCP servers. */
+  /** The tools of skills and MCP servers. */
   others: AgentTool[];
-  earlier?: MessageWithMetadata[];
-  redact: Redact;
+  earlier: AgentMessage[];
 }
 
-async function session({ cline, emptyDir }: Core, { turn, host, model, system, others, earlier, redact }: Session) {
-  const { sessionId } = turn;
-  const abort = () => void cline.abort(sessionId).catch(() => {});
-  const supervisor = supervise(turn, host, redact, abort);
-  const tools = [...turn.tools.map(supervisor.hostTool), ...others];
-  host.signal.throwIfAborted();
+async function converse(turn: WorkerTurn, host: Host, { system, others, earlier }: Start) {
+  const abort = () => agent.abort();
+  const supervisor = supervise(turn, host, earlier.length, abort);
+  const tools = [...turn.tools.map(supervisor.hostTool), ...others].map(supervisor.guard);
+  const agent: Agent = new Agent({
+    model: modelFor(turn, supervisor.fetch, supervisor.logger),
+    messageModelInfo: { provider: turn.model.provider, id: turn.model.id },
+    sessionId: turn.sessionId,
+    systemPrompt: system,
+    initialMessages: earlier,
+    tools,
+    hooks: supervisor.hooks,
+    maxIterations: turn.maxIterations,
+  });
   host.signal.addEventListener("abort", abort);
-  let result: AgentResult | undefined;
-  try {
-    await cline.start({
-      interactive: true,
-      initialMessages: earlier,
-      config: {
-        sessionId,
-        providerId: model.provider,
-        modelId: model.id,
-        apiKey: model.apiKey,
-        baseUrl: model.baseUrl,
-        // On Ollama the SDK would give up on a slow first token after five minutes, whatever the stall limit.
-        providerConfig: {
-          providerId: model.provider,
-          modelId: model.id,
-          fetch: supervisor.fetch,
-          timeoutMs: 2 ** 31 - 1,
-        },
-        systemPrompt: system,
-        mode: "act",
-        maxIterations: turn.maxIterations,
-        cwd: emptyDir,
-        workspaceRoot: emptyDir,
-        // The built-in tools read and write anywhere, and this also removes the provider's own web search.
-        enableTools: false,
-        enableSpawnAgent: false,
-        enableAgentTeams: false,
-        disableMcpSettingsTools: true,
-        checkpoint: { enabled: false },
-        extraTools: tools.map(supervisor.guard),
-        hooks: supervisor.hooks,
-        logger: supervisor.logger,
-      },
-      localRuntime: { configExtensions: [] },
-      toolPolicies: {
-        "*": { enabled: false },
-        ...Object.fromEntries(tools.map(({ name }) => [name, { enabled: true }])),
-      },
-    });
-    host.progress({ type: "sent", system, tools: tools.map(({ name }) => name) });
-    for (let prompt = turn.prompt; prompt; prompt = await supervisor.followUp(result)) {
-      result = await cline.send({ sessionId, prompt });
-    }
-  } finally {
-    supervisor.end();
-    host.signal.removeEventListener("abort", abort);
-    await cline.delete(sessionId);
-  }
-  return { outcome: supervisor.outcome(result), messages: result?.messages };
+  host.onProgress({ type: "sent", system, tools: tools.map(({ name }) => name) });
+  let result: AgentRunResult;
+  let { prompt } = turn;
+  do {
+    result = await agent.continue(prompt);
+    prompt = await supervisor.followUp(result);
+  } while (prompt);
+  return { outcome: supervisor.outcome(result), messages: result.messages };
 }
 
-async function earlierMessages(stateDir: string, sessionId: string): Promise<MessageWithMetadata[]> {
-  try {
-    return JSON.parse(await readTranscript(stateDir, sessionId));
-  } catch {
-    throw new FaultError("other", "The earlier turns of this session are no longer stored. Start a new task.");
-  }
+/** Given only a provider's name, `Agent` makes a model that takes neither our `fetch` nor a logger. */
+function modelFor({ model, sessionId }: WorkerTurn, fetch: typeof globalThis.fetch, logger: BasicLogger) {
+  const { provider: providerId, id: modelId, apiKey, baseUrl } = model;
+  // A few providers, such as Cline's own, are told the client and the session.
+  const client = { client: { name: "task-contract" }, defaultSource: "core", coreVersion: CORE_BUILD_VERSION };
+  const headers = Llms.resolveProviderRequestHeaders({ providerId, sessionId, ...client });
+  // On Ollama the SDK would give up on a slow first token after five minutes, whatever the stall limit.
+  const config = { providerId, apiKey, baseUrl, headers, fetch, timeoutMs: 2 ** 31 - 1 };
+  const gateway = Llms.createGateway({ builtins: [providerId], providerConfigs: [config], logger });
+  return gateway.createAgentModel({ providerId, modelId });
 }

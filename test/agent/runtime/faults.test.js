@@ -89,8 +89,32 @@ describe("runtime: faults", () => {
   it("ends a loop of the same call before the cap", async () => {
     model.respond({ calls: [{ name: "read_files", input: { path: "a" } }] });
     const { fault } = await run({ tools: [recordingTool("read_files")], maxIterations: 40 });
-    assert.deepEqual([fault.kind, model.requests.length < 40], ["loop", true]);
+    assert.deepEqual([fault.kind, model.requests.length], ["loop", 5]);
     assert.match(fault.message, /stuck in a loop/);
+  });
+
+  it("ends a loop of failing calls, counted from the last success", async () => {
+    const read = recordingTool("read_files", async ({ path }) => (path === "f3" ? "Read." : assert.fail("No.")));
+    model.respond(() => ({ calls: [{ name: "read_files", input: { path: `f${model.requests.length}` } }] }));
+    const { fault } = await run({ tools: [read], maxIterations: 40 });
+    assert.match(fault.message, /stuck in a loop/);
+    assert.equal(model.requests.length, 3 + 6);
+  });
+
+  it("does not count an earlier turn's calls towards a loop", async () => {
+    const turn = { sessionId: crypto.randomUUID(), keep: true, tools: [recordingTool("read_files")] };
+    model.script(...Array(5).fill({ calls: [{ name: "read_files" }] }), "Fine.");
+    assert.equal((await run(turn)).fault.kind, "loop");
+    assert.equal((await run({ ...turn, resume: true })).text, "Fine.");
+  });
+
+  it("sends no empty message after a reply that was cut off before it began", async () => {
+    model.script({ cutOff: true }, "Fine.");
+    assert.equal((await run()).text, "Fine.");
+    assert.deepEqual(
+      model.requests[1].body.messages.filter(({ content }) => !content),
+      [],
+    );
   });
 
   it("ends a reply past the size limit", async () => {

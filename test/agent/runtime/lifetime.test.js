@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createAgent } from "../../../src/agent/client.ts";
 import {
@@ -49,7 +49,7 @@ describe("runtime: sessions and processes", () => {
     assert.deepEqual(await readdir(userDir), []);
     if (process.platform === "win32") return;
     const [transcript] = await filesUnder(join(stateDir, "transcripts"));
-    for (const path of [stateDir, join(stateDir, "cores"), join(stateDir, "transcripts"), transcript.path]) {
+    for (const path of [stateDir, join(stateDir, "transcripts"), transcript.path]) {
       assert.equal((await stat(path)).mode & 0o077, 0, path);
     }
   });
@@ -69,6 +69,40 @@ describe("runtime: sessions and processes", () => {
     await run({ ...turn, tools, prompt: "1" }, { signal: stop.signal });
     assert.equal((await run({ ...turn, tools, resume: true, prompt: "2" })).text, "B");
     assert.deepEqual([model.requests[1].prompts, model.requests[1].toolResults.length], [["1", "2"], 1]);
+  });
+
+  it("resumes a transcript in ClineCore's format, and then its own", async () => {
+    const turn = { ...session(), resume: true, tools: [recordingTool("read_files")] };
+    await mkdir(join(stateDir, "transcripts"), { recursive: true, mode: 0o700 });
+    const stored = new URL("../../fixtures/transcripts/cline-core.json", import.meta.url);
+    await copyFile(stored, join(stateDir, "transcripts", `${turn.sessionId}.json`));
+    model.script("A", "B");
+    await run({ ...turn, prompt: "1" });
+    await run({ ...turn, prompt: "2" });
+    const [, ...messages] = model.requests[1].body.messages;
+    assert.deepEqual(
+      messages.map(({ role, content, tool_call_id }) => `${tool_call_id ?? role}: ${content}`),
+      [
+        "user: Request",
+        "assistant: Reading.",
+        "call_1: Text of a.",
+        'call_2: {"error":"No such file."}',
+        "user: Go on",
+        "assistant: First answer.",
+        "user: Last",
+        "assistant: x",
+        "user: 1",
+        "assistant: A",
+        "user: 2",
+      ],
+    );
+    assert.deepEqual(
+      messages[1].tool_calls.map((call) => [call.id, call.function.name, call.function.arguments]),
+      [
+        ["call_1", "read_files", '{"path":"a"}'],
+        ["call_2", "read_files", '{"path":"absent"}'],
+      ],
+    );
   });
 
   it("forgets a further turn that failed or was stopped", async () => {
@@ -104,20 +138,18 @@ describe("runtime: sessions and processes", () => {
     const again = { ...turn, resume: true, prompt: "2", mcpServers: stubborn };
     const dying = run(again);
     await until(() => model.requests.length === 3);
-    const killed = agent.pid();
-    process.kill(killed, "SIGKILL");
+    process.kill(agent.pid(), "SIGKILL");
     assert.equal((await dying).fault.kind, "worker");
     await until(() => !serverPids().some(isRunning));
 
     const on = otherWindow({ idleMs: 100 });
     assert.equal((await run({ ...again, mcpServers: {} })).text, "B");
-    assert.ok(!(await readdir(join(stateDir, "cores"))).some((name) => name.startsWith(`${killed}-`)));
     assert.equal((await run({ ...turn, resume: true, prompt: "3" }, { on })).text, "C");
     assert.deepEqual(model.requests[4].prompts, ["1", "2", "3"]);
     assert.deepEqual(said(model.requests[4]).slice(-5), [model.requests[1].toolResults[0], "A", "2", "B", "3"]);
   });
 
-  it("rehearses once when it is warmed, with no request to a model", async () => {
+  it("starts one worker when it is warmed, with no request to a model", async () => {
     const log = [];
     const on = otherWindow({ log: (line) => log.push(line) });
     on.warm();
@@ -173,7 +205,7 @@ describe("runtime: sessions and processes", () => {
     }
   });
 
-  it("shuts down in mid-turn, leaving no process and no core", async () => {
+  it("shuts down in mid-turn, leaving no process", async () => {
     model.script(about, { hang: true });
     const running = run({ mcpServers: stubborn });
     await until(() => model.requests.length === 2);
@@ -182,7 +214,6 @@ describe("runtime: sessions and processes", () => {
     assert.equal((await running).finishReason, "aborted");
     assert.equal(isRunning(worker), false);
     await until(() => !serverPids().some(isRunning));
-    assert.deepEqual(await readdir(join(stateDir, "cores")), []);
     assert.deepEqual([(await run()).finishReason, agent.pid()], ["aborted", undefined]);
   });
 });

@@ -106,6 +106,19 @@ describe("runtime: providers", () => {
     });
   }
 
+  it("names the client and the session to Cline's own provider alone", async () => {
+    model.respond("Fine.");
+    const sessionId = crypto.randomUUID();
+    for (const provider of ["cline", "openrouter"]) await run({ sessionId, model: { provider, apiKey } });
+    assert.deepEqual(
+      model.requests.map(({ headers }) => [headers["x-client-type"], headers["x-task-id"]]),
+      [
+        ["task-contract", sessionId],
+        [undefined, undefined],
+      ],
+    );
+  });
+
   it("refuses what it cannot use, with the reason", async () => {
     const providers = await agent.providers();
     for (const provider of ["claude-code", "openai-codex-cli", "opencode"]) {

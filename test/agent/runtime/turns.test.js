@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { limits } from "../../../src/limits.ts";
 import { recordingTool, startRuntime, until } from "../../support/agent.js";
 
 describe("runtime: a turn", () => {
@@ -62,6 +63,13 @@ describe("runtime: a turn", () => {
     assert.deepEqual(lengths, Array(5).fill(long.length));
   });
 
+  it("leaves out the middle of an answer past the limit", async () => {
+    const half = "x".repeat(limits.toolResultCharacters / 2);
+    model.script(call("read_files"), "Done.");
+    await run({ tools: [recordingTool("read_files", async () => `${half}middle${half}`)] });
+    assert.equal(model.requests[1].toolResults[0].replaceAll(half, "HALF"), "HALF\n\n[6 characters left out]\n\nHALF");
+  });
+
   it("ends on the first of two proposals, after one request", async () => {
     model.script({ calls: [proposal("1"), proposal("2"), { name: "read_files" }] });
     const result = await run({ tools });
@@ -76,7 +84,7 @@ describe("runtime: a turn", () => {
     });
     model.script({ calls: [proposal("bad")] }, { calls: [proposal("good")] });
     assert.equal((await run({ tools: [picky] })).finishReason, "completed");
-    assert.match(model.requests[1].toolResults[0], /Edit 2 matches twice/);
+    assert.equal(model.requests[1].toolResults[0], '{"error":"Edit 2 matches twice."}');
     assert.deepEqual(picky.inputs, [{ content: "bad" }, { content: "good" }]);
   });
 
