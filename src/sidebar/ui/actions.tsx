@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect, useId, useRef } from "preact/hooks";
 import type { Action, Click, ViewNotice } from "../protocol.ts";
 import { post, setDraft, useDraft } from "./host.ts";
-import { Icon, Text } from "./text.tsx";
+import { Icon, Span } from "./text.tsx";
 
 /** The task and the moment of it that are on screen. Every click names them. */
 export const OnScreen = createContext<{ id?: string; seen?: string }>({});
@@ -17,15 +17,13 @@ export function useBox({ send }: Action): string {
   return `${useContext(OnScreen).id}:${JSON.stringify({ ...send, route: undefined })}`;
 }
 
-export function Button({
-  action,
-  look,
-  about,
-}: {
-  action: Action;
+interface ButtonProps {
   look: "secondary" | "link" | "tool";
+  /** The row that it acts on, for its accessible name. */
   about?: string;
-}) {
+}
+
+export function Button({ action, look, about }: ButtonProps & { action: Action }) {
   const send = useSend();
   const box = useBox(action);
   const isOpen = useDraft(box) !== undefined;
@@ -41,11 +39,7 @@ export function Button({
       onClick={() => (ask ? isOpen || setDraft(box, ask.value ?? "") : send(action.send))}
     >
       {icon && <Icon name={icon} />}
-      {!isTool && (
-        <span>
-          <Text text={ask ? `${label}…` : label} />
-        </span>
-      )}
+      {!isTool && <Span text={ask ? `${label}…` : label} />}
     </button>
   );
 }
@@ -111,15 +105,7 @@ export function TextBox({ box, label, text, placeholder, rows = 3, focus, onSubm
   );
 }
 
-export function Buttons({
-  actions = [],
-  look,
-  about,
-}: {
-  actions?: Action[];
-  look: "secondary" | "link";
-  about?: string;
-}) {
+export function Buttons({ actions = [], look, about }: ButtonProps & { actions?: Action[] }) {
   if (!actions.length) return null;
   return (
     <div class={look === "link" ? "links" : "buttons"}>

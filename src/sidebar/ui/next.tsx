@@ -2,7 +2,7 @@ import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact
 import { type Action, type Card, momentOf, type ViewNotice } from "../protocol.ts";
 import { Buttons, filled, Notice, OnScreen, OpenBox, TextBox, useBox, useSend } from "./actions.tsx";
 import { useDraft } from "./host.ts";
-import { Caution, Code, Icon, Text } from "./text.tsx";
+import { Caution, Code, Icon, Span, Text } from "./text.tsx";
 
 /** A button that has only just appeared cannot have been meant. */
 const clickDelayMs = 250;
@@ -31,14 +31,12 @@ export function Next({ card, notice }: { card: Card; notice?: ViewNotice }) {
   });
   return (
     <footer ref={footer} tabIndex={-1}>
-      <div class="explanation">
+      <div>
         <Notice notice={notice} />
         <div role="status">
           <h2>
             {card.busy && <Icon name="loading" />}
-            <span>
-              <Text text={card.title} />
-            </span>
+            <Span text={card.title} />
           </h2>
           {card.body && (
             <p class="body">
@@ -110,9 +108,7 @@ function Primary({ action }: { action: Action }) {
         aria-disabled={!isReady}
         onClick={press}
       >
-        <span>
-          <Text text={action.label} />
-        </span>
+        <Span text={action.label} />
       </button>
     </div>
   );

@@ -15,8 +15,9 @@ export function Start({ view }: { view: StartView }) {
   const folder = (folders.find(({ root }) => root === chosenFolder) ?? folders[0])?.root;
   const operation =
     chosenEnvelope === "" ? undefined : (operations?.find((id) => id === chosenEnvelope) ?? (operations && "task"));
-  const start = (route: "session" | "manual") =>
-    send({ type: "new", request, folder, operation, builtIn: !operation, route }, requestBox);
+  const target = { folder, operation, builtIn: !operation };
+  const start = (route: "session" | "manual") => send({ type: "new", request, ...target, route }, requestBox);
+  const importContract = () => send({ type: "importContract", text: request, ...target }, requestBox);
   const [label, press] =
     folder === undefined
       ? ["Open a folder", () => send({ type: "openFolder" })]
@@ -52,7 +53,7 @@ export function Start({ view }: { view: StartView }) {
           box="envelope"
           label="Envelope"
           value={operation ?? ""}
-          options={[...operations.map((id): [string, string] => [id, `TCAF runner: ${id}`]), ["", "Built-in"]]}
+          options={[...operations.map((id) => [id, `TCAF runner: ${id}`]), ["", "Built-in"]]}
         />
       )}
       <Notice notice={view.notice} />
@@ -66,13 +67,7 @@ export function Start({ view }: { view: StartView }) {
           <button type="button" class="secondary" onClick={() => start("manual")}>
             Copy for Cline's extension
           </button>
-          <button
-            type="button"
-            class="secondary"
-            onClick={() =>
-              send({ type: "importContract", text: request, folder, operation, builtIn: !operation }, requestBox)
-            }
-          >
+          <button type="button" class="secondary" onClick={importContract}>
             Use as a contract
           </button>
         </div>
@@ -83,17 +78,7 @@ export function Start({ view }: { view: StartView }) {
   );
 }
 
-function Choice({
-  box,
-  label,
-  value,
-  options,
-}: {
-  box: string;
-  label: string;
-  value?: string;
-  options: [string, string][];
-}) {
+function Choice({ box, label, value, options }: { box: string; label: string; value?: string; options: string[][] }) {
   return (
     <>
       <label for={box}>{label}</label>

@@ -6,6 +6,13 @@ export function Text({ text }: { text: string }) {
   return <>{parts.map((part, i) => (i % 2 ? <Literal key={i} text={part} /> : part))}</>;
 }
 
+/** Text as one item of a flex row. */
+export const Span = ({ text }: { text: string }) => (
+  <span>
+    <Text text={text} />
+  </span>
+);
+
 /** A path or a command, which wraps after its slashes. */
 export function Literal({ text }: { text: string }) {
   return (
@@ -45,9 +52,7 @@ export function Caution({ text }: { text: string }) {
   return (
     <p class="caution">
       <Icon name="warning" />
-      <span>
-        <Text text={text} />
-      </span>
+      <Span text={text} />
     </p>
   );
 }

@@ -2,8 +2,10 @@ import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
 import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
-import type { Action, Row, Section, Tone } from "../protocol.ts";
-import { action, asking, named, present, routeOf, type TaskFacts } from "./facts.ts";
+import type { Row, Section, Tone } from "../protocol.ts";
+import { action, asking, report } from "./buttons.ts";
+import { routeOf, type TaskFacts } from "./facts.ts";
+import { named, present } from "./labels.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   pending: ["circle-large-outline", "plain"],
@@ -41,7 +43,13 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
     status === "stale" && evidence
       ? whyStale(facts, evidence)
       : stopped && evidence && "Stopped. The earlier failure stands";
-  const edit = { field: "command", label: "The exact command to run", value: command };
+  const edit = asking(
+    command ? "Change the command" : "Set a command",
+    { type: "editCheck", index, command: "" },
+    "command",
+    "The exact command to run",
+    { value: command },
+  );
   const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(facts), path });
   return {
     label: command ?? text,
@@ -53,15 +61,9 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
     output: status === "failed" ? evidence?.output?.trim() : undefined,
     tools: present([
       runnable && command !== undefined && action("Run", { type: "runChecks", index }, "play"),
-      editable &&
-        asking(
-          command ? "Change the command" : "Set a command",
-          { type: "editCheck", index, command: "" },
-          edit,
-          "edit",
-        ),
-      reportable && report(index, true),
-      reportable && report(index, false),
+      editable && { ...edit, icon: "edit" },
+      reportable && { ...report(index, true), icon: "check" },
+      reportable && { ...report(index, false), icon: "close" },
     ]),
     actions: runnable && status === "failed" ? inForce(task)?.files.map(correct) : undefined,
   };
@@ -72,14 +74,6 @@ export function whyStale({ task, disk }: TaskFacts, basis: Basis): string {
   if (!changed) return "The project could not be compared with this result";
   return `${changed.length ? named(changed) : "The command"} changed after this result`;
 }
-
-export const report = (index: number, passed: boolean): Action =>
-  asking(
-    passed ? "Report as passed" : "Report as failed",
-    { type: "reportCheck", index, passed, note: "" },
-    { field: "note", label: "What did you check, or where did the result come from?" },
-    passed ? "check" : "close",
-  );
 
 const opinions = { met: ["check", "good"], "not met": ["close", "bad"], unclear: ["question", "warning"] } as const;
 

@@ -2,7 +2,9 @@ import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../cont
 import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
-import { action, command, present, routeOf, type TaskFacts } from "./facts.ts";
+import { action, command } from "./buttons.ts";
+import { routeOf, type TaskFacts } from "./facts.ts";
+import { present } from "./labels.ts";
 
 /** These have the heading, or sections of their own. */
 const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
@@ -10,12 +12,11 @@ const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
 export function contractSection({ task }: TaskFacts): Section {
   const revision = shownRevision(task);
   if (!revision) return { title: "Request", open: true, paragraphs: [{ text: task.request }] };
-  const approved = inForce(task) !== undefined;
   const { allowed, forbidden } = revision.contract;
   return {
     title: "Contract",
     badge: fieldValue(revision, "Task ID"),
-    open: !approved && !lastApproved(task) && !task.reply,
+    open: !lastApproved(task) && !task.reply,
     paragraphs: present([
       revision.prose && { text: revision.prose },
       ...printedFields(revision)
@@ -44,21 +45,18 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
   });
   const only = (a: Revision, b: Revision) => a.files.filter((path) => !b.files.includes(path));
   const changes = [...fields, ...instructions].filter(({ was = "", text }) => was !== text);
+  const rows = [
+    ...only(after, before).map((label): Row => ({ label, literal: true, icon: "add", tone: "good", status: "added" })),
+    ...only(before, after).map(
+      (label): Row => ({ label, literal: true, icon: "remove", tone: "bad", status: "removed" }),
+    ),
+  ];
   return {
     title: "Amendment",
     open: true,
     paragraphs:
-      changes.length || only(after, before).length || only(before, after).length
-        ? changes
-        : [{ text: after.amendment ?? "It changes nothing in the contract." }],
-    rows: [
-      ...only(after, before).map(
-        (label): Row => ({ label, literal: true, icon: "add", tone: "good", status: "added" }),
-      ),
-      ...only(before, after).map(
-        (label): Row => ({ label, literal: true, icon: "remove", tone: "bad", status: "removed" }),
-      ),
-    ],
+      changes.length || rows.length ? changes : [{ text: after.amendment ?? "It changes nothing in the contract." }],
+    rows,
     note: "Nothing proceeds until you approve or reject it. A kept file is written again only if its instruction changes.",
   };
 }

@@ -5,14 +5,15 @@ import {
   inForce,
   isBusy,
   isFinished,
-  setAside,
   shownRevision,
   taskPaths,
   underReview,
   writtenPaths,
 } from "../../task/state.ts";
-import type { Action, Row, Section, Tone } from "../protocol.ts";
-import { action, asking, command, present, routeOf, type TaskFacts } from "./facts.ts";
+import type { Row, Section, Tone } from "../protocol.ts";
+import { action, command, writeAgain } from "./buttons.ts";
+import { type TaskFacts, undismissed } from "./facts.ts";
+import { present } from "./labels.ts";
 
 const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
   todo: ["circle-large-outline", "plain", "to write"],
@@ -83,55 +84,40 @@ function fileRow(facts: TaskFacts, path: string): Row {
   const { task, disk } = facts;
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
-  const isGone = disk.gone.includes(path);
-  const [icon, tone, words] = looks[isGone ? "changed" : status];
+  const [icon, tone, words] = looks[disk.gone.includes(path) ? "changed" : status];
   const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
   const planned = fileChangeOf(shownRevision(task), path);
   const lost = file.undone && file.undone.from !== null;
-  const deleted = file.writes.length > 0 && disk.files.get(path) === null && "deleted";
-  const drifted = status === "kept" && disk.files.get(path) !== file.kept;
   return {
     label: path,
     literal: true,
     icon,
     tone,
-    status: drifted
-      ? isGone
-        ? "the change is gone"
-        : "kept, edited since"
-      : file.undone && status === "todo"
-        ? "undone"
-        : deleted || (status === "todo" && planned?.action === "delete" ? "to delete" : words),
+    status: remarkOn(facts, path) ?? words,
     note: (!isDone(task, path) && planned?.change) || undefined,
     open: disk.files.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),
       writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
-      writable && status !== "todo" && writeAgain(facts, path),
+      writable && status !== "todo" && { ...writeAgain(facts, path), icon: "refresh" },
       atRest && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
     ]),
   };
 }
 
-/** The ways back to a proposal that was set aside. */
-export function earlierProposal({ task }: TaskFacts, path: string): Action[] {
-  const step = setAside(task, path);
-  if (!step) return [];
-  const what = step.proposal?.edited ? "your edited proposal" : "the earlier proposal";
-  return [
-    action(`Reuse ${what}`, { type: "reuse", path }),
-    action(`Show ${what}`, { type: "showProposal", step: step.id }),
-  ];
+/** What says more about a file than its status does. */
+function remarkOn({ task, disk }: TaskFacts, path: string): string | undefined {
+  const file = fileState(task, path);
+  const status = fileStatus(task, disk, path);
+  const content = disk.files.get(path);
+  if (status === "kept" && content !== file.kept)
+    return disk.gone.includes(path) ? "the change is gone" : "kept, edited since";
+  if (status === "todo" && file.undone) return "undone";
+  if (file.writes.length && content === null) return "deleted";
+  if (status === "todo" && fileChangeOf(shownRevision(task), path)?.action === "delete") return "to delete";
+  return undefined;
 }
-
-export const writeAgain = (facts: TaskFacts, path: string): Action =>
-  asking(
-    "Write again",
-    { type: "authorize", route: routeOf(facts), path },
-    { field: "feedback", label: "What should be different? (optional)", optional: true },
-    "refresh",
-  );
 
 function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][number], editable: boolean): Row {
   const use = (path: string) => action(`Use ${path}`, { type: "addFiles", paths: [path], replacing: text });
@@ -167,30 +153,19 @@ export function problemsSection({ live: { problems } }: TaskFacts): Section | un
   };
 }
 
-export const undismissed = ({ task, live }: TaskFacts) =>
-  live.outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark);
-
 export function outsideSection(facts: TaskFacts): Section | undefined {
   const accepted = facts.task.acceptance?.outside.map((path) => ({ path, change: undefined }));
-  const changes = accepted ?? undismissed(facts);
+  const unseen = undismissed(facts);
+  const changes = accepted ?? unseen;
   if (!changes.length) return undefined;
-  const marks = Object.fromEntries(
-    undismissed(facts)
-      .slice(0, 1000)
-      .map(({ path, mark }) => [path, mark]),
-  );
+  const marks = Object.fromEntries(unseen.slice(0, 1000).map(({ path, mark }) => [path, mark]));
   return {
     title: "Changed outside the contract",
     badge: `${changes.length}`,
     open: true,
-    rows: changes.slice(0, 100).map(({ path, change }) => ({
-      label: path,
-      literal: true,
-      icon: "warning",
-      tone: "warning",
-      status: change,
-      open: { type: "showOutside", path },
-    })),
+    rows: changes
+      .slice(0, 100)
+      .map(({ path, change }) => ({ ...flagged(path, change), open: { type: "showOutside", path } })),
     note: `${changes.length > 100 ? "The first 100 are shown. " : ""}These changes are not this task's writes.`,
     actions: accepted ? [] : [action("Dismiss", { type: "dismissOutside", marks }, "check")],
   };
@@ -205,8 +180,14 @@ export function commitSection({ task: { commit } }: TaskFacts): Section | undefi
     title: "The commit differs from the task",
     badge: `${kinds.size}`,
     open: true,
-    rows: [...kinds]
-      .slice(0, 100)
-      .map(([label, status]) => ({ label, literal: true, icon: "warning", tone: "warning", status })),
+    rows: [...kinds].slice(0, 100).map(([path, kind]) => flagged(path, kind)),
   };
 }
+
+const flagged = (label: string, status?: string): Row => ({
+  label,
+  literal: true,
+  icon: "warning",
+  tone: "warning",
+  status,
+});

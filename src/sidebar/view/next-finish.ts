@@ -2,21 +2,11 @@ import { checksOf, isCurrent, shortfalls } from "../../task/progress.ts";
 import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
 import { committedPaths, fileState, inForce, writtenPaths } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
-import { report, whyStale } from "./checks.ts";
-import {
-  action,
-  asking,
-  command,
-  count,
-  literal,
-  named,
-  present,
-  replyBox,
-  routeOf,
-  script,
-  type TaskFacts,
-} from "./facts.ts";
-import { outsideWarning, unsavedWarning } from "./next-write.ts";
+import { action, askForChange, asking, command, report } from "./buttons.ts";
+import { whyStale } from "./checks.ts";
+import { routeOf, type TaskFacts } from "./facts.ts";
+import { count, literal, named, present, script } from "./labels.ts";
+import { projectWarnings } from "./next-write.ts";
 
 /** From the last kept file to acceptance. */
 export function checksCard(facts: TaskFacts): Card {
@@ -28,14 +18,10 @@ export function checksCard(facts: TaskFacts): Card {
   const validate = action(route === "manual" ? "Copy the VALIDATE step" : "Validate", { type: "validate", route });
   const open = shortfalls(task, disk);
   const accept = open.length
-    ? asking(
-        "Accept anyway",
-        { type: "accept" },
-        { field: "reason", label: `Why accept, though ${open.join(", and ")}?` },
-      )
+    ? asking("Accept anyway", { type: "accept" }, "reason", `Why accept, though ${open.join(", and ")}?`)
     : action("Accept", { type: "accept" });
-  const change = replyBox(facts, "Ask for a change", "What should change in the task?");
-  const warnings = present([outsideWarning(facts), unsavedWarning(facts)]);
+  const change = askForChange(facts);
+  const warnings = projectWarnings(facts);
 
   const failed = checks.find((check) => check.status === "failed");
   if (failed) {
@@ -54,9 +40,8 @@ export function checksCard(facts: TaskFacts): Card {
   const [first] = waiting;
   if (waiting.some((check) => check.command !== undefined) && inForce(task)?.checkMode !== "CI") {
     const stale = waiting.find((check) => check.status === "stale")?.evidence;
-    const title = stale ? "The evidence is stale" : "Ready for the checks";
     return {
-      title,
+      title: stale ? "The evidence is stale" : "Ready for the checks",
       body: stale && `${whyStale(facts, stale)}.`,
       code: script(commands),
       warnings,
@@ -70,8 +55,8 @@ export function checksCard(facts: TaskFacts): Card {
       title: first.command === undefined ? "A manual check" : "A result from CI",
       body: first.command ?? first.text,
       warnings,
-      primary: { ...report(index, true), icon: undefined },
-      actions: [{ ...report(index, false), icon: undefined }, validate, accept],
+      primary: report(index, true),
+      actions: [report(index, false), validate, accept],
     };
   }
   const reviewed = task.review && isCurrent(task, disk, task.review);
@@ -125,11 +110,7 @@ export function finishedCard({ task, disk, live }: TaskFacts): Card {
       changed.length > 0 && `Changed since you accepted: ${named(changed)}.`,
       left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`,
     ]),
-    primary: asking(
-      "Commit",
-      { type: "commit" },
-      { field: "message", label: "Commit message", value: commitMessage(task) },
-    ),
+    primary: asking("Commit", { type: "commit" }, "message", "Commit message", { value: commitMessage(task) }),
     actions: [...byHand.map(offer), record, fresh],
   };
 }

@@ -1,22 +1,21 @@
 import type { Proposal } from "../../task/events.ts";
 import { checksOf, fileStatus } from "../../task/progress.ts";
-import { type Authorization, fileState, inForce, nextFile, originOf } from "../../task/state.ts";
+import { type Authorization, fileState, inForce, nextFile } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, asking, count, literal, named, present, replyBox, routeOf, script, type TaskFacts } from "./facts.ts";
-import { earlierProposal, undismissed, writeAgain } from "./files.ts";
+import { action, askForChange, asking, earlierProposal, writeAgain } from "./buttons.ts";
+import { routeOf, type TaskFacts, undismissed } from "./facts.ts";
+import { count, literal, named, present, script } from "./labels.ts";
 
 export const writeLabel = (facts: TaskFacts, path: string) =>
   `${routeOf(facts) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
 
-export function unsavedWarning({ unsaved }: Pick<TaskFacts, "unsaved">): string | undefined {
-  return unsaved.length
-    ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.`
-    : undefined;
-}
+export const unsavedWarning = ({ unsaved }: Pick<TaskFacts, "unsaved">) =>
+  unsaved.length ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.` : undefined;
 
-export function outsideWarning(facts: TaskFacts): string | false {
+/** What a check or a review of the project would be misled by. */
+export function projectWarnings(facts: TaskFacts): string[] {
   const { length } = undismissed(facts);
-  return length > 0 && `${count(length, "file")} changed outside the contract.`;
+  return present([length > 0 && `${count(length, "file")} changed outside the contract.`, unsavedWarning(facts)]);
 }
 
 export function writeCard(facts: TaskFacts, path: string): Card {
@@ -28,13 +27,13 @@ export function writeCard(facts: TaskFacts, path: string): Card {
   const said = again && last.end === "answered" && last.text?.trim();
   const other = route === "manual" ? model && "session" : "manual";
   const skip = action(fileState(task, path).writes.length ? "Leave as it is" : "Skip", { type: "skip", path });
-  const change = replyBox(facts, "Ask for a change", "What should change in the task?");
+  const change = askForChange(facts);
   if (again && last.needless) {
     return {
       title: `The model finds nothing to change in ${literal(path)}`,
       body: said ? said.slice(0, 600) : undefined,
       primary: skip,
-      actions: [{ ...writeAgain(facts, path), icon: undefined }, change],
+      actions: [writeAgain(facts, path), change],
     };
   }
   return {
@@ -59,15 +58,11 @@ export function writeCard(facts: TaskFacts, path: string): Card {
 }
 
 export function goneCard(facts: TaskFacts, path: string): Card {
-  const isAllGone = facts.disk.files.get(path) === originOf(facts.task, path)?.before;
   return {
     title: `The change to ${literal(path)} is gone`,
     body: "The file no longer holds it, as after a checkout or a stash. If that comes back, the task goes on by itself.",
     primary: action("Propose it again", { type: "reuse", path }),
-    actions: [
-      { ...writeAgain(facts, path), icon: undefined },
-      action(isAllGone ? "Skip" : "Leave as it is", { type: "skip", path }),
-    ],
+    actions: [writeAgain(facts, path), action("Leave as it is", { type: "skip", path })],
   };
 }
 
@@ -82,11 +77,9 @@ export function proposalCard(
     warnings,
     primary: action("Apply", { type: "apply", step }),
     actions: [
-      asking(
-        "Reject",
-        { type: "reject", reason: "", step },
-        { field: "reason", label: "Why? The next attempt is told. (optional)", optional: true },
-      ),
+      asking("Reject", { type: "reject", reason: "", step }, "reason", "Why? The next attempt is told. (optional)", {
+        optional: true,
+      }),
       action("Show the diff", { type: "showFile", path }),
     ],
   };
@@ -106,7 +99,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
       : thenCheck
         ? action(`Keep and run ${count(commands.length, "check")}`, { type: "runChecks", keep: true })
         : undefined;
-  const again = inForce(task)?.files.includes(path) ? { ...writeAgain(facts, path), icon: undefined } : undefined;
+  const again = inForce(task)?.files.includes(path) ? writeAgain(facts, path) : undefined;
   // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
   const isForeign = fileState(task, path).writes.at(-1)?.by === "outside";
   const primary = (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
@@ -116,8 +109,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
     code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
-      outsideWarning(facts),
-      unsavedWarning(facts),
+      ...projectWarnings(facts),
     ]),
     primary,
     actions: present([

@@ -13,17 +13,15 @@ import {
   underReview,
 } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
-import { action, asking, command, count, literal, named, present, replyBox, routeOf, type TaskFacts } from "./facts.ts";
+import { action, asking, command, replyBox } from "./buttons.ts";
+import { routeOf, type TaskFacts } from "./facts.ts";
+import { count, literal, named, present } from "./labels.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
 import { goneCard, proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
 
 const stop = action("Stop", { type: "stop" }, "debug-stop");
 const abandon = action("Abandon", { type: "abandon" });
-const paste = asking(
-  "Use this reply",
-  { type: "pasteReply", text: "" },
-  { field: "text", label: "Paste Cline's reply" },
-);
+const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
 
 /** The one thing to do now. Earlier cases win. */
 export function nextCard(facts: TaskFacts): Card {
@@ -76,19 +74,21 @@ export function nextCard(facts: TaskFacts): Card {
   const needsModel = last?.fault?.kind === "settings" && !facts.model;
   const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
   if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(facts);
-  const path = nextFile(task);
-  const gone = facts.disk.gone.find((each) => isDone(task, each));
-  const card = !inForce(task)
-    ? approvalCard(facts)
-    : gone !== undefined
-      ? goneCard(facts, gone)
-      : path === undefined
-        ? checksCard(facts)
-        : writeCard(facts, path);
+  const card = restingCard(facts);
   const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && task.notice;
   return unanswered
     ? { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] }
     : card;
+}
+
+/** Nothing runs, and nothing waits for review. */
+function restingCard(facts: TaskFacts): Card {
+  const { task, disk } = facts;
+  if (!inForce(task)) return approvalCard(facts);
+  const gone = disk.gone.find((path) => isDone(task, path));
+  if (gone !== undefined) return goneCard(facts, gone);
+  const path = nextFile(task);
+  return path === undefined ? checksCard(facts) : writeCard(facts, path);
 }
 
 const doing = ({ kind, path = "" }: Step) =>
@@ -192,14 +192,13 @@ function approvalCard(facts: TaskFacts): Card {
   const [some, none] = amending
     ? [`It adds ${named(added)}.`, "It adds no file."]
     : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
-  const reach = added.length ? some : none;
   const path = nextFile(task);
   const approve = action("Approve", { type: "approve" });
   const andWrite = (to: string) =>
     action(`Approve and ${writeLabel(facts, to)}`, { type: "approve", write: routeOf(facts) });
   return {
     title: amending ? "Review the amendment" : "Review the contract",
-    body: reach,
+    body: added.length ? some : none,
     warnings: present([
       unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(facts),
@@ -209,11 +208,9 @@ function approvalCard(facts: TaskFacts): Card {
       path !== undefined && { ...approve, label: "Approve only" },
       replyBox(facts, "Correct", "What should change in the contract?"),
       amending && shownRevision(task)?.by === "model"
-        ? asking(
-            "Reject",
-            { type: "rejectContract" },
-            { field: "reason", label: "Why? The model is told. (optional)", optional: true },
-          )
+        ? asking("Reject", { type: "rejectContract" }, "reason", "Why? The model is told. (optional)", {
+            optional: true,
+          })
         : action("Reject", { type: "rejectContract" }),
     ]),
   };

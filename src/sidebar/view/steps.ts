@@ -2,7 +2,9 @@ import { describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
-import { action, count, present, type TaskFacts } from "./facts.ts";
+import { action } from "./buttons.ts";
+import type { TaskFacts } from "./facts.ts";
+import { count, present } from "./labels.ts";
 
 export function streamSection({ task, live }: TaskFacts): Section {
   const { activity = [], text = "" } = live.stream ?? {};
@@ -26,30 +28,15 @@ export function stepsSection({ task }: TaskFacts): Section | undefined {
   };
 }
 
-function stepRow({
-  id,
-  kind,
-  path,
-  route,
-  session,
-  model,
-  withoutTools,
-  rules,
-  end,
-  fault,
-  usage,
-  prompt,
-  text,
-  proposal,
-  calls = [],
-}: Step): Row {
+function stepRow(step: Step): Row {
+  const { id, kind, path, model, rules, end, usage, proposal, calls = [] } = step;
   const details = [
-    route === "manual" ? "Copied for Cline's own extension" : `Session ${session}`,
-    withoutTools ? `${model}, without tools` : model,
+    step.route === "manual" ? "Copied for Cline's own extension" : `Session ${step.session}`,
+    step.withoutTools ? `${model}, without tools` : model,
     usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
     rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
     ...calls.map(({ name, outcome }) => `MCP call ${name}, ${outcome}`),
-    fault?.message,
+    step.fault?.message,
   ];
   return {
     label: path ? `${kind} ${path}` : kind,
@@ -57,9 +44,9 @@ function stepRow({
     tone: end === "failed" ? "bad" : "plain",
     status: end ?? "pending",
     note: present(details).join("\n"),
-    output: kind === "INSPECT" ? undefined : text?.slice(0, 4000),
+    output: kind === "INSPECT" ? undefined : step.text?.slice(0, 4000),
     actions: present([
-      prompt && action("Show what was sent", { type: "showSent", step: id }),
+      step.prompt && action("Show what was sent", { type: "showSent", step: id }),
       proposal &&
         action(`Show the proposal${proposal.edited ? ", with your edits" : ""}`, { type: "showProposal", step: id }),
     ]),

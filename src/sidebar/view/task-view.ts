@@ -3,10 +3,12 @@ import { outcomeOf, stateOf } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
 import { pendingStep, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
+import { action, command } from "./buttons.ts";
 import { checksSection, reviewSection } from "./checks.ts";
 import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
-import { action, command, present, type TaskFacts } from "./facts.ts";
+import type { TaskFacts } from "./facts.ts";
 import { commitSection, filesSection, outsideSection, problemsSection } from "./files.ts";
+import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 

@@ -132,7 +132,7 @@ describe("task: evidence is about the whole project", () => {
   it("counts a gone change that is let go as skipped", async () => {
     const w = await checked();
     await w.git("checkout", "f.txt");
-    await w.click("Skip");
+    await w.click("Leave as it is");
     assert.deepEqual([(await w.act("runChecks")).outcome, w.statuses], ["PARTIAL", ["skipped"]]);
   });
 

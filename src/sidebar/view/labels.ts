@@ -1,0 +1,16 @@
+export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
+
+export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** A path in a label. A long one is cut to its end, since the file list has it whole. */
+export function literal(path: string): string {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  const end = name.length > 34 ? `…${name.slice(-34).toWellFormed()}` : `…/${name}`;
+  return `\`${path.length > 40 ? end : path}\``;
+}
+
+export const named = (paths: string[], most = 3) =>
+  paths.slice(0, most).map(literal).join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+
+/** A long command wraps, so each starts with a prompt. */
+export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");

@@ -1,0 +1,170 @@
+import assert from "node:assert/strict";
+import { EMPTY } from "../../../src/task/settle.ts";
+import * as s from "./story.js";
+
+const approved = s.approved();
+const amended = [approved, s.drafted({ files: ["a", "b", "c"] })];
+const steps = { steps: ["Store it", "Show it"], recommended: 1 };
+const copied = [approved, s.writing("a", "manual")];
+const lastWritten = [approved, s.kept("a"), s.written("b")];
+const gone = (hash) => s.onDisk({ a: hash }, { gone: ["a"] });
+const call = (input) => ({ live: { call: { title: "Call notes", input } } });
+const accepted = [s.verified, s.accepted()];
+const needless = s.ended("a", "answered", { needless: true, text: "It has dates" });
+const stale = [s.verified, s.onDisk({ a: "edited" })];
+const unresolved = [{ text: "src/", reason: "A folder", candidates: [] }];
+
+/** Name, story, title, and the buttons: the primary one first, or "-" where there is none. */
+// biome-ignore format: a row a line.
+const cards = [
+  ["inspecting", [s.step("INSPECT")], "Inspecting, read-only", "- | Stop"],
+  ["a fault", [s.failed("auth")], "No contract yet", "Try again | Copy for Cline's extension | Abandon"],
+  ["no model", [s.failed("settings"), s.noModel], "No contract yet", "Choose a model | Copy for Cline's extension | Abandon"],
+  ["a failed runner", [s.failed("runner")], "No contract yet", "Try again | Use the built-in envelope | Copy for Cline's extension | Abandon"],
+  ["no model for a correction", [s.drafted(), s.failed("settings"), s.noModel], "The step did not start", "Choose a model | Copy for Cline's extension | Abandon"],
+
+  ["a blocker", [s.replied("blocked")], "Blocked: it needs your decision", "Answer | Abandon"],
+  ["a blocker with a contract", [approved, s.replied("blocked")], "Blocked: it needs your decision", "Answer | Back to the contract"],
+  ["a decomposition", [s.replied("decomposition", steps)], "Too broad for one contract", "Start step 2 | Reply | Abandon"],
+  ["a plan without steps", [s.replied("plan")], "A plan, which changes nothing", "- | Reply | Abandon"],
+  ["a separate task", [approved, s.replied("separate")], "That is a separate task", "Back to the contract | Start it as a new task"],
+  ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply"],
+  ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Ask again | Reply | Edit it into a contract | Abandon"],
+
+  ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve only | Correct | Reject"],
+  ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],
+  ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Correct | Reject"],
+  ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve only | Correct | Reject"],
+  ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve only | Correct | Reject"],
+
+  ["an approval", [approved], "Ready for the next file", "Write `a` | Skip | Copy for Cline | Ask for a change"],
+  ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop"],
+  ["a call", [approved, s.writing("a"), call("{}")], "Call notes?", "Allow once | Deny | Stop"],
+  ["a long call", [approved, s.writing("a"), call("x".repeat(201))], "Call notes?", "Allow once | Deny | Read all of it | Stop"],
+  ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Write `a` again | Skip | Copy for Cline | Ask for a change"],
+  ["nothing to change", [approved, s.writing("a"), needless], "The model finds nothing to change in `a`", "Skip | Write again | Ask for a change"],
+  ["a proposal", [approved, s.proposed("a")], "Proposal for `a`", "Apply | Reject | Show the diff"],
+  ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Write `a` again | Skip | Copy for Cline | Ask for a change"],
+  ["a revoked proposal", [approved, s.proposed("a"), { type: "closed", why: "revoked" }], "Ready for another attempt", "Write `a` again | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
+  ["a reopened file", [approved, s.kept("a"), s.kept("b"), { type: "reopened", path: "a" }], "Ready for the next file", "Write `a` | Leave as it is | Copy for Cline | Ask for a change"],
+
+  ["a write", [approved, s.written("a")], "Written: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
+  ["the last write", [lastWritten], "Written: `b`", "Keep and run 1 check | Keep | Undo | Write again | Show the diff"],
+  ["the last write, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.written("a")], "Written: `a`", "Keep | Undo | Write again | Show the diff"],
+  ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], "Deleted: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
+  ["an edit after a write", [approved, s.written("a"), s.onDisk({ a: "edited" })], "Changed: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
+  ["a save under a proposal", [approved, s.proposed("a", { edited: true }), s.landed("outside", "mine")], "Changed: `a`", "Write again | Reuse your edited proposal | Show your edited proposal | Keep | Undo | Show the diff"],
+  ["an undo that loses work", [approved, s.kept("a"), { live: { undo: [] } }], "Undo your own changes too?", "Undo anyway | Cancel | Show what would go"],
+  ["a change that is all gone", [s.implemented(), gone("old")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
+  ["a change that is gone under review", [approved, s.written("a"), gone("other")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
+
+  ["a step to copy", [s.step("INSPECT", "manual")[0]], "Preparing INSPECT", "- | Stop | Copy again"],
+  ["a copied INSPECT", [s.step("INSPECT", "manual")], "INSPECT is on the clipboard", "Use this reply | Copy again | Stop"],
+  ["a copied WRITE", [copied], "WRITE `a` is on the clipboard", "- | Copy again | Paste a reply | Stop"],
+  ["Cline's empty file", [copied, s.onDisk({ a: EMPTY })], "`a` is empty so far", "- | Review it as it is"],
+  ["a stopped copy", [copied, s.ended("a", "stopped")], "Ready for another attempt", "Copy the step for `a` again | Skip | Write it here | Ask for a change"],
+  ["Cline's write", [copied, s.landed("manual route"), s.ended("a", "settled")], "Changed: `a`", "Keep and copy the step for `b` | Keep | Undo | Write again | Show the diff"],
+
+  ["kept files", [s.implemented()], "Ready for the checks", "Run 1 check | Validate | Accept anyway | Ask for a change"],
+  ["a running check", [s.implemented(), { type: "checkStarted", check: "npm test" }], "Running the checks", "- | Stop"],
+  ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Correct `a` | Run again | Validate | Accept anyway | Ask for a change"],
+  ["a failure that names a file", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Validate | Accept anyway | Ask for a change"],
+  ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Ask for a change | Run again | Validate | Accept anyway"],
+  ["an edit after a pass", [stale], "The evidence is stale", "Run 1 check | Validate | Accept anyway | Ask for a change"],
+  ["a manual check", [s.implemented({ checks: [{ manual: "It reads well" }] })], "A manual check", "Report as passed | Report as failed | Validate | Accept anyway"],
+  ["a check in CI", [s.implemented({ checkMode: "CI" })], "A result from CI", "Report as passed | Report as failed | Validate | Accept anyway"],
+  ["a pass", [s.verified], "Ready to validate", "Validate | Accept | Whole diff | Ask for a change"],
+  ["a pass and no model", [s.verified, s.noModel], "Ready to accept", "Accept | Whole diff | Ask for a change"],
+  ["validating", [s.verified, s.step("VALIDATE")], "Validating, read-only", "- | Stop"],
+  ["a review", [s.verified, s.reviewed("met")], "Ready to accept", "Accept | Whole diff | Ask for a change"],
+
+  ["an acceptance", [accepted], "Accepted", "Commit | Copy record | New task"],
+  ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | Include `b` | Copy record | New task"],
+  ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | Leave out `b` | Copy record | New task"],
+  ["nothing to commit", [s.approved({ files: [] }), s.accepted()], "Accepted", "New task | Copy record"],
+  ["committing", [accepted, { live: { committing: new AbortController() } }], "Committing", "- | Stop"],
+  ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Copy record"],
+  ["an abandoned task", [approved, { type: "abandoned" }], "Abandoned", "New task | Copy record | Edit the request"],
+];
+
+/** Name, story, and what the card's body, code and warnings say. */
+// biome-ignore format: a row a line.
+const explanations = [
+  ["what can be written", [s.drafted()], /Only these can be written: `a`, `b`/],
+  ["a long list, cut", [s.drafted({ files: [..."abcde"] })], /`c` and 2 more/],
+  ["a long path, cut", [s.drafted({ files: [`${"deep/".repeat(9)}a.js`] })], /`…\/a\.js`/],
+  ["a long name, cut", [s.drafted({ files: [`${"x".repeat(50)}.js`] })], /`…x{31}\.js`/],
+  ["what an amendment adds", [amended], /It adds `c`\./],
+  ["unresolved entries", [s.drafted({ unresolved })], /1 unresolved item/],
+  ["unsaved files", [approved, { unsaved: ["b"] }], /will not see it: `b`/],
+  ["a retry", [s.step("INSPECT"), { live: { stream: { retry: "Trying again" } } }], /Trying again/],
+  ["a call's input", [approved, s.writing("a"), call('{"text":1}')], /\{"text":1\}/],
+  ["why nothing needs changing", [approved, s.writing("a"), needless], /It has dates/],
+  ["what came in place of a proposal", [approved, s.writing("a"), s.ended("a", "answered", { text: "No" })], /The model said: No/],
+  ["a proposal's size and warnings", [approved, s.proposed("a", { edited: true, warnings: ["It deletes"] })], /1 line added, 2 removed, with your edits.*It deletes/s],
+  ["the limit of the manual route", [copied], /cannot be prevented/],
+  ["new problems", [approved, s.written("a"), s.problem], /1 new problem/],
+  ["changes outside the contract", [s.implemented(), s.outside], /1 file changed outside/],
+  ["the commands that Keep will run", [lastWritten], /\$ npm test/],
+  ["the commands that Run will run", [s.implemented()], /\$ npm test/],
+  ["why a result is stale", [stale], /`a` changed after this result/],
+  ["a changed command", [s.verified, { type: "checkEdited", check: "npm test", command: "make" }], /The command changed.*\$ make/s],
+  ["a project that cannot be compared", [s.implemented(), s.checked(true, { survey: "lost" })], /could not be compared/],
+  ["the model's doubts", [s.verified, s.reviewed("not met")], /1 of the criteria not met/],
+  ["what a commit takes", [accepted], /takes only `a`/],
+  ["earlier work in a commit", [accepted, { type: "surveyed", step: "a", uncommitted: "a" }], /before this task would be committed too: `a`/],
+  ["changes since acceptance", [accepted, s.onDisk({ a: "edited" })], /Changed since you accepted: `a`/],
+  ["a commit that differs", [accepted, s.committed({ changed: ["a"] })], /commit differs/],
+];
+
+/** Story, button, what it sends, and the field that its text box fills. */
+// biome-ignore format: a row a line.
+const clicks = [
+  [[s.step("INSPECT")], "Stop", { type: "stop" }],
+  [[s.failed("auth")], "Try again", { type: "retry", route: "session" }],
+  [[s.failed("runner")], "Use the built-in envelope", { type: "retry", route: "session", builtIn: true }],
+  [[s.replied("blocked")], "Answer", { type: "reply", text: "", route: "session" }, "text"],
+  [[s.replied("decomposition", steps)], "Start step 2", { type: "pickStep", index: 1, route: "session" }],
+  [[s.drafted()], "Approve and write `a`", { type: "approve", write: "session" }],
+  [[s.drafted()], "Approve only", { type: "approve" }],
+  [[s.drafted()], "Reject", { type: "rejectContract" }],
+  [[amended], "Reject", { type: "rejectContract" }, "reason"],
+  [[approved], "Copy for Cline", { type: "authorize", route: "manual" }],
+  [[approved, s.writing("a"), needless], "Skip", { type: "skip", path: "a" }],
+  [[approved, s.writing("a"), call("{}")], "Allow once", { type: "answerCall", allowed: true }],
+  [[approved, s.writing("a"), call("{}")], "Deny", { type: "answerCall", allowed: false }],
+  [[approved, s.proposed("a")], "Apply", { type: "apply", step: "a" }],
+  [[approved, s.written("a")], "Write again", { type: "authorize", route: "session", path: "a" }, "feedback"],
+  [[lastWritten], "Keep and run 1 check", { type: "runChecks", keep: true }],
+  [[s.implemented(), gone("old")], "Leave as it is", { type: "skip", path: "a" }],
+  [[s.implemented(), s.checked(false)], "Correct `a`", { type: "authorize", route: "session", path: "a" }],
+  [[s.implemented({ checkMode: "CI" })], "Report as failed", { type: "reportCheck", index: 0, passed: false, note: "" }, "note"],
+  [[s.implemented()], "Accept anyway", { type: "accept" }, "reason"],
+  [[s.verified], "Accept", { type: "accept" }],
+  [[accepted], "Commit", { type: "commit" }, "message"],
+];
+
+describe("sidebar: the next action", () => {
+  for (const [name, story, title, buttons] of cards) {
+    it(`after ${name}: ${title}`, () => {
+      const { next } = s.viewAfter(story);
+      const labels = [next.primary, ...next.actions].map((action) => action?.label ?? "-");
+      assert.deepEqual([next.title, labels.join(" | ")], [title, buttons]);
+    });
+  }
+
+  for (const [name, story, pattern] of explanations) {
+    it(`tells of ${name}`, () => {
+      const { body, code, warnings = [] } = s.viewAfter(story).next;
+      assert.match([body, code, ...warnings].join("\n"), pattern);
+    });
+  }
+
+  for (const [story, label, send, field] of clicks) {
+    it(`sends ${send.type} on ${label}${field ? `, with its ${field}` : ""}`, () => {
+      const { primary, actions } = s.viewAfter(story).next;
+      const button = [primary, ...actions].find((action) => action?.label === label);
+      assert.deepEqual([button?.send, button?.ask?.field], [send, field]);
+    });
+  }
+});
