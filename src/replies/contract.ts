@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Contract, contractSchema, fileChange } from "../contract/contract.ts";
-import { isBareCommand } from "../tcaf/commands.ts";
+import { isBareCommand } from "../tcaf/checks/commands.ts";
 import { argumentsOf, isFields, listed, objectIn, PATH_KEY, renamed } from "./json.ts";
 
 const ACTIONS: Record<string, string> = {

@@ -1,10 +1,10 @@
 import { namedChecks, type Outline, storedChecks } from "../contract/revision.ts";
-import { type Check, readChecks } from "./checks.ts";
+import { type Check, readChecks } from "./checks/checks.ts";
 import { checkModeOf } from "./contract.ts";
-import { readSections, replyLines, type Section } from "./fields.ts";
-import { amendFiles, withRequest } from "./file-delta.ts";
-import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./labels.ts";
-import { itemsOf, type Part, saysNone, textOf } from "./parts.ts";
+import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
+import { readSections, replyLines, type Section } from "./fields/sections.ts";
+import { amendFiles, withRequest } from "./files/delta.ts";
+import { itemsOf, type Part, saysNone, textOf } from "./markdown/parts.ts";
 
 /** The contract that results from an amendment. It is a delta, so what it doesn't mention stays. */
 export function amend(before: Outline, amendmentText: string): Outline {

@@ -1,12 +1,12 @@
 import { limits } from "../limits.ts";
-import { type Check, readChecks } from "./checks.ts";
-import { readEntries, type WrittenEntry } from "./entries.ts";
-import { partsNamed, readSections, replyLines, type Section } from "./fields.ts";
-import { headlineOf } from "./headline.ts";
-import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS } from "./labels.ts";
-import type { Line } from "./lines.ts";
-import { itemsOf, type Part, partsOf, textOf } from "./parts.ts";
-import { splitOutside } from "./spans.ts";
+import { type Check, readChecks } from "./checks/checks.ts";
+import { headlineOf } from "./fields/headline.ts";
+import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
+import { partsNamed, readSections, replyLines, type Section } from "./fields/sections.ts";
+import { readEntries, type WrittenEntry } from "./files/entries.ts";
+import type { Line } from "./markdown/lines.ts";
+import { itemsOf, type Part, partsOf, textOf } from "./markdown/parts.ts";
+import { splitOutside } from "./markdown/spans.ts";
 
 const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"] as const;
 type CheckMode = (typeof CHECK_MODES)[number];

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { readLabel } from "./labels.ts";
-import { sourceLines, splitBullet } from "./lines.ts";
+import { readLabel } from "./fields/labels.ts";
+import { sourceLines, splitBullet } from "./markdown/lines.ts";
 
 export type Marker = { step: "INSPECT" } | { step: "WRITE"; path: string } | { step: "VALIDATE" };
 

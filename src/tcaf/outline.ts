@@ -1,7 +1,7 @@
 import { type Entry, type Outline, storedChecks } from "../contract/revision.ts";
 import { type ContractText, fieldOf, parseContract } from "./contract.ts";
-import type { WrittenEntry } from "./entries.ts";
-import { FILE_FIELDS, TERM_FIELDS } from "./labels.ts";
+import { FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
+import type { WrittenEntry } from "./files/entries.ts";
 
 /** The one way from a contract's text to its value. */
 export const readOutline = (text: string): Outline => ({ ...outlineOfText(parseContract(text)), text });

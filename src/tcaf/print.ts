@@ -1,14 +1,14 @@
 import type { FileChange } from "../contract/contract.ts";
 import { namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
-import { type Check, COMMAND, MANUAL, readChecks } from "./checks.ts";
-import { readEntries } from "./entries.ts";
-import { continuesField, DENYING, PROSE_LANGUAGE } from "./fields.ts";
-import { canonicalName, FILE_FIELDS, readLabel, TERM_FIELDS } from "./labels.ts";
-import { readLines, sourceLines, splitBullet } from "./lines.ts";
+import { type Check, COMMAND, MANUAL, readChecks } from "./checks/checks.ts";
+import { canonicalName, FILE_FIELDS, readLabel, TERM_FIELDS } from "./fields/labels.ts";
+import { continuesField, DENYING, PROSE_LANGUAGE } from "./fields/sections.ts";
+import { readEntries } from "./files/entries.ts";
+import { EXACT } from "./files/paths.ts";
+import { readLines, sourceLines, splitBullet } from "./markdown/lines.ts";
+import { partsOf } from "./markdown/parts.ts";
+import { toSpan, withoutBold } from "./markdown/spans.ts";
 import { ACTION_NOTE } from "./outline.ts";
-import { partsOf } from "./parts.ts";
-import { EXACT } from "./paths.ts";
-import { toSpan, withoutBold } from "./spans.ts";
 
 type Field = Revision["fields"][number];
 

@@ -1,9 +1,9 @@
-import { partsNamed, readSections, replyLines, type Section } from "./fields.ts";
-import { fileSetOf } from "./file-set.ts";
-import { type Headline, headlineOf } from "./headline.ts";
-import { FILE_FIELDS, labelOf, REQUIRED_FIELDS } from "./labels.ts";
-import type { Line } from "./lines.ts";
-import { itemsOf, partsOf, saysNone } from "./parts.ts";
+import { type Headline, headlineOf } from "./fields/headline.ts";
+import { FILE_FIELDS, labelOf, REQUIRED_FIELDS } from "./fields/labels.ts";
+import { partsNamed, readSections, replyLines, type Section } from "./fields/sections.ts";
+import { fileSetOf } from "./files/documents.ts";
+import type { Line } from "./markdown/lines.ts";
+import { itemsOf, partsOf, saysNone } from "./markdown/parts.ts";
 
 export type Reply =
   | { kind: "contract" }

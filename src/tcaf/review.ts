@@ -1,4 +1,4 @@
-import { type Line, readLines, sourceLines } from "./lines.ts";
+import { type Line, readLines, sourceLines } from "./markdown/lines.ts";
 
 type Opinion = "met" | "not met" | "unclear";
 

@@ -1,10 +1,10 @@
-import type { Entry } from "../contract/revision.ts";
+import type { Entry } from "../../contract/revision.ts";
+import type { Section } from "../fields/sections.ts";
+import type { Part } from "../markdown/parts.ts";
+import { splitOutside, toSpan } from "../markdown/spans.ts";
+import { entryOf } from "../outline.ts";
 import { entriesIn, readEntries, type WrittenEntry } from "./entries.ts";
-import type { Section } from "./fields.ts";
-import { entryOf } from "./outline.ts";
-import type { Part } from "./parts.ts";
 import { hasExtension, pathOf } from "./paths.ts";
-import { splitOutside, toSpan } from "./spans.ts";
 
 /** The entries after an amendment's changes to the list of files. */
 export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "parts">[], request: string): Entry[] {

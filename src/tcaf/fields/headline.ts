@@ -1,4 +1,4 @@
-import type { Line } from "./lines.ts";
+import type { Line } from "../markdown/lines.ts";
 
 const OUTCOMES = [
   "READY FOR REVIEW",

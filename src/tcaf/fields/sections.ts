@@ -1,8 +1,8 @@
+import { isWellKnownFile } from "../files/paths.ts";
+import { indentOf, type Line, proseLine, readLines, sourceLines } from "../markdown/lines.ts";
+import { type Part, partsOf } from "../markdown/parts.ts";
 import { headlineOf } from "./headline.ts";
 import { FILE_FIELDS, type Label, labelOf, readLabel } from "./labels.ts";
-import { indentOf, type Line, proseLine, readLines, sourceLines } from "./lines.ts";
-import { type Part, partsOf } from "./parts.ts";
-import { isWellKnownFile } from "./paths.ts";
 
 export interface Section {
   name: string;

@@ -1,6 +1,6 @@
+import { type Part, saysNone } from "../markdown/parts.ts";
+import { hasOpenBracket, maskAsides, maskSpans, spansOf, splitOutside } from "../markdown/spans.ts";
 import { isBareCommand, isCommand, startsWithProgram } from "./commands.ts";
-import { type Part, saysNone } from "./parts.ts";
-import { hasOpenBracket, maskAsides, maskSpans, spansOf, splitOutside } from "./spans.ts";
 
 /** Without a command, a check is manual. */
 export interface Check {

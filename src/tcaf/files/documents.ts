@@ -1,9 +1,9 @@
+import { headlineOf } from "../fields/headline.ts";
+import { type Line, readLines, sourceLines } from "../markdown/lines.ts";
+import { partsOf } from "../markdown/parts.ts";
+import { withoutBold } from "../markdown/spans.ts";
 import { entriesIn, readEntries } from "./entries.ts";
-import { headlineOf } from "./headline.ts";
-import { type Line, readLines, sourceLines } from "./lines.ts";
-import { partsOf } from "./parts.ts";
 import { hasExtension, pathOf } from "./paths.ts";
-import { withoutBold } from "./spans.ts";
 
 /** The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others. */
 export function fileSetOf(text: string): string[] {

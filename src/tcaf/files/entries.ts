@@ -1,8 +1,8 @@
-import { NEGATION } from "./labels.ts";
-import { splitBullet } from "./lines.ts";
-import { type Part, saysNone } from "./parts.ts";
+import { NEGATION } from "../fields/labels.ts";
+import { splitBullet } from "../markdown/lines.ts";
+import { type Part, saysNone } from "../markdown/parts.ts";
+import { hasOpenBracket, maskAsides, spansOf, splitOutside } from "../markdown/spans.ts";
 import { EXACT, hasExtension, isWellKnownFile, pathOf } from "./paths.ts";
-import { hasOpenBracket, maskAsides, spansOf, splitOutside } from "./spans.ts";
 
 export interface WrittenEntry {
   /** As written, for display. */
