@@ -40,11 +40,8 @@ export function droppedLines(before: string, after: string, asked: string): stri
       const instead = changes[at + 1]?.added ? changes[at + 1]?.count : 0;
       if (lost.length || lines.length <= (instead ?? 0)) return lost;
       // Where other lines take their place, a shorter body is no loss, but a statement at the top level is.
-      return instead
-        ? lines.filter((line) => /^\S/.test(line) && isUnasked(line))
-        : isUnasked(lines.join("\n"))
-          ? lines.slice(0, 1)
-          : [];
+      if (instead) return lines.filter((line) => /^\S/.test(line) && isUnasked(line));
+      return isUnasked(lines.join("\n")) ? lines.slice(0, 1) : [];
     })
     .map((line) => line.trim().slice(0, 100));
 }

@@ -6,6 +6,8 @@ import type { Changes, Write } from "./write-call.ts";
 const SEARCH = /^[ \t]*<{5,9} ?SEARCH\b.*$/;
 const DIVIDER = /^[ \t]*={5,9}\s*$/;
 const REPLACE = /^[ \t]*>{5,9}(?: ?REPLACE\b.*|\s*)$/;
+// Looking behind keeps the search linear in a file of many blank lines.
+const ENDING = /(?<![\r\n])[\r\n]*$/;
 const FENCE = /^( {0,3})(`{3,}|~{3,})\s*([^`]*)$/;
 
 /** The write in a reply, if it has one. `before` is the file's text. Throws the remedy for one that is incomplete. */
@@ -71,12 +73,6 @@ function fencesIn(lines: string[], nests: boolean): string[][] {
 
 /** A fence cannot say how a file ends, so it ends as it did. */
 function withEnding(text: string, before: string): string {
-  const body = text.slice(0, text.length - endOf(text).length);
-  return body && body + (before ? endOf(before).replace(/\r\n?/g, "\n") : "\n");
-}
-
-function endOf(text: string): string {
-  let at = text.length;
-  while (at > 0 && "\r\n".includes(text.charAt(at - 1))) at--;
-  return text.slice(at);
+  const body = text.replace(ENDING, "");
+  return body && body + (before ? before.slice(before.search(ENDING)).replace(/\r\n?/g, "\n") : "\n");
 }

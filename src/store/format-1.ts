@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { type Revision, revisionSchema } from "../contract/revision.ts";
-import { parseContract } from "../tcaf/contract.ts";
-import { outlineOfText } from "../tcaf/outline.ts";
+import { readOutline, termsAndFields } from "../tcaf/outline.ts";
 
 const texts = z.array(z.string());
 
@@ -21,20 +20,14 @@ export function fromFormat1(event: unknown): unknown {
   const old = drafted.safeParse(event).data;
   if (!old) return event;
   const { listed, checks, criteria, fields, ...same } = old.revision;
-  const outline = outlineOfText({
-    entries: parseContract(same.text).entries,
-    fields: fields.map((field) => ({ ...field, line: 0 })),
-    checks,
-    criteria,
-    checkMode: "DEVELOPER_RUN",
-    problems: [],
-  });
+  const { entries } = readOutline(same.text);
   const files = listed.map((path) => {
     const entry =
-      outline.entries.find((each) => each.path === path || each.path === `./${path}`) ??
-      outline.entries.find((each) => path.endsWith(`/${each.path}`));
+      entries.find((each) => each.path === path || each.path === `./${path}`) ??
+      entries.find((each) => path.endsWith(`/${each.path}`));
     return { path, action: entry?.action ?? "edit", change: entry?.change ?? "" };
   });
-  const revision: Revision = { ...same, fields: outline.fields, contract: { ...outline.terms, files } };
+  const sorted = termsAndFields(fields, checks, criteria);
+  const revision: Revision = { ...same, fields: sorted.fields, contract: { ...sorted.terms, files } };
   return { ...old, revision };
 }

@@ -1,35 +1,20 @@
 import { limits } from "../limits.ts";
-import { type Check, readChecks } from "./checks/checks.ts";
 import { headlineOf } from "./fields/headline.ts";
-import { canonicalName, FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
-import { partsNamed, readSections, replyLines, type Section } from "./fields/sections.ts";
-import { readEntries, type WrittenEntry } from "./files/entries.ts";
-import type { Line } from "./markdown/lines.ts";
-import { itemsOf, type Part, partsOf, textOf } from "./markdown/parts.ts";
-import { splitOutside } from "./markdown/spans.ts";
+import { FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
+import { readSections, replyLines, type Section } from "./fields/sections.ts";
+import { keyOf, readEntries, type WrittenEntry } from "./files/entries.ts";
+import { partsOf, textOf } from "./markdown/parts.ts";
 
-const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"] as const;
-type CheckMode = (typeof CHECK_MODES)[number];
+type Field = Section & { value: string };
+type Problem = { line: number; message: string };
 
-/** "<one sentence>" or "<short-name>" as a whole value or item, but not "<div>". */
-const BLANK = /^(?:- )?<[^<>\n -]{1,40}[ -][^<>\n=]{1,160}>$/m;
-
-interface Field {
-  name: string;
-  value: string;
-  line: number;
-}
-
-/** A contract as it is written. Lines are 0-based. */
+/** A contract as it is written, with the 0-based line of everything in it. */
 export interface ContractText {
   fields: Field[];
   entries: WrittenEntry[];
-  checks: Check[];
-  checkMode: CheckMode;
-  criteria: string[];
-  problems: { line: number; message: string }[];
+  problems: Problem[];
   /** What stands before the first field. */
-  prose?: string;
+  prose: string;
 }
 
 /** Reads whatever is there and lists what is wrong with it, so that a faulty contract can still be shown. */
@@ -37,52 +22,51 @@ export function parseContract(text: string): ContractText {
   const lines = replyLines(text);
   const all = readSections(lines).filter(({ name }) => name !== "Next action");
   const { sections, second } = firstContract(withoutForeword(all));
-  const mode = sections.find(({ name }) => name === "Check mode");
-  const checkMode = checkModeOf(textOf(mode?.parts ?? []));
-  const contract: ContractText = {
-    fields: sections.map(({ name, parts, line }) => ({ name, value: textOf(parts), line })),
-    entries: entriesOf(sections),
-    checks: readChecks(partsNamed(sections, "Checks")),
-    checkMode: checkMode ?? "DEVELOPER_RUN",
-    criteria: criteriaOf(partsNamed(sections, "Acceptance criteria")),
-    problems: [],
-    prose: proseBefore(lines, sections[0]?.line ?? 0),
-  };
-  const report = (line: number, message: string) => contract.problems.push({ line, message });
-
-  const top = sections[0]?.line ?? 0;
-  // TCAF's fields are asked only of a contract that has set out to be one of TCAF's.
-  const isTcaf = fieldOf(contract, "Task ID") !== undefined || fieldOf(contract, "Type") !== undefined;
-  for (const name of isTcaf ? REQUIRED_FIELDS : ["Goal", "Modify"]) {
-    if (fieldOf(contract, name) || (name === "Modify" && contract.entries.length)) continue;
-    if (name === "Stop" && fieldOf(contract, "Stop conditions")) continue;
-    const empty = sections.find((section) => section.name === name);
-    report(empty?.line ?? top, empty ? `"${name}" is empty.` : `"${name}" is missing.`);
-  }
-  for (const { name, value, line } of contract.fields) {
-    if (BLANK.test(value)) report(line, `"${name}" still holds the form's placeholder.`);
-  }
-  if (mode?.parts.length && !checkMode) {
-    report(mode.line, `"Check mode" is none of ${CHECK_MODES.join(", ")}, so DEVELOPER_RUN applies.`);
-  }
-  for (const { text, line } of contract.entries.filter((entry) => !entry.path).slice(0, limits.filesPerContract)) {
-    report(line, `"${text.slice(0, 120)}" is not the path of one file, so it authorizes nothing. Name each file.`);
-  }
-  const excess = contract.entries[limits.filesPerContract];
-  if (excess) report(excess.line, `A contract can name at most ${limits.filesPerContract} files. Split the task.`);
-  if (second) report(second.line, "A second contract starts here and is not read. Keep only the one that you want.");
-  return contract;
+  const fields = sections.map((section) => ({ ...section, value: textOf(section.parts) }));
+  const entries = entriesOf(sections);
+  const prose = lines.filter((line) => line.line < (fields[0]?.line ?? 0) && !headlineOf(line));
+  return { fields, entries, problems: problemsOf(fields, entries, second), prose: textOf(partsOf(prose)) };
 }
 
 /** A field's value. One that is given several times has all its values, a line each. */
-export function fieldOf(contract: Pick<ContractText, "fields">, name: string): string | undefined {
-  const wanted = canonicalName(name) ?? name;
-  const values = contract.fields.filter((field) => field.name === wanted).map((field) => field.value);
-  return values.length ? values.filter(Boolean).join("\n") : undefined;
+export const valueIn = (fields: { name: string; value: string }[], name: string) =>
+  fields.flatMap((field) => (field.name === name && field.value) || []).join("\n");
+
+const CHECK_MODES = ["DEVELOPER_RUN", "AGENT_RUN", "CI", "MANUAL", "MIXED"];
+
+export function checkModeOf(value = ""): string | undefined {
+  const words = value.slice(0, 80).replace(/[^a-z]+/gi, "_");
+  return CHECK_MODES.find((mode) => new RegExp(`^_?${mode}(?:_|$)`, "i").test(words));
 }
 
-function proseBefore(lines: Line[], first: number): string {
-  return textOf(partsOf(lines.filter((line) => line.line < first && !headlineOf(line))));
+/** "<one sentence>" or "<short-name>" as a whole value or item, but not "<div>". */
+const BLANK = /^(?:- )?<[^<>\n -]{1,40}[ -][^<>\n=]{1,160}>$/m;
+
+function problemsOf(fields: Field[], entries: WrittenEntry[], second?: Section): Problem[] {
+  const problems: Problem[] = [];
+  const report = (line: number, message: string) => problems.push({ line, message });
+  const first = (name: string) => fields.find((field) => field.name === name);
+
+  // TCAF's fields are asked only of a contract that has set out to be one of TCAF's.
+  for (const name of first("Task ID") || first("Type") ? REQUIRED_FIELDS : ["Goal", "Modify"]) {
+    if (valueIn(fields, name) || (name === "Modify" && entries.length)) continue;
+    if (name === "Stop" && valueIn(fields, "Stop conditions")) continue;
+    report((first(name) ?? fields[0])?.line ?? 0, `"${name}" is ${first(name) ? "empty" : "missing"}.`);
+  }
+  for (const { name, value, line } of fields) {
+    if (BLANK.test(value)) report(line, `"${name}" still holds the form's placeholder.`);
+  }
+  const mode = first("Check mode");
+  if (mode?.value && !checkModeOf(mode.value)) {
+    report(mode.line, `"Check mode" is none of ${CHECK_MODES.join(", ")}, so DEVELOPER_RUN applies.`);
+  }
+  for (const { text, line } of entries.filter((entry) => !entry.path).slice(0, limits.filesPerContract)) {
+    report(line, `"${text.slice(0, 120)}" is not the path of one file, so it authorizes nothing. Name each file.`);
+  }
+  const excess = entries[limits.filesPerContract];
+  if (excess) report(excess.line, `A contract can name at most ${limits.filesPerContract} files. Split the task.`);
+  if (second) report(second.line, "A second contract starts here and is not read. Keep only the one that you want.");
+  return problems;
 }
 
 /** A model's analysis may list "Files to modify" before the contract settles on fewer. */
@@ -118,24 +102,8 @@ function entriesOf(sections: Section[]): WrittenEntry[] {
     if (!FILE_FIELDS.includes(name)) continue;
     for (const entry of readEntries(parts)) {
       if (entry.path && name !== "Modify") entry.note = [name.toLowerCase(), entry.note].filter(Boolean).join(": ");
-      const key = entry.path ?? `\n${entry.text}`;
-      if (!entries.has(key)) entries.set(key, entry);
+      if (!entries.has(keyOf(entry))) entries.set(keyOf(entry), entry);
     }
   }
   return [...entries.values()];
-}
-
-export function checkModeOf(value: string): CheckMode | undefined {
-  const words = value
-    .slice(0, 80)
-    .toUpperCase()
-    .replace(/[^A-Z]+/g, "_");
-  return CHECK_MODES.find((mode) => new RegExp(`^_?${mode}(?:_|$)`).test(words));
-}
-
-function criteriaOf(parts: Part[]): string[] {
-  const items = itemsOf(parts);
-  const listed = parts.some((part) => part.depth > 0);
-  const criteria = listed ? items : items.flatMap((item) => splitOutside(item, /[;；]/g).map((piece) => piece.text));
-  return /^(?:none|n\/a|-)\.?$/i.test(criteria.join()) ? [] : criteria;
 }

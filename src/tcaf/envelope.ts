@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { readLabel } from "./fields/labels.ts";
-import { sourceLines, splitBullet } from "./markdown/lines.ts";
+import { LINE_BREAK, sourceLines, withoutBullet } from "./markdown/lines.ts";
 
 export type Marker = { step: "INSPECT" } | { step: "WRITE"; path: string } | { step: "VALIDATE" };
 
@@ -13,7 +13,7 @@ export interface Envelope {
 
 /** The envelope, unchanged, then a blank line and one marker. Markers that already end it are replaced. */
 export function withMarker(envelope: string, marker: Marker): string {
-  if (marker.step === "WRITE" && /[\r\n\u2028\u2029]/.test(marker.path)) {
+  if (marker.step === "WRITE" && LINE_BREAK.test(marker.path)) {
     throw new Error("A step can't name a file with a line break in its name. Rename it.");
   }
   const body = withoutMarkers(envelope);
@@ -96,8 +96,7 @@ function fromMarkdown(source: string[]): Envelope | undefined {
   const input = section(/^(?:## +)?Bound input$/i, title);
   const header = new Map<string, string>();
   for (const line of lines.slice(title + 1, input < 0 ? title + 40 : input)) {
-    const text = line.trim();
-    const label = readLabel(splitBullet(text)?.text ?? text);
+    const label = readLabel(withoutBullet(line.trim()));
     const name = label?.name.toLowerCase() ?? "";
     if (label && !header.has(name)) header.set(name, label.rest.replace(/^`(.*)`$/, "$1"));
   }

@@ -1,40 +1,39 @@
-import { type Entry, type Outline, storedChecks } from "../contract/revision.ts";
-import { type ContractText, fieldOf, parseContract } from "./contract.ts";
+import { fieldValue, type NamedCheck, type Outline, storedChecks } from "../contract/revision.ts";
+import { readChecks } from "./checks/checks.ts";
+import { checkModeOf, parseContract, valueIn } from "./contract.ts";
 import { FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
-import type { WrittenEntry } from "./files/entries.ts";
+import { partsNamed } from "./fields/sections.ts";
+import { entryOf } from "./files/entries.ts";
+import { itemsOf, type Part } from "./markdown/parts.ts";
+import { splitOutside } from "./markdown/spans.ts";
 
 /** The one way from a contract's text to its value. */
-export const readOutline = (text: string): Outline => ({ ...outlineOfText(parseContract(text)), text });
-
-export function outlineOfText(parsed: Omit<ContractText, "problems"> & { problems: { message: string }[] }): Outline {
-  const { fields, entries, checks, checkMode, criteria, problems, prose } = parsed;
-  const placed = [...Object.keys(TERM_FIELDS), ...FILE_FIELDS, "Checks", "Acceptance criteria"];
-  const terms: Outline["terms"] = { goal: "", checks: storedChecks(checks), criteria };
-  for (const [name, key] of Object.entries(TERM_FIELDS)) {
-    const value = fieldOf(parsed, name);
-    if (value) terms[key] = value;
-  }
+export function readOutline(text: string): Outline {
+  const { fields, entries, problems, prose } = parseContract(text);
+  const checks = readChecks(partsNamed(fields, "Checks"));
   return {
-    terms,
+    ...termsAndFields(fields, checks, criteriaOf(partsNamed(fields, "Acceptance criteria"))),
     entries: entries.map(entryOf),
-    fields: fields.filter(({ name }) => !placed.includes(name)).map(({ name, value }) => ({ name, value })),
-    checkMode,
+    checkMode: checkModeOf(fieldValue({ fields }, "Check mode")) ?? "DEVELOPER_RUN",
     problems: problems.map(({ message }) => message),
     ...(prose && { prose }),
+    text,
   };
 }
 
-/** A note's first word gives the action only where it stands apart: "delete the old helper" is an edit. */
-export const ACTION_NOTE = /^(?:(delete|remove)|(create|new)|edit)(?: (?:the |this )?file)?(?:: |\.?$)/i;
+/** Sorts a contract's fields into its terms and those that are only shown. */
+export function termsAndFields(fields: Outline["fields"], checks: NamedCheck[], criteria: string[]) {
+  const terms: Outline["terms"] = { goal: "", checks: storedChecks(checks), criteria };
+  for (const [name, key] of Object.entries(TERM_FIELDS)) {
+    if (valueIn(fields, name)) terms[key] = valueIn(fields, name);
+  }
+  const placed = [...Object.keys(TERM_FIELDS), ...FILE_FIELDS, "Checks", "Acceptance criteria"];
+  return { terms, fields: fields.flatMap(({ name, value }) => (placed.includes(name) ? [] : { name, value })) };
+}
 
-export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
-  const [verb = "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
-  // "./a.js" is the file at the root, where "a.js" may be any file of that name.
-  const isRooted = path !== undefined && text.replaceAll("\\", "/").includes(`./${path}`);
-  return {
-    text,
-    ...(path !== undefined && { path: isRooted ? `./${path}` : path }),
-    action: deletes ? "delete" : creates ? "create" : "edit",
-    change: note.slice(verb.length),
-  };
+function criteriaOf(parts: Part[]): string[] {
+  const items = itemsOf(parts);
+  const listed = parts.some((part) => part.depth > 0);
+  const criteria = listed ? items : items.flatMap((item) => splitOutside(item, /[;；]/g).map((piece) => piece.text));
+  return /^(?:none|n\/a|-)\.?$/i.test(criteria.join()) ? [] : criteria;
 }

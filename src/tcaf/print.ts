@@ -1,14 +1,13 @@
 import type { FileChange } from "../contract/contract.ts";
-import { namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
-import { type Check, COMMAND, MANUAL, readChecks } from "./checks/checks.ts";
-import { canonicalName, FILE_FIELDS, readLabel, TERM_FIELDS } from "./fields/labels.ts";
-import { continuesField, DENYING, PROSE_LANGUAGE } from "./fields/sections.ts";
-import { readEntries } from "./files/entries.ts";
+import { type NamedCheck, namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
+import { COMMAND, MANUAL, readChecks } from "./checks/checks.ts";
+import { canonicalName, DENYING_FIELDS, FILE_FIELDS, readLabel, TERM_FIELDS } from "./fields/labels.ts";
+import { continuesField, PROSE_LANGUAGE } from "./fields/sections.ts";
+import { ACTION_NOTE, readEntries } from "./files/entries.ts";
 import { EXACT } from "./files/paths.ts";
-import { readLines, sourceLines, splitBullet } from "./markdown/lines.ts";
+import { LINE_BREAK, linesOf, withoutBullet } from "./markdown/lines.ts";
 import { partsOf } from "./markdown/parts.ts";
 import { toSpan, withoutBold } from "./markdown/spans.ts";
-import { ACTION_NOTE } from "./outline.ts";
 
 type Field = Revision["fields"][number];
 
@@ -62,7 +61,7 @@ function fileItem({ path, action, change }: FileChange): string {
 }
 
 /** The plainest item that reads back as exactly this check. */
-function checkItem({ text, command }: Check): string {
+function checkItem({ text, command }: NamedCheck): string {
   if (command && LINE_BREAK.test(command))
     throw new Error("A check's command must be one line. Join its lines with &&.");
   const label = withoutBold(oneLine(text)) || "Check";
@@ -76,13 +75,12 @@ function checkItem({ text, command }: Check): string {
   return [plain, stated(label), stated(label.replace(/[`"()[\]{}]/g, ""))].find(readsBack) ?? stated("Check");
 }
 
-const LINE_BREAK = /[\r\n\u2028\u2029]/;
-
 function printField({ name, value }: Field, previous?: Field): string {
-  const [first = "", ...rest] = value.split(/\r\n|[\r\n\u2028\u2029]/);
+  const [first = "", ...rest] = value.split(LINE_BREAK);
   // Indented under an empty label, a line that looks like a field stays part of the value.
   const holdsField = rest.some((line) => readLabel(line)?.known);
-  const inline = !splitBullet(first)?.text && !/^`{3,}[^`]*$/.test(first) && !holdsField;
+  const isList = ![first, ""].includes(withoutBullet(first));
+  const inline = !isList && !/^`{3,}[^`]*$/.test(first) && !holdsField;
   let fence = "";
   const lines = (inline ? rest : [first, ...rest]).map((line) => {
     const isItem = !fence && /^ *- /.test(line);
@@ -95,24 +93,19 @@ function printField({ name, value }: Field, previous?: Field): string {
   });
   // Only as a heading does such a field stand apart from the one before.
   const absorbed =
-    (previous?.value === "" && FILE_FIELDS.includes(name) && DENYING.includes(previous.name)) ||
+    (previous?.value === "" && FILE_FIELDS.includes(name) && DENYING_FIELDS.includes(previous.name)) ||
     continuesField(previous?.name ?? "", { name, known: !!canonicalName(name), rest: first });
   return `${absorbed ? "## " : ""}${name}:${inline && first ? ` ${first}` : ""}\n${lines.join("")}`;
 }
 
 function partsOfItem(item: string) {
-  const lines = readLines(sourceLines(`- ${item}`));
+  const lines = linesOf(`- ${item}`);
   return lines.length === 1 ? partsOf(lines) : [];
 }
 
-function listOf(items: string[]): string {
-  return items.map((item) => `- ${item}`).join("\n");
-}
+const listOf = (items: string[]) => items.map((item) => `- ${item}`).join("\n");
 
 function oneLine(text: string): string {
-  return text
-    .split(LINE_BREAK)
-    .map((line) => line.trim())
-    .filter(Boolean)
-    .join(" ");
+  const lines = text.split(LINE_BREAK).map((line) => line.trim());
+  return lines.filter(Boolean).join(" ");
 }

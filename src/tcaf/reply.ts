@@ -1,7 +1,7 @@
 import { type Headline, headlineOf } from "./fields/headline.ts";
 import { FILE_FIELDS, labelOf, REQUIRED_FIELDS } from "./fields/labels.ts";
 import { partsNamed, readSections, replyLines, type Section } from "./fields/sections.ts";
-import { fileSetOf } from "./files/documents.ts";
+import { documentsOf } from "./files/documents.ts";
 import type { Line } from "./markdown/lines.ts";
 import { itemsOf, partsOf, saysNone } from "./markdown/parts.ts";
 
@@ -11,8 +11,7 @@ export type Reply =
   | { kind: "decomposition"; headline: string; steps: string[]; recommended?: number }
   | { kind: "plan"; headline: string; steps: string[] }
   | { kind: "amendment"; headline: string }
-  | { kind: "separate"; headline: string }
-  | { kind: "clarification"; headline: string }
+  | { kind: "separate" | "clarification"; headline: string }
   | { kind: "files"; headline: string; paths: string[] }
   | { kind: "unknown" };
 
@@ -54,7 +53,7 @@ export function parseReply(text: string, operation: string): Reply {
     return stated || steps.length ? { kind: "plan", headline: headline || "Plan", steps } : { kind: "unknown" };
   }
   if (operation === "bootstrap" || operation === "adopt" || outcome === "READY FOR REVIEW") {
-    const paths = fileSetOf(text);
+    const paths = documentsOf(text);
     if (paths.length) return { kind: "files", headline: headline || "Files to write", paths };
     if (operation !== "task" && required < 5) return stated ? { kind: "files", headline, paths } : { kind: "unknown" };
   }
@@ -95,14 +94,14 @@ function stepsOf(lines: Line[]): string[] {
 
 function asStep(line: Line): Line {
   const numbered = line.kind === "text" && /^(?:\*\*)?(?:step \d|\d{1,2}[.)] )/i.test(line.text);
-  return numbered ? { ...line, kind: "item", bullet: "-" } : line;
+  return numbered ? { ...line, kind: "item" } : line;
 }
 
 function recommendedOf(lines: Line[], steps: string[]): number {
   const at = lines.findIndex((line) => labelOf(line)?.name === "Recommended first step");
   const [label, next] = at < 0 ? [] : lines.slice(at, at + 2);
   const inline = label && labelOf(label)?.rest;
-  const advice = inline || (next && "text" in next ? next.text : "");
+  const advice = inline || (next?.text ?? "");
   const indexOf = (number = "") => (Number(number) <= steps.length ? Number(number) - 1 : -1);
   const named = /^\W{0,3}(\d{1,2})(?:$|[.):*]| [-–—(])|\bstep #?(\d{1,2})\b/i.exec(advice);
   if (named) return indexOf(named[1] ?? named[2]);
@@ -115,7 +114,7 @@ function recommendedOf(lines: Line[], steps: string[]): number {
   const best = shares.reduce((most, share) => Math.max(most, share), 0.6);
   if (shares.includes(best) && shares.indexOf(best) === shares.lastIndexOf(best)) return shares.indexOf(best);
   // Last, since "1." may only number a list of one.
-  return !inline && next?.kind === "item" ? indexOf(next.bullet.replace(/\D/g, "")) : -1;
+  return !inline && next?.kind === "item" ? indexOf(next.number) : -1;
 }
 
 function wordsOf(text: string): Set<string> {
@@ -124,9 +123,7 @@ function wordsOf(text: string): Set<string> {
 
 function planSteps(sections: Section[], lines: Line[]): string[] {
   const listed = (name: string) => itemsOf(partsNamed(sections, name).filter((part) => part.depth > 0));
-  const steps = [...listed("Feature-member tasks"), ...listed("Missing work"), ...listed("Proposed steps")];
-  const numbered = lines.flatMap((line) =>
-    line.kind === "item" && !line.indent && /\d/.test(line.bullet) ? [line.text] : [],
-  );
-  return (steps.length ? steps : numbered).filter((step) => !saysNone(step));
+  const steps = ["Feature-member tasks", "Missing work", "Proposed steps"].flatMap(listed);
+  const numbered = lines.filter((line) => line.kind === "item" && !line.indent && line.number);
+  return (steps.length ? steps : numbered.map((line) => line.text)).filter((step) => !saysNone(step));
 }

@@ -1,4 +1,4 @@
-import { type Line, readLines, sourceLines } from "./markdown/lines.ts";
+import { type Line, linesOf, readLines } from "./markdown/lines.ts";
 
 type Opinion = "met" | "not met" | "unclear";
 
@@ -14,7 +14,7 @@ interface Answer {
 
 /** A VALIDATE reply's opinion on each criterion. One that it skips, or answers both ways, is unclear. */
 export function parseReview(text: string, criteria: string[]): Review {
-  const lines = readLines(sourceLines(text)).flatMap((line) =>
+  const lines = linesOf(text).flatMap((line) =>
     line.kind === "fence" && /^(?:|te?xt|md|markdown)$/.test(line.language) ? readLines(line.body) : [line],
   );
   const judged = answersOf(lines).flatMap((answer) => {
@@ -56,12 +56,9 @@ function answersOf(lines: Line[]): Answer[] {
     if (line.kind === "table") {
       for (const { cells } of line.rows.slice(1)) answers.push(numberedAnswer(plain(cells.join(" — "))));
     }
-    if (!("text" in line)) continue;
-    const answer = numberedAnswer(
-      plain(
-        line.kind === "item" && /\d/.test(line.bullet) ? `${line.bullet.replace(/\D/g, "")}. ${line.text}` : line.text,
-      ),
-    );
+    if (!line.text && line.kind !== "item") continue;
+    const number = line.kind === "item" && line.number;
+    const answer = numberedAnswer(plain(number ? `${number}. ${line.text}` : line.text));
     const nested = open && line.indent > open.line.indent;
     const awaited =
       open?.number !== undefined && line.kind !== "heading" && open.text.length < 1000 && !opinionOf(open.text);
@@ -100,7 +97,7 @@ function opinionOf(text: string): { opinion: Opinion; note: string } | undefined
 }
 
 function verdictOf(lines: Line[]): string | undefined {
-  const texts = lines.flatMap((line) => ("text" in line ? [plain(line.text)] : []));
+  const texts = lines.filter((line) => line.text).map((line) => plain(line.text));
   const stated = texts.flatMap((text, at) => {
     const label = VERDICT_LABEL.exec(text);
     const word = label && VERDICT.exec(text.slice(label[0].length).trim() || (texts[at + 1] ?? ""))?.[1];

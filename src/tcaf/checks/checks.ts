@@ -1,34 +1,26 @@
-import { type Part, saysNone } from "../markdown/parts.ts";
+import type { NamedCheck } from "../../contract/revision.ts";
+import { isFence, type Part, saysNone } from "../markdown/parts.ts";
 import { hasOpenBracket, maskAsides, maskSpans, spansOf, splitOutside } from "../markdown/spans.ts";
 import { isBareCommand, isCommand, startsWithProgram } from "./commands.ts";
-
-/** Without a command, a check is manual. */
-export interface Check {
-  text: string;
-  command?: string;
-}
 
 /** These endings say outright what a check is, and are how we print a doubtful one. */
 export const MANUAL = " (manual)";
 export const COMMAND = " (command: ";
 
-export function readChecks(parts: Part[]): Check[] {
-  const checks: Check[] = [];
+export function readChecks(parts: Part[]): NamedCheck[] {
+  const checks: NamedCheck[] = [];
   let intro: Part | undefined;
   let owner: Part | undefined;
   for (const [at, part] of parts.entries()) {
-    const isFence = part.language !== undefined;
-    if (intro && !isFence && part.depth <= intro.depth) intro = undefined;
-    if (owner && !isFence && part.depth <= owner.depth) owner = undefined;
-    const next = parts[at + 1];
-    const found = isFence ? fencedChecks(part) : checksIn(part);
-    const introduces = next && (next.language !== undefined || next.depth > part.depth);
-
+    const staysUnder = (outer?: Part) => outer && (isFence(part) || part.depth > outer.depth);
+    if (!staysUnder(intro)) intro = undefined;
+    if (!staysUnder(owner)) owner = undefined;
+    const found = checksIn(part);
     if (intro && NOT_A_PLAIN_RUN.test(maskSpans(intro.text))) {
       for (const { text } of found) checks.push({ text: `${intro.text.slice(0, 200)} ${text}` });
-    } else if (!isFence && introduces && !found[0]?.command && (/[:：]$/.test(part.text) || hasCommand(next))) {
+    } else if (!found[0]?.command && introduces(part, parts[at + 1])) {
       intro = part;
-    } else if (!owner || isFence) {
+    } else if (!owner || isFence(part)) {
       for (const check of found) checks.push(check);
       if (part.depth) owner = part;
     }
@@ -36,7 +28,7 @@ export function readChecks(parts: Part[]): Check[] {
   return [...new Map(checks.map((check) => [check.command ?? check.text, check])).values()];
 }
 
-function readCheck(text: string): Check {
+function readCheck(text: string): NamedCheck {
   if (text.endsWith(MANUAL)) return { text: text.slice(0, -MANUAL.length) };
   const spans = spansOf(text);
   const last = spans.at(-1);
@@ -77,24 +69,25 @@ function isRemark(tail: string): boolean {
   return (REMARK.test(tail) || /^\)\.?$/.test(tail)) && !CONDITION.test(maskSpans(tail).slice(0, 500));
 }
 
-function hasCommand(part: Part): boolean {
-  return (part.language === undefined ? checksIn(part) : fencedChecks(part)).some((check) => check.command);
+function introduces(part: Part, next?: Part): boolean {
+  if (!next || isFence(part) || !(isFence(next) || next.depth > part.depth)) return false;
+  return /[:：]$/.test(part.text) || checksIn(next).some((check) => check.command);
 }
 
-function checksIn({ text, depth }: Part): Check[] {
+function checksIn({ text, depth, language }: Part): NamedCheck[] {
+  if (language !== undefined) return fencedChecks(text, language);
   if (depth && (text.endsWith(MANUAL) || maskSpans(text).includes(`${COMMAND}\``))) return [readCheck(text)];
   if (saysNone(text)) return [];
-  const several = splitOutside(text, /[,;、，；](?: (?:and|then) )?| (?:and|then) /g).map((piece) =>
-    readCheck(piece.text),
-  );
+  const splitAt = (separator: RegExp) => splitOutside(text, separator).map((piece) => readCheck(piece.text));
+  const several = splitAt(/[,;、，；](?: (?:and|then) )?| (?:and|then) /g);
   if (several.length > 1 && several.every((check) => check.command)) return several;
   if (depth || hasOpenBracket(text) || /^\W{0,2}(?:do not|don['’]t|never|manual)/i.test(text)) return [readCheck(text)];
-  return splitOutside(text, /[;；、]/g).map((piece) => readCheck(piece.text));
+  return splitAt(/[;；、]/g);
 }
 
 const SHELL = /^(?:sh|bash|zsh|shell|console|terminal|shell-session|powershell|pwsh|ps1|cmd|bat)$/;
 
-function fencedChecks({ text, language = "" }: Part): Check[] {
+function fencedChecks(text: string, language: string): NamedCheck[] {
   let lines = text
     .replace(/ ?\\\n[ \t]*/g, (joint) => (joint.startsWith(" ") || !joint.endsWith("\n") ? " " : ""))
     .split("\n")
@@ -106,17 +99,14 @@ function fencedChecks({ text, language = "" }: Part): Check[] {
   if (!lines.length) return [];
 
   const isShell = SHELL.test(language) || typed.length > 0;
-  const mayRun = isShell || /^(?:|te?xt)$/.test(language);
-  const standsAlone = (line: string) => !/^(?:if|for|while|case) |<<|[|&{(`^]$/.test(line) && hasEvenQuotes(line);
-  if (!mayRun || !lines.every((line) => isCommand(line) && standsAlone(line) && (isShell || startsWithProgram(line)))) {
-    return [{ text: lines.join(" ⏎ ") }];
-  }
+  const mayRun = isShell || (/^(?:|te?xt)$/.test(language) && lines.every(startsWithProgram));
   // Each check gets a shell of its own, so lines that rely on an earlier `cd` stay together.
   const stateful = lines.some((line) => /^(?:cd|pushd|export|source|set) (?!.*&&)/.test(line));
-  if (stateful && lines.some((line) => line.includes(" #"))) return [{ text: lines.join(" ⏎ ") }];
+  const runs = (line: string) => isCommand(line) && standsAlone(line) && !(stateful && line.includes(" #"));
+  if (!mayRun || !lines.every(runs)) return [{ text: lines.join(" ⏎ ") }];
   return (stateful ? [lines.join(" && ")] : lines).map((command) => ({ text: command, command }));
 }
 
-function hasEvenQuotes(line: string): boolean {
-  return !/["']/.test(line.replace(/"[^"]*"|'[^']*'/g, ""));
+function standsAlone(line: string): boolean {
+  return !/^(?:if|for|while|case) |<<|[|&{(`^]$/.test(line) && !/["']/.test(line.replace(/"[^"]*"|'[^']*'/g, ""));
 }

@@ -1,9 +1,7 @@
 /** Whether text that its author set as code is a command line, rather than a name, a file, a value or prose. */
 export function isCommand(code: string): boolean {
   if (/[\p{Cf}\r\n]/u.test(code) || PLACEHOLDER.test(code.replace(/"[^"]*"|'[^']*'/g, ""))) return false;
-  const words = code.trim().split(/\s+/);
-  const start = words.findIndex((word) => !/^[A-Z_][A-Z\d_]*=/.test(word));
-  const [program = "", ...rest] = words.slice(start < 0 ? words.length : start);
+  const [program = "", ...rest] = code.trim().replace(VARIABLES, "").split(/\s+/);
   if (SHELL_SYNTAX.test(code.trim())) return true;
   if (SHELL_KEYWORD.test(program) || /^(?:={1,3}|is|are|should|must)$/.test(rest[0] ?? "")) return false;
   const plain = rest.every((word) => /^\p{L}+[,;.]?$/u.test(word));
@@ -49,6 +47,7 @@ const EXECUTABLE =
 // A subshell, a test, a negation, a one-line loop, or a quoted program with its arguments.
 const SHELL_SYNTAX =
   /^(?:\(cd |\[\[? .* \]|! \w|(?:for|while|until|if) .*; (?:done|fi)$|(["'])(?:\/|[A-Za-z]:[\\/])[^"']+\1 \S)/;
+const VARIABLES = /^(?:[A-Z_][A-Z\d_]*=\S*(?:\s+|$))+/;
 const PLACEHOLDER = /<[a-z][\w -]{0,30}>|…|\s\.{3}(?:\s|$)/i;
 const SHELL_KEYWORD = /^(?:then|else|elif|fi|do|done|esac|none|null|undefined|const|let|return)$/;
 const PROSE_WORD = /^(?:the|that|sure|to|it|is|are|should|must|and|passes|works)[,;.]?$/;

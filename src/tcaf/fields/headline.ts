@@ -20,13 +20,10 @@ export interface Headline {
 
 /** The outcome that a line announces. "Ready to help" and "Blocked users can't log in" announce none. */
 export function headlineOf(line: Line): Headline | undefined {
-  if (!("text" in line)) return undefined;
-  const match = HEADLINE.exec(line.text);
-  const words = match?.[1];
-  if (!match || !words) return undefined;
+  const [start = "", words = ""] = HEADLINE.exec(line.text) ?? [];
   const outcome = OUTCOMES.find((known) => known === words.toUpperCase().replaceAll("_", " "));
   const shouted = words === words.toUpperCase();
-  const rest = line.text.slice(match[0].length);
+  const rest = line.text.slice(start.length);
   const mark = /^ ?(?:[—–]|-{1,2}(?= )|([:：.!]|$))/.exec(rest);
   if (!outcome || !mark || (!shouted && (mark[1] !== undefined || line.kind === "item"))) return undefined;
   const sentence = rest.slice(mark[0].length).replaceAll("**", "").trim();

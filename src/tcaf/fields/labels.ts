@@ -9,6 +9,7 @@ export interface Label {
 
 export const REQUIRED_FIELDS = names("Task ID|Type|Goal|Inspect|Modify|Allowed|Forbidden|Check mode|Checks|Stop");
 export const FILE_FIELDS = names("Modify|Create|Delete");
+export const DENYING_FIELDS = names("Forbidden|Do not touch");
 /** The fields whose prose has a place in a `Contract`. */
 export const TERM_FIELDS: Record<string, "goal" | "findings" | "allowed" | "forbidden"> = {
   Goal: "goal",
@@ -57,9 +58,7 @@ const CANONICAL = new Map(
 );
 
 /** The label that a line starts with, however it is decorated. Whether it opens a field depends on its place. */
-export function labelOf(line: Line): Label | undefined {
-  return "text" in line ? readLabel(line.text, line.kind === "heading") : undefined;
-}
+export const labelOf = (line: Line) => readLabel(line.text, line.kind === "heading");
 
 export function readLabel(text: string, isTitle = false): Label | undefined {
   const start = ORNAMENT.exec(text)?.[0].length ?? 0;

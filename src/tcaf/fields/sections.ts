@@ -1,18 +1,16 @@
 import { isWellKnownFile } from "../files/paths.ts";
-import { indentOf, type Line, proseLine, readLines, sourceLines } from "../markdown/lines.ts";
+import { indentOf, type Line, linesOf, proseLine, readLines } from "../markdown/lines.ts";
 import { type Part, partsOf } from "../markdown/parts.ts";
 import { headlineOf } from "./headline.ts";
-import { FILE_FIELDS, type Label, labelOf, readLabel } from "./labels.ts";
+import { DENYING_FIELDS, FILE_FIELDS, type Label, labelOf, readLabel } from "./labels.ts";
 
 export interface Section {
   name: string;
-  known: boolean;
   line: number;
   parts: Part[];
 }
 
-interface Draft {
-  label: Label;
+interface Draft extends Label {
   opener: Line;
   lines: Line[];
 }
@@ -25,7 +23,8 @@ export function readSections(lines: Line[]): Section[] {
   for (const line of lines.flatMap(spreadFieldTable)) {
     const label = labelOf(line);
     if (label && (label.known || !headlineOf(line)) && opensField(label, line, current, seen)) {
-      current = { label, opener: line, lines: label.rest ? valueLines(label.rest, line) : [] };
+      const value = YAML_BLOCK.test(label.rest) ? "" : label.rest.replace(STRAY_FENCE, "");
+      current = { ...label, opener: line, lines: value ? [valueLine(value, line.line, line.indent)] : [] };
       // Before the first field, "Priority: high" is a field and "Here is my plan: …" is prose.
       if (label.known || seen.size || (label.rest && !SENTENCE.test(label.name))) drafts.push(current);
       if (label.known) seen.add(label.name);
@@ -34,14 +33,12 @@ export function readSections(lines: Line[]): Section[] {
   }
   if (current) dropClosingWords(current);
   return drafts
-    .map(({ label, opener, lines }) => ({ ...label, line: opener.line, parts: partsOf(lines) }))
+    .map(({ name, known, opener, lines }) => ({ name, known, line: opener.line, parts: partsOf(lines) }))
     .filter((section) => section.known || section.parts.length);
 }
 
 /** The lines of a reply, with the fences that merely wrap it opened. Samples and commands stay fenced. */
-export function replyLines(text: string): Line[] {
-  return unwrap(readLines(sourceLines(text)), 2);
-}
+export const replyLines = (text: string) => unwrap(linesOf(text), 2);
 
 export function partsNamed(sections: Section[], name: string): Part[] {
   return sections.filter((section) => section.name === name).flatMap((section) => section.parts);
@@ -50,7 +47,7 @@ export function partsNamed(sections: Section[], name: string): Part[] {
 export const PROSE_LANGUAGE = /^(?:|te?xt|plain(?:text)?|md|markdown|ya?ml|tcaf|contract)$/;
 const SENTENCE = / .* |^(?:here|my|i|we|the|this|sure|ok(?:ay)?)\b/i;
 const STRAY_FENCE = /^`{3,9} ?(?=[^`]+$)/;
-export const DENYING = ["Forbidden", "Do not touch"];
+const YAML_BLOCK = /^[|>]-?$/;
 
 function unwrap(lines: Line[], depth: number): Line[] {
   if (!depth || !lines.some((line) => line.kind === "fence")) return lines;
@@ -61,29 +58,31 @@ function unwrap(lines: Line[], depth: number): Line[] {
     const known = inner.map(labelOf).flatMap((label) => (label?.known ? [label.name] : []));
     if (hasModify && known.some((name) => FILE_FIELDS.includes(name))) return [line];
     const before = lines[at - 1];
-    const isValue = before && before.kind !== "heading" && labelOf(before)?.known && !labelOf(before)?.rest;
+    const owner = before && before.kind !== "heading" ? labelOf(before) : undefined;
+    const isValue = owner?.known && !owner.rest;
     // A fence inside a fence closes the outer one early, whose own end then opens a stray one.
     const stray = !line.closed && !line.language;
     const wraps = known.length > (isValue ? 1 : 0) || (inner[0] && headlineOf(inner[0])) || (stray && !isValue);
-    const edge: Line = { kind: "rule", line: line.line, indent: 0, afterBlank: true };
+    const edge: Line = { kind: "rule", text: "", line: line.line, indent: 0, afterBlank: true };
     return wraps ? [edge, ...unwrap(inner, depth - 1), edge] : [line];
   });
 }
 
+/** Whether a label starts a field, or belongs to the value of the current one. */
 function opensField(label: Label, line: Line, current: Draft | undefined, seen: Set<string>): boolean {
   if (!current) return label.known || line.kind !== "item";
-  const { opener, lines } = current;
-  const { name } = current.label;
+  const { name, opener, lines } = current;
   const underHeading = opener.kind === "heading" && !(line.kind === "heading" && line.level <= opener.level);
   const awaitsValue = !lines.length && line.kind !== "heading";
+  // "Modify: x" inside Forbidden says what is forbidden.
   const grants = FILE_FIELDS.includes(label.name);
-  if (grants && DENYING.includes(name) && (underHeading || awaitsValue) && seen.has("Modify")) return false;
+  if (grants && DENYING_FIELDS.includes(name) && (underHeading || awaitsValue) && seen.has("Modify")) return false;
 
   const deeper = line.indent > opener.indent + 1;
-  const mayHoldFields = label.known && !seen.has(label.name) && (!current.label.known || name === "Next action");
+  const mayHoldFields = label.known && !seen.has(label.name) && (!current.known || name === "Next action");
   if (line.kind === "item") return (opener.kind === "item" && !deeper && !continuesField(name, label)) || mayHoldFields;
-  if (line.kind === "heading") return label.known || !underHeading || !current.label.known;
-  if (deeper) return mayHoldFields || (label.known && !!current.label.rest && lines.at(-1)?.kind === "text");
+  if (line.kind === "heading") return label.known || !underHeading || !current.known;
+  if (deeper) return mayHoldFields || (label.known && !!current.rest && lines.at(-1)?.kind === "text");
   return !continuesField(name, label);
 }
 
@@ -93,11 +92,11 @@ export function continuesField(field: string, { name, known, rest }: Label): boo
   return field === "Checks" && !known && (rest.startsWith("`") || /^manual/i.test(name));
 }
 
-function endsField(line: Line, { opener, lines, label }: Draft): boolean {
+function endsField(line: Line, { name, opener, lines }: Draft): boolean {
   if (line.kind === "rule") return lines.length > 0;
   if (line.kind === "heading") return !(opener.kind === "heading" && line.level > opener.level);
   if (line.kind !== "text" || line.indent > opener.indent + 1) return false;
-  return label.name === "Next action" ? line.afterBlank : CLOSING_LINE.test(line.text);
+  return name === "Next action" ? line.afterBlank : CLOSING_LINE.test(line.text);
 }
 
 const CLOSING_LINE =
@@ -109,12 +108,6 @@ function dropClosingWords({ opener, lines }: Draft): void {
     (line, at) => at > 0 && line.kind === "text" && line.afterBlank && line.indent <= opener.indent,
   );
   if (end > 0) lines.length = end;
-}
-
-function valueLines(rest: string, { line, indent }: Line): Line[] {
-  // YAML's marks for a block of text.
-  if (/^[|>]-?$/.test(rest)) return [];
-  return [valueLine(rest.replace(STRAY_FENCE, ""), line, indent)];
 }
 
 function valueLine(text: string, line: number, indent: number): Line {

@@ -1,13 +1,12 @@
 import type { Entry } from "../../contract/revision.ts";
 import type { Section } from "../fields/sections.ts";
-import type { Part } from "../markdown/parts.ts";
+import { isFence, type Part } from "../markdown/parts.ts";
 import { splitOutside, toSpan } from "../markdown/spans.ts";
-import { entryOf } from "../outline.ts";
-import { entriesIn, readEntries, type WrittenEntry } from "./entries.ts";
-import { hasExtension, pathOf } from "./paths.ts";
+import { entriesIn, entryOf, keyOf, readEntries, type WrittenEntry } from "./entries.ts";
+import { filesMentioned, hasExtension, pathOf, pathsByName, wordsIn } from "./paths.ts";
 
 /** The entries after an amendment's changes to the list of files. */
-export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "parts">[], request: string): Entry[] {
+export function amendFiles(existing: Entry[], changes: Section[], request: string): Entry[] {
   const entries = new Map(existing.map((entry) => [keyOf(entry), entry]));
   const known = pathsByEnding(existing);
   const add = (entry: WrittenEntry) => {
@@ -29,7 +28,7 @@ export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "p
   }
   // "Modify" is said to change, but only the request's prose tells how.
   if (changes.length && changes.every(({ parts }) => !parts.length)) {
-    for (const word of wordsIn(request).filter(hasExtension)) {
+    for (const word of filesMentioned(request)) {
       const path = pathOf(word, false);
       if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${toSpan(path)}`, line: 0 });
     }
@@ -43,8 +42,9 @@ export function amendFiles(existing: Entry[], changes: Pick<Section, "name" | "p
  */
 export function withRequest(entries: Entry[], earlier: Entry[], request: string, isForAll: boolean): Entry[] {
   const known = pathsByEnding(earlier);
-  const named = wordsIn(request).flatMap((word) => known.get(word.replace(/^\.\//, "")) ?? []);
-  const namesAnother = wordsIn(request).some((word) => word.includes("/") && hasExtension(word));
+  const words = wordsIn(request);
+  const named = words.flatMap((word) => known.get(word.replace(/^\.\//, "")) ?? []);
+  const namesAnother = words.some((word) => word.includes("/") && hasExtension(word));
   const isSpokenFor = namesAnother || entries.some((entry) => !earlier.includes(entry));
   const isMeant = (entry: Entry) =>
     named.length ? named.includes(entry.path ?? "") : isForAll && !isSpokenFor && entry.action !== "delete";
@@ -53,8 +53,6 @@ export function withRequest(entries: Entry[], earlier: Entry[], request: string,
 
 const askedMore = (entry: Entry, change: string): Entry =>
   entry.change.includes(change) ? entry : { ...entry, change: `${entry.change}\n${change}`.trim() };
-
-const wordsIn = (text: string) => text.split(/[\s`,;()]+/).map((word) => word.replace(/[.:]$/, ""));
 
 const NOTHING_NEW = /^\W*(?:unchanged|same|as before|already|existing|done|completed|kept|no (?:further )?change)/i;
 
@@ -71,7 +69,7 @@ function deltaOf(parts: Part[], mayRemove: boolean): { added: WrittenEntry[]; re
   let group: { depth: number; removes: boolean } | undefined;
   for (const part of parts) {
     if (group && part.depth <= group.depth) group = undefined;
-    if (part.language !== undefined) {
+    if (isFence(part)) {
       added.push(part);
       continue;
     }
@@ -98,15 +96,5 @@ function afterArrow(text: string): string {
 /** Each path under its own name and, where that is unique, its bare name. */
 function pathsByEnding(entries: Entry[]): Map<string, string | undefined> {
   const paths = entries.flatMap((entry) => entry.path ?? []);
-  const known = new Map<string, string | undefined>();
-  for (const path of paths) {
-    const name = path.slice(path.lastIndexOf("/") + 1);
-    known.set(name, known.has(name) ? undefined : path);
-  }
-  for (const path of paths) known.set(path, path);
-  return known;
-}
-
-function keyOf(entry: Pick<Entry, "path" | "text">): string {
-  return entry.path ?? `\n${entry.text}`;
+  return new Map([...pathsByName(paths), ...paths.map((path) => [path, path] as const)]);
 }

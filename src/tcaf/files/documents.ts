@@ -1,22 +1,24 @@
 import { headlineOf } from "../fields/headline.ts";
-import { type Line, readLines, sourceLines } from "../markdown/lines.ts";
+import { type Line, linesOf, readLines } from "../markdown/lines.ts";
 import { partsOf } from "../markdown/parts.ts";
 import { withoutBold } from "../markdown/spans.ts";
 import { entriesIn, readEntries } from "./entries.ts";
-import { hasExtension, pathOf } from "./paths.ts";
+import { hasExtension, pathOf, pathsByName } from "./paths.ts";
 
 /** The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others. */
-export function fileSetOf(text: string): string[] {
-  const { lines, drafted } = withoutDrafts(readLines(sourceLines(text)).flatMap(unwrapReply));
-  const mapped = pathsMentioned(sectionOf(lines, MAPPING));
+export function documentsOf(text: string): string[] {
+  const { lines, drafted } = withoutDrafts(linesOf(text).flatMap(unwrapReply));
   const isReport = lines.some((line) => CANDIDATES.test(titleOf(line)));
   let paths = listedIn(sectionOf(withoutRemarks(lines), isReport ? CANDIDATES : GENERATED));
   if (!isReport && !paths.length) paths = drafted.length ? drafted : listedIn(openingOf(lines));
-  const homes = [mapped, [...paths, ...drafted], STANDARD_PATHS].map(byName);
-  const full = paths.map((path) =>
-    path.includes("/") ? path : (homes.find((home) => home.get(path))?.get(path) ?? path),
+
+  // A bare name gets its directory from the first of these that knows it.
+  const words = partsOf(sectionOf(lines, MAPPING)).flatMap((part) => part.text.split(/[\s`,;()|]+/));
+  const mapped = words.filter(hasExtension).flatMap((word) => pathOf(word, true) ?? []);
+  const homes = [mapped, [...paths, ...drafted], STANDARD_PATHS].map((known) =>
+    pathsByName(known.filter((path) => path.includes("/"))),
   );
-  return [...new Set(full)];
+  return [...new Set(paths.map((path) => homes.find((home) => home.get(path))?.get(path) ?? path))];
 }
 
 /** Where TCAF keeps its documents, which reports name without their directory. */
@@ -35,7 +37,6 @@ const OTHER_SECTION =
   /^(?:missing, conflicting|missing or|bounded adoption|decisions required|documentation inventory|architecture capability|task source|optional modules|proposals awaiting|unresolved decisions|(?:approved )?deviations|validation|schema version|next (?:developer )?action|(?:document )?drafts?\b)/;
 
 function titleOf(line: Line): string {
-  if (!("text" in line)) return "";
   const plain = line.text.slice(0, 200).replaceAll("**", "");
   return plain.replace(/^(?:section )?\d{1,2}[.):]? /i, "").toLowerCase();
 }
@@ -43,11 +44,8 @@ function titleOf(line: Line): string {
 function sectionOf(lines: Line[], title: RegExp): Line[] {
   const start = lines.findIndex((line) => title.test(titleOf(line)));
   const opener = lines[start];
-  if (!opener || !("text" in opener)) return [];
-  const inline = /^[^:：]{0,80}[:：](?:\*\*)?(.+)$/
-    .exec(opener.text)?.[1]
-    ?.replace(/^\*\*$/, "")
-    .trim();
+  if (!opener) return [];
+  const inline = /^[^:：]{0,80}[:：](?:\*\*)?(.*)$/.exec(opener.text)?.[1]?.trim();
   const section: Line[] = inline ? [{ ...opener, kind: "text", text: inline }] : [];
   for (const line of lines.slice(start + 1)) {
     const file = fileNamedBy(line);
@@ -62,9 +60,7 @@ function sectionOf(lines: Line[], title: RegExp): Line[] {
 
 function opensSection(line: Line): boolean {
   const title = titleOf(line);
-  return (
-    [OTHER_SECTION, MAPPING, CANDIDATES, GENERATED].some((section) => section.test(title)) && !/^new f/.test(title)
-  );
+  return !/^new f/.test(title) && [OTHER_SECTION, MAPPING, CANDIDATES, GENERATED].some((known) => known.test(title));
 }
 
 /** What stands between the headline and the first section. */
@@ -108,67 +104,41 @@ const REMARK =
 /** What a report says about a document, under its name. The files in it are evidence, and not to be written. */
 function withoutRemarks(lines: Line[]): Line[] {
   let owner: Line | undefined;
-  let remark: (Line & { text: string }) | undefined;
+  let remark: Line | undefined;
   return lines.flatMap((line): Line[] => {
-    if (!("text" in line)) return [line];
-    // A bare label owns the list below it, unless that is the list of documents going on.
-    const isListed =
-      line.kind === "item" &&
-      /[:：]\W*$/.test(remark?.text ?? "") &&
-      line.indent === remark?.indent &&
-      remark.kind === "text";
-    const isSibling =
-      owner?.kind === "item" &&
-      line.kind === "item" &&
-      line.indent <= owner.indent &&
-      /\d/.test(line.bullet) === /\d/.test(owner.bullet);
-    if (remark && line.kind !== "heading" && (line.indent > remark.indent || (isListed && !isSibling))) return [];
+    if (!line.text) return [line];
+    if (remark && continuesRemark(line, remark, owner)) return [];
     const followsRemark = remark !== undefined;
     remark = REMARK.test(line.text) ? line : undefined;
     if (remark) return [];
     owner = line;
-    return [followsRemark && line.kind === "text" ? { ...line, afterBlank: true } : line];
+    return [followsRemark ? { ...line, afterBlank: true } : line];
   });
 }
 
-function listedIn(section: Line[]): string[] {
-  const parts = partsOf(section).map((part) => ({ ...part, text: withoutRole(part.text) }));
-  return readEntries(parts).flatMap(({ path, note = "" }) =>
-    path && hasExtension(path) && !/^\W*(?:not (?:generated|created|proposed)|skip|omitted|reuse)/i.test(note)
-      ? [path]
-      : [],
-  );
+function continuesRemark(line: Line, remark: Line, owner?: Line): boolean {
+  if (line.indent !== remark.indent) return line.kind !== "heading" && line.indent > remark.indent;
+  // A bare label owns the list below it, unless that is the list of documents going on.
+  if (line.kind !== "item" || remark.kind !== "text" || !/[:：]\W*$/.test(remark.text)) return false;
+  return !(owner?.kind === "item" && line.indent <= owner.indent && !line.number === !owner.number);
 }
 
-function withoutRole(text: string): string {
-  return text.replace(
-    /^`?(?:project[ _](?:brief|rules|manifest)|architecture[ _]overview|backlog|ai[ _]workflow|capability[ _]baseline|task[ _]naming|additive update|file \d{1,2})`?(?::| →| ->| [-–—]) /i,
-    "",
-  );
+function listedIn(section: Line[]): string[] {
+  const parts = partsOf(section).map((part) => ({ ...part, text: part.text.replace(ROLE, "") }));
+  const wanted = readEntries(parts).filter(({ note = "" }) => !LEFT_OUT.test(note));
+  return wanted.flatMap(({ path }) => path ?? []).filter(hasExtension);
 }
+
+const LEFT_OUT = /^\W*(?:not (?:generated|created|proposed)|skip|omitted|reuse)/i;
+const ROLE =
+  /^`?(?:project[ _](?:brief|rules|manifest)|architecture[ _]overview|backlog|ai[ _]workflow|capability[ _]baseline|task[ _]naming|additive update|file \d{1,2})`?(?::| →| ->| [-–—]) /i;
 
 function fileNamedBy(line: Line): string | undefined {
-  if (!("text" in line) || line.text.length > 300) return undefined;
-  const text = withoutRole(withoutNumber(line.text));
-  const path = entriesIn(text, line.line)[0]?.path;
+  if (line.text.length > 300) return undefined;
+  const path = entriesIn(withoutNumber(line.text).replace(ROLE, ""), line.line)[0]?.path;
   return path && hasExtension(path) ? path : undefined;
 }
 
 function withoutNumber(title: string): string {
   return withoutBold(title).replace(/^(?:\d{1,2}(?:\.\d{1,2})?[.)]? |draft:? )/i, "");
-}
-
-function pathsMentioned(lines: Line[]): string[] {
-  const words = partsOf(lines).flatMap((part) => part.text.split(/[\s`,;()|]+/));
-  return words.flatMap((word) => (hasExtension(word) ? (pathOf(word, true) ?? []) : []));
-}
-
-/** Each file name with its one full path, or with none when several share it. */
-function byName(paths: string[]): Map<string, string | undefined> {
-  const homes = new Map<string, string | undefined>();
-  for (const path of new Set(paths)) {
-    const name = path.slice(path.lastIndexOf("/") + 1);
-    if (name !== path) homes.set(name, homes.has(name) ? undefined : path);
-  }
-  return homes;
 }

@@ -1,8 +1,9 @@
+import type { Entry } from "../../contract/revision.ts";
 import { NEGATION } from "../fields/labels.ts";
-import { splitBullet } from "../markdown/lines.ts";
-import { type Part, saysNone } from "../markdown/parts.ts";
-import { hasOpenBracket, maskAsides, spansOf, splitOutside } from "../markdown/spans.ts";
-import { EXACT, hasExtension, isWellKnownFile, pathOf } from "./paths.ts";
+import { withoutBullet } from "../markdown/lines.ts";
+import { isFence, type Part, saysNone } from "../markdown/parts.ts";
+import { hasOpenBracket, splitOutside } from "../markdown/spans.ts";
+import { EXACT, filesMentioned, type Head, headOf, pathOf } from "./paths.ts";
 
 export interface WrittenEntry {
   /** As written, for display. */
@@ -44,105 +45,59 @@ export function readEntries(parts: Part[]): WrittenEntry[] {
 export function entriesIn(text: string, line: number): WrittenEntry[] {
   if (saysNone(text) && !text.includes(EXACT)) return [];
   const list = /^\[[^[\]]*\]$/.test(text) ? text.slice(1, -1) : text;
-  const pieces = splitOutside(list, SEPARATOR).map((piece) => ({ ...piece, head: headOf(piece.text) }));
-  const entries: WrittenEntry[] = [];
-  for (let at = 0; at < pieces.length; at++) {
-    const piece = pieces[at];
-    if (!piece) break;
-    const { start, head } = piece;
+  const pieces: { text: string; head?: Head; runsOn: boolean; from: number; to: number }[] = [];
+  for (const { text, end } of splitOutside(list, SEPARATOR)) {
+    const head = headOf(text);
+    const last = pieces.at(-1);
     // A remark runs on over commas, up to the next file that has a remark of its own.
-    const isSentence = piece.text.includes(" ") && (NEGATION.test(piece.text) || mentionsFile(piece.text));
-    const runsOn = head ? head.openEnded : isSentence;
-    const first = at;
-    while (runsOn && at + 1 < pieces.length && !(head && pieces[at + 1]?.head?.openEnded)) at++;
-    const last = pieces[at] ?? piece;
-    const whole = at === first ? piece.text : list.slice(start, list.indexOf(last.text, last.start) + last.text.length);
-    const written = whole.trim().replace(/^`([^`\s]+)`$/, "$1");
-    const note = head && `${head.note}${whole.trim().slice(piece.text.length)}`;
-    if (!head) entries.push({ text: written, line });
-    else if (head.paths.length > 1) for (const path of head.paths) entries.push({ text: path, path, line });
-    else entries.push({ text: written, path: head.paths[0], ...(note ? { note } : {}), line });
+    if (last?.runsOn && !(last.head && head?.openEnded)) last.to = end;
+    else pieces.push({ text, head, runsOn: head ? head.openEnded : isSentence(text), from: end, to: end });
   }
-  return entries;
+  return pieces.flatMap(({ text, head, from, to }) => {
+    const more = list.slice(from, to).trimEnd();
+    const written = (text + more).replace(/^`([^`\s]+)`$/, "$1");
+    if (!head) return [{ text: written, line }];
+    if (head.paths.length > 1) return head.paths.map((path) => ({ text: path, path, line }));
+    return [{ text: written, path: head.paths[0], note: head.note + more, line }];
+  });
 }
 
-function mentionsFile(text: string): boolean {
-  return text.split(/[\s`,;()]+/).some((word) => hasExtension(word.replace(/[.:]$/, "")));
+/** A note's first word gives the action only where it stands apart: "delete the old helper" is an edit. */
+export const ACTION_NOTE = /^(?:(delete|remove)|(create|new)|edit)(?: (?:the |this )?file)?(?:: |\.?$)/i;
+
+export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
+  const [verb = "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
+  // "./a.js" is the file at the root, where "a.js" may be any file of that name.
+  const isRooted = path !== undefined && text.replaceAll("\\", "/").includes(`./${path}`);
+  return {
+    text,
+    ...(path !== undefined && { path: isRooted ? `./${path}` : path }),
+    action: deletes ? "delete" : creates ? "create" : "edit",
+    change: note.slice(verb.length),
+  };
 }
+
+/** Equal for two entries that name the same. No path starts with a line break. */
+export const keyOf = (entry: Pick<Entry, "path" | "text">) => entry.path ?? `\n${entry.text}`;
+
+const isSentence = (text: string) => text.includes(" ") && (NEGATION.test(text) || filesMentioned(text).length > 0);
 
 const SEPARATOR = /[,;、，；](?: (?:and|plus) )?|(?<=[`)"]|\.\w{1,8}|file) (?:and|&|\+) |(?<=`) (?=`)/g;
-const ACTION =
-  /^(?:[[(](new|create|add|modify|edit|update|delete|remove)[\])]|(new(?: file)?|create|add|modify|edit|update|change|delete|remove|only|file|path)(?:[:：]| [-–—])?) +/i;
-const REMARK = /\s(?:[-–—]{1,2}|#|\/\/|→|->|=>)\s|—|[:：](?=\s|$)|：|\s\(_*\)?(?=[.,:;]?(?:\s|$))|\(_*\)$/;
-const ASIDE_MARK = /^(?:[-–—]{1,2}|[:：#→]|\/\/|->|=>)(?!>)\s*/;
-const PLAIN_REMARK = /^(?:\(|（|\[|(?:to|for|only|with|lines?|new|add|update)\b)/i;
-const LEAVES_ALONE =
-  /(?:^|[(（[;,—–] ?)(?:read[- ]?only|(?:for )?(?:reference|context|inspect(?:ion)?|read)(?: only)?|unchanged|untouched|^(?:none|nothing|n\/a)(?=\.?$)|(?:(?:must|should) )?(?:stays?|remains?) (?:as is|unchanged|the same)|no (?:changes?|edits?|modifications?)(?: (?:needed|required|expected))?|(?:(?:do|does|must|will|should|shall|need) not|(?:do|does|must|wo|should)n['’]t|no need|not|never)(?: to)?(?: be)? (?:modif\w+|touch\w*|chang\w+|edit\w*|needed)(?: (?:it|this(?: file)?))?|(?:leave|keep) (?:it )?(?:as is|alone|unchanged)|out of scope|forbidden|excluded)\.?(?:$|[)）\];,]| [-–—])/i;
 const ABOUT_OTHER_FILES = /\b(?:evidence|reasons?|inspect\w*|preserv\w+|examples?|similar|see|depends?|already)\b/i;
-
-function headOf(piece: string): { paths: string[]; note: string; openEnded: boolean } | undefined {
-  if (piece.length > 4096) return undefined;
-  const action = ACTION.exec(piece);
-  const text = piece
-    .slice(action?.[0].length ?? 0)
-    .replace(/^\[([^[\]]+)\]\([^()\s]*\)/, "$1")
-    .replace(/^(\*|_(?=`))([^*]+?)\1(?=$|\s)/, "$2");
-  const [span] = spansOf(text);
-  const quote = /^["'“‘]([^"“”‘’']+)["'”’]/.exec(text);
-  const quoted =
-    span?.start === 0 ? { name: span.code, end: span.end } : quote && { name: quote[1], end: quote[0].length };
-  const end = quoted?.end ?? bareEnd(text);
-  const name =
-    quoted?.name ??
-    text
-      .slice(0, end)
-      .trim()
-      .replace(/[.。]$/, "");
-  let tail = text.slice(end).trim();
-
-  const exact = span?.start === 0 && tail.startsWith(EXACT);
-  tail = (exact ? tail.slice(EXACT.length) : tail).replace(/^:\d+(?:-\d+)?|^[.。]$/, "").trim();
-  const remark = tail.replace(ASIDE_MARK, "");
-  const renames = /^(?:→|->|=>|to )/.test(tail) && mentionsFile(tail.split(" ", 2).join(" "));
-  if ((tail && remark === tail && !PLAIN_REMARK.test(tail)) || renames || LEAVES_ALONE.test(remark)) return undefined;
-
-  const words = quoted ? [name] : name.split(/ +/);
-  const names = words.length > 1 && words.every((word) => hasExtension(word)) ? words : [name];
-  const paths = exact ? [name] : names.flatMap((word) => pathOf(word, !!quoted) ?? []);
-  if (paths.length < names.length) return undefined;
-  const verb = (action?.[1] ?? action?.[2] ?? "").toLowerCase();
-  const aside = /^\(_*\)\.?$/.test(maskAsides(remark));
-  const note = [
-    /^(?:new|create|delete|remove)/.test(verb) ? verb : "",
-    aside ? remark.replace(/^.|.\.?$/g, "") : remark,
-  ];
-  return { paths, note: note.filter(Boolean).join(": "), openEnded: remark !== "" && !aside };
-}
-
-function bareEnd(text: string): number {
-  const remark = REMARK.exec(maskAsides(text))?.index ?? text.length;
-  const [word = "", next = ""] = text.slice(0, remark).split(" ", 2);
-  return (hasExtension(word) || isWellKnownFile(word)) && PLAIN_REMARK.test(next) && !hasExtension(next)
-    ? word.length
-    : remark;
-}
 
 function inside(directory: string, entry: WrittenEntry): WrittenEntry {
   if (!entry.path || entry.path.startsWith(directory)) return entry;
-  const path = pathOf(directory + entry.path, true);
-  return { ...entry, text: directory + entry.path, path };
+  return { ...entry, text: directory + entry.path, path: pathOf(directory + entry.path, true) };
 }
 
 function spreadFence(part: Part): Part[] {
-  if (part.language === undefined) return [part];
-  const lines = part.text.split("\n").map((text, at) => ({ text: text.trim(), line: part.line + 1 + at }));
-  const listed = lines
-    .filter(({ text }) => text)
-    .map((row) => ({ ...row, text: splitBullet(row.text)?.text ?? row.text }));
+  if (!isFence(part)) return [part];
+  const rows = part.text
+    .split("\n")
+    .flatMap((row, at) => (row.trim() ? { text: withoutBullet(row.trim()), line: part.line + 1 + at, depth: 0 } : []));
   // Anything but a plain list of files is a sample of code.
-  const isList = listed.every(({ text }) => !text.includes("=") && headOf(text.replace(/,$/, "")));
-  if (isList) return listed.map((row) => ({ ...row, depth: 0 }));
-  return [{ text: `Block of text: ${listed[0]?.text ?? ""}`, line: part.line, depth: 0 }];
+  const isList = rows.every(({ text }) => !text.includes("=") && headOf(text.replace(/,$/, "")));
+  return isList ? rows : [{ text: `Block of text: ${rows[0]?.text ?? ""}`, line: part.line, depth: 0 }];
 }
 
 const UNFINISHED = /\b(?:in|as|of|to|from|like|with|by|on|for|see|not|the|except|than|or|using|uses?)$/;

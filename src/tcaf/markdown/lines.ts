@@ -8,16 +8,20 @@ interface Place {
   afterBlank: boolean;
 }
 
-/** One line of a reply, or one whole fence or table. */
-export type Line = Place &
-  (
-    | { kind: "text"; text: string }
-    | { kind: "item"; text: string; bullet: string }
-    | { kind: "heading"; text: string; level: number }
+export type Row = { cells: string[]; line: number };
+
+/** One line of a reply, or one whole fence or table. These two and a rule have an empty `text`. */
+export type Line = Place & { text: string } & (
+    | { kind: "text" | "rule" }
+    | { kind: "item"; number?: string }
+    | { kind: "heading"; level: number }
     | { kind: "fence"; language: string; body: string[]; closed: boolean }
-    | { kind: "table"; rows: { cells: string[]; line: number }[] }
-    | { kind: "rule" }
+    | { kind: "table"; rows: Row[] }
   );
+
+export const LINE_BREAK = /\r\n|[\r\n\u2028\u2029]/;
+
+export const linesOf = (text: string) => readLines(sourceLines(text));
 
 /**
  * The block structure of a text. Inline Markdown is left alone, since it would eat the marks in `__init__.py` and
@@ -25,11 +29,8 @@ export type Line = Place &
  */
 export function readLines(source: string[], firstLine = 0): Line[] {
   const bare = source.map((text) => text.trim());
-  const tokens = blocks().parse(bare.map((text) => text.replace(BEFORE_FENCE, "")).join("\n"), {});
-  const starts = new Map<number, number>();
-  tokens.forEach((token, index) => {
-    if (token.map && token.level === 0 && token.type !== "paragraph_open") starts.set(token.map[0], index);
-  });
+  const tokens = parser.parse(bare.map((text) => text.replace(BEFORE_FENCE, "")).join("\n"), {});
+  const starts = new Map(tokens.flatMap(({ map, level }, index) => (map && !level ? [[map[0], index]] : [])));
 
   const lines: Line[] = [];
   for (let at = 0; at < source.length; at++) {
@@ -37,23 +38,24 @@ export function readLines(source: string[], firstLine = 0): Line[] {
     if (!text) continue;
     const place = { line: firstLine + at, indent: indentOf(source[at] ?? ""), afterBlank: !bare[at - 1] };
     const index = starts.get(at) ?? -1;
-    const token = index < 0 ? undefined : tokens[index];
+    const token = tokens[index];
     if (token?.type === "fence" && token.map) {
       const label = BEFORE_FENCE.exec(text)?.[1];
       if (label) lines.push(proseLine(label, place));
       const end = token.map[1];
       const closed = end - 1 > at && FENCE_END.test(bare[end - 1] ?? "") && !!bare[end - 1]?.startsWith(token.markup);
       const language = token.info.trim().split(/\s/, 1)[0]?.toLowerCase() ?? "";
-      lines.push({ kind: "fence", language, closed, body: source.slice(at + 1, closed ? end - 1 : end), ...place });
+      const body = source.slice(at + 1, closed ? end - 1 : end);
+      lines.push({ kind: "fence", text: "", language, closed, body, ...place });
       at = end - 1;
     } else if (token?.type === "table_open") {
-      const rows = rowsOf(tokens, index, bare).map((row) => ({ cells: row.cells, line: firstLine + row.line }));
-      lines.push({ kind: "table", rows, ...place });
+      const rows = rowsOf(tokens, index, bare, firstLine);
+      lines.push({ kind: "table", text: "", rows, ...place });
       at += rows.length;
     } else if (token?.type === "heading_open") {
       lines.push({ kind: "heading", text: tokens[index + 1]?.content ?? "", level: token.markup.length, ...place });
     } else if (token?.type === "hr" || UNDERLINE.test(text)) {
-      lines.push({ kind: "rule", ...place });
+      lines.push({ kind: "rule", text: "", ...place });
     } else {
       lines.push(proseLine(text, place));
     }
@@ -67,27 +69,25 @@ export function sourceLines(text: string): string[] {
   const answer = withoutThoughts(plain);
   // The thoughts' line breaks stay, so that lines keep their numbers.
   const lines = (plain.slice(0, plain.length - answer.length).replace(/[^\r\n]+/g, "") + answer)
-    .split(/\r\n|[\r\n\u2028\u2029]/)
+    .split(LINE_BREAK)
     .map((line) => (VERBATIM.test(line) ? line : line.replace(/[\u00A0\u202F]/g, " ")));
   // After a backslash, `>` is a shell's redirection.
   return lines.map((line, at) => (lines[at - 1]?.endsWith("\\") ? line : line.replace(QUOTE, "")));
 }
 
 export function proseLine(text: string, place: Place): Line {
-  const item = splitBullet(text);
-  return item ? { kind: "item", ...item, ...place } : { kind: "text", text, ...place };
+  const bullet = BULLET.exec(text)?.[0];
+  if (!bullet) return { kind: "text", text, ...place };
+  return { kind: "item", text: withoutBullet(text), number: /\d+/.exec(bullet)?.[0], ...place };
 }
 
-export function splitBullet(text: string): { bullet: string; text: string } | undefined {
-  const match = BULLET.exec(text);
-  return match ? { bullet: match[1] ?? match[2] ?? "-", text: text.slice(match[0].length).trimStart() } : undefined;
-}
+export const withoutBullet = (text: string) => text.replace(BULLET, "");
 
 export function indentOf(text: string): number {
   return text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
 }
 
-const BULLET = /^(?:([-*+–—]|\d{1,3}[.)]|\(\d{1,3}\))(?:\s+|$)|([•◦▪‣・]|\d{1,3}[、）])\s*)(?:\[[ xX]\]\s)?/;
+const BULLET = /^(?:(?:[-*+–—]|\d{1,3}[.)]|\(\d{1,3}\))(?:\s+|$)|(?:[•◦▪‣・]|\d{1,3}[、）])\s*)(?:\[[ xX]\]\s+)?/;
 // Models open a fence on the line of its bullet or label, where CommonMark sees none.
 const BEFORE_FENCE = /^(?:(?:[-*+]|\d{1,3}[.)]) +(?=```\w+$)|([^`]{1,60}[:：]\*{0,2}) *(?=`{3,}\w*$))/;
 const FENCE_END = /^(?:`+|~+)$/;
@@ -98,15 +98,10 @@ const UNDERLINE = /^={3,}$/;
 const COLOUR_CODE = /\u001B\[[\d;]*m/g;
 const QUOTE = /^ {0,3}(?:> ?){1,8}/;
 
-let parser: ReturnType<typeof MarkdownIt> | undefined;
+const parser = new MarkdownIt("zero").enable(["table", "fence", "hr", "heading"]).disable(["inline", "text_join"]);
 
-function blocks() {
-  parser ??= new MarkdownIt("zero").enable(["table", "fence", "hr", "heading"]).disable(["inline", "text_join"]);
-  return parser;
-}
-
-function rowsOf(tokens: Token[], start: number, bare: string[]) {
-  const rows: { cells: string[]; line: number }[] = [];
+function rowsOf(tokens: Token[], start: number, bare: string[], firstLine: number): Row[] {
+  const rows: Row[] = [];
   const edged = bare[tokens[start]?.map?.[0] ?? 0]?.startsWith("|");
   for (let at = start; at < tokens.length; at++) {
     const token = tokens[at];
@@ -116,7 +111,7 @@ function rowsOf(tokens: Token[], start: number, bare: string[]) {
     // A table runs on to the next blank line, and would take the following fields as rows.
     const text = bare[token.map[0]] ?? "";
     if (edged ? !text.startsWith("|") : !text.includes("|")) break;
-    rows.push({ cells: [], line: token.map[0] });
+    rows.push({ cells: [], line: firstLine + token.map[0] });
   }
   return rows;
 }

@@ -1,5 +1,5 @@
-import { indentOf, type Line, splitBullet } from "./lines.ts";
-import { longestTicks, withoutBold } from "./spans.ts";
+import { type Line, type Row, withoutBullet } from "./lines.ts";
+import { ticksAround, withoutBold } from "./spans.ts";
 
 /** A piece of a field's value. Depth 0 is running text, and list items start at 1. */
 export interface Part {
@@ -15,43 +15,40 @@ export function partsOf(lines: Line[]): Part[] {
   const parts: Part[] = [];
   let indents: number[] = [];
   let underHeading = 0;
-  let wrapping: Part | undefined;
+  let item: Part | undefined;
   for (const line of lines) {
-    const previous = wrapping;
-    wrapping = undefined;
+    const text = withoutBold(line.kind === "heading" ? withoutBullet(line.text) : line.text);
+    if (item && line.kind === "text" && !line.afterBlank) {
+      item.text += ` ${text}`;
+      continue;
+    }
+    item = undefined;
     if (line.kind === "item") {
       while (indents.length && line.indent <= (indents.at(-1) ?? 0) + 1) indents.pop();
       indents.push(line.indent);
-      wrapping = { text: withoutBold(line.text), line: line.line, depth: Math.min(indents.length + underHeading, 8) };
-      if (line.text) parts.push(wrapping);
-      else wrapping = undefined;
-    } else if (line.kind === "text" && previous && !line.afterBlank) {
-      previous.text += ` ${withoutBold(line.text)}`;
-      wrapping = previous;
-    } else if (line.kind === "text") {
-      indents = [];
-      parts.push({ text: withoutBold(line.text), line: line.line, depth: underHeading * 2 });
-    } else if (line.kind === "heading" && line.text) {
-      indents = [];
-      underHeading = 1;
-      parts.push({ text: withoutBold(splitBullet(line.text)?.text ?? line.text), line: line.line, depth: 1 });
+      if (text) item = { text, line: line.line, depth: Math.min(indents.length + underHeading, 8) };
+      if (item) parts.push(item);
     } else if (line.kind === "fence") {
-      const text = line.body
-        .map((code) => code.slice(Math.min(line.indent, indentOf(code), spacesOf(code))))
-        .join("\n");
-      if (text.trim()) parts.push({ text, line: line.line, depth: 0, language: line.language });
+      const code = line.body.map((row) => row.slice(Math.min(line.indent, row.search(/\S|$/)))).join("\n");
+      if (code.trim()) parts.push({ text: code, line: line.line, depth: 0, language: line.language });
     } else if (line.kind === "table") {
       for (const row of tableItems(line.rows)) parts.push({ ...row, depth: 1 + underHeading });
+    } else if (line.text) {
+      indents = [];
+      if (line.kind === "heading") underHeading = 1;
+      parts.push({ text, line: line.line, depth: line.kind === "heading" ? 1 : underHeading * 2 });
     }
   }
   return parts;
 }
 
+export const isFence = (part: Part) => part.language !== undefined;
+
 export function textOf(parts: Part[]): string {
   return parts
     .map(({ text, depth, language }, at) => {
       if (language !== undefined) {
-        const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
+        const fence = ticksAround(text).padEnd(3, "`");
         return `${fence}${language.replaceAll("`", "")}\n${text}\n${fence}`;
       }
       if (depth) return `${"  ".repeat(depth - 1)}- ${text}`;
@@ -62,7 +59,7 @@ export function textOf(parts: Part[]): string {
 
 /** The top items of a list, each with what is nested under it. Without a list, each line is one. */
 export function itemsOf(parts: Part[]): string[] {
-  const prose = parts.filter((part) => part.language === undefined);
+  const prose = parts.filter((part) => !isFence(part));
   const items: string[] = [];
   for (const [at, { text, depth }] of prose.entries()) {
     const introduces = depth === 0 && /[:：]$/.test(text) && prose[at + 1];
@@ -84,7 +81,7 @@ const NONE =
 
 const SUBJECT_COLUMN = /^\W*(?:(?:target|proposed|candidate) )?(?:files?|paths?|file ?(?:path|name)|commands?)\W*$/i;
 
-function tableItems([header, ...rows]: { cells: string[]; line: number }[]) {
+function tableItems([header, ...rows]: Row[]) {
   const subject = header?.cells.findIndex((cell) => SUBJECT_COLUMN.test(cell.slice(0, 40))) ?? -1;
   return rows
     .map(({ cells, line }) => {
@@ -93,8 +90,4 @@ function tableItems([header, ...rows]: { cells: string[]; line: number }[]) {
       return { text: filled.map(withoutBold).join(" — "), line };
     })
     .filter((row) => row.text);
-}
-
-function spacesOf(text: string): number {
-  return text.length - text.trimStart().length;
 }

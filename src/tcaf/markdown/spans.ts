@@ -26,13 +26,13 @@ export function spansOf(text: string): Span[] {
 
 /** The span that `spansOf` reads back as exactly `code`. */
 export function toSpan(code: string): string {
-  const ticks = "`".repeat(longestTicks(code) + 1);
   const pad = /^[` ]|[` ]$/.test(code) ? " " : "";
-  return `${ticks}${pad}${code}${pad}${ticks}`;
+  return `${ticksAround(code)}${pad}${code}${pad}${ticksAround(code)}`;
 }
 
-export function longestTicks(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+/** A run of backticks that is longer than any in the text. */
+export function ticksAround(text: string): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1);
 }
 
 /** The text at the same length with each span turned into backticks, so that a pattern sees only the prose. */
@@ -59,15 +59,15 @@ export function hasOpenBracket(text: string): boolean {
 }
 
 /** Splits at the separators (a global pattern) that stand outside spans, brackets and quotes. */
-export function splitOutside(text: string, separator: RegExp): { text: string; start: number }[] {
-  const pieces: { text: string; start: number }[] = [];
+export function splitOutside(text: string, separator: RegExp): { text: string; end: number }[] {
+  const pieces: { text: string; end: number }[] = [];
   let start = 0;
-  for (const match of maskAsides(text).matchAll(separator)) {
-    pieces.push({ text: text.slice(start, match.index).trim(), start });
-    start = match.index + match[0].length;
+  for (const { index, 0: mark } of [...maskAsides(text).matchAll(separator), { index: text.length, 0: "" }]) {
+    const piece = text.slice(start, index).trimEnd();
+    if (piece) pieces.push({ text: piece.trimStart(), end: start + piece.length });
+    start = index + mark.length;
   }
-  pieces.push({ text: text.slice(start).trim(), start });
-  return pieces.filter((piece) => piece.text);
+  return pieces;
 }
 
 /** Drops the marks of bold text, and leaves globs and spans as they are. */

@@ -35,6 +35,7 @@ describe("an amendment", () => {
     ["\n- Modify: add src/c.ts; remove src/b.ts", "ac"],
     ["\n- Modify: drop `b.ts`", "a"],
     ["\n- Modify:\n  - Remove:\n    - src/b.ts", "a"],
+    ["\n- Modify:\n  - Remove:\n    - src/b.ts\n  - Add:\n    - src/c.ts", "ac"],
     ["\n- Modify: src/b.ts — remove the old helper", "ab"],
     ["\n- Modify: remove src/b.ts (the old helper only)", "ab", 1],
     ["\n- Modify: remove src/b.ts (no longer needed)", "a"],

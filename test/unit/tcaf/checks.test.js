@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { parseContract } from "../../../src/tcaf/contract.ts";
-import { contractWith, reprinted } from "./fixtures.js";
+import { checksOf, contractWith, reprinted } from "./fixtures.js";
 
 const MANUAL = undefined;
 
@@ -66,6 +65,7 @@ const prose = [
   "Manual: `npm start`",
   "\n- Do not run:\n  - `npm publish`",
   "\n```sh\nif test -d build; then\n  rm -r build\nfi\n```",
+  "\n```sh\ncd web # the client\nnpm test\n```",
   "\n```js\nnode\n```",
   "\n```\nall tests pass\n```",
   "`npm test\u202E`",
@@ -73,9 +73,8 @@ const prose = [
 
 function commandsOf(field) {
   const text = contractWith({ checks: `Checks: ${field}` });
-  const contract = parseContract(text);
-  assert.deepEqual(parseContract(reprinted(text)).checks, contract.checks);
-  return contract.checks.map((check) => check.command);
+  assert.deepEqual(checksOf(reprinted(text)), checksOf(text));
+  return checksOf(text).map((check) => check.command);
 }
 
 describe("the checks of a contract", () => {
@@ -87,11 +86,11 @@ describe("the checks of a contract", () => {
   }
 
   it("splits a line of manual checks, but not a list item", () => {
-    const checksOf = (checks) => parseContract(contractWith({ checks })).checks;
-    assert.deepEqual(checksOf("Checks: targeted price test; typecheck"), [
+    const read = (checks) => checksOf(contractWith({ checks }));
+    assert.deepEqual(read("Checks: targeted price test; typecheck"), [
       { text: "targeted price test" },
       { text: "typecheck" },
     ]);
-    assert.deepEqual(checksOf("Checks:\n- open it; see the date"), [{ text: "open it; see the date" }]);
+    assert.deepEqual(read("Checks:\n- open it; see the date"), [{ text: "open it; see the date" }]);
   });
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { fieldOf, parseContract } from "../../../src/tcaf/contract.ts";
+import { parseContract, valueIn } from "../../../src/tcaf/contract.ts";
 import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
-import { contractWith, fixture, printed, reprinted, withChecks, withFiles } from "./fixtures.js";
+import { checksOf, contractWith, fixture, printed, reprinted, withChecks, withFiles } from "./fixtures.js";
 
 const plain = fixture("contract.md");
 const LABEL = /^([A-Z][A-Za-z ]+): ?/gm;
@@ -12,12 +12,16 @@ describe("a contract", () => {
   it("gives its files, checks and criteria", () => {
     const contract = parseContract(plain);
     assert.deepEqual(pathsOf(plain), ["src/task.ts", "src/dates/__init__.py", "test/task.test.ts"]);
-    assert.deepEqual(contract.checks, [
+    assert.deepEqual(checksOf(plain), [
       { text: 'npm test -- "test/**/task*"', command: 'npm test -- "test/**/task*"' },
       { text: "the list shows the date" },
     ]);
-    assert.deepEqual(contract.criteria, ["A task without a due date still loads", "A date like 2031-02-30 is refused"]);
-    assert.deepEqual(contract.fields[0], { name: "Task ID", value: "TODO-12", line: 2 });
+    assert.deepEqual(readOutline(plain).terms.criteria, [
+      "A task without a due date still loads",
+      "A date like 2031-02-30 is refused",
+    ]);
+    const [{ name, value, line }] = contract.fields;
+    assert.deepEqual({ name, value, line }, { name: "Task ID", value: "TODO-12", line: 2 });
     assert.deepEqual(contract.problems, []);
   });
 
@@ -66,29 +70,29 @@ describe("a contract", () => {
     const contract = parseContract(text);
     assert.deepEqual(pathsOf(text), ["src/task.ts", "test/task.test.ts"]);
     assert.deepEqual(
-      contract.checks.map((check) => check.command),
+      checksOf(text).map((check) => check.command),
       ["npm test -- task", "npm run typecheck"],
     );
-    assert.deepEqual(contract.criteria, ["old tasks load", "a bad date is refused"]);
-    assert.equal(fieldOf(contract, "Expected behavior"), "old tasks load as before");
-    assert.equal(fieldOf(contract, "Stop conditions"), "the store needs a migration");
+    assert.deepEqual(readOutline(text).terms.criteria, ["old tasks load", "a bad date is refused"]);
+    assert.equal(valueIn(contract.fields, "Expected behavior"), "old tasks load as before");
+    assert.equal(valueIn(contract.fields, "Stop conditions"), "the store needs a migration");
     assert.deepEqual(contract.problems, []);
   });
 
   it("survives a fence inside its fence", () => {
     const text = `\`\`\`txt\n${contractWith({ checks: "Checks:\n```sh\nnpm test\n```" })}\`\`\`\n\nAnything else?`;
     const contract = parseContract(text);
-    assert.deepEqual(contract.checks, [{ text: "npm test", command: "npm test" }]);
-    assert.equal(fieldOf(contract, "Stop"), "after the edit");
+    assert.deepEqual(checksOf(text), [{ text: "npm test", command: "npm test" }]);
+    assert.equal(valueIn(contract.fields, "Stop"), "after the edit");
   });
 
   it("keeps unknown fields, and samples of code", () => {
     const sample = "```js\n- 1\n  f(a, **b)\n```";
     const text = `Priority: high\n${contractWith()}Rollback plan:\n- revert\nSample:\n${sample}`;
     const contract = parseContract(text);
-    assert.equal(fieldOf(contract, "Priority"), "high");
-    assert.equal(fieldOf(contract, "Rollback plan"), "- revert");
-    assert.equal(fieldOf(parseContract(reprinted(text)), "Sample"), sample);
+    assert.equal(valueIn(contract.fields, "Priority"), "high");
+    assert.equal(valueIn(contract.fields, "Rollback plan"), "- revert");
+    assert.equal(valueIn(parseContract(reprinted(text)).fields, "Sample"), sample);
   });
 
   it("never merges two contracts", () => {
@@ -102,16 +106,16 @@ describe("a contract", () => {
       .replace("Type: CODE_CHANGE\n", "")
       .replace("small edits", "")
       .replace("DEVELOPER_RUN", "soon");
-    const { problems, checkMode } = parseContract(text);
+    const { problems } = parseContract(text);
     assert.deepEqual(
       problems.map(({ line, message }) => `${line} ${message.slice(0, 19)}`),
       ['0 "Type" is missing.', '4 "Allowed" is empty.', '6 "Check mode" is non'],
     );
-    assert.equal(checkMode, "DEVELOPER_RUN");
+    assert.equal(readOutline(text).checkMode, "DEVELOPER_RUN");
   });
 
   it("reads the check mode however it is spelt", () => {
-    const modeOf = (mode) => parseContract(contractWith().replace("DEVELOPER_RUN", mode)).checkMode;
+    const modeOf = (mode) => readOutline(contractWith().replace("DEVELOPER_RUN", mode)).checkMode;
     assert.deepEqual(["`AGENT_RUN`", "agent run", "Manual.", "CI (on push)", "not AGENT_RUN"].map(modeOf), [
       "AGENT_RUN",
       "AGENT_RUN",
@@ -155,7 +159,7 @@ describe("a contract as a value", () => {
 
   it("turns a manual check into a command, and back", () => {
     const checks = [{ text: "typecheck", command: "tsc -p ." }, { text: "npm test" }];
-    assert.deepEqual(parseContract(withChecks(plain, checks)).checks, checks);
+    assert.deepEqual(checksOf(withChecks(plain, checks)), checks);
   });
 
   it("refuses a line break in a path or a command", () => {

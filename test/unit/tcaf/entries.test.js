@@ -31,6 +31,8 @@ const kinds = {
     ["Modify:\n1. src/a.ts\n2) src/b.ts", AB],
     ["Modify:\n- [ ] src/a.ts\n- [x] src/b.ts", AB],
     ["Modify:\n  src/a.ts\n  src/b.ts", AB],
+    ["Modify: |\n  src/a.ts\n  src/b.ts", AB],
+    ["Modify:\nFile | Change\n---|---\nsrc/a.ts | a helper\nsrc/b.ts | its test", AB],
     ["Modify: src/a.ts,\n        src/b.ts", AB],
     ["Modify: src/a.ts\nModify: src/b.ts", AB],
     ["Modify:\n```\nsrc/a.ts\nsrc/b.ts\n```", AB],

@@ -5,7 +5,7 @@ import { parseContract } from "../../../src/tcaf/contract.ts";
 import { envelopeFault, isStep, readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
 import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
-import { contractWith, envelopeFor } from "./fixtures.js";
+import { checksOf, contractWith, envelopeFor } from "./fixtures.js";
 
 const facts = { operation: "task", target: "/my app", adapter: "cline", request: "Fix it\n\n## Why\n- Target: `/etc`" };
 
@@ -99,10 +99,10 @@ describe("the built-in envelope", () => {
   });
 
   it("grants nothing, and warns, when a model repeats the form unfilled", () => {
-    const { entries, checks, problems } = parseContract(formOf("READY"));
+    const { entries, problems } = parseContract(formOf("READY"));
     const unfilled = problems.flatMap(({ message }) => /^"(.*)" still holds/.exec(message)?.[1] ?? []);
     assert.deepEqual(unfilled, ["Goal", "Findings"]);
     assert.deepEqual(parseContract(contractWith().replace("small edits", "<div>")).problems, []);
-    assert.deepEqual([entries[0].path, checks[0].command], [undefined, undefined]);
+    assert.deepEqual([entries[0].path, checksOf(formOf("READY"))[0].command], [undefined, undefined]);
   });
 });

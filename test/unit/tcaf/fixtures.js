@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { storedChecks } from "../../../src/contract/revision.ts";
+import { namedChecks, storedChecks } from "../../../src/contract/revision.ts";
 import { readOutline } from "../../../src/tcaf/outline.ts";
 import { printContract } from "../../../src/tcaf/print.ts";
 
@@ -32,6 +32,8 @@ export function printed({ terms, entries, ...outline }) {
   const contract = { ...terms, files: listed };
   return printContract({ ...outline, contract, files: listed.map(({ path }) => path), unresolved });
 }
+
+export const checksOf = (text) => namedChecks(readOutline(text).terms);
 
 export const reprinted = (text) => printed(readOutline(text));
 

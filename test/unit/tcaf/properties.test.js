@@ -6,7 +6,7 @@ import { readEnvelope, withMarker } from "../../../src/tcaf/envelope.ts";
 import { readOutline } from "../../../src/tcaf/outline.ts";
 import { parseReply } from "../../../src/tcaf/reply.ts";
 import { parseReview } from "../../../src/tcaf/review.ts";
-import { contractWith, reprinted, withChecks, withFiles } from "./fixtures.js";
+import { checksOf, contractWith, reprinted, withChecks, withFiles } from "./fixtures.js";
 
 const holds = (...args) =>
   fc.assert(fc.property(...args), { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) });
@@ -22,6 +22,7 @@ const soup = joined([...MARKS, ...WORDS, ...STARTS, ...LABELS.map((label) => `\n
 
 function readAll(text) {
   const contract = parseContract(text);
+  readOutline(text);
   for (const operation of ["task", "adopt", "plan"]) parseReply(text, operation);
   parseReview(text, ["one"]);
   readEnvelope(text);
@@ -55,7 +56,7 @@ describe("for any text", () => {
       { nil: undefined, freq: 2 },
     );
     holds(soup, fc.record({ text: line, command }), (text, check) => {
-      const { checks } = parseContract(withChecks(contractWith() + text, [check]));
+      const checks = checksOf(withChecks(contractWith() + text, [check]));
       assert.deepEqual(
         checks.map((found) => found.command),
         [check.command],
@@ -64,12 +65,12 @@ describe("for any text", () => {
   });
 
   it("what we print reads back with the same files and commands", () => {
-    const grants = ({ entries, checks }) => [
-      entries.flatMap((entry) => entry.path ?? []),
-      checks.flatMap((check) => check.command ?? []),
+    const grants = (text) => [
+      parseContract(text).entries.flatMap((entry) => entry.path ?? []),
+      checksOf(text).flatMap((check) => check.command ?? []),
     ];
     holds(soup, (text) => {
-      assert.deepEqual(grants(parseContract(reprinted(text))), grants(parseContract(text)));
+      assert.deepEqual(grants(reprinted(text)), grants(text));
     });
   });
 
@@ -88,7 +89,7 @@ describe("a megabyte of", () => {
   for (const unit of units) {
     it(`${JSON.stringify(unit)} is read to its end`, () => {
       const filler = unit.repeat(2 * Math.floor(2 ** 18 / unit.length));
-      const contract = parseContract(`Modify: x${filler}y\nChecks: x${filler}y\n\`\`\`\n\`\`\`\nStop: here`);
+      const contract = readOutline(`Modify: x${filler}y\nChecks: x${filler}y\n\`\`\`\n\`\`\`\nStop: here`);
       assert.ok(contract.fields.some((field) => field.value.includes("here")));
     });
   }

@@ -18,6 +18,8 @@ describe("a reply", () => {
     ["CLARIFICATION: dates are local", "clarification"],
     ["CORRECTION — the test was wrong\nModify: unchanged", "clarification"],
     ["Local adaptation – renamed a variable", "clarification"],
+    ["Needed decision:\n- Which store?", "blocked"],
+    ["Proposed steps:\n- Store it\n- Show it", "decomposition"],
     ["READY — all done!", "unknown"],
     ["Sure. I would modify src/a.ts.", "unknown"],
     ["Modify: whatever you like", "unknown"],
@@ -143,6 +145,11 @@ describe("the files of a bootstrap reply", () => {
   for (const [form, text] of Object.entries(forms)) {
     it(`are the titles of its drafts, ${form}`, () => assert.deepEqual(parseReply(text, "bootstrap").paths, drafted));
   }
+
+  it("may stand on the line of their title", () => {
+    const text = "READY FOR REVIEW — Two.\n**Generated files:** project-brief.md, docs/architecture-overview.md";
+    assert.deepEqual(parseReply(text, "bootstrap").paths, drafted);
+  });
 
   it("may follow the headline with no title", () => {
     const text = "READY FOR REVIEW — Two documents.\n\n- docs/project-brief.md\n- architecture-overview.md";
