@@ -1,6 +1,5 @@
-import { align, type Change } from "./align.ts";
+import { type Change, changesBetween } from "./changes.ts";
 import { type Lines, linesOf, plural } from "./lines.ts";
-import { inSlices, pace } from "./pace.ts";
 import { warningsFor } from "./warnings.ts";
 
 export interface Comparison {
@@ -21,9 +20,9 @@ const WIDE_CONTEXT = 10;
 const PATCH_CHARACTERS = 60_000;
 const LINE_CHARACTERS = 4000;
 
-export async function compare(path: string, beforeText: string, afterText: string): Promise<Comparison> {
+export function compare(path: string, beforeText: string, afterText: string): Comparison {
   if (beforeText === afterText) return { added: 0, removed: 0, patch: "", warnings: [] };
-  const { hunks, ...difference } = await differenceOf(beforeText, afterText, CONTEXT);
+  const { hunks, ...difference } = differenceOf(beforeText, afterText, CONTEXT);
   const { before, after, added, removed } = difference;
   let patch = `--- a/${path}\n+++ b/${path}\n`;
   for (const row of rowsOf(hunks, before, after)) {
@@ -33,49 +32,47 @@ export async function compare(path: string, beforeText: string, afterText: strin
     }
     patch += `${row}\n`;
   }
-  return { added, removed, patch, warnings: await warningsFor({ path, ...difference }) };
+  return { added, removed, patch, warnings: warningsFor({ path, ...difference }) };
 }
 
 /** Both texts cut down to the lines around their changes. A line that is the same on each side stands for each cut. */
-export async function changedParts(beforeText: string, afterText: string): Promise<[before: string, after: string]> {
-  const { before, after, hunks } = await differenceOf(beforeText, afterText, WIDE_CONTEXT);
+export function changedParts(beforeText: string, afterText: string): [before: string, after: string] {
+  const { before, after, hunks } = differenceOf(beforeText, afterText, WIDE_CONTEXT);
   const cut = (lines: number, next: string) => (lines ? `⋯ ${plural(lines, "unchanged line")}${next} ⋯\n` : "");
   let left = "";
   let right = "";
   let shown = 0;
   for (const { oldFrom, oldTo, newFrom, newTo } of hunks) {
     const gap = cut(newFrom - shown, `, then line ${newFrom + 1}`);
-    left += gap + beforeText.slice(before.start(oldFrom), before.start(oldTo));
-    right += gap + afterText.slice(after.start(newFrom), after.start(newTo));
+    left += gap + before.span(oldFrom, oldTo);
+    right += gap + after.span(newFrom, newTo);
     shown = newTo;
-    await pace();
   }
   const rest = cut(after.count - shown, "");
   return [left + rest, right + rest];
 }
 
-async function differenceOf(beforeText: string, afterText: string, context: number) {
-  const before = await linesOf(beforeText);
-  const after = await linesOf(afterText);
-  const changes = await align(before, after, "compared");
+function differenceOf(beforeText: string, afterText: string, context: number) {
+  const before = linesOf(beforeText);
+  const after = linesOf(afterText);
+  const changes = changesBetween(before, after, "compared");
   const hunks: Hunk[] = [];
   let added = 0;
   let removed = 0;
-  await inSlices(changes.length, (from, to) => {
-    for (const change of changes.slice(from, to)) {
-      added += change.newTo - change.newFrom;
-      removed += change.oldTo - change.oldFrom;
-      const lead = Math.min(context, change.oldFrom);
-      const trail = Math.min(context, before.count - change.oldTo);
-      const end = { oldTo: change.oldTo + trail, newTo: change.newTo + trail };
-      const hunk = hunks.at(-1);
-      if (hunk && change.oldFrom - lead <= hunk.oldTo) Object.assign(hunk, end).changes.push(change);
-      else hunks.push({ oldFrom: change.oldFrom - lead, newFrom: change.newFrom - lead, ...end, changes: [change] });
-    }
-  });
+  for (const change of changes) {
+    added += change.newTo - change.newFrom;
+    removed += change.oldTo - change.oldFrom;
+    const lead = Math.min(context, change.oldFrom);
+    const trail = Math.min(context, before.count - change.oldTo);
+    const end = { oldTo: change.oldTo + trail, newTo: change.newTo + trail };
+    const hunk = hunks.at(-1);
+    if (hunk && change.oldFrom - lead <= hunk.oldTo) Object.assign(hunk, end).changes.push(change);
+    else hunks.push({ oldFrom: change.oldFrom - lead, newFrom: change.newFrom - lead, ...end, changes: [change] });
+  }
   return { before, after, changes, hunks, added, removed };
 }
 
+/** The patches of `diff` know no lone CR as a line ending, and would be built whole only to be cut. */
 function* rowsOf(hunks: Hunk[], before: Lines, after: Lines): Generator<string> {
   for (const hunk of hunks) {
     yield `@@ -${range(hunk.oldFrom, hunk.oldTo)} +${range(hunk.newFrom, hunk.newTo)} @@`;

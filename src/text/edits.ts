@@ -1,9 +1,8 @@
+import { limits } from "../limits.ts";
 import type { Edit } from "../replies/write-call.ts";
-import { align } from "./align.ts";
-import { type Finder, finderIn } from "./finder.ts";
+import { changesBetween } from "./changes.ts";
 import { type Lines, linesOf, withEndings } from "./lines.ts";
 import { adviceFor } from "./near-miss.ts";
-import { inSlices, pace } from "./pace.ts";
 
 interface Match {
   number: number;
@@ -12,19 +11,19 @@ interface Match {
   replacement: string;
 }
 
+/** Each edit is looked for in the whole file. This allows 200 edits in the largest file, and 4,000 in 1 MB. */
+const SEARCHED_CHARACTERS = 200 * limits.fileBytes;
 const BOM = "\ufeff";
 const OTHER_ENDINGS: Record<string, RegExp> = { "\n": /\r/, "\r\n": /\r(?!\n)|(?<!\r)\n/, "\r": /\n/ };
 
 /** Every edit matches the original, exactly, whatever its line endings, and once unless it says otherwise. All apply, or none does. */
 export async function applyEdits(original: string, edits: Edit[]): Promise<string> {
-  const lines = await linesOf(original);
-  const plain = original.includes("\r") ? await linesOf(await withEndings(original, "\n")) : lines;
-  const matches: Match[] = [];
-  const find = await finderIn(plain.text, edits.length);
-  for (const [index, edit] of edits.entries()) {
-    for (const match of await matchesOf(plain, find, edit, index + 1)) matches.push(match);
-    await pace();
-  }
+  const most = Math.floor(SEARCHED_CHARACTERS / original.length);
+  if (edits.length > most)
+    throw refusal(`A file of this size takes at most ${most} edits. Merge those that are close.`);
+  const lines = linesOf(original);
+  const plain = original.includes("\r") ? linesOf(withEndings(original, "\n")) : lines;
+  const matches = edits.flatMap((edit, index) => matchesOf(plain, edit, index + 1));
   matches.sort((one, other) => one.from - other.from);
 
   const inOriginal = (offset: number) => {
@@ -42,37 +41,37 @@ export async function applyEdits(original: string, edits: Edit[]): Promise<strin
     const ending = lines.ending(line) || lines.ending(line - 1) || "\n";
     const replacement = from === 0 ? withoutBom(match.replacement, original) : match.replacement;
     pieces.push(original.slice(inOriginal(previous?.to ?? 0), from));
-    pieces.push(await inEndingsOf(original.slice(from, inOriginal(match.to)), replacement, ending));
+    pieces.push(inEndingsOf(original.slice(from, inOriginal(match.to)), replacement, ending));
     previous = match;
-    await pace();
   }
   pieces.push(original.slice(inOriginal(previous?.to ?? 0)));
   return joined(pieces);
 }
 
 /** Whole new content in the original's line endings: unchanged lines keep their own, new ones take their neighbours'. */
-export function rewrite(original: string, content: string): Promise<string> {
+export function rewrite(original: string, content: string): string {
   return inEndingsOf(original, withoutBom(content, original));
 }
 
-async function matchesOf(plain: Lines, find: Finder, edit: Edit, number: number): Promise<Match[]> {
-  const written = await withEndings(edit.old_text, "\n");
+function matchesOf(plain: Lines, edit: Edit, number: number): Match[] {
+  const written = withEndings(edit.old_text, "\n");
   const sought = written.startsWith(BOM) && plain.text.includes(BOM) ? written : withoutBom(written, "");
   if (!sought && plain.text) {
     throw refusal(
       `Edit ${number}: the text to find is empty. To insert, quote a line next to the place and repeat it in the new text.`,
     );
   }
-  const [from, again] = sought ? find(sought) : [0];
-  if (from === undefined)
-    throw refusal(`Edit ${number}: the text to find is not in the file. ${adviceFor(plain, sought)}`);
+  const from = plain.text.indexOf(sought);
+  if (from < 0) throw refusal(`Edit ${number}: the text to find is not in the file. ${adviceFor(plain, sought)}`);
   const at = (from: number) => ({ number, from, to: from + sought.length, replacement: edit.new_text });
-  if (edit.replace_all && sought) {
+  if (!sought) return [at(from)];
+  if (edit.replace_all) {
     const matches: Match[] = [];
-    for (const next of find(sought)) if (next >= (matches.at(-1)?.to ?? 0)) matches.push(at(next));
+    for (let next = from; next >= 0; next = plain.text.indexOf(sought, next + sought.length)) matches.push(at(next));
     return matches;
   }
-  if (again !== undefined) {
+  const again = plain.text.indexOf(sought, from + 1);
+  if (again >= 0) {
     throw refusal(
       `Edit ${number}: the text to find matches more than once (lines ${plain.lineAt(from) + 1} and ${plain.lineAt(again) + 1}). ` +
         "Add neighbouring lines until it matches only once. In a tool call, replace_all changes every match.",
@@ -86,33 +85,29 @@ function refusal(reason: string): Error {
   return new Error(`${reason}${reason.endsWith("\n") ? "" : " "}No edit was applied: send them all again.`);
 }
 
-async function inEndingsOf(original: string, content: string, fallback?: string): Promise<string> {
+function inEndingsOf(original: string, content: string, fallback?: string): string {
   const usual = /\r\n?|\n/.exec(original)?.[0] ?? fallback;
   if (!usual) return content;
   if (!OTHER_ENDINGS[usual]?.test(original)) return withEndings(content, usual);
 
-  const before = await linesOf(original);
-  const after = await linesOf(content);
-  const changes = await align(before, after, "ignored");
+  const before = linesOf(original);
+  const after = linesOf(content);
+  const changes = changesBetween(before, after, "ignored");
   const pieces: string[] = [];
   let next = 0;
   let shift = 0;
-  await inSlices(after.count, (from, to) => {
-    const slice: string[] = [];
-    for (let line = from; line < to; line++) {
-      let change = changes[next];
-      for (; change && change.newTo <= line; change = changes[++next]) shift = change.oldTo - change.newTo;
-      const source = Math.max(
-        0,
-        change && change.newFrom <= line ? Math.min(line + shift, change.oldTo - 1) : line + shift,
-      );
-      slice.push(
-        after.content(line),
-        after.ending(line) && (before.ending(source) || before.ending(source - 1) || usual),
-      );
-    }
-    pieces.push(joined(slice));
-  });
+  for (let line = 0; line < after.count; line++) {
+    let change = changes[next];
+    for (; change && change.newTo <= line; change = changes[++next]) shift = change.oldTo - change.newTo;
+    const source = Math.max(
+      0,
+      change && change.newFrom <= line ? Math.min(line + shift, change.oldTo - 1) : line + shift,
+    );
+    pieces.push(
+      after.content(line),
+      after.ending(line) && (before.ending(source) || before.ending(source - 1) || usual),
+    );
+  }
   return joined(pieces);
 }
 

@@ -1,5 +1,5 @@
-import { codePointOf } from "../workspace/files/paths.ts";
 import type { Lines } from "./lines.ts";
+import { codePointOf } from "./printable.ts";
 
 const LOOKALIKES: [RegExp, string][] = [
   [/[‘’‚′]/g, "'"],
@@ -20,7 +20,7 @@ export function adviceFor(file: Lines, sought: string): string {
     const at = clue ? text.indexOf(clue) : -1;
     if (at < 0 || (index > 0 && text.includes(clue, at + 1))) continue;
     const first = Math.max(0, file.lineAt(at) - Math.max(0, index - 1));
-    const actual = file.text.slice(file.start(first), file.start(first + wanted.length));
+    const actual = file.span(first, first + wanted.length);
     if (actual.length > 2000) continue;
     const lookalike = differenceOf(line.trim(), file.text.slice(at, at + clue.length));
     return `${lookalike}Copy it exactly, with its spaces. From line ${first + 1} the file has:\n${actual}\n`;

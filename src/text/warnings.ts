@@ -1,8 +1,7 @@
 import { messageOf } from "../errors.ts";
-import { codePointOf, printable } from "../workspace/files/paths.ts";
-import type { Change } from "./align.ts";
+import type { Change } from "./changes.ts";
 import { type Lines, plural } from "./lines.ts";
-import { inSlices, pace } from "./pace.ts";
+import { codePointOf, printable } from "./printable.ts";
 
 interface Difference {
   path: string;
@@ -25,11 +24,9 @@ const INVISIBLE =
 const UNUSUAL = /[^\t\n\r -~]/;
 
 /** What a reviewer could easily miss in a diff. */
-export async function warningsFor(difference: Difference): Promise<string[]> {
-  const found = await Promise.all(
-    [placeholder, largeDeletion, invisibles, fenced, escapedBreaks, brokenJson].map((check) => check(difference)),
-  );
-  return found.filter((warning) => warning !== undefined);
+export function warningsFor(difference: Difference): string[] {
+  const checks = [placeholder, largeDeletion, invisibles, fenced, escapedBreaks, brokenJson];
+  return checks.flatMap((check) => check(difference) ?? []);
 }
 
 function fenced({ before, after }: Difference): string | undefined {
@@ -58,11 +55,10 @@ function brokenJson({ path, before, after }: Difference): string | undefined {
   return `The result is not valid JSON: ${printable(fault.slice(0, 200))}`;
 }
 
-async function placeholder({ before, after, changes, removed }: Difference): Promise<string | undefined> {
+function placeholder({ before, after, changes, removed }: Difference): string | undefined {
   let searches = 0;
   for (const { newFrom, newTo } of changes) {
     for (let line = newFrom; line < newTo; line++) {
-      if (line % 256 === 0 || line === newFrom) await pace();
       const content = after.content(line);
       if (content.length > 200 || !isPlaceholder(content)) continue;
       // One that the file had already was only moved or indented.
@@ -89,13 +85,13 @@ function largeDeletion({ before, added, removed }: Difference): string | undefin
   return `A large deletion: ${removed} of the file's ${before.count} lines are removed, and ${added} added.`;
 }
 
-async function invisibles({ before, after, changes }: Difference): Promise<string | undefined> {
+function invisibles({ before, after, changes }: Difference): string | undefined {
   const characters = new Set<string>();
   let first: number | undefined;
   for (const { oldFrom, oldTo, newFrom, newTo } of changes) {
-    const now = await invisiblesIn(after, newFrom, newTo);
+    const now = invisiblesIn(after, newFrom, newTo);
     if (now.size === 0) continue;
-    const earlier = await invisiblesIn(before, oldFrom, oldTo);
+    const earlier = invisiblesIn(before, oldFrom, oldTo);
     for (const [character, { count, offset }] of now) {
       if (count <= (earlier.get(character)?.count ?? 0)) continue;
       characters.add(character);
@@ -107,25 +103,14 @@ async function invisibles({ before, after, changes }: Difference): Promise<strin
   return `Invisible or bidirectional control characters are added (${names}), first on line ${first}. The text may not do what it appears to.`;
 }
 
-async function invisiblesIn(lines: Lines, fromLine: number, toLine: number) {
+function invisiblesIn(lines: Lines, from: number, to: number) {
   const found = new Map<string, { count: number; offset: number }>();
-  const start = lines.start(fromLine);
-  await inSlices(
-    lines.start(toLine) - start,
-    (from, to) => {
-      // The margins keep a surrogate pair, and the character before a joiner, whole.
-      const base = Math.max(start, start + from - 2);
-      const slice = lines.text.slice(base, start + to + 1);
-      if (!UNUSUAL.test(slice)) return;
-      for (const { 0: character, index } of slice.matchAll(INVISIBLE)) {
-        const offset = base + index;
-        if (offset < start + from || offset >= start + to) continue;
-        const entry = found.get(character) ?? { count: 0, offset };
-        entry.count++;
-        found.set(character, entry);
-      }
-    },
-    1 << 14,
-  );
+  const text = lines.span(from, to);
+  if (!UNUSUAL.test(text)) return found;
+  for (const { 0: character, index } of text.matchAll(INVISIBLE)) {
+    const entry = found.get(character) ?? { count: 0, offset: lines.start(from) + index };
+    entry.count++;
+    found.set(character, entry);
+  }
   return found;
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { pace } from "../../text/pace.ts";
+import { codePointOf } from "../../text/printable.ts";
 import type { Target } from "../target.ts";
-import { codePointOf } from "./paths.ts";
 
 export interface Text {
   /** With its own line endings, and without a BOM. */
@@ -16,14 +15,12 @@ export async function readText(target: Target, path: string, bytes: Uint8Array |
     .catch(binary(path));
   if (!bytes?.length) return { text: "", encoding };
   const read = { text: await target.codec.decode(bytes, encoding).catch(binary(path)), encoding };
-  await pace();
   if (Buffer.compare(await target.codec.encode(read.text, read.encoding), bytes) !== 0) {
     throw new Error(
       `${path} is not valid ${read.encoding}, so an edit would damage other bytes. ` +
         `Set "files.encoding" to the file's encoding, or convert it with "Save with Encoding", then try again.`,
     );
   }
-  await pace();
   return read;
 }
 
@@ -37,17 +34,14 @@ const binary = (path: string) => (cause: unknown) => {
 };
 
 export async function writeText({ codec }: Target, { text, encoding }: Text): Promise<Uint8Array> {
-  await pace();
   const bytes = await codec.encode(text, encoding);
-  await pace();
   const stored = await codec.decode(bytes, encoding).catch((cause) => {
     throw new Error("The new text has NUL characters, which would make the file binary. Leave them out.", { cause });
   });
-  await pace();
   if (stored === text) return bytes;
 
   let at = 0;
-  while (text.charCodeAt(at) === stored.charCodeAt(at)) if (++at % 65536 === 0) await pace();
+  while (text.charCodeAt(at) === stored.charCodeAt(at)) at++;
   const [character = ""] = text.slice(at, at + 2);
   throw new Error(
     `The file's encoding, ${encoding}, cannot hold "${character.toWellFormed()}" (${codePointOf(character)}). ` +

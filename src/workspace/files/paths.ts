@@ -1,10 +1,10 @@
 import { lstat, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { printable, UNPRINTABLE } from "../../text/printable.ts";
 import { gitFolderOf } from "../git/repository.ts";
 import { explained, ifAbsent } from "./faults.ts";
 
 const LONGEST_PATH = 4096;
-const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Cs}\u2028\u2029]/u;
 const WINDOWS_ALIAS = /[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 export interface Location {
@@ -64,18 +64,15 @@ export function within(root: string, absolute: string): string | undefined {
   return path === ".." || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path.split(sep).join("/");
 }
 
+/** Empty for what lies directly in the target. */
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
 /** The folders above a path, topmost first, without the target itself. */
 export function foldersAbove(path: string): string[] {
   const names = path.split("/");
   return names.slice(1).map((_, index) => names.slice(0, index + 1).join("/"));
-}
-
-export function printable(text: string): string {
-  return text.replace(new RegExp(UNPRINTABLE, "gu"), (found) => `<${codePointOf(found)}>`);
-}
-
-export function codePointOf(character: string): string {
-  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
 /** `realpath` that also answers for what does not exist yet, dangling links included. */

@@ -5,13 +5,12 @@ import type { FileChange } from "../../contract/contract.ts";
 import type { Entry, Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
-import { inSlices } from "../../text/pace.ts";
 import { entriesOf, filesUnder } from "../reading/listing.ts";
-import { type Visibility, visibilityOf } from "../reading/visibility.ts";
+import { isVisible, type Visibility, visibilityOf } from "../reading/visibility.ts";
 import type { Target } from "../target.ts";
 import { ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
-import { locate } from "./paths.ts";
+import { locate, parentOf } from "./paths.ts";
 import { missingFolderOf } from "./snapshot.ts";
 
 export interface Resolution {
@@ -35,13 +34,8 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
   const visibility = await visibilityOf(target);
   let tree: Promise<string[]> | undefined;
   const find: Find = async (matches) => {
-    tree ??= filesUnder(visibility, "", (verdict) => verdict === "visible");
-    const all = await tree;
-    const found: string[] = [];
-    await inSlices(all.length, (from, to) => {
-      if (found.length < CANDIDATES) found.push(...all.slice(from, to).filter(matches));
-    });
-    return found.slice(0, CANDIDATES);
+    tree ??= filesUnder(visibility, "", isVisible);
+    return (await tree).filter(matches).slice(0, CANDIDATES);
   };
 
   const files = new Map<string, FileChange>();
@@ -148,8 +142,7 @@ async function linkNamed({ root }: Target, path: string): Promise<string | undef
 }
 
 async function twinsOf(visibility: Visibility, path: string): Promise<string[]> {
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-  const siblings = await entriesOf(visibility, folder, (verdict) => verdict === "visible");
+  const siblings = await entriesOf(visibility, parentOf(path), isVisible);
   return siblings.filter((entry) => !entry.isFolder && fold(entry.path) === fold(path)).map((entry) => entry.path);
 }
 

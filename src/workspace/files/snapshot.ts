@@ -3,7 +3,6 @@ import { type BigIntStats, constants, lstatSync, realpathSync, type Stats } from
 import { access, type FileHandle, lstat, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { limits } from "../../limits.ts";
-import { inSlices, pace } from "../../text/pace.ts";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
@@ -24,7 +23,7 @@ const known = new Map<string, { stamp: string; hash: string }>();
 
 export async function snapshot(root: string, path: string): Promise<Snapshot> {
   const file = await readProjectFile(root, path);
-  if (file) return { hash: await hashOf(file.bytes), ...file };
+  if (file) return { hash: hashOf(file.bytes), ...file };
   const missingDirectory = await missingFolderOf(root, path);
   return { hash: null, bytes: null, ...(missingDirectory && { missingDirectory }) };
 }
@@ -70,12 +69,7 @@ export async function fingerprint(root: string, path: string): Promise<string | 
 }
 
 export async function fingerprints(root: string, paths: string[]): Promise<Map<string, string | null>> {
-  const entries: Promise<[string, string | null]>[] = [];
-  for (const path of paths) {
-    entries.push(fingerprint(root, path).then((hash) => [path, hash]));
-    await pace();
-  }
-  return new Map(await Promise.all(entries));
+  return new Map(await Promise.all(paths.map(async (path) => [path, await fingerprint(root, path)] as const)));
 }
 
 /**
@@ -93,12 +87,11 @@ function knownHashOf(absolute: string): string | undefined {
   }
 }
 
-export async function hashOf(bytes: Uint8Array): Promise<string> {
-  const hash = createHash("sha256");
-  await inSlices(bytes.length, (from, to) => hash.update(bytes.subarray(from, to)), 1 << 19);
-  return hash.digest("hex");
+export function hashOf(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex");
 }
 
+/** In pieces, since files far over the size limit are fingerprinted too. */
 export function hashOfFile(absolute: string): Promise<string> {
   return withFile(absolute, async (file) => {
     const hash = createHash("sha256");

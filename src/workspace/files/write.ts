@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { type FileHandle, link, lstat, mkdir, open, readFile, rename, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
 import { linkIn, removeLink, restoreLink } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
-import { assertWithinLimit, assertWritable, hashOfFile, missingFolderOf, stampOf } from "./snapshot.ts";
+import { assertWithinLimit, assertWritable, hashOf, hashOfFile, missingFolderOf, stampOf } from "./snapshot.ts";
 
 export interface Write {
   root: string;
@@ -29,6 +28,7 @@ const WRITE_MS = 10_000;
 /**
  * The one function that writes project files. The new bytes are synced under another name and then take the file's
  * place in one step, so at every instant the path holds either all of the old bytes or all of the new.
+ * Libraries for atomic writes would split hard links, and have no last check just before their rename.
  */
 export async function writeProjectFile(write: Write): Promise<void> {
   const { root, path, bytes, expected } = write;
@@ -207,7 +207,7 @@ function discard(file: string): Promise<void> {
 
 /** Named by a hash of the path: recovery can find it, and it fits however long the file's own name is. */
 function sideFile(folder: string, path: string, role: "new" | "old"): string {
-  return join(folder, `.task-contract-${createHash("sha256").update(path).digest("hex").slice(0, 16)}.${role}`);
+  return join(folder, `.task-contract-${hashOf(Buffer.from(path)).slice(0, 16)}.${role}`);
 }
 
 function changed(path: string): Error {

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { ownTurn } from "../../text/pace.ts";
 import { plainTail } from "../programs/command.ts";
 import { childEnvironment, exitOf, findProgram } from "../programs/processes.ts";
 
@@ -70,7 +69,6 @@ export function literal(path: string): string {
 
 async function run(cwd: string, args: string[], input = "", signal?: AbortSignal, extra = {}): Promise<GitResult> {
   const git = await program();
-  await ownTurn();
   const child = spawn(git, ["-c", "core.fsmonitor=", ...args], {
     cwd,
     env: { ...childEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra },

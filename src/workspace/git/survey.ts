@@ -3,7 +3,6 @@ import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import { pace } from "../../text/pace.ts";
 import { linkAt } from "../files/links.ts";
 import { fingerprint } from "../files/snapshot.ts";
 import { filesUnder } from "../reading/listing.ts";
@@ -67,8 +66,7 @@ export async function changedSince(target: Target, earlier: Survey, withIgnored 
   const { root } = target;
   const { visibility, git, head } = await open(target);
   const watchesIgnored = withIgnored && earlier.ignored;
-  const marks = new Map<string, string | null>();
-  await inBatches([...earlier.marks, ...(watchesIgnored || [])], async ([path, mark]) => marks.set(path, mark));
+  const marks = new Map([...earlier.marks, ...(watchesIgnored || [])]);
 
   const suspects = earlier.head
     ? await suspectsSince(visibility, git, earlier.head, head)
@@ -159,7 +157,6 @@ async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = 
     } else if (await isNestedRepository(visibility.target.root, path.slice(0, -1))) {
       for (const file of await filesUnder(visibility, path.slice(0, -1), isSurveyed)) paths.add(file);
     }
-    await pace();
   }
   return [...paths];
 }
@@ -215,11 +212,11 @@ function isDiffable(blob: Blob): boolean {
   return !blob.isLink && blob.size <= limits.fileBytes;
 }
 
-async function inBatches<T, R>(items: T[], work: (item: T, index: number) => Promise<R>): Promise<R[]> {
+/** All at once would run out of file handles, and files would be marked as unreadable. */
+async function inBatches<T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   for (let from = 0; from < items.length; from += BATCH) {
-    results.push(...(await Promise.all(items.slice(from, from + BATCH).map((item, at) => work(item, from + at)))));
-    await pace();
+    results.push(...(await Promise.all(items.slice(from, from + BATCH).map(work))));
   }
   return results;
 }

@@ -4,8 +4,8 @@ import { linesOf, plural, withEndings } from "../../text/lines.ts";
  * Lines `first` to `last` of a text under a heading, within `room` characters. They carry no numbers and end in `\n`,
  * so whatever a model copies from them matches as `old_text`.
  */
-export async function excerptOf(path: string, text: string, room: number, first = 1, last?: number): Promise<string> {
-  const lines = await linesOf(text);
+export function excerptOf(path: string, text: string, room: number, first = 1, last?: number): string {
+  const lines = linesOf(text);
   if (lines.count === 0) return `${heading(path)}\nThe file is empty.`;
   if (first > lines.count) return `${heading(path)}\nThe file has only ${plural(lines.count, "line")}.`;
 
@@ -13,7 +13,7 @@ export async function excerptOf(path: string, text: string, room: number, first 
   const start = lines.start(first - 1);
   const end = Math.min(wanted, Math.max(first, lines.lineAt(start + room)));
   const span = lines.start(end) - start;
-  const body = await withEndings(text.slice(start, start + Math.min(span, room)).toWellFormed(), "\n");
+  const body = withEndings(text.slice(start, start + Math.min(span, room)).toWellFormed(), "\n");
 
   const range = first === 1 && end === lines.count ? plural(end, "line") : `lines ${first}-${end} of ${lines.count}`;
   const rows = [

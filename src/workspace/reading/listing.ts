@@ -1,6 +1,5 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { pace } from "../../text/pace.ts";
 import { locate } from "../files/paths.ts";
 import { isReadable, type Verdict, type Visibility } from "./visibility.ts";
 
@@ -86,7 +85,6 @@ export async function entriesOf(
       const isFolder = item.isDirectory();
       if (passes(await visibility.verdictOf(path, isFolder))) entries.push({ path, isFolder, isLink: false });
     }
-    await pace();
   }
   return entries;
 }

@@ -1,5 +1,4 @@
 import { linesOf, withEndings } from "../../text/lines.ts";
-import { pace } from "../../text/pace.ts";
 
 /** The words to look for, in lower case, each with its weight. */
 export type Terms = Map<string, number>;
@@ -45,14 +44,14 @@ export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) =
 export const rarity = (having: number, all: number) => Math.log(1 + all / having);
 
 /** The whole text if it fits `room`, or else the passages around its best matches, in order. */
-export async function passagesOf(text: string, terms: Terms, room: number): Promise<Passage[]> {
-  const lines = await linesOf(text);
-  const passage = async (from: number, to: number): Promise<Passage> => ({
+export function passagesOf(text: string, terms: Terms, room: number): Passage[] {
+  const lines = linesOf(text);
+  const passage = (from: number, to: number): Passage => ({
     first: lines.lineAt(from) + 1,
     last: lines.lineAt(Math.max(from, to - 1)) + 1,
-    text: await withEndings(text.slice(from, to).toWellFormed(), "\n"),
+    text: withEndings(text.slice(from, to).toWellFormed(), "\n"),
   });
-  if (text.length <= room) return [await passage(0, text.length)];
+  if (text.length <= room) return [passage(0, text.length)];
 
   const pattern = new RegExp(patternOf(terms) || "$^", "giu");
   const blocks: { from: number; to: number; found: Set<string> }[] = [];
@@ -61,7 +60,7 @@ export async function passagesOf(text: string, terms: Terms, room: number): Prom
     const to = Math.min(lines.start(lines.lineAt(from + BLOCK_CHARACTERS) + 1), from + 3 * BLOCK_CHARACTERS);
     const found = new Set(text.slice(from, to).toLowerCase().match(pattern));
     for (const term of found) having.set(term, (having.get(term) ?? 0) + 1);
-    if (blocks.push({ from, to, found }) % 256 === 0) await pace();
+    blocks.push({ from, to, found });
     from = to;
   }
   const own = blocks.map(({ found }) =>
@@ -89,5 +88,5 @@ export async function passagesOf(text: string, terms: Terms, room: number): Prom
     if (last?.to === from) last.to = to;
     else spans.push({ from, to });
   }
-  return Promise.all(spans.map(({ from, to }) => passage(from, to)));
+  return spans.map(({ from, to }) => passage(from, to));
 }

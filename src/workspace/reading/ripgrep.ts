@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
 import { messageOf } from "../../errors.ts";
-import { pace } from "../../text/pace.ts";
 import type { Target } from "../target.ts";
 import { FOLDS_CASE } from "./ignore-rules.ts";
 import type { Visibility } from "./visibility.ts";
@@ -43,7 +42,6 @@ export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], si
       const rows = `${rest}${chunk}`.split("\n");
       rest = rows.pop() ?? "";
       yield* rows;
-      await pace();
     }
     const code = await closed;
     signal.throwIfAborted();

@@ -26,7 +26,7 @@ export async function projectRules(target: Target, most = ALL_CHARACTERS): Promi
   const rules: { path: string; text: string }[] = [];
   let room = Math.min(most, ALL_CHARACTERS);
   for (const path of paths.slice(0, RULE_FILES)) {
-    const text = await withEndings(await visibleText(visibility, path), "\n");
+    const text = withEndings(await visibleText(visibility, path), "\n");
     if (!text.trim() || rules.some((rule) => rule.text === text)) continue;
     const kept = text.slice(0, Math.min(room, FILE_CHARACTERS)).toWellFormed();
     room -= kept.length;

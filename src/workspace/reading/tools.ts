@@ -4,14 +4,15 @@ import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { printable } from "../../text/printable.ts";
 import { viewText } from "../files/encoding.ts";
-import { locate, printable } from "../files/paths.ts";
+import { locate, parentOf } from "../files/paths.ts";
 import { readProjectFile } from "../files/snapshot.ts";
 import type { Target } from "../target.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
 import { search } from "./search.ts";
-import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
+import { isReadable, isVisible, type Visibility, visibilityOf } from "./visibility.ts";
 
 const FILE_CHARACTERS = 48_000;
 const CALL_CHARACTERS = 96_000;
@@ -125,7 +126,7 @@ export function readTools(target: Target, callCharacters = CALL_CHARACTERS): Hos
 
 /** Every file that is neither ignored nor secret, for pickers. What is merely opened to reading is left out. */
 export async function listFiles(target: Target, signal?: AbortSignal): Promise<string[]> {
-  return filesUnder(await visibilityOf(target), "", (verdict) => verdict === "visible", signal);
+  return filesUnder(await visibilityOf(target), "", isVisible, signal);
 }
 
 /** A file's text, or "" for one that is absent, hidden or no text. */
@@ -186,7 +187,7 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
 
 /** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */
 async function neighboursOf(visibility: Visibility, path: string): Promise<string> {
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+  const folder = parentOf(path);
   const entries = await entriesOf(visibility, folder, isReadable);
   if (!entries.length) return folder && neighboursOf(visibility, folder);
   if (entries.length > NEIGHBOURS) return ` To find it, call list_files with path "${printable(folder || ".")}".`;

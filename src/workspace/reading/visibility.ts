@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import ignore from "ignore";
-import { isGitName, isPlainName, type Location } from "../files/paths.ts";
+import { isGitName, isPlainName, type Location, parentOf } from "../files/paths.ts";
 import { gitFolderOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 import { type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
@@ -78,6 +78,8 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
   return { ...surroundings, target, verdictOf, verdictAt };
 }
 
+export const isVisible = (verdict: Verdict) => verdict === "visible";
+
 export function isReadable(verdict: Verdict): boolean {
   return verdict === "visible" || verdict === "opened" || verdict === "passage";
 }
@@ -92,8 +94,4 @@ function passagesTo(pattern: string): ((folder: string) => boolean)[] {
     return (folder: string) =>
       (way.includes("**") || folder.split("/").length === way.length) && matcher.ignores(`${folder}/`);
   });
-}
-
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }

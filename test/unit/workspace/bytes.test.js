@@ -16,7 +16,7 @@ const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 async function changed(bytes, change, encoding) {
   const target = makeTarget("/project", { codec: nodeCodec(encoding) });
   const read = await readText(target, "f.txt", bytes === null ? null : Buffer.from(bytes));
-  const text = await (typeof change === "string" ? rewrite(read.text, change) : applyEdits(read.text, change));
+  const text = typeof change === "string" ? rewrite(read.text, change) : await applyEdits(read.text, change);
   return Buffer.from(await writeText(target, { ...read, text }));
 }
 
@@ -54,6 +54,7 @@ describe("bytes under an edit", () => {
     ["two matches", "a\nb\nb\n", [edit("a", ""), edit("b", "")], /Edit 2: .*more than once \(lines 2 and 3\)/],
     ["matches that overlap themselves", "aaa", [edit("aa", "")], /more than once/],
     ["overlapping edits", "abc", [edit("ab", ""), edit("bc", "")], /Edits 1 and 2 overlap/],
+    ["more edits than a huge file takes", "a".repeat(2 ** 24), Array(251).fill(edit("b", "")), /at most 250 edits/],
     ["an empty old_text", "a", [edit("", "b")], /text to find is empty/],
     ["wrong indentation, with the real text", "x\n\tgo();\n", [edit("  go();", "")], /line 2 the file has:\n\tgo\(\);/],
     ["bytes that are not UTF-8", latin("// \xa9\nx=1\n"), [edit("1", "2")], /not valid utf8.*files\.encoding/],
@@ -65,14 +66,20 @@ describe("bytes under an edit", () => {
     it(`refuses ${name}`, () => assert.rejects(changed(before, change, encoding), message));
   }
 
-  it("keeps each line's ending in a long mixed file changed at both ends", async () => {
+  it("keeps each line's ending in a long mixed file changed at both ends", () => {
     const middle = Array.from({ length: 20_000 }, (_, line) => `l${line % 7}${line % 3 ? "\n" : "\r\n"}`).join("");
-    assert.equal(await rewrite(`a\n${middle}z\n`, `A\nB\n${plain(middle)}Z\n`), `A\nB\n${middle}Z\n`);
+    assert.equal(rewrite(`a\n${middle}z\n`, `A\nB\n${plain(middle)}Z\n`), `A\nB\n${middle}Z\n`);
   });
 
-  it("converts a CRLF that falls between two slices", async () => {
+  it("converts a long run of CRLFs", () => {
     const text = `a${"\r\n".repeat(40_000)}z`;
-    assert.equal(await rewrite("x\n", text), plain(text));
+    assert.equal(rewrite("x\n", text), plain(text));
+  });
+
+  it("ends, with exactly the content, when a long mixed file is turned upside down", () => {
+    const lines = Array.from({ length: 50_000 }, (_, line) => `${line}${line % 3 ? "\n" : "\r\n"}`);
+    const content = plain(lines.toReversed().join(""));
+    assert.equal(plain(rewrite(lines.join(""), content)), content);
   });
 
   const textOf = (...units) =>
@@ -104,7 +111,7 @@ describe("bytes under an edit", () => {
         assert.deepEqual(disk.subarray(disk.length - suffix), original.subarray(original.length - suffix));
         assert.equal(plain(await codec.decode(disk, encoding)), plain(head) + text + plain(tail));
 
-        await writeProjectFile({ ...write, expected: await hashOf(bytes), bytes: before.bytes });
+        await writeProjectFile({ ...write, expected: hashOf(bytes), bytes: before.bytes });
         assert.deepEqual(readFileSync(join(root, "f.txt")), original);
       },
     );
@@ -114,8 +121,8 @@ describe("bytes under an edit", () => {
   it("rewrites to exactly the content, and to the same bytes when nothing changed", async () => {
     const any = textOf("\n", "\r\n", "\r");
     const property = fc.asyncProperty(any, any, async (original, content) => {
-      assert.equal(await rewrite(original, plain(original)), original);
-      assert.equal(plain(await rewrite(original, content)), plain(content));
+      assert.equal(rewrite(original, plain(original)), original);
+      assert.equal(plain(rewrite(original, content)), plain(content));
       const edited = await applyEdits(`${original}<>${original}`, [edit("<>", content)]);
       assert.equal(plain(edited), plain(original) + plain(content) + plain(original));
     });

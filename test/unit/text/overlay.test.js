@@ -13,14 +13,14 @@ describe("a change, laid over a file that has moved on", () => {
     ["two insertions at one place", "ab", "axb", "ayb", undefined],
     ["an edit inside a removed stretch", "abcde", "ae", "abXde", undefined],
   ]) {
-    it(`${name}: ${expected ?? "a conflict"}`, async () => {
-      assert.equal(await overlaid(lines(before), lines(after), lines(now)), lines(expected));
+    it(`${name}: ${expected ?? "a conflict"}`, () => {
+      assert.equal(overlaid(lines(before), lines(after), lines(now)), lines(expected));
     });
   }
 
-  it("keeps each side's line endings, and joins no lines", async () => {
-    assert.equal(await overlaid("a\r\nb\r\n", "a\r\nB\r\n", "x\na\r\nb\r\n"), "x\na\r\nB\r\n");
-    assert.equal(await overlaid("a\n", "a\nb\n", "A"), undefined);
+  it("keeps each side's line endings, and joins no lines", () => {
+    assert.equal(overlaid("a\r\nb\r\n", "a\r\nB\r\n", "x\na\r\nb\r\n"), "x\na\r\nB\r\n");
+    assert.equal(overlaid("a\n", "a\nb\n", "A"), undefined);
   });
 
   for (const [name, before, after, now, expected] of [
@@ -32,8 +32,8 @@ describe("a change, laid over a file that has moved on", () => {
     ["one of two hunks taken back", "abcdefg", "AbcdefG", "Abcdefg", "reverted"],
     ["a removed line that is back", "abcdefg", "acdefg", "abcdefX", "reverted"],
   ]) {
-    it(`after ${name} it is ${expected}`, async () => {
-      assert.equal(await fateOf(lines(before), lines(after), lines(now)), expected);
+    it(`after ${name} it is ${expected}`, () => {
+      assert.equal(fateOf(lines(before), lines(after), lines(now)), expected);
     });
   }
 });
