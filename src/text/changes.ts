@@ -34,7 +34,10 @@ export function changesBetween(before: Lines, after: Lines, endings: "compared" 
   }
 
   /** Undefined if it runs out of time. */
-  function exactly({ oldFrom, oldTo, newFrom, newTo }: Change, timeout?: number): Change[] | undefined {
+  function exactly(
+    { oldFrom, oldTo, newFrom, newTo }: Change,
+    timeout = Number.POSITIVE_INFINITY,
+  ): Change[] | undefined {
     const parts = diffArrays(listed(before, oldFrom, oldTo), listed(after, newFrom, newTo), { timeout });
     if (!parts) return undefined;
     const changes: Change[] = [];
