@@ -25,8 +25,8 @@ export async function readText(target: Target, path: string, bytes: Uint8Array |
 }
 
 /** Text to look at but never to write back: bytes that do not fit the encoding are replaced. */
-export async function viewText({ root, codec }: Target, path: string, bytes: Uint8Array): Promise<{ text: string }> {
-  return { text: bytes.length ? await codec.view(join(root, path), bytes).catch(binary(path)) : "" };
+export async function viewText({ root, codec }: Target, path: string, bytes: Uint8Array): Promise<string> {
+  return bytes.length ? codec.view(join(root, path), bytes).catch(binary(path)) : "";
 }
 
 const binary = (path: string) => (cause: unknown) => {

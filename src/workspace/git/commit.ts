@@ -5,9 +5,9 @@ import { dirname, join, posix } from "node:path";
 import type { Difference } from "../../task/events.ts";
 import { ifAbsent } from "../files/faults.ts";
 import { within } from "../files/paths.ts";
-import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./process.ts";
+import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, succeeded } from "./process.ts";
+import { blobsAt, headOf, idsOnDisk, statusOf } from "./queries.ts";
 import { gitFolderOf, workTreeOf } from "./repository.ts";
-import { blobsAt } from "./survey.ts";
 
 export interface Commit {
   sha: string;
@@ -52,8 +52,7 @@ export async function commitFiles(
     throw new Error("There is nothing to commit: the task's files match the last commit, or git ignores them.");
   }
 
-  const head = async () => lineOf(await git(["rev-parse", "--quiet", "--verify", "HEAD"]));
-  const [earlier, ids] = await Promise.all([head(), idsOnDisk(git, workTree, own)]);
+  const [earlier, ids] = await Promise.all([headOf(git), idsOnDisk(git, workTree, own)]);
   const index = join(gitFolder, `task-contract-${randomUUID()}`);
   try {
     // A copy spares the hooks from reading every file again. Git trusts its entries by its time.
@@ -63,7 +62,7 @@ export async function commitFiles(
     succeeded(await apart(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], staged.join("\0")));
     const committing = gitIn(workTree, signal, { TASK_CONTRACT_INDEX: index });
     const result = await committing(["-c", COMMIT_AND_RESET, "task-contract", ...staged.map(literal)], message);
-    const sha = await head();
+    const sha = await headOf(git);
     // A stop during a post-commit hook comes too late to prevent the commit.
     if (!sha || sha === earlier || !(result.ok || signal.aborted)) {
       if (signal.aborted) throw new Error("The commit was stopped. Nothing was committed.");
@@ -127,15 +126,6 @@ function spelling(workTree: string, root: string) {
 async function dirtyAmong(git: Git, paths: string[]): Promise<string[]> {
   const status = paths.length ? await statusOf(git, paths.map(literal)) : [];
   return paths.filter((path) => status.some((entry) => entry.path === path));
-}
-
-/** The id that git would give each of these that is a file. */
-async function idsOnDisk(git: Git, workTree: string, paths: string[]): Promise<Map<string, string | undefined>> {
-  const stats = await Promise.all(paths.map((path) => lstat(join(workTree, path)).catch(ifAbsent)));
-  const files = paths.filter((_, index) => stats[index]?.isFile());
-  const hashed = succeeded(await git(["hash-object", "--stdin-paths"], files.map((path) => `./${path}\n`).join("")));
-  const ids = hashed.stdout.toString().split("\n");
-  return new Map(files.map((path, index) => [path, ids[index]]));
 }
 
 async function othersIn(git: Git, sha: string, own: string[]): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { plainTail } from "../programs/command.ts";
-import { childEnvironment, exitOf, findProgram } from "../programs/processes.ts";
+import { childEnvironment, findProgram, outputOf } from "../programs/processes.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -36,19 +36,6 @@ export async function inertGitIn(root: string): Promise<Git> {
   return (args, input) => run(root, [...options, ...args], input, undefined, { GIT_ALLOW_PROTOCOL: "" });
 }
 
-/** What differs from HEAD or is untracked, relative to the work tree. A nested repository ends in a slash. */
-export async function statusOf(git: Git, pathspecs: string[], withIgnored = false) {
-  const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
-  const status = succeeded(
-    await git(["status", ...options, ...(withIgnored ? ["--ignored=matching"] : []), "--", ...pathspecs]),
-  );
-  return recordsOf(status).map((record) => ({
-    path: record.slice(3),
-    untracked: record.startsWith("??"),
-    ignored: record.startsWith("!!"),
-  }));
-}
-
 export function succeeded(result: GitResult): GitResult {
   if (!result.ok) throw new Error(`Git failed. Mend what it reports, then try again:\n${result.stderr}`);
   return result;
@@ -68,28 +55,16 @@ export function literal(path: string): string {
 }
 
 async function run(cwd: string, args: string[], input = "", signal?: AbortSignal, extra = {}): Promise<GitResult> {
-  const git = await program();
-  const child = spawn(git, ["-c", "core.fsmonitor=", ...args], {
+  const child = spawn(await program(), ["-c", "core.fsmonitor=", ...args], {
     cwd,
     env: { ...childEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra },
     detached: process.platform !== "win32",
     windowsHide: true,
   });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  let stderr = "";
-  child.stdout.on("data", (chunk: Buffer) => {
-    size += chunk.length;
-    if (size > OUTPUT_BYTES) child.stdout.destroy();
-    else chunks.push(chunk);
-  });
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-20_000);
-  });
   // Git closes its input when it has no use for it.
   child.stdin.on("error", () => {}).end(input);
-  const ok = (await exitOf(child, signal)) === 0 && size <= OUTPUT_BYTES;
-  return { ok, stdout: Buffer.concat(chunks), stderr: plainTail(stderr, false, 3000).trim() };
+  const { code, stdout, stderr, flooded } = await outputOf(child, OUTPUT_BYTES, signal);
+  return { ok: code === 0 && !flooded, stdout, stderr: plainTail(stderr, false, 3000).trim() };
 }
 
 async function program(): Promise<string> {

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { within } from "../files/paths.ts";
-import { inertGitIn, literal, statusOf } from "./process.ts";
+import { inertGitIn, literal } from "./process.ts";
+import { statusOf } from "./queries.ts";
 import { workTreeOf } from "./repository.ts";
 
 /** How the file stands to HEAD. Undefined where git does not say: no repository, no git, or an ignored file. */

@@ -8,7 +8,8 @@ import { fingerprint } from "../files/snapshot.ts";
 import { filesUnder } from "../reading/listing.ts";
 import { type Verdict, type Visibility, visibilityOf } from "../reading/visibility.ts";
 import type { Target } from "../target.ts";
-import { type Git, inertGitIn, lineOf, literal, recordsOf, statusOf, succeeded } from "./process.ts";
+import { type Git, inertGitIn, recordsOf, succeeded } from "./process.ts";
+import { type Blob, blobsAt, headOf, idsOnDisk, statusOf } from "./queries.ts";
 import { gitFolderOf } from "./repository.ts";
 
 const marks = z.array(z.tuple([z.string(), z.string().nullable()]));
@@ -74,14 +75,16 @@ export async function changedSince(target: Target, earlier: Survey, withIgnored 
   const ignored = watchesIgnored ? await ignoredFiles(visibility, git) : [];
   const unmarked = [...new Set([...suspects, ...ignored])].filter((path) => !marks.has(path));
   const committed = git && earlier.head ? await blobsAt(git, earlier.head, unmarked) : new Map<string, Blob>();
-  const restored = git ? await matchingBlobs(git, visibility, committed) : new Set();
+  const ids = git && (await idsOnDisk(git, root, [...committed.keys()], visibility.prefix).catch(() => undefined));
 
   const changes = await inBatches([...marks.keys(), ...unmarked], async (path): Promise<OutsideChange | undefined> => {
     const mark = marks.get(path);
     const blob = committed.get(path);
     const now = await markOf(root, path, () => typeof mark === "string" && !mark.includes(":"));
     const existed = Boolean(mark ?? blob);
-    if (now === mark || restored.has(path) || (!existed && now === null)) return undefined;
+    // Git may have news of a file whose content is again what the commit holds.
+    const isRestored = blob && blob.id === ids?.get(path);
+    if (now === mark || isRestored || (!existed && now === null)) return undefined;
     const known = !existed || (blob !== undefined && isDiffable(blob));
     const diffable = known && !now?.startsWith("link:") && (await visibility.verdictOf(path)) === "visible";
     return { path, change: existed ? (now === null ? "deleted" : "modified") : "added", diffable, mark: now };
@@ -115,7 +118,7 @@ async function open(target: Target) {
     inertGitIn(target.root).catch(() => undefined),
   ]);
   const git = visibility.prefix === undefined ? undefined : inert;
-  return { visibility, git, head: git && lineOf(await git(["rev-parse", "--quiet", "--verify", "HEAD"])) };
+  return { visibility, git, head: git && (await headOf(git)) };
 }
 
 async function ignoredFiles({ prefix = "" }: Visibility, git: Git | undefined): Promise<string[]> {
@@ -163,38 +166,6 @@ async function dirtyFiles(visibility: Visibility, git: Git, further: string[] = 
 
 async function isNestedRepository(root: string, folder: string): Promise<boolean> {
   return (await fingerprint(root, folder)) === "directory" && (await gitFolderOf(join(root, folder))) !== undefined;
-}
-
-interface Blob {
-  id: string;
-  size: number;
-  isLink: boolean;
-}
-
-export async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
-  const blobs = new Map<string, Blob>();
-  // Windows allows a command line of 32 KB.
-  for (let from = 0; from < paths.length; from += 100) {
-    const tree = await git(["ls-tree", "-z", "--long", commit, "--", ...paths.slice(from, from + 100).map(literal)]);
-    for (const record of recordsOf(succeeded(tree))) {
-      const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-      if (id && path) blobs.set(path, { id, size: Number(size), isLink: mode === "120000" });
-    }
-  }
-  return blobs;
-}
-
-/** Files that git has news of, but whose content is again what the commit holds. */
-async function matchingBlobs(git: Git, visibility: Visibility, blobs: Map<string, Blob>): Promise<Set<string>> {
-  const { root } = visibility.target;
-  const found = await inBatches([...blobs.keys()], async (path) => {
-    return (await lstat(join(root, path)).catch(() => undefined))?.isFile() ? [path] : [];
-  });
-  const paths = found.flat();
-  if (paths.length === 0) return new Set();
-  const input = paths.map((path) => `./${visibility.prefix}${path}\n`).join("");
-  const ids = (await git(["hash-object", "--stdin-paths"], input)).stdout.toString().split("\n");
-  return new Set(paths.filter((path, index) => ids[index] === blobs.get(path)?.id));
 }
 
 async function markOf(root: string, path: string, hashed: (size: number) => boolean): Promise<string | null> {

@@ -52,6 +52,24 @@ export async function exitOf(child: ChildProcess, signal?: AbortSignal): Promise
   }
 }
 
+/** All that a child prints, and the end of its complaints. One that prints more than `mostBytes` is ended. */
+export async function outputOf(child: ChildProcess, mostBytes: number, signal?: AbortSignal) {
+  const flood = new AbortController();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let stderr = "";
+  child.stdout?.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= mostBytes) chunks.push(chunk);
+    else flood.abort();
+  });
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-20_000);
+  });
+  const code = await exitOf(child, signal ? AbortSignal.any([signal, flood.signal]) : flood.signal);
+  return { code, stdout: Buffer.concat(chunks), stderr, flooded: flood.signal.aborted };
+}
+
 async function endTree({ pid }: ChildProcess, closed: Promise<unknown>): Promise<void> {
   if (pid === undefined) return;
   if (process.platform === "win32") {

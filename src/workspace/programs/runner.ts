@@ -1,4 +1,3 @@
-import type { ChildProcess } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,7 +5,7 @@ import spawn from "cross-spawn";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
 import { readEnvelope } from "../../tcaf/envelope.ts";
-import { exitOf, findProgram } from "./processes.ts";
+import { findProgram, outputOf } from "./processes.ts";
 
 export interface RunnerInput {
   operation: string;
@@ -106,29 +105,13 @@ async function run(command: string[], args: string[], cwd: string, signal: Abort
     detached: !isWindows,
     windowsHide: true,
   });
-  return outputOf(child, signal, timeoutMs);
-}
-
-async function outputOf(child: ChildProcess, signal: AbortSignal, timeoutMs: number): Promise<string> {
   const timeout = AbortSignal.timeout(timeoutMs);
-  const flood = new AbortController();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  let errors = "";
-  child.stdout?.on("data", (chunk: Buffer) => {
-    size += chunk.length;
-    if (size <= limits.envelopeBytes) chunks.push(chunk);
-    else flood.abort();
-  });
-  child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    errors = (errors + text).slice(-4000);
-  });
-
-  const code = await exitOf(child, AbortSignal.any([signal, timeout, flood.signal])).catch((error) => {
+  const ending = outputOf(child, limits.envelopeBytes, AbortSignal.any([signal, timeout]));
+  const { code, stdout, stderr, flooded } = await ending.catch((error) => {
     throw new Error(`The TCAF runner could not start${quoted(error.message)}. ${CHECK_SETTING}`);
   });
   if (signal.aborted) throw new Error("The TCAF runner was stopped.");
-  if (flood.signal.aborted) {
+  if (flooded) {
     throw new Error(
       `The TCAF runner printed more than ${MEGABYTES} MB. Shorten the request or the project's TCAF documents.`,
     );
@@ -138,10 +121,10 @@ async function outputOf(child: ChildProcess, signal: AbortSignal, timeoutMs: num
       `The TCAF runner gave no answer in ${timeoutMs / 1000} seconds and was ended. Try it in a terminal.`,
     );
   }
-  const output = Buffer.concat(chunks).toString();
+  const output = stdout.toString();
   if (code === 0) return output;
   // A traceback and a usage message both end in the reason.
-  const reason = (errors.trim() || output.trim()).split("\n").at(-1);
+  const reason = (stderr.trim() || output.trim()).split("\n").at(-1);
   throw new Error(
     `The TCAF runner failed (${child.signalCode ?? `exit code ${code}`})${quoted(reason)}. Try it in a terminal.`,
   );

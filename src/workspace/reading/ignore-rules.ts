@@ -84,7 +84,7 @@ async function patternsIn(target: Target, file: string): Promise<string[]> {
     assertWithinLimit(name, stats.size);
     const bytes = await readFile(file);
     // Windows PowerShell redirects into UTF-16. Anything else is UTF-8 to git, whatever the editor's default is.
-    const text = bytes.includes(0) ? (await viewText(target, name, bytes)).text : new TextDecoder().decode(bytes);
+    const text = bytes.includes(0) ? await viewText(target, name, bytes) : new TextDecoder().decode(bytes);
     return text.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith("#"));
   } catch (error) {
     throw explained(error, name, "read");

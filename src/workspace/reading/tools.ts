@@ -41,87 +41,81 @@ const readInput = z.object({
   ),
 });
 
+interface ReadTool<Input> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Input>;
+  example: string;
+  describe(input: Input): string;
+  run(visibility: Visibility, input: Input, signal: AbortSignal): Promise<string>;
+}
+
 /** The model's only view of the project. Descriptions and schemas are terse because every request carries them. */
 export function readTools(target: Target, callCharacters = CALL_CHARACTERS): HostTool[] {
-  const text = { type: "string" };
-  const integer = { type: "integer" };
-  const object = (properties: object, ...required: string[]) => ({
-    type: "object",
-    properties,
-    ...(required.length && { required }),
-  });
-
   let lastExchange = "";
 
-  function tool<Input>(
-    shown: Pick<HostTool, "name" | "description" | "inputSchema">,
-    schema: z.ZodType<Input>,
-    example: string,
-    describe: (input: Input) => string,
-    run: (visibility: Visibility, input: Input, signal: AbortSignal) => Promise<string>,
-  ): HostTool {
-    return {
-      ...shown,
-      describe(input) {
-        const parsed = schema.safeParse(input ?? {});
-        return parsed.success ? printable(describe(parsed.data).slice(0, 200)) : `Call ${shown.name} with faulty input`;
-      },
-      async run(input, signal) {
-        const parsed = schema.safeParse(input ?? {});
-        if (parsed.success) {
-          const answer = await run(await visibilityOf(target), parsed.data, signal);
-          const exchange = JSON.stringify([shown.name, parsed.data, answer]);
-          const isRepeat = exchange === lastExchange;
-          lastExchange = exchange;
-          return isRepeat ? REPEATED : answer;
-        }
-        const faults = parsed.error.issues
-          .slice(0, 3)
-          .map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
-        throw new Error(`${faults.join("; ")}. Call ${shown.name} again like this: ${example}`);
-      },
-    };
-  }
+  const tool = <Input>({ name, description, schema, example, describe, run }: ReadTool<Input>): HostTool => ({
+    name,
+    description,
+    inputSchema: outlineOf(z.toJSONSchema(schema)),
+    describe(input) {
+      const parsed = schema.safeParse(input ?? {});
+      return parsed.success ? printable(describe(parsed.data).slice(0, 200)) : `Call ${name} with faulty input`;
+    },
+    async run(input, signal) {
+      const { data, error } = schema.safeParse(input ?? {});
+      if (error) {
+        const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
+        throw new Error(`${faults.join("; ")}. Call ${name} again like this: ${example}`);
+      }
+      const answer = await run(await visibilityOf(target), data, signal);
+      const exchange = JSON.stringify([name, data, answer]);
+      const isRepeat = exchange === lastExchange;
+      lastExchange = exchange;
+      return isRepeat ? REPEATED : answer;
+    },
+  });
 
   return [
-    tool(
-      {
-        name: "list_files",
-        description: "List the project's files, or one folder's.",
-        inputSchema: object({ path: text }),
-      },
-      listInput,
-      '{"path":"src"}',
-      ({ path }) => `List ${path || "the project"}`,
-      list,
-    ),
-    tool(
-      {
-        name: "search_codebase",
-        description:
-          "Search file contents by ripgrep (Rust) regex, as in a|b or \\bname\\(. Lower case matches any case.",
-        inputSchema: object({ queries: { type: "array", items: text }, path: text }, "queries"),
-      },
-      searchInput,
-      '{"queries":["parseDate"]}',
-      ({ queries }) => `Search for ${queries.join(", ")}`,
-      searchAll,
-    ),
-    tool(
-      {
-        name: "read_files",
-        description: "Read files by project-relative path.",
-        inputSchema: object(
-          { files: { type: "array", items: object({ path: text, start_line: integer, end_line: integer }, "path") } },
-          "files",
-        ),
-      },
-      readInput,
-      '{"files":[{"path":"src/a.ts"}]}',
-      ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
-      (visibility, input, signal) => readAll(visibility, input, Math.min(callCharacters, CALL_CHARACTERS), signal),
-    ),
+    tool({
+      name: "list_files",
+      description: "List the project's files, or one folder's.",
+      schema: listInput,
+      example: '{"path":"src"}',
+      describe: ({ path }) => `List ${path || "the project"}`,
+      run: list,
+    }),
+    tool({
+      name: "search_codebase",
+      description:
+        "Search file contents by ripgrep (Rust) regex, as in a|b or \\bname\\(. Lower case matches any case.",
+      schema: searchInput,
+      example: '{"queries":["parseDate"]}',
+      describe: ({ queries }) => `Search for ${queries.join(", ")}`,
+      run: searchAll,
+    }),
+    tool({
+      name: "read_files",
+      description: "Read files by project-relative path.",
+      schema: readInput,
+      example: '{"files":[{"path":"src/a.ts"}]}',
+      describe: ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
+      run: (visibility, input, signal) => readAll(visibility, input, Math.min(callCharacters, CALL_CHARACTERS), signal),
+    }),
   ];
+}
+
+/** Names and types alone. The model is not told the bounds, nor that null is put up with. */
+function outlineOf(schema: unknown): Record<string, unknown> {
+  const { anyOf, type, properties, items, required } = schema as z.core.JSONSchema.JSONSchema;
+  if (anyOf) return outlineOf(anyOf[0]);
+  const fields = Object.entries(properties ?? {}).map(([name, field]) => [name, outlineOf(field)]);
+  return {
+    type: [type].flat()[0],
+    ...(properties && { properties: Object.fromEntries(fields) }),
+    ...(items && { items: outlineOf(items) }),
+    ...(required && { required }),
+  };
 }
 
 /** Every file that is neither ignored nor secret, for pickers. What is merely opened to reading is left out. */
@@ -134,7 +128,7 @@ export async function visibleText(visibility: Visibility, path: string): Promise
   try {
     const { path: real } = await admit(visibility, path);
     const file = await readProjectFile(visibility.target.root, real);
-    return file ? (await viewText(visibility.target, real, file.bytes)).text : "";
+    return file ? await viewText(visibility.target, real, file.bytes) : "";
   } catch {
     return "";
   }
@@ -182,7 +176,7 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
   const found = await readProjectFile(visibility.target.root, path);
   if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
-  return excerptOf(path, (await viewText(visibility.target, path, found.bytes)).text, room, first, last);
+  return excerptOf(path, await viewText(visibility.target, path, found.bytes), room, first, last);
 }
 
 /** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */

@@ -4,7 +4,6 @@ import { isGitName, isPlainName, type Location, parentOf } from "../files/paths.
 import { gitFolderOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 import { type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
-import { isSecret } from "./secrets.ts";
 
 /** `opened` is ignored but named in `readable`. A `passage` is an ignored folder on the way to something opened. */
 export type Verdict = "visible" | "opened" | "passage" | "ignored" | "secret" | "forbidden";
@@ -24,6 +23,19 @@ interface Folder {
 }
 
 const STRICTNESS: Verdict[] = ["visible", "opened", "passage", "ignored", "secret", "forbidden"];
+
+const SECRET_FOLDER = /^\.(ssh|aws|gnupg|azure|kube|secrets)$/i;
+const TEMPLATE = /[._-](example|sample|template|tmpl|tpl|dist|schema|d\.ts)(\.|$)/i;
+const KEY_STORE = /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn)$/i;
+
+const SECRET_FILES = [
+  /^\.env([._-].*|rc(\..*)?)?$|\.env$|^\.(flaskenv|dev\.vars(\..*)?)$/i,
+  /\.(tfvars|tfvars\.json|tfstate)$/i,
+  /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$/i,
+  /^([._]netrc|\.(npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token)|kubeconfig)$/i,
+  /^\.?(secrets?|credentials)((\.\w+)?\.(json|ya?ml|toml|ini|txt|xml|csv|properties))?$/i,
+  /^(client[_-]secret|service[_-]?account).*\.json$/i,
+];
 
 /** Each ignore file is read once, so make a new one for each operation. `byGit` disregards `.clineignore`. */
 export async function visibilityOf(target: Target, byGit = false): Promise<Visibility> {
@@ -82,6 +94,14 @@ export const isVisible = (verdict: Verdict) => verdict === "visible";
 
 export function isReadable(verdict: Verdict): boolean {
   return verdict === "visible" || verdict === "opened" || verdict === "passage";
+}
+
+/** Whether a path is a usual home of keys or passwords. Templates and source code that merely sound so are not. */
+function isSecret(path: string, isFolder: boolean): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1).replace(/(~|\.(bak|backup|old|orig|swp))$/i, "");
+  if (isFolder) return SECRET_FOLDER.test(name);
+  if (KEY_STORE.test(name) || /(^|\/)\.docker\/config\.json$/i.test(path)) return true;
+  return SECRET_FILES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name);
 }
 
 /** For `node_modules/zod/lib`, tests for `node_modules` and `node_modules/zod` themselves. */

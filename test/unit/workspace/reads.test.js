@@ -190,6 +190,23 @@ describe("what the model can see", () => {
 describe("the read tools", () => {
   const project = (files) => makeTarget(makeProject(files, { git: false }));
 
+  it("tells the model only the names and types of their input", () => {
+    const [text, integer] = [{ type: "string" }, { type: "integer" }];
+    const range = {
+      type: "object",
+      properties: { path: text, start_line: integer, end_line: integer },
+      required: ["path"],
+    };
+    assert.equal(
+      JSON.stringify(readTools(makeTarget("/project")).map(({ inputSchema }) => inputSchema)),
+      JSON.stringify([
+        { type: "object", properties: { path: text } },
+        { type: "object", properties: { queries: { type: "array", items: text }, path: text }, required: ["queries"] },
+        { type: "object", properties: { files: { type: "array", items: range } }, required: ["files"] },
+      ]),
+    );
+  });
+
   it("shows text that can be copied into old_text", async () => {
     const text = "if (a) {\r\n\tgo();\r\n}\r\n";
     const target = project({ "f.txt": `\ufeff${text}`, u: Buffer.from("\ufeffé", "utf16le") });
