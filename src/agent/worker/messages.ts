@@ -1,6 +1,6 @@
 import type { AgentRunResult, MessageWithMetadata } from "@cline/sdk";
 import { limits } from "../../limits.ts";
-import { FaultError } from "../agent.ts";
+import { type Call, FaultError } from "../agent.ts";
 import { readTranscript } from "../transcripts.ts";
 
 export type AgentMessage = AgentRunResult["messages"][number];
@@ -13,6 +13,10 @@ export async function earlierMessages(stateDir: string, sessionId: string): Prom
   } catch {
     throw new FaultError("other", "The earlier turns of this session are no longer stored. Start a new task.");
   }
+}
+
+export function callsIn({ content }: AgentMessage): Call[] {
+  return content.flatMap((part) => (part.type === "tool-call" ? { name: part.toolName, input: part.input } : []));
 }
 
 /** Providers refuse an empty message, and a server that has no tools refuses the traces of earlier turns' calls. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { withoutThoughts } from "../../replies/thoughts.ts";
 import type { WorkerTurn } from "../protocol.ts";
-import type { AgentMessage } from "./messages.ts";
+import { type AgentMessage, callsIn } from "./messages.ts";
 
 // Signs of a model or server that cannot do what was asked, where neither says so in a standard way.
 
@@ -34,14 +34,12 @@ export function hasBrokenCall(content: AgentMessage["content"]): boolean {
 
 /** The last five calls were the same, or every call of the last six replies failed. */
 export function isLooping(messages: AgentMessage[]): boolean {
-  const callsOf = ({ content }: AgentMessage) =>
-    content.flatMap((part) => (part.type === "tool-call" ? { name: part.toolName, input: part.input } : []));
-  const last = messages.flatMap(callsOf).slice(-5);
+  const last = messages.flatMap(callsIn).slice(-5);
   if (last.length === 5 && last.every((call) => isDeepStrictEqual(call, last[0]))) return true;
   const success = messages.findLastIndex(({ content }) =>
     content.some((part) => part.type === "tool-result" && !part.isError),
   );
-  return messages.slice(success + 1).filter((message) => callsOf(message).length > 0).length >= 6;
+  return messages.slice(success + 1).filter((message) => callsIn(message).length > 0).length >= 6;
 }
 
 /**

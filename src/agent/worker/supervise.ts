@@ -1,17 +1,18 @@
-import type { AgentHooks, AgentRunResult, AgentTool, BasicLogger } from "@cline/sdk";
+import type { AgentHooks, AgentRunResult, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import type { Call, Fault } from "../agent.ts";
+import type { Fault } from "../agent.ts";
 import type { Host, Outcome, Usage, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
+import type { CallGuard } from "./call-guard.ts";
 import { explain, faults } from "./faults.ts";
-import { answerText, sendable } from "./messages.ts";
+import { answerText, callsIn, sendable } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
 import { callsAsText, hasBrokenCall, isLooping, wasCut } from "./signs.ts";
 
-/** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and guards the tool calls. */
-export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, abort: () => void) {
+/** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and says how it ended. */
+export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlierCount: number, abort: () => void) {
   const redact = redactor(secretsOf(turn));
   let fault: Fault | undefined;
   let errorClass: string | undefined;
@@ -19,11 +20,8 @@ export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, ab
   let spent: Usage = { iterations: 0, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let streamed = 0;
-  let replyIsWhole = true;
   let cutOffCalls = 0;
   let brokenReplies = 0;
-  let ending: { calls: Call[]; isBroken?: boolean; result?: Promise<string> } = { calls: [] };
-  let ended = false;
 
   function fail(cause: Fault) {
     fault ??= cause;
@@ -52,26 +50,25 @@ export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, ab
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
       return { messages: sendable(messages, turn.withoutTools) };
     },
-    afterModel({ assistantMessage: { content, metrics }, finishReason }) {
+    afterModel({ assistantMessage, finishReason }) {
       disarm();
+      const { content, metrics } = assistantMessage;
       const { inputTokens = 0, outputTokens = 0, cost = 0 } = metrics ?? {};
       spent = addedUsage(spent, { iterations: 1, inputTokens, outputTokens, cost });
       host.onUsage(spent);
       text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
-      replyIsWhole = finishReason === "stop" || finishReason === "tool-calls";
-      const calls = content.flatMap((part) =>
-        part.type === "tool-call" ? { name: part.toolName, input: part.input } : [],
-      );
-      ending = { calls: calls.filter(({ name }) => turn.tools.some((tool) => tool.endsRun && tool.name === name)) };
-      ending.isBroken = hasBrokenCall(content);
+      const calls = callsIn(assistantMessage);
+      const isWhole = finishReason === "stop" || finishReason === "tool-calls";
+      const isBroken = hasBrokenCall(content);
+      guard.onReply({ calls, isWhole, isBroken });
       if (wasCut(turn, inputTokens)) fault ??= { ...faults.context, characters: inputTokens * 4 };
-      if (replyIsWhole && !calls.length && callsAsText(text, turn.tools)) fault ??= faults.tools.asText;
-      if (replyIsWhole && ending.isBroken && ++brokenReplies === 2) fault ??= faults.tools.broken;
+      if (isWhole && !calls.length && callsAsText(text, turn.tools)) fault ??= faults.tools.asText;
+      if (isWhole && isBroken && ++brokenReplies === 2) fault ??= faults.tools.broken;
       if (finishReason === "max-tokens") {
         if (turn.withoutTools || (calls.length && ++cutOffCalls === 3)) fault ??= faults.cutOff;
       } else if (finishReason === "content-filter") fault ??= faults.filtered;
       // The SDK would ask the model to go on, and then pass off the second half as the whole reply.
-      else if (!replyIsWhole && content.some((part) => part.type !== "reasoning") && finishReason !== "aborted") {
+      else if (!isWhole && content.some((part) => part.type !== "reasoning") && finishReason !== "aborted") {
         fault ??= faults.dropped;
       }
       return fault ? { stop: true } : undefined;
@@ -109,43 +106,14 @@ export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, ab
     },
   };
 
-  /** Not a `beforeTool` hook: the SDK runs those for all of a reply's calls before it executes the first. */
-  function guard(tool: AgentTool): AgentTool {
-    return {
-      ...tool,
-      async execute(input, context) {
-        if (ended && !tool.lifecycle?.completesRun) throw new Error("This step has already made its one proposal.");
-        // Even arguments that parse may be the first of several calls.
-        if (!replyIsWhole) throw new Error(cutOffReason);
-        const output = await tool.execute(input, context);
-        ended = tool.lifecycle?.completesRun === true;
-        return output;
-      },
-    };
-  }
-
-  function hostTool({ endsRun, ...tool }: WorkerTurn["tools"][number]): AgentTool {
-    const run = (input: unknown) => host.runTool({ name: tool.name, input }, endsRun ? ending.calls : undefined);
-    return {
-      ...tool,
-      lifecycle: { completesRun: endsRun },
-      execute(input) {
-        if (!endsRun) return run(input);
-        if (ending.isBroken) throw new Error("Another call in this reply is no valid JSON. Send them all again.");
-        ending.result ??= run(input);
-        return ending.result;
-      },
-    };
-  }
-
   /** What the host has to say to a reply that ended in text, or "". */
   async function followUp(result: AgentRunResult): Promise<string> {
-    return ended || outcome(result).finishReason !== "completed" ? "" : host.hear(text);
+    return guard.hasEnded() || outcome(result).finishReason !== "completed" ? "" : host.hear(text);
   }
 
   function outcome({ status, error }: AgentRunResult): Outcome {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
-    if (ended) return { text, finishReason: "completed" };
+    if (guard.hasEnded()) return { text, finishReason: "completed" };
     if (status !== "completed") fault ??= explain(turn, error?.message ?? "", errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
     if (!fault) return { text, finishReason: "completed" };
@@ -153,10 +121,7 @@ export function supervise(turn: WorkerTurn, host: Host, earlierCount: number, ab
     return { text, finishReason: "error", fault: { ...size, ...fault, message: redact(fault.message) } };
   }
 
-  return { hooks, guard, hostTool, followUp, logger, fetch: requests.fetch, outcome };
+  return { hooks, followUp, logger, fetch: requests.fetch, outcome };
 }
 
 const skillCall = z.object({ skill: z.string() });
-
-const cutOffReason =
-  "Your reply was cut off at the output limit, so this call was not run. Send a shorter one, such as a few small edits in place of a whole file.";

@@ -4,6 +4,7 @@ import { offers } from "../policy.ts";
 import type { Host, Outcome, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { deleteTranscript, saveTranscript } from "../transcripts.ts";
+import { guardCalls } from "./call-guard.ts";
 import { usableModel } from "./catalogue.ts";
 import { mcpTools } from "./mcp.ts";
 import { type AgentMessage, earlierMessages } from "./messages.ts";
@@ -53,8 +54,9 @@ interface Start {
 
 async function converse(turn: WorkerTurn, host: Host, { system, others, earlier }: Start) {
   const abort = () => agent.abort();
-  const supervisor = supervise(turn, host, earlier.length, abort);
-  const tools = [...turn.tools.map(supervisor.hostTool), ...others].map(supervisor.guard);
+  const guard = guardCalls(turn, host, others);
+  const { tools } = guard;
+  const supervisor = supervise(turn, host, guard, earlier.length, abort);
   const agent: Agent = new Agent({
     model: modelFor(turn, supervisor.fetch, supervisor.logger),
     messageModelInfo: { provider: turn.model.provider, id: turn.model.id },
