@@ -11,11 +11,11 @@ export function buildAll() {
   return Promise.all([
     bundleWorker(),
     bundle({
-      entryPoints: { extension: "src/extension.ts", wiring: "src/wiring.ts" },
+      entryPoints: { extension: "src/extension.ts" },
       outExtension: { ".js": ".cjs" },
       platform: "node",
       target: "node22",
-      external: ["vscode", "./wiring.cjs"],
+      external: ["vscode"],
     }),
     bundle({ entryPoints: { sidebar: "src/sidebar/ui/main.tsx" }, loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);

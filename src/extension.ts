@@ -1,11 +1,18 @@
 import * as vscode from "vscode";
-import { readBookmark } from "./store/bookmark.ts";
-import { hasCurrentTask, storeFor } from "./store/places.ts";
+import { Controller } from "./controller/controller.ts";
 import type { TaskSummary } from "./task/summary.ts";
-import { openFolders } from "./vscode/buffers.ts";
-import { offerOnProblems } from "./vscode/requests.ts";
-import { schemes, serveTexts } from "./vscode/text-files.ts";
-import type { Running, start } from "./wiring.ts";
+import { registerCommands } from "./vscode/commands/commands.ts";
+import { offerOnProblems } from "./vscode/commands/requests.ts";
+import { followDiffs } from "./vscode/diffs/following.ts";
+import { createPorts } from "./vscode/ports/ports.ts";
+import { watchTarget } from "./vscode/ports/watcher.ts";
+import { serveContract } from "./vscode/tabs/contract.ts";
+import { serveProposals } from "./vscode/tabs/proposal.ts";
+import { serveStored } from "./vscode/tabs/stored.ts";
+import { markFiles } from "./vscode/views/explorer-marks.ts";
+import { showHistory } from "./vscode/views/history.ts";
+import { Sidebar } from "./vscode/views/sidebar.ts";
+import { showStatus } from "./vscode/views/status.ts";
 
 /** What other extensions get. It is read-only. */
 export interface TaskContractApi {
@@ -13,73 +20,45 @@ export interface TaskContractApi {
   onDidChange: vscode.Event<void>;
 }
 
-let starting: Promise<Running> | undefined;
+let stop: (() => Promise<unknown>) | undefined;
 
-/** Most windows have no task under way, so the rest of the code is loaded only once something needs it. */
+/** Puts the parts together. It starts no worker, and resolves once the last task is back and settled. */
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
-  const taskChanged = new vscode.EventEmitter<void>();
-  const historyChanged = new vscode.EventEmitter<void>();
-  const contractChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
-  const [store, ...others] = openFolders()
-    .map((root) => storeFor(context.globalStorageUri.fsPath, root))
-    .filter(hasCurrentTask);
-  const bookmark = store && !others.length ? readBookmark(store) : undefined;
-  let summary = bookmark?.summary;
+  const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
+  const ports = createPorts(context, channel);
+  const controller = new Controller(ports);
+  stop = () => Promise.all([controller.dispose(), ports.agent.dispose()]);
+  await controller.ready;
 
-  const listeners = {
-    onTask(next?: TaskSummary) {
-      summary = next;
-      taskChanged.fire();
-    },
-    onHistory: () => historyChanged.fire(),
-    onContract: (uri: vscode.Uri) => contractChanged.fire([{ type: vscode.FileChangeType.Changed, uri }]),
-  };
-  function running(): Promise<Running> {
-    starting ??= (require("./wiring.cjs").start as typeof start)(context, listeners, bookmark);
-    return starting;
-  }
-  function restoreSoon(): void {
-    if (bookmark && !starting) setImmediate(running);
-  }
-
-  const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
+  const sidebar = new Sidebar(context.extensionUri, controller, ports);
+  const history = showHistory(controller, ports.storage);
+  const changed = new vscode.EventEmitter<void>();
+  let summary: TaskSummary | undefined;
   context.subscriptions.push(
+    channel,
+    history,
+    sidebar.register(),
+    registerCommands({ context, controller, ports, sidebar, onHistory: history.refresh, channel }),
     offerOnProblems(),
-    serveTexts(schemes.stored, async () => (await running()).texts.stored, { isReadonly: true }),
-    serveTexts(schemes.proposal, async () => (await running()).texts.proposal, { isReadonly: false }),
-    serveTexts(schemes.contract, async () => (await running()).texts.contract, {
-      isReadonly: false,
-      onDidChange: contractChanged.event,
-    }),
-    ...commands.map(({ command }) =>
-      vscode.commands.registerCommand(command, async (first, second) => (await running()).run(command, first, second)),
+    serveStored(ports.storage),
+    serveProposals(controller),
+    serveContract(controller),
+    watchTarget(controller),
+    followDiffs(controller, ports.log),
+    showStatus(controller, sidebar),
+    markFiles(controller),
+    // Streamed text is no change, and another task is one even if it looks alike.
+    controller.watch(
+      (open) => ({ id: open?.task.id, now: controller.summary() }),
+      ({ now }) => {
+        summary = now;
+        changed.fire();
+      },
     ),
-    vscode.window.registerWebviewViewProvider("taskContract.sidebar", {
-      resolveWebviewView: async (view) => (await running()).sidebar.resolveWebviewView(view),
-    }),
-    vscode.window.registerTreeDataProvider<vscode.TreeItem>("taskContract.history", {
-      onDidChangeTreeData: historyChanged.event,
-      getChildren: async (parent) => (parent ? [] : (await running()).history()),
-      getTreeItem: (item) => item,
-    }),
   );
-  if (bookmark?.finished) void vscode.commands.executeCommand("setContext", "taskContract.hasTask", true);
-  else if (bookmark) restoreSoon();
-  else if (store) await running();
-
-  // Whoever looks at a finished task is also told of its changes.
-  return {
-    current() {
-      restoreSoon();
-      return structuredClone(summary);
-    },
-    onDidChange(...subscription) {
-      restoreSoon();
-      return taskChanged.event(...subscription);
-    },
-  };
+  return { current: () => structuredClone(summary), onDidChange: changed.event };
 }
 
 export async function deactivate(): Promise<void> {
-  await (await starting)?.stop();
+  await stop?.();
 }

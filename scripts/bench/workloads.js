@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { storeFor } from "../../src/store/places.ts";
-import { createTask, setCurrent } from "../../src/store/tasks.ts";
+import { createTask, setCurrent, storeFor } from "../../src/store/tasks.ts";
 import { files, request, respond } from "../../test/support/demo.js";
 import { editing } from "../../test/support/replies.js";
 import { startHeadless } from "./headless.js";

@@ -33,6 +33,9 @@ export const revisionSchema = z.object({
 
 export type Revision = z.infer<typeof revisionSchema>;
 
+/** A path that an approved revision names. Only the task's decisions make one, and the writer takes no other. */
+export type ApprovedPath = string & { readonly approved: unique symbol };
+
 /** A wish for a file, before the disk is asked. With no `path` it names no single file. */
 export type Entry = Omit<FileChange, "path"> & { text: string; path?: string };
 

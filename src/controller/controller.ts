@@ -1,15 +1,15 @@
 import { messageOf } from "../errors.ts";
+import { noticeOf } from "../task/notice.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
 import { isBusy, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
-import { Desk, elsewhereNotice } from "./desk.ts";
+import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
 import type { Intent } from "./intents.ts";
-import { leaveBookmark } from "./leaving.ts";
-import { lookAround } from "./looking.ts";
-import type { OpenTask } from "./open-task.ts";
+import { CurrentTask, elsewhereNotice } from "./open/current.ts";
+import type { OpenTask } from "./open/open-task.ts";
+import { newProblems, outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
-import { findNewProblems } from "./side-effects.ts";
 
 export interface Notice {
   text: string;
@@ -22,27 +22,31 @@ export class Controller {
   readonly ready: Promise<unknown>;
   /** In mid-turn the state can lie between two records, as between two checks. Every turn ends by publishing. */
   isInTurn = false;
-  private readonly desk: Desk;
+  private readonly ports: Ports;
+  private readonly current: CurrentTask;
   private readonly listeners = new Set<() => void>();
   private queue: Promise<unknown> = Promise.resolve();
+  private looking: Promise<void> = Promise.resolve();
+  private nextLook?: Promise<void>;
   private refusal?: Notice & { seen?: string };
   private lastClick?: string;
   private disposed = false;
 
   constructor(ports: Ports) {
-    this.desk = new Desk(ports, {
+    this.ports = ports;
+    this.current = new CurrentTask(ports, {
       publish: () => this.isInTurn || this.publish(),
       later: async (open, job) => {
         await this.turn(async () => {
           // A finished task has let go of the lock, and may yet turn out to be committed.
-          await this.desk.refresh(this.desk.open === open && open.task.acceptance !== undefined);
-          if (this.desk.open === open && this.desk.isWriter) await job();
+          await this.current.refresh(this.current.open === open && open.task.acceptance !== undefined);
+          if (this.current.open === open && this.current.isWriter) await job();
         });
       },
     });
     this.ready = this.turn(async () => {
-      await this.desk.restore();
-      await this.desk.refresh(false);
+      await this.current.restore();
+      await this.current.refresh(false);
     });
   }
 
@@ -53,15 +57,15 @@ export class Controller {
   async dispatch(intent: Intent, seen?: string): Promise<Notice | undefined> {
     let copying: Promise<void> | undefined;
     const refusal = await this.turn(async () => {
-      await this.desk.refresh(true, intent.type === "takeOver").catch((error) => {
+      await this.current.refresh(true, intent.type === "takeOver").catch((error) => {
         // A task that no longer opens must not stand in the way of leaving it.
         if (!["new", "importContract", "reopen", "delete"].includes(intent.type)) throw error;
       });
       if (seen !== undefined) this.requireSeen(intent, seen);
       this.refusal = undefined;
-      copying = (await handle(this.desk, intent))?.copying;
+      copying = (await handle(this.current, this.ports, intent))?.copying;
       // A file may have been waiting for its turn at review.
-      if (this.desk.isWriter) await this.open?.settle(false);
+      if (this.current.isWriter) await this.open?.settle(false);
     });
     await copying;
     return refusal;
@@ -69,12 +73,12 @@ export class Controller {
 
   /** A hint that something may have changed. `everywhere` also looks for changes outside the contract. */
   async look(everywhere = false): Promise<void> {
-    await this.turn(() => this.desk.refresh(false));
-    if (everywhere && this.open) await lookAround(this.open);
+    await this.turn(() => this.current.refresh(false));
+    if (everywhere) await this.lookAround();
   }
 
   get open(): OpenTask | undefined {
-    return this.desk.open;
+    return this.current.open;
   }
 
   /** Names all that a click is about: the task's state, its files' bytes and any question that waits. */
@@ -86,11 +90,11 @@ export class Controller {
   }
 
   get notice(): Notice | undefined {
-    if (this.desk.elsewhere) return { text: elsewhereNotice, remedy: "takeOver" };
+    if (this.current.elsewhere) return { text: elsewhereNotice, remedy: "takeOver" };
     if (this.refusal?.seen === this.moment && this.refusal) return this.refusal;
     const unwritten = this.open?.journal.unwritten;
     const unsaved = unwritten && `${unwritten.cause} Until then, a reload would lose the task's last steps.`;
-    const text = [this.open?.task.notice, unsaved].filter(Boolean).join("\n");
+    const text = [noticeOf(this.open?.task), unsaved].filter(Boolean).join("\n");
     return text ? { text } : undefined;
   }
 
@@ -105,12 +109,24 @@ export class Controller {
     return { dispose: () => void this.listeners.delete(listener) };
   }
 
+  /** Calls `act` now, and whenever what `select` gives is different as JSON. */
+  watch<T>(select: (open: OpenTask | undefined) => T, act: (selected: T) => void): { dispose(): void } {
+    let last: string | undefined;
+    const update = () => {
+      const selected = select(this.open);
+      const key = JSON.stringify([selected]);
+      if (key === last) return;
+      last = key;
+      act(selected);
+    };
+    update();
+    return this.onDidChange(update);
+  }
+
   async dispose(): Promise<void> {
     this.disposed = true;
     await this.queue;
-    const { open } = this;
-    await this.desk.close();
-    if (open) await leaveBookmark(open).catch((error) => this.desk.ports.log(messageOf(error)));
+    await this.current.close();
   }
 
   /** A refusal stays on screen until the task moves on. */
@@ -129,7 +145,7 @@ export class Controller {
     const holds = seen.endsWith("|") ? this.seen.startsWith(seen) : seen === this.seen;
     // Taking over is itself what changes the view.
     if (holds || intent.type === "takeOver" || (isTimeless && seen.startsWith(`${task?.id}:`))) return;
-    const text = ["The task changed just before that click, so nothing was done.", task?.notice]
+    const text = ["The task changed just before that click, so nothing was done.", noticeOf(task)]
       .filter(Boolean)
       .join(" ");
     throw click === earlier ? new Repeated(text) : new Refusal(text);
@@ -144,20 +160,41 @@ export class Controller {
         () => undefined,
         (error) => this.refused(error),
       );
-      await this.desk.rest().catch((error) => this.desk.ports.log(messageOf(error)));
+      await this.current.rest().catch(this.ports.log);
       this.isInTurn = false;
-      if (this.open) findNewProblems(this.open);
-      if (this.open && before !== this.moment) void lookAround(this.open);
+      if (this.open) this.open.live.problems = newProblems(this.open.task, this.open.live, this.ports.editor);
+      if (before !== this.moment) void this.lookAround();
       this.publish();
       return notice;
     });
-    this.queue = done.catch((error) => this.desk.ports.log(messageOf(error)));
+    this.queue = done.catch(this.ports.log);
     return done;
+  }
+
+  /** Asks git about the whole project, outside the queue. One look runs at a time, and all who ask meanwhile share the next. */
+  private lookAround(): Promise<void> {
+    const { log } = this.ports;
+    const look = async () => {
+      this.nextLook = undefined;
+      const { open } = this;
+      if (!open) return;
+      const [outside, byHand] = await Promise.all([
+        outsideChanges(open, log),
+        unwrittenWork(open.task),
+        open.readProject(),
+      ]);
+      Object.assign(open.live, { outside, byHand });
+      open.publish();
+      await recordFoundCommit(open);
+    };
+    this.nextLook ??= this.looking.then(look).catch(log);
+    this.looking = this.nextLook;
+    return this.nextLook;
   }
 
   private refused(error: unknown): Notice {
     const notice = { text: messageOf(error), remedy: error instanceof Refusal ? error.remedy : undefined };
-    this.desk.ports.log(error instanceof Error && !(error instanceof Refusal) ? `${error.stack}` : notice.text);
+    this.ports.log(error instanceof Error && !(error instanceof Refusal) ? `${error.stack}` : notice.text);
     if (!(error instanceof Repeated)) this.refusal = { ...notice, seen: this.moment };
     return notice;
   }

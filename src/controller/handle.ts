@@ -1,41 +1,57 @@
 import { limits } from "../limits.ts";
 import * as decide from "../task/decide.ts";
-import { refuse } from "../task/refusal.ts";
+import { refuse, requireSize } from "../task/refusal.ts";
 import { nextFile } from "../task/state.ts";
-import { runChecks } from "./checks.ts";
-import type { Desk } from "./desk.ts";
-import { basisOf } from "./disk.ts";
-import { addFiles, editContract, move, tick } from "./drafting.ts";
-import { accept, commit, include } from "./finishing.ts";
-import { editProposal, takeHandEdits } from "./hand-edits.ts";
-import type { Intent } from "./intents.ts";
-import type { OpenTask } from "./open-task.ts";
-import { pasteReply } from "./replies.ts";
-import { reuse } from "./reusing.ts";
-import { requireSize } from "./revision.ts";
-import { importContract, pickStep, startTask } from "./starting.ts";
-import { authorize, copyNextStep, inspect, retry, type Started, validate } from "./steps.ts";
-import { answerUndo, undo, undoTask } from "./undoing.ts";
-import { apply, keep, requireStep, skip } from "./writing.ts";
+import { pastedReply } from "./answers/interpret.ts";
+import { addFiles, editContract, move, tick } from "./contract/editing.ts";
+import { imported, pickedStep, requested } from "./contract/starting.ts";
+import { runChecks } from "./finish/checks.ts";
+import { accept, commit, include } from "./finish/commit.ts";
+import type { Intent, IntentOf } from "./intents.ts";
+import type { CurrentTask } from "./open/current.ts";
+import { basisOf } from "./open/disk.ts";
+import type { OpenTask } from "./open/open-task.ts";
+import type { Ports } from "./ports.ts";
+import { editedProposal, reused, unsavedEdits } from "./review/proposals.ts";
+import { answerUndo, undo } from "./review/undoing.ts";
+import { apply } from "./review/writing.ts";
+import {
+  authorize,
+  copyNextStep,
+  inspect,
+  requireSavedContract,
+  retry,
+  type Started,
+  validate,
+} from "./steps/start.ts";
 
 /** Sends each intent to the code that carries it out. */
-export async function handle(desk: Desk, intent: Intent): Promise<Started | undefined> {
+export async function handle(current: CurrentTask, ports: Ports, intent: Intent): Promise<Started | undefined> {
   requireSizes(intent);
+  async function start(request: IntentOf<"new">): Promise<Started> {
+    // The request is stored before anything can fail, so that it is never lost.
+    const open = await current.create(await requested(ports, request));
+    return inspect(open, ports, request.route ?? "session");
+  }
   switch (intent.type) {
     case "new":
-      return startTask(desk, intent);
+      return start(intent);
     case "importContract":
-      return void (await importContract(desk, intent));
-    case "pickStep":
-      return pickStep(desk, intent);
+      return void (await current.create(await imported(ports, intent)));
+    case "pickStep": {
+      const open = current.writable();
+      const { request, leaving } = pickedStep(open.task, intent);
+      await open.record(leaving);
+      return start(request);
+    }
     case "reopen":
-      return void (await desk.reopen(intent.root, intent.id));
+      return void (await current.reopen(intent.root, intent.id));
     case "delete":
-      return void (await desk.delete(intent.root, intent.id));
+      return void (await current.delete(intent.root, intent.id));
     case "takeOver":
-      return void desk.writable();
+      return void current.writable();
     default:
-      return (await handleOnTask(desk.writable(), intent)) ?? undefined;
+      return (await handleOnTask(current.writable(), ports, intent)) ?? undefined;
   }
 }
 
@@ -55,76 +71,79 @@ function requireSizes(intent: Intent): void {
 type TaskIntent = Exclude<Intent, { type: "new" | "importContract" | "pickStep" | "reopen" | "delete" | "takeOver" }>;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
-async function handleOnTask(open: OpenTask, intent: TaskIntent): Promise<Started | void> {
-  const { disk, live } = open;
+async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | void> {
+  const { editor, log } = ports;
   // Any of these may end the waiting proposal, and with it close its tab.
-  if (intent.type !== "editProposal") await takeHandEdits(open).catch(open.log);
-  const { task } = open;
+  if (intent.type !== "editProposal")
+    await unsavedEdits(open, editor)
+      .then((events) => open.record(events))
+      .catch(log);
+  // Leaving must work with a full storage too.
+  if (intent.type !== "stop" && intent.type !== "abandon") await open.storeEdited();
+  const { task, disk, live, target } = open;
   switch (intent.type) {
     case "reply":
-      return inspect(open, intent.route ?? "session", intent.text.trim() || refuse("Type your reply first."));
+      return inspect(open, ports, intent.route ?? "session", intent.text.trim() || refuse("Type your reply first."));
     case "pasteReply":
-      return pasteReply(open, intent.text);
+      return open.record(await pastedReply(task, target, intent.text));
     case "retry":
-      return retry(open, intent);
+      return retry(open, ports, intent);
     case "dismiss":
       return open.record(task.reply ? [{ type: "dismissed" }] : []);
     case "look":
       return;
     case "editContract":
-      return editContract(open, intent.text);
+      return open.record(await editContract(task, target, intent.text));
     case "tick":
-      return tick(open, intent);
+      return open.record(tick(task, intent));
     case "move":
-      return move(open, intent);
+      return open.record(move(task, intent));
     case "addFiles":
-      return addFiles(open, intent);
+      return open.record(await addFiles(task, target, intent));
     case "approve":
-      if (open.ports.editor.hasUnsavedContract()) refuse("Save or discard your edits to the contract first.");
+      requireSavedContract(editor);
       await open.record(decide.approve(task));
-      return intent.write && nextFile(open.task) ? authorize(open, { route: intent.write }) : undefined;
+      return intent.write && nextFile(open.task) ? authorize(open, ports, { route: intent.write }) : undefined;
     case "rejectContract":
       return open.record(decide.rejectContract(task, intent.reason));
     case "authorize":
-      return authorize(open, intent);
+      return authorize(open, ports, intent);
     case "copyNextStep":
-      return copyNextStep(open);
+      return copyNextStep(open, ports);
     case "reuse":
-      return reuse(open, intent.path);
+      return open.record(await reused(open, editor, intent.path));
     case "dismissOutside":
       return open.record([{ type: "outsideDismissed", marks: intent.marks }]);
     case "editProposal":
-      return editProposal(open, intent.step, intent.text);
+      return open.record(await editedProposal(open, intent.step, intent.text));
     case "apply":
-      return apply(open, intent.step);
+      return apply(open, editor, intent.step);
     case "reject":
-      requireStep(task, intent.step);
-      return open.record(decide.reject(task, intent.reason));
+      return open.record(decide.reject(task, intent.reason, intent.step));
     case "keep":
-      return keep(open);
+      return open.record(decide.keep(task, disk));
     case "skip":
-      return skip(open, intent.path);
+      return open.record(decide.skip(task, disk, intent.path));
     case "undo":
-      return undo(open, intent.path);
     case "undoTask":
-      return undoTask(open);
+      return undo(open, editor, intent);
     case "answerUndo":
-      return answerUndo(open, intent.confirmed);
+      return answerUndo(open, editor, intent.confirmed);
     case "answerCall":
       return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
     case "stop":
       return live.committing ? live.committing.abort() : open.note(decide.stop(task));
     case "runChecks":
-      if (intent.keep) await keep(open);
-      return runChecks(open, intent.index);
+      if (intent.keep) await open.record(decide.keep(task, disk));
+      return runChecks(open, ports, intent.index);
     case "editCheck":
       return open.record(decide.editCheck(task, intent.index, intent.command));
     case "reportCheck":
-      return open.record(decide.reportCheck(task, disk, await basisOf(open), intent));
+      return open.record(decide.reportCheck(task, disk, await basisOf(open, log), intent));
     case "validate":
-      return validate(open, intent.route);
+      return validate(open, ports, intent.route);
     case "accept":
-      return accept(open, intent.reason ?? "");
+      return accept(open, log, intent.reason ?? "");
     case "include":
       return include(open, intent.path, intent.included);
     case "commit":

@@ -12,11 +12,10 @@ export interface Live {
   committing?: AbortController;
   /** New in the Problems view since the file under review was written. */
   problems: Problem[];
+  problemsBefore?: Problem[];
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
-  look?: Promise<void>;
-  nextLook?: Promise<void>;
 }
 
 export interface Stream {

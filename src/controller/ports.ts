@@ -15,8 +15,11 @@ export interface Ports {
   runSettings(root: string): Promise<RunSettings>;
   /** The TCAF runner's command, if there is a runner. */
   runner(): Promise<string[] | undefined>;
-  log(line: string): void;
+  log: Log;
 }
+
+/** Takes a line or an error, so it can stand in a `.catch` where a failure must not stop the task. */
+export type Log = (what: unknown) => undefined;
 
 export type RunSettings = Pick<
   Turn,

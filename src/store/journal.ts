@@ -6,8 +6,8 @@ import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
 import { codeOf, explained, ifAbsent } from "../workspace/files/faults.ts";
-import { replaceFile, syncFolder } from "./blobs.ts";
 import { fromFormat1 } from "./format-1.ts";
+import { replaceFile, syncFolder } from "./replace-file.ts";
 
 const format = 2;
 const versioned = z.object({ format: z.number() });

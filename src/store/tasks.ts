@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
@@ -6,9 +6,19 @@ import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
 import { explained } from "../workspace/files/faults.ts";
-import { replaceFile } from "./blobs.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
-import { bookmarkFile, currentFile, type TaskStore } from "./places.ts";
+import { replaceFile } from "./replace-file.ts";
+
+/** Where one target's tasks are stored. */
+export interface TaskStore {
+  root: string;
+  directory: string;
+}
+
+export const storeFor = (storage: string, root: string): TaskStore => ({
+  root,
+  directory: join(storage, "targets", createHash("sha256").update(root).digest("hex").slice(0, 24)),
+});
 
 const card = z.object({
   length: z.number(),
@@ -48,7 +58,9 @@ export async function sessionsOf(store: TaskStore, id: string): Promise<string[]
 }
 
 export async function deleteTask(store: TaskStore, id: string): Promise<void> {
-  for (const path of [taskDirectory(store, id), bookmarkFile(store)]) await rm(path, { recursive: true, force: true });
+  // Earlier versions kept a summary of the current task in the second of these.
+  for (const path of [taskDirectory(store, id), join(store.directory, "bookmark.json")])
+    await rm(path, { recursive: true, force: true });
 }
 
 export const setCurrent = (store: TaskStore, id: string) => replaceFile(currentFile(store), id);
@@ -95,10 +107,13 @@ async function cardOf(store: TaskStore, id: string): Promise<z.infer<typeof card
   }
 }
 
-function statusOf(task: Task): PastTask["status"] {
+export function statusOf(task: Task): PastTask["status"] {
   if (task.commit) return "committed";
   if (task.acceptance) return "accepted";
   return task.abandoned ? "abandoned" : "unfinished";
 }
+
+/** Holds the id of the current task, or nothing. */
+const currentFile = (store: TaskStore) => join(store.directory, "current");
 
 const journalFile = (store: TaskStore, id: string) => join(taskDirectory(store, id), "journal.jsonl");

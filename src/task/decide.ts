@@ -1,4 +1,4 @@
-import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
+import { type ApprovedPath, fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
 import type { Basis, EventOf, Origin, Route, StepEnd, TaskEvent } from "./events.ts";
 import { type Check, checksOf, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
@@ -23,9 +23,6 @@ import {
 } from "./state.ts";
 
 // Each decision returns the events that an intent stands for, or throws a Refusal.
-
-/** A path that the contract in force names. Only `writablePath` makes one. */
-export type ApprovedPath = string & { readonly approved: unique symbol };
 
 export interface NewStep {
   step: string;
@@ -84,6 +81,12 @@ export function writablePath(task: Task, chosen?: string): ApprovedPath {
   return path as ApprovedPath;
 }
 
+/** For a write, which may also undo one that was made under an earlier revision. */
+export function approvedPath(task: Task, path: string): ApprovedPath {
+  const isApproved = task.approvals.some(({ revision }) => task.revisions[revision]?.files.includes(path));
+  return isApproved ? (path as ApprovedPath) : refuse(`${path} is in no approved contract.`);
+}
+
 export function authorize(task: Task, disk: Disk, path: ApprovedPath, origin: Origin, start: NewStep): TaskEvent[] {
   const reviewed = underReview(task);
   return [
@@ -94,7 +97,9 @@ export function authorize(task: Task, disk: Disk, path: ApprovedPath, origin: Or
   ];
 }
 
-export function waitingProposal(task: Task): Required<Authorization> {
+/** `onScreen` is the step whose proposal the click was about. */
+export function waitingProposal(task: Task, onScreen?: string): Required<Authorization> {
+  if (onScreen !== undefined && onScreen !== task.authorization?.step) refuse("That proposal is no longer waiting.");
   requireOpen(task);
   const { authorization } = task;
   if (authorization?.proposal) return { ...authorization, proposal: authorization.proposal };
@@ -104,8 +109,8 @@ export function waitingProposal(task: Task): Required<Authorization> {
   );
 }
 
-export function reject(task: Task, reason: string): TaskEvent[] {
-  const { path, origin, proposal } = waitingProposal(task);
+export function reject(task: Task, reason: string, onScreen?: string): TaskEvent[] {
+  const { path, origin, proposal } = waitingProposal(task, onScreen);
   const text = `The developer rejected an earlier proposal${reason.trim() ? `: ${reason.trim()}` : "."}`;
   return [
     { type: "noted", path, feedback: { text, attempt: { before: origin.before, after: proposal.after } } },

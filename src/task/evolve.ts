@@ -1,5 +1,5 @@
 import type { EventOf, TaskEvent } from "./events.ts";
-import { type FileState, fileState, type Step, type Task, type Write } from "./state.ts";
+import { type FileState, fileState, type Notice, type Step, type Task, type Write } from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
 const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed", "called", "watched"]);
@@ -27,7 +27,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "toolsFailed":
       return {
         ...withStep(task, event.step, { toolsFailed: true }),
-        notice: [task.notice, event.why].filter(Boolean).join(" "),
+        notice: [...(task.notice ?? []), { text: event.why }],
       };
     case "surveyed":
       return {
@@ -47,7 +47,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "replied":
       return {
         reply: event.reply,
-        notice: event.reply.kind === "unknown" ? noContract : task.notice,
+        notice: event.reply.kind === "unknown" ? [{ kind: "noContract" }] : task.notice,
       };
     case "dismissed":
       return { reply: undefined };
@@ -104,7 +104,9 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return undone(task, event, at);
     case "cameBack": {
       const { lifted } = fileState(task, event.path);
-      return lifted ? { ...withWrite(task, event.path, lifted, at), notice: `${event.path} is back for review.` } : {};
+      return lifted
+        ? { ...withWrite(task, event.path, lifted, at), notice: [{ kind: "cameBack", path: event.path }] }
+        : {};
     }
     case "notWritten":
       return { writing: undefined };
@@ -131,22 +133,21 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
   }
 }
 
-const noContract = "The reply is no Task Contract, so it grants nothing. Ask again, or edit it into one.";
-
 function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"stepEnded">): Partial<Task> {
   const unused = task.authorization?.step === step && !task.authorization.proposal ? task.authorization : undefined;
-  const why = {
-    answered: unused && "No change was made.",
-    failed: fault?.message,
-    stopped: "Stopped.",
-    interrupted: "The session ended when the editor closed.",
+  const reasons: Record<typeof end, Notice[] | undefined> = {
+    answered: unused && [{ kind: "noProposal" }],
+    failed: fault && [{ text: fault.message }],
+    stopped: [{ kind: "stopped" }],
+    interrupted: [{ kind: "interrupted" }],
     revoked: undefined,
     settled: task.notice,
-  }[end];
+  };
+  const why = reasons[end];
   return {
     ...withStep(task, step, { end, fault, text, needless }),
     authorization: unused ? undefined : task.authorization,
-    notice: why && unused ? `${why} ${unused.path} is as it was.` : why,
+    notice: why && unused ? [...why, { kind: "untouched", path: unused.path }] : why,
   };
 }
 
@@ -164,19 +165,12 @@ function proposed(task: Task, { proposal, step }: EventOf<"proposed">): Partial<
 function landed(task: Task, { after, by }: EventOf<"landed">, at: string): Partial<Task> {
   if (!task.authorization) return {};
   const { path, origin, step } = task.authorization;
-  const notice = {
-    proposal: undefined,
-    "edited proposal": undefined,
-    "manual route": `${path} has changed. If Cline still shows "Pending", the write is done: do not approve it again there. Review it here.`,
-    outside: task.writing
-      ? `${path} was changed from outside just as the proposal was applied. Review what it holds now.`
-      : `${path} was changed from outside while its step was pending. The step is over and wrote nothing.`,
-  }[by];
+  const isOurs = by === "proposal" || by === "edited proposal";
+  const kind = by === "manual route" ? "writtenByCline" : task.writing ? "changedInWrite" : "changedInStep";
   return {
     authorization: undefined,
     writing: undefined,
-    notice,
-    ...(!notice && withStep(task, step, { fate: "applied" })),
+    ...(isOurs ? withStep(task, step, { fate: "applied" }) : { notice: [{ kind, path }] }),
     ...withWrite(task, path, { ...origin, after, by }, at),
   };
 }
@@ -185,7 +179,7 @@ function landedEarly(task: Task, { path, after }: EventOf<"landedEarly">, at: st
   const { watched } = fileState(task, path);
   if (!watched) return {};
   return {
-    notice: `${path} was changed before its step, by Cline or by you. The diff shows all that has changed since the first step was copied.`,
+    notice: [{ kind: "changedEarly", path }],
     ...withWrite(task, path, { ...watched, after, by: "outside" }, at),
   };
 }
@@ -210,7 +204,7 @@ function undone(task: Task, { undo, byHand }: EventOf<"undone">, at: string): Pa
   return {
     ...overturned(task, at),
     writing: undefined,
-    notice: byHand ? `${undo.path} is back as it was before its step, so there is nothing to review.` : undefined,
+    notice: byHand ? [{ kind: "takenBack", path: undo.path }] : undefined,
     changes: [...task.changes, { path: undo.path, before: undo.from, after: undo.to, by: "undo", at }],
     ...withFile(task, undo.path, { status: "todo", writes, kept: undefined, undone: undo, lifted }),
   };
@@ -224,7 +218,7 @@ function overturned({ acceptance, commit, overturned }: Task, at: string): Parti
 }
 
 function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string): Partial<Task> {
-  if (!evidence) return { runningCheck: undefined, notice: "Stopped. This run of the check gave no result." };
+  if (!evidence) return { runningCheck: undefined, notice: [{ kind: "checkStopped" }] };
   return {
     runningCheck: undefined,
     evidence: [...task.evidence, { ...evidence, at }],

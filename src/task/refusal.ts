@@ -14,3 +14,9 @@ export class Refusal extends Error {
 export function refuse(message: string, remedy?: Remedy): never {
   throw new Refusal(message, remedy);
 }
+
+export function requireSize(text: string, bytes: number, what: string): void {
+  if (text.length <= bytes && new TextEncoder().encode(text).length <= bytes) return;
+  const limit = bytes < 2 ** 20 ? `${bytes / 1024} KB` : `${bytes / 2 ** 20} MB`;
+  refuse(`${what} can be at most ${limit}, and this one is larger.`);
+}

@@ -69,8 +69,24 @@ export interface Task {
   /** Acceptances and commits that an Undo has since overturned. */
   overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];
   abandoned: boolean;
-  notice?: string;
+  /** What has just happened that the developer should be told. `notice.ts` has the words. */
+  notice?: Notice[];
 }
+
+export type Notice =
+  | { text: string }
+  | { kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" }
+  | {
+      kind:
+        | "untouched"
+        | "cameBack"
+        | "takenBack"
+        | "writtenByCline"
+        | "changedInWrite"
+        | "changedInStep"
+        | "changedEarly";
+      path: string;
+    };
 
 export type Draft = Revision & { at: string; amendment?: string };
 

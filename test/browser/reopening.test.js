@@ -8,7 +8,7 @@ describe("a folder that is opened again", () => {
   const me = developer();
   let original;
 
-  /** As a new workspace, which has no tabs to bring back. One of ours would load the code by itself. */
+  /** As a new workspace, which has no tabs to bring back. */
   async function reopen() {
     me.window = await editor.open(editor.alias(me.root));
   }
@@ -31,21 +31,12 @@ describe("a folder that is opened again", () => {
       .waitFor();
   });
 
-  it("knows a finished task without loading the rest of the code", async () => {
+  it("knows a finished task and serves its tabs, with no worker", async () => {
     await me.run("abandon");
     const task = await me.window.current();
     await reopen();
-    const found = await me.window.evaluate(async (vscode) => {
-      const api = await vscode.extensions.getExtension("task-contract.task-contract").activate();
-      const loaded = Object.keys(process.getBuiltinModule("node:module")._cache).filter((file) => /wiring/.test(file));
-      return { loaded, task: api.current() };
-    });
-    assert.deepEqual(found, { loaded: [], task });
-  });
-
-  it("serves the tabs of a finished task", async () => {
-    await reopen();
     const read = async (vscode, uri) => (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).getText();
     assert.equal(await me.window.evaluate(read, original), "earlier\n");
+    assert.deepEqual([await me.window.current(), me.window.workerPid()], [task, undefined]);
   });
 });

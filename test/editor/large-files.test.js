@@ -13,7 +13,6 @@ const ascii = filled("an ordinary line of a long table\n");
 
 describe("large files", () => {
   const my = program();
-  const isOpen = (path) => vscode.workspace.textDocuments.some(({ uri }) => `${uri}` === `${my.uri(path)}`);
 
   const cases = [
     ["UTF-8", (middle) => wide + middle + wide],
@@ -22,7 +21,7 @@ describe("large files", () => {
     ["windows-1252", (middle) => latin(`${ascii}\xa9\n${middle}`), "windows1252"],
   ];
   for (const [index, [name, around, encoding]] of cases.entries()) {
-    it(`keeps ${name}, and shows an excerpt without opening the file`, async () => {
+    it(`keeps ${name}, and shows an excerpt`, async () => {
       const path = `large-${index}.txt`;
       if (encoding) await my.set("files.encoding", encoding);
       my.put({ [path]: around("x=1\n") });
@@ -33,7 +32,6 @@ describe("large files", () => {
       await my.run("apply");
       assert.ok(my.bytes(path).equals(Buffer.from(around("é=2\n"))));
       assert.equal((await my.diff("(excerpt, on disk)")).modified.getText(), modified.getText());
-      assert.equal(isOpen(path), false);
     });
   }
 

@@ -1,4 +1,5 @@
 import { Controller } from "../../src/controller/controller.ts";
+import { messageOf } from "../../src/errors.ts";
 import { runCommand } from "../../src/workspace/programs/command.ts";
 import { makeTarget } from "./target.js";
 
@@ -26,7 +27,7 @@ export async function startController({ roots, storage, agent, model, settings =
     target: (root) => makeTarget(root, target),
     runSettings: async () => ({ ...defaults, model, ...settings }),
     runner: async () => runner,
-    log: (line) => log.push(line),
+    log: (what) => void log.push(messageOf(what)),
   });
   await controller.ready;
 

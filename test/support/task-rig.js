@@ -122,7 +122,7 @@ async function openWindow({ storage = makeProject({}, { git: false }), ...option
     },
     at: (path = "f.txt") => join(root, path),
     read: (path = "f.txt", as = "utf8") => (existsSync(join(root, path)) ? readFileSync(join(root, path), as) : null),
-    stored: (hash) => controller.open.text(hash, "utf8"),
+    stored: (hash) => controller.open.contents.text(hash),
 
     /** Changes files as the developer would, and tells the controller as the watcher would. */
     async save(files) {

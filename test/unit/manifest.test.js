@@ -20,7 +20,7 @@ describe("the manifest", () => {
   });
 
   it("has the commands of the command table", () => {
-    const table = /^ {2}return \{\n {4}new:[\s\S]*/m.exec(read("src/vscode/commands.ts"))[0];
+    const table = /^ {2}return \{\n {4}new:[\s\S]*/m.exec(read("src/vscode/commands/commands.ts"))[0];
     const names = [...table.matchAll(/^ {4}(?:async )?(\w+)[:(]/gm)].map((match) => match[1]);
     assert.deepEqual(names, commands);
   });

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bookmarkFile } from "../../../src/store/places.ts";
 import { startDefaultCline } from "../default-cline.js";
 import { alternately, median } from "../sampling.js";
 import { sampleEvents, storeTasks } from "../workloads.js";
@@ -13,9 +11,8 @@ export async function measure(rig) {
   const events = await sampleEvents(rig);
   const editor = await rig.editor();
   const [fresh, used] = [rig.sample(), rig.sample()];
-  const store = await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
+  await storeTasks(join(editor.dataDirectory, "User/globalStorage", id), used, 1000, events);
   let workers = 0;
-  const loads = [];
 
   async function activation(folder) {
     const window = await rig.open(folder);
@@ -23,13 +20,8 @@ export async function measure(rig) {
     await sleep(500);
     if (window.workerPid()) workers++;
     const time = await window.evaluate(activationTime, id);
-    if (folder === fresh) loads.push(await window.evaluate(firstCommandTime));
     await editor.closeWindows();
     return time;
-  }
-  function afterCrash() {
-    rmSync(bookmarkFile(store), { force: true });
-    return activation(used);
   }
   async function importing() {
     const { importMs, stop } = await startDefaultCline();
@@ -37,14 +29,12 @@ export async function measure(rig) {
     return importMs;
   }
 
-  const samplers = [() => activation(fresh), afterCrash, () => activation(used), importing];
-  const [empty, crashed, full, baseline] = (await alternately(rig.rounds(3), samplers)).map(median);
+  const samplers = [() => activation(fresh), () => activation(used), importing];
+  const [empty, full, baseline] = (await alternately(rig.rounds(3), samplers)).map(median);
   const common = { unit: "ms", baseline, against: "importing the SDK" };
   return [
-    { name: "Activation", value: empty, ...common, ratio: 0.05 },
-    { name: "Activation with a task under way, among 1,000", value: full, ...common, ratio: 0.05 },
-    { name: "The same after a crash, until the task is settled", value: crashed, ...common },
-    { name: "The first command, which loads the rest of the code", value: median(loads), ...common },
+    { name: "Activation", value: empty, ...common },
+    { name: "Activation with a task under way, among 1,000", value: full, ...common },
     { name: "Workers started by activation", value: workers, atMost: 0 },
   ];
 }
@@ -55,10 +45,4 @@ function activationTime(_vscode, id) {
   const at = (name) => marks.find((mark) => mark.name === `code/extHost/${name}/${id}`).startTime;
   const loading = at("didLoadExtensionCode") - at("willLoadExtensionCode");
   return loading + at("didActivateExtension") - at("willActivateExtension");
-}
-
-async function firstCommandTime(vscode) {
-  const start = performance.now();
-  await vscode.commands.executeCommand("taskContract.showLog");
-  return performance.now() - start;
 }

@@ -1,5 +1,5 @@
 import { globSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { contractOn } from "../../../test/support/replies.js";
 import { makeProject } from "../../../test/support/target.js";
 import { startHeadless } from "../headless.js";
@@ -25,7 +25,7 @@ async function storedFor(rig, count) {
     await act("authorize", { route: "session" });
     await act("apply");
   }
-  const { directory } = controller.open;
+  const directory = dirname(controller.open.journal.file);
   await stop();
   return (
     globSync(["journal.jsonl", "blobs/*"], { cwd: directory }).reduce(

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { currentFile, storeFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/tasks.ts";
+import { dirname, join } from "node:path";
+import { currentFile, pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
 import { call, contract, useRig } from "../../support/task-rig.js";
@@ -19,7 +18,8 @@ describe("task: faults stay small", () => {
     return w;
   }
   async function leave(w) {
-    const { directory, task } = w.controller.open;
+    const { journal, task } = w.controller.open;
+    const directory = dirname(journal.file);
     assert.equal((await w.act("abandon")).state, "ABANDONED");
     await w.act("delete", { root: w.root, id: task.id });
     assert.ok(!existsSync(directory));
@@ -59,7 +59,7 @@ describe("task: faults stay small", () => {
 
   it("settles a step, and can be left, when its stored content is missing", async () => {
     const w = await running();
-    rmSync(join(w.controller.open.directory, "blobs"), { recursive: true });
+    rmSync(w.controller.open.contents.folder, { recursive: true });
     await w.save({ "f.txt": "mine\n" });
     assert.deepEqual([w.summary.busy, w.statuses], [false, ["changed"]]);
     await leave(w);
@@ -108,7 +108,7 @@ describe("task: faults stay small", () => {
     const modify = Array.from({ length: 40 }, (_, at) => `file-${at + 10}.txt`);
     const w = await rig.open({ roots: [makeProject(Object.fromEntries(modify.map((path) => [path, "a\n"])))] });
     await w.approve({ modify });
-    const blobs = join(w.controller.open.directory, "blobs");
+    const blobs = w.controller.open.contents.folder;
     const stored = () => readdirSync(blobs).reduce((sum, name) => sum + statSync(join(blobs, name)).size, 0);
     const sizes = [];
     for (const _ of modify.slice(0, 30)) {

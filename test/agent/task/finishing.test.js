@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { storeFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/tasks.ts";
+import { pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { recordOf } from "../../../src/task/record.ts";
 import { until } from "../../support/agent.js";
@@ -154,7 +153,8 @@ describe("task: acceptance, commit and history", () => {
       await w.act("new", { request: "Go" });
       await w.act("approve");
       await w.write("b\n");
-      const { directory, journal, task } = w.controller.open;
+      const { journal, task } = w.controller.open;
+      const directory = dirname(journal.file);
       const transcript = join(rig.runtime.stateDir, "transcripts", `${task.steps[0].session}.json`);
       assert.ok(existsSync(transcript));
       for (const name of process.platform === "win32" ? [] : readdirSync(w.storage, { recursive: true })) {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { readJournal } from "../../../src/store/journal.ts";
 import { putFiles } from "../../support/target.js";
@@ -130,7 +129,7 @@ async function play(first, all, seen) {
       grant = undefined;
       seen.writes++;
     } else if (["undo", "undoTask", "answerUndo"].includes(intent.type)) {
-      const blobs = Object.values(tree(join(w.controller.open.directory, "blobs")));
+      const blobs = Object.values(tree(w.controller.open.contents.folder));
       for (const each of changed) {
         assert.ok(everGranted.has(each), `${each} was undone, and never authorized.`);
         assert.ok(expected[each] === undefined || blobs.includes(expected[each]), `${each} was not stored.`);

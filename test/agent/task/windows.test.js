@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { append } from "../../../src/store/journal.ts";
-import { storeFor } from "../../../src/store/places.ts";
-import { pastTasks } from "../../../src/store/tasks.ts";
+import { pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { until } from "../../support/agent.js";
 import { makeProject } from "../../support/target.js";
 import { contract, useRig } from "../../support/task-rig.js";

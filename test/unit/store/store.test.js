@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { getBlob, putBlob } from "../../../src/store/blobs.ts";
+import { contentsIn } from "../../../src/store/contents.ts";
 import { append, readJournal } from "../../../src/store/journal.ts";
 import { acquireLock } from "../../../src/store/lock.ts";
-import { storeFor } from "../../../src/store/places.ts";
-import { createTask, deleteTask, pastTasks } from "../../../src/store/tasks.ts";
+import { createTask, deleteTask, pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { makeProject } from "../../support/target.js";
 
 const scratch = () => makeProject({}, { git: false });
@@ -53,14 +52,15 @@ describe("store", () => {
 
   it("hands out no damaged or missing content, and mends it when it is stored again", async () => {
     const [directory, bytes] = [dirname(journal.file), Buffer.from("a\n")];
-    const hash = await putBlob(directory, bytes);
+    const contents = contentsIn(directory);
+    const hash = await contents.put(bytes);
     writeFileSync(join(directory, "blobs", hash), "b\n");
-    await assert.rejects(getBlob(directory, hash), /damaged/);
-    await putBlob(directory, bytes);
-    assert.deepEqual(await getBlob(directory, hash), bytes);
+    await assert.rejects(contents.bytes(hash), /damaged/);
+    await contents.put(bytes);
+    assert.deepEqual(await contents.bytes(hash), bytes);
     rmSync(join(directory, "blobs", hash));
-    await assert.rejects(getBlob(directory, hash), /missing/);
-    await assert.rejects(getBlob(directory, "../journal.jsonl"), /No content is stored/);
+    await assert.rejects(contents.bytes(hash), /missing/);
+    await assert.rejects(contents.bytes("../journal.jsonl"), /No content is stored/);
   });
 });
 

@@ -3,6 +3,7 @@ import MarkdownIt from "markdown-it";
 import { keep as decideKeep } from "../../../src/task/decide.ts";
 import { evolve } from "../../../src/task/evolve.ts";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
+import { noticeOf } from "../../../src/task/notice.ts";
 import { outcomeOf, stateOf } from "../../../src/task/progress.ts";
 import { commitMessage } from "../../../src/task/record.ts";
 import { settle } from "../../../src/task/settle.ts";
@@ -112,7 +113,7 @@ describe("task: states and outcomes", () => {
 
   it("does not claim that nothing was written when a formatter follows Apply at once", () => {
     const events = [...approved, ...proposed, { type: "applying" }];
-    const { notice } = replay(events, settle(replay(events), holding("formatted")));
+    const notice = noticeOf(replay(events, settle(replay(events), holding("formatted"))));
     assert.match(notice, /just as the proposal was applied/);
   });
 });

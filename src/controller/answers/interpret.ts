@@ -1,0 +1,147 @@
+import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
+import { limits } from "../../limits.ts";
+import { contractIn, readContract } from "../../replies/contract.ts";
+import type { Changes } from "../../replies/write-call.ts";
+import { draft, reopen, requireIdle, requireOpen } from "../../task/decide.ts";
+import type { EventOf, TaskEvent } from "../../task/events.ts";
+import { evolve } from "../../task/evolve.ts";
+import { refuse, requireSize } from "../../task/refusal.ts";
+import { pendingStep, type Step, shownRevision, type Task, titleOf, underReview } from "../../task/state.ts";
+import { amend } from "../../tcaf/amendment.ts";
+import { isStep } from "../../tcaf/envelope.ts";
+import { readOutline } from "../../tcaf/outline.ts";
+import { parseReply } from "../../tcaf/reply.ts";
+import { parseReview } from "../../tcaf/review.ts";
+import type { Target } from "../../workspace/target.ts";
+import { revise, rooted, submitted } from "../contract/resolving.ts";
+import type { Answer } from "./listener.ts";
+
+/** What a step's answer or last words lead to. At most they put a draft before the developer; they grant nothing. */
+export async function interpret(
+  before: Task,
+  target: Target,
+  step: Step,
+  text: string,
+  answer?: Answer,
+): Promise<TaskEvent[]> {
+  requireSize(text, limits.replyBytes, "A reply");
+  const ended = { type: "stepEnded", step: step.id, end: "answered" } as const;
+  const task = evolve(before, ended, "");
+  if (answer && "proposal" in answer) return [{ type: "proposed", ...answer }, ended];
+  if (answer && "changes" in answer) {
+    const events = await wished(target, task, step, answer.changes);
+    return [{ ...ended, text: answer.changes.reason, needless: !answer.changes.files.length }, ...events];
+  }
+  // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
+  if (answer && parseReply(text, task.operation).kind === "unknown")
+    return [ended, ...draft(task, { type: "drafted", ...answer })];
+  if (step.kind === "VALIDATE") {
+    const review = parseReview(text, criteriaOf(shownRevision(task)));
+    return [
+      { ...ended, text },
+      { type: "reviewed", review: { ...review, text, hashes: {}, ...step.basis } },
+    ];
+  }
+  if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
+  return [{ ...ended, text }, ...(await received(target, task, text))];
+}
+
+/** An approved file that the model wants changed is reopened, and any other makes an amendment. */
+async function wished(target: Target, task: Task, step: Step, { reason, files }: Changes): Promise<TaskEvent[]> {
+  const shown = shownRevision(task);
+  if (!shown) return [];
+  const before = outlineFrom(shown);
+  const wishes = files.map((file) => rooted(target, { ...file, text: file.path }));
+  const { revision: asked } = await revise(target, { ...before, entries: wishes }, "model", shown);
+  const again = asked.contract.files
+    .filter(({ path }) => path !== step.path && shown.files.includes(path))
+    .flatMap(({ path, change }): TaskEvent[] => [
+      {
+        type: "noted",
+        path,
+        feedback: { text: `The step for ${step.path} found that this file must change: ${change}` },
+      },
+      ...reopen(task, path),
+    ]);
+  const added = asked.contract.files.filter(({ path }) => !shown.files.includes(path));
+  if (!added.length && !asked.unresolved.length) return again;
+  const revision: Revision = {
+    ...asked,
+    contract: {
+      ...shown.contract,
+      files: [...shown.contract.files.filter(({ path }) => !added.some((file) => file.path === path)), ...added],
+    },
+    files: [...shown.files, ...added.map(({ path }) => path)],
+    unresolved: [...shown.unresolved, ...asked.unresolved],
+  };
+  return [...again, ...draft(task, { type: "drafted", revision, amendment: reason })];
+}
+
+/** The manual route's way back: Cline's reply, as the developer copied it. */
+export async function pastedReply(task: Task, target: Target, text: string): Promise<TaskEvent[]> {
+  requireOpen(task);
+  requireIdle(task);
+  if (!text.trim()) refuse("Paste Cline's reply first.");
+  if (isStep(text)) refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
+  const step = pendingStep(task);
+  // The write ends its step before Cline reports on it, and that report can look like a new list of files.
+  const written = !step && task.steps.at(-1)?.end === "settled" && underReview(task);
+  if (written && !asksForMore(text))
+    refuse(`That reply asks for nothing more. Review ${written}, then keep or undo it.`);
+  return step ? interpret(task, target, step, text) : received(target, task, text);
+}
+
+export const asksForMore = (text: string) =>
+  ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
+
+async function received(target: Target, task: Task, text: string): Promise<TaskEvent[]> {
+  const event = await readReply(target, text, "model", task);
+  return event.type === "drafted" ? draft(task, event) : [event];
+}
+
+export async function readReply(
+  target: Target,
+  text: string,
+  by: Revision["by"],
+  task?: Task,
+): Promise<EventOf<"drafted" | "replied">> {
+  const fields = text.search(/^\W{0,6}(?:Task ID|Goal|Modify)\b/m);
+  if (fields >= 0) requireSize(text.slice(fields), limits.contractBytes, "A contract");
+  const shown = task && shownRevision(task);
+  const drafted = async (outline: Outline) =>
+    ({ type: "drafted", revision: (await revise(target, outline, by, shown)).revision }) as const;
+  const reply = parseReply(text, task?.operation ?? "task");
+  const value = reply.kind === "unknown" && readContract(contractIn(text)).data;
+  if (value) return { type: "drafted", revision: { ...(await submitted(target, value, shown)).revision, by } };
+  switch (reply.kind) {
+    case "contract":
+      return drafted(readOutline(text));
+    case "amendment":
+      if (!shown) return { type: "replied", reply: { kind: "unknown", text } };
+      return { ...(await drafted(amend(outlineFrom(shown), text))), amendment: text };
+    case "files":
+      return { ...(await drafted(documentsOutline(reply.paths, task))), report: text };
+    default:
+      return { type: "replied", reply: { ...reply, text } };
+  }
+}
+
+/** A contract for the files that a bootstrap or adopt reply names. */
+function documentsOutline(paths: string[], task?: Task): Outline {
+  const type = task?.operation === "adopt" ? "FRAMEWORK_ADOPTION" : "PROJECT_ANALYSIS";
+  const outline = outlineOf({
+    goal: (task && titleOf(task)) || "Write the documents that the report proposes",
+    files: paths.map((path) => ({ path, action: "edit", change: "" })),
+    allowed: "write these documents as the reviewed reply describes them",
+    forbidden: "changes to application code; dropping what an existing document says",
+    checks: [{ manual: "Each document is true of the project" }],
+  });
+  const fields = {
+    "Task ID": type.replaceAll("_", "-"),
+    Type: type,
+    Inspect: "the project's code and documents",
+    "Check mode": "MANUAL",
+    Stop: "when the last document is written",
+  };
+  return { ...outline, checkMode: "MANUAL", fields: Object.entries(fields).map(([name, value]) => ({ name, value })) };
+}

@@ -1,0 +1,157 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import type { Call, HostTool } from "../../agent/agent.ts";
+import { messageOf } from "../../errors.ts";
+import { limits } from "../../limits.ts";
+import { boundBlocks, boundIn, editsOf } from "../../replies/blocks.ts";
+import { droppedLines } from "../../replies/dropped.ts";
+import { argumentsOf, objectIn } from "../../replies/json.ts";
+import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
+import { changesIn, writeIn } from "../../replies/write-text.ts";
+import { type Authorization, askedOf } from "../../task/state.ts";
+import { applyEdits, rewrite } from "../../text/edits.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+import type { Briefing } from "../prompts/prompt.ts";
+import { writeForm } from "../prompts/step-rules.ts";
+import { propose } from "../review/proposals.ts";
+import { asksForMore } from "./interpret.ts";
+import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
+
+const unchanged = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
+
+/** WRITE's end, and the model's only way towards a write. It has no path, and it changes nothing in the project. */
+export function writeListener(
+  open: ReadOnlyTask,
+  authorization: Authorization,
+  before: string,
+  brief: Briefing,
+): Listener {
+  const { path, origin } = authorization;
+  const byBlocks = brief.target?.form === "blocks";
+  const heard: string[] = [];
+
+  /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
+  async function take(write: Write, notes: string[] = []): Promise<string[]> {
+    if ("edits" in write && origin.before === null) throw new Error(`${path} does not exist yet. Give its whole text.`);
+    const after =
+      "edits" in write
+        ? await applyEdits(before, write.edits)
+        : "content" in write
+          ? await rewrite(before, write.content)
+          : null;
+    const proposal = await propose(open, authorization, before, after);
+    const mayDrop =
+      after !== null && ("content" in write || brief.withoutTools) && before.length < limits.largeFileBytes;
+    const dropped = mayDrop ? droppedLines(before, after, askedOf(open.task, path)) : [];
+    const loss = dropped.length
+      ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
+      : [];
+    const warnings = [...loss, ...proposal.warnings, ...notes];
+    listener.answer =
+      proposal.after === origin.before
+        ? unchanged
+        : { proposal: { ...proposal, warnings, summary: write.summary, edited: false } };
+    return dropped;
+  }
+
+  function ownWrite(inputs: unknown[]): Write {
+    const { write, paths } = readWrite(inputs);
+    const { root } = open.task;
+    const isOwn = (named: string) =>
+      named === path ||
+      [named, `./${named}`].some((each) => resolve(root, each.replaceAll("\\", "/")) === resolve(root, path));
+    if (paths.every(isOwn)) return write;
+    throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
+  }
+
+  async function takeCalls(calls: Call[]): Promise<string> {
+    const inputs = (tool: string) => calls.filter(({ name }) => name === tool).map(({ input }) => input);
+    try {
+      const wishes = inputs("request_changes").map(readChanges);
+      const files = wishes.flatMap((wish) => wish.files);
+      if (inputs("propose_write").length) {
+        await take(
+          ownWrite(inputs("propose_write")),
+          files.map((file) => `The model also wants ${file.path} changed: ${file.change}`),
+        );
+      } else listener.answer = { changes: { reason: wishes.map(({ reason }) => reason).join("\n"), files } };
+      return "The developer will review this.";
+    } catch (error) {
+      if (error instanceof Malformed) listener.misshapen++;
+      throw error;
+    }
+  }
+
+  /** Throws the remedy, also for an answer that stands unless the model does better. */
+  async function takeText(reply: string): Promise<void> {
+    const bound = byBlocks ? boundIn(reply) : undefined;
+    const text = bound ? bound.note || "NO CHANGE" : reply;
+    const call = argumentsOf("propose_write", objectIn(text));
+    const write = bound?.edits.length
+      ? { edits: editsOf(bound.edits, before) }
+      : call === undefined
+        ? writeIn(text, path, before)
+        : ownWrite([call]);
+    if (!write) {
+      const changes = changesIn(text) ?? (bound && { reason: text, files: [] });
+      if (changes) listener.answer ??= { changes };
+      else if (!asksForMore(text)) throw new Error(writeForm(brief));
+      if (changes?.files.length === 0 && origin.before === null && heard.length === 0)
+        throw new Error(`${path} does not exist yet. ${writeForm(brief)}`);
+      return;
+    }
+    // Asked for blocks, a model may answer with just the lines that it changed.
+    if ("content" in write && byBlocks && write.content.length < before.length * 0.8) {
+      throw new Error(`That is not the whole file. ${writeForm(brief)}`);
+    }
+    const isFirst = listener.answer === undefined;
+    const dropped = await take(write);
+    if (isFirst && listener.answer === unchanged)
+      throw new Error("That changes nothing. Make the change, or reply NO CHANGE and why.");
+    if (isFirst && dropped.length) {
+      throw new Error(
+        `Your text leaves out:\n${dropped.slice(0, 20).join("\n")}\nKeep all that the change does not concern. ${writeForm(brief)}`,
+      );
+    }
+  }
+
+  const ending = (name: string, description: string, schema: z.ZodType, activity: string): HostTool => ({
+    name,
+    description,
+    inputSchema: jsonSchemaOf(schema),
+    endsRun: true,
+    describe: () => activity,
+    run: (input, _signal, together = [{ name, input }]) => takeCalls(together),
+  });
+
+  const listener: Listener = {
+    misshapen: 0,
+    replySchema: byBlocks ? z.toJSONSchema(boundBlocks) : undefined,
+    tools: [
+      ending(
+        "propose_write",
+        "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
+        writeInput,
+        `Propose a change to ${path}`,
+      ),
+      ending(
+        "request_changes",
+        "Say that other files must change instead, or with no files that this one needs no change.",
+        changesInput,
+        "Ask for other changes",
+      ),
+    ],
+    async hear(text) {
+      if (brief.withoutTools) {
+        const remedy = await takeText(text).then(() => undefined, messageOf);
+        // A model that repeats itself would do so again.
+        const isNew = !heard.includes(text);
+        return heard.push(text) <= FURTHER_TRIES && isNew ? remedy : undefined;
+      }
+      // Code in place of a call is how many small models use their tools.
+      if (/^(?:```|<{7} SEARCH)/m.test(text) && !asksForMore(text)) listener.misshapen = Number.POSITIVE_INFINITY;
+      return undefined;
+    },
+  };
+  return listener;
+}

@@ -1,0 +1,80 @@
+import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
+import { draft } from "../../task/decide.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { refuse } from "../../task/refusal.ts";
+import { shownRevision, type Task } from "../../task/state.ts";
+import { readOutline } from "../../tcaf/outline.ts";
+import { contractText } from "../../tcaf/print.ts";
+import { joined, resolveChosen } from "../../workspace/files/resolve.ts";
+import type { Target } from "../../workspace/target.ts";
+import type { IntentOf } from "../intents.ts";
+import { revise } from "./resolving.ts";
+
+export async function editContract(task: Task, target: Target, text: string): Promise<TaskEvent[]> {
+  const shown = shownRevision(task);
+  if (shown && text === contractText(shown)) return [];
+  const { revision } = await revise(target, readOutline(text), "developer", shown);
+  return draft(task, { type: "drafted", revision });
+}
+
+export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[] {
+  const shown = listing(task, path);
+  return relist(task, {
+    ...shown,
+    files: ticked ? [...shown.files, path] : shown.files.filter((each) => each !== path),
+    chosen: [...(shown.chosen ?? []), path],
+  });
+}
+
+export function move(task: Task, { path, by }: IntentOf<"move">): TaskEvent[] {
+  const shown = listing(task, path);
+  const from = listedPaths(shown).indexOf(path);
+  const files = [...shown.contract.files];
+  files.splice(Math.max(0, from + by), 0, ...files.splice(from, 1));
+  return relist(task, { ...shown, contract: { ...shown.contract, files } });
+}
+
+/** With `replacing`, the paths stand for that unresolved entry and take its instruction; no paths just drops it. */
+export async function addFiles(
+  task: Task,
+  target: Target,
+  { paths, replacing }: IntentOf<"addFiles">,
+): Promise<TaskEvent[]> {
+  const shown = listing(task);
+  const added = new Set(await Promise.all(paths.map((path) => resolveChosen(target, path))));
+  const entry = shown.unresolved.find(({ text }) => text === replacing);
+  const files = new Map(shown.contract.files.map((file) => [file.path, file]));
+  for (const path of added) {
+    const action = entry?.action ?? files.get(path)?.action ?? "edit";
+    files.set(path, joined(files.get(path), { path, action, change: entry?.change ?? "" }));
+  }
+  return relist(task, {
+    ...shown,
+    contract: { ...shown.contract, files: [...files.values()] },
+    files: [...shown.files, ...added],
+    chosen: [...(shown.chosen ?? []), ...added],
+    unresolved: shown.unresolved.filter((entry) => entry.text !== replacing),
+  });
+}
+
+function listing(task: Task, path?: string): Revision {
+  const shown = shownRevision(task) ?? refuse("There is no contract yet.");
+  return path === undefined || fileChangeOf(shown, path) ? shown : refuse(`${path} is not in the contract.`);
+}
+
+/** The revision is no longer what its text says, so the text and the problems found in it are left behind. */
+function relist(task: Task, { contract, files, chosen, unresolved, fields, checkMode, prose }: Revision): TaskEvent[] {
+  const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
+  const revision: Revision = {
+    by: "developer",
+    contract,
+    files: ticked,
+    chosen,
+    unresolved,
+    fields,
+    checkMode,
+    problems: [],
+    prose,
+  };
+  return draft(task, { type: "drafted", revision });
+}

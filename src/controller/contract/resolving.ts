@@ -1,0 +1,104 @@
+import { lstat } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import type { Contract } from "../../contract/contract.ts";
+import {
+  type Entry,
+  fileChangeOf,
+  listedPaths,
+  type Outline,
+  outlineOf,
+  type Revision,
+} from "../../contract/revision.ts";
+import { requireFileCount } from "../../task/decide.ts";
+import { within } from "../../workspace/files/paths.ts";
+import { resolveEntries } from "../../workspace/files/resolve.ts";
+import type { Target } from "../../workspace/target.ts";
+
+/**
+ * Sets a contract against the disk. Paths that an earlier revision listed keep their meaning. `doubts` are the
+ * unresolved entries that a model could mend, which leaves out hidden files: only the developer can add those.
+ */
+export async function revise(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
+  const { terms, entries, ...rest } = outline;
+  const writes = entries.flatMap(asWrites);
+  requireFileCount(writes.length);
+  const { files, unresolved } = await resolveEntries(target, writes, earlier ? listedPaths(earlier) : []);
+  const revision: Revision = {
+    ...rest,
+    by,
+    contract: { ...terms, files },
+    files: files.map(({ path }) => path),
+    unresolved: [...unresolved.map(({ isHidden, ...entry }) => entry), ...entries.flatMap(asGenerated)],
+  };
+  return { revision, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
+}
+
+/** A move is carried out as a new file and then a deletion. */
+function asWrites(entry: Entry): Entry[] {
+  const { action, from, change } = entry;
+  if (action === "generate") return [];
+  if (action !== "move" || !from) return [action === "move" ? { ...entry, action: "edit" } : entry];
+  return [
+    { ...entry, action: "create", change: `Give it the text of ${from}. ${change}`.trim() },
+    { text: from, path: from, action: "delete", change: "" },
+  ];
+}
+
+function asGenerated({ action, text, command }: Entry): Revision["unresolved"] {
+  const reason = `A command makes this file, and no model writes it. Run ${command ? `\`${command}\`` : "that"} yourself.`;
+  return action === "generate" ? [{ text, reason, candidates: [] }] : [];
+}
+
+/** A correction keeps what the earlier revision said and the new one is silent on. */
+export async function submitted(target: Target, contract: Contract, earlier?: Revision) {
+  const { terms, entries, ...outline } = outlineOf(contract);
+  const { files, findings, ...before } = earlier?.contract ?? {};
+  const kept = earlier && { fields: earlier.fields, checkMode: earlier.checkMode };
+  const meant = await Promise.all(entries.map((entry) => withoutInventedFolder(target, rooted(target, entry))));
+  const { revision, doubts } = await revise(
+    target,
+    { ...outline, ...kept, terms: { ...before, ...terms }, entries: meant },
+    "model",
+    earlier,
+  );
+  const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
+  for (const file of revision.contract.files) {
+    const exists = await isThere(target, file.path);
+    if (exists && file.action === "create") file.action = "edit";
+    if (!exists && file.action !== "create" && !fileChangeOf(earlier, file.path)) {
+      faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
+    }
+  }
+  return { revision, faults };
+}
+
+const isThere = ({ root }: Target, path: string) => lstat(join(root, path)).then(Boolean, () => false);
+
+/**
+ * A small model puts a folder of its own, such as path/to/, before a real path, and repeats it when told. If it means a
+ * file that exists, and the project has no such folder, the rest of the path is what the developer is shown.
+ */
+async function withoutInventedFolder(target: Target, entry: Entry): Promise<Entry> {
+  const names = entry.path?.split("/").filter((name) => name !== ".") ?? [];
+  const isOfExisting = entry.action === "edit" || entry.action === "delete";
+  if (
+    !isOfExisting ||
+    names.length > 12 ||
+    names.some((name) => /^(?:\.\.|~|\w:)?$/.test(name)) ||
+    (await isThere(target, names[0] ?? ""))
+  )
+    return entry;
+  for (let from = 1; from < names.length; from++) {
+    const path = `./${names.slice(from).join("/")}`;
+    if (await isThere(target, path)) return { ...entry, path };
+  }
+  return entry;
+}
+
+/** Models write the project's root as "/". A pattern names no file. */
+export function rooted({ root }: Target, entry: Entry): Entry {
+  const fromRoot = (path: string) =>
+    isAbsolute(path) && within(root, path) !== undefined ? path : path.trim().replace(/^\/(?!\/)/, "./");
+  const path = entry.path && !/[*?]|\{.*,.*\}/.test(entry.path) ? fromRoot(entry.path) : undefined;
+  return { ...entry, path, from: entry.from && fromRoot(entry.from) };
+}

@@ -1,0 +1,77 @@
+import * as decide from "../../task/decide.ts";
+import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
+import { refuse } from "../../task/refusal.ts";
+import { committedPaths, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
+import { type Commit, commitFiles, findCommit } from "../../workspace/git/commit.ts";
+import { uncommittedIn } from "../../workspace/git/standing.ts";
+import { storedSurvey } from "../open/disk.ts";
+import type { OpenTask } from "../open/open-task.ts";
+import { outsideChanges } from "../open/side-effects.ts";
+import type { Log } from "../ports.ts";
+
+/** The outcome is fixed here, so no watcher is trusted to have seen every change. */
+export async function accept(open: OpenTask, log: Log, reason: string): Promise<void> {
+  const [outside] = await Promise.all([outsideChanges(open, log), open.readProject()]);
+  const paths = outside.map(({ path }) => path);
+  await open.record(decide.accept(open.task, open.disk, reason, paths));
+}
+
+export async function include(open: OpenTask, path: string, included: boolean): Promise<void> {
+  requireUncommitted(open);
+  if (!taskPaths(open.task).includes(path)) refuse(`${path} is not in the contract.`);
+  await open.record([{ type: "included", path, included }]);
+}
+
+/** Git's hooks can take minutes, so the commit runs outside the queue and can be stopped. */
+export async function commit(open: OpenTask, message = commitMessage(open.task)): Promise<void> {
+  const { task, live } = open;
+  const paths = committedPaths(task);
+  requireUncommitted(open);
+  if (!paths.length) refuse("The task changed no file, so there is nothing to commit.");
+  if (!message.trim()) refuse("Type a commit message.");
+  await open.record([{ type: "committing", message }]);
+  live.committing = new AbortController();
+  const committed = commitFiles(task.root, paths, message, live.committing.signal);
+  const finish = () =>
+    open.later(async () => {
+      try {
+        await recordCommit(open, await committed);
+      } finally {
+        live.committing = undefined;
+      }
+    });
+  void committed.then(finish, finish);
+}
+
+/** A commit that was made in a terminal, or that outlived the window which began it. */
+export async function recordFoundCommit(open: OpenTask): Promise<void> {
+  const { task } = open;
+  const isWaiting = () => open.task.acceptance && !open.task.commit && !open.live.committing && !open.disk.gone.length;
+  if (!isWaiting() || !task.survey) return;
+  const { head } = await storedSurvey(open.contents, task.survey);
+  const found = await findCommit(task.root, committedPaths(task), head, task.commitMessage !== undefined);
+  if (found) await open.later(async () => (isWaiting() ? recordCommit(open, found, true) : undefined));
+}
+
+async function recordCommit(open: OpenTask, { sha, differences }: Commit, found?: boolean): Promise<void> {
+  const [unwritten] = await Promise.all([unwrittenWork(open.task), open.readProject()]);
+  const leftOut = unwritten
+    .filter((path) => !open.task.included.includes(path))
+    .map((path) => ({ path, kind: "left out" as const }));
+  // Mending what a hook reports, or the hook's own formatting, changes files after the acceptance.
+  const changed = changedSinceAcceptance(open.task, open.disk);
+  await open.note([{ type: "committed", sha, changed, differences: [...differences, ...leftOut], found }]);
+}
+
+/** The contract's files that an accepted task did not write, and that hold uncommitted work. */
+export async function unwrittenWork(task: Task): Promise<string[]> {
+  const unwritten = taskPaths(task).filter((path) => !writtenPaths(task).includes(path));
+  if (!task.acceptance || task.commit || !unwritten.length) return [];
+  const uncommitted = await uncommittedIn(task.root);
+  return unwritten.filter((path) => uncommitted.has(path));
+}
+
+function requireUncommitted({ task, live }: OpenTask): void {
+  if (!task.acceptance) refuse("Accept the task first.");
+  if (task.commit || live.committing) refuse(`The task is ${task.commit ? "already" : "being"} committed.`);
+}

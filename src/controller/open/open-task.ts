@@ -1,0 +1,138 @@
+import { dirname } from "node:path";
+import { type Contents, contentsIn } from "../../store/contents.ts";
+import { append, type Journal } from "../../store/journal.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { interrupt, settle } from "../../task/settle.ts";
+import { type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
+import { clearLeftovers } from "../../workspace/files/write.ts";
+import type { Target } from "../../workspace/target.ts";
+import type { Live } from "../live.ts";
+import type { Ports } from "../ports.ts";
+import { unsavedEdits } from "../review/proposals.ts";
+import { driftOf, type ReadOnlyTask, readFiles, storeFile } from "./disk.ts";
+
+export interface Queue {
+  /** Runs a job in its turn, unless the task has been closed by then. */
+  later(open: OpenTask, job: () => Promise<void>): Promise<void>;
+  publish(): void;
+}
+
+/** The current task, for code that changes it: it records events, and keeps the task in step with the disk. */
+export class OpenTask implements ReadOnlyTask {
+  readonly live: Live = { problems: [], outside: [] };
+  readonly contents: Contents;
+  journal: Journal;
+  disk: Disk = { files: new Map(), gone: [], drift: {} };
+  private readonly ports: Ports;
+  private readonly queue: Queue;
+  private readonly wasGone = new Map<string, boolean>();
+  private looks = { begun: 0, shown: 0 };
+  private effects: { abort: AbortController; wanted(task: Task): boolean }[] = [];
+
+  constructor(ports: Ports, queue: Queue, journal: Journal) {
+    this.ports = ports;
+    this.queue = queue;
+    this.journal = journal;
+    this.contents = contentsIn(dirname(journal.file), this.target.codec);
+  }
+
+  get task(): Task {
+    return this.journal.task;
+  }
+
+  get target(): Target {
+    return this.ports.target(this.task.root);
+  }
+
+  /** The only way in which a task changes. An effect that the new state no longer wants is aborted. */
+  async record(events: TaskEvent[], kind?: "decision" | "fact"): Promise<void> {
+    if (!events.length) return;
+    this.journal = await append(this.journal, events, kind);
+    this.ports.log(`${this.task.id}: ${events.map((event) => event.type).join(", ")}`);
+    for (const effect of this.effects) if (!effect.wanted(this.task)) effect.abort.abort();
+    this.effects = this.effects.filter((effect) => !effect.abort.signal.aborted);
+    if (this.disk.gone.length || taskPaths(this.task).some((path) => !this.disk.files.has(path))) await this.readDisk();
+    if (events.some(({ type }) => type === "checkEnded" || type === "reviewed")) await this.readProject();
+  }
+
+  /** For what has happened, or only ends something. It holds even if the storage is full. */
+  note(events: TaskEvent[]): Promise<void> {
+    return this.record(events, "fact");
+  }
+
+  signalWhile(wanted: (task: Task) => boolean): AbortSignal {
+    const abort = new AbortController();
+    this.effects.push({ abort, wanted });
+    return abort.signal;
+  }
+
+  /** How an effect, which runs outside the queue, gets back into it. */
+  later(job: () => Promise<void>): Promise<void> {
+    return this.queue.later(this, job);
+  }
+
+  /** Shows a change of `live`. */
+  publish(): void {
+    this.queue.publish();
+  }
+
+  /** The task's own files, which is cheap enough for every turn. */
+  async readDisk(): Promise<void> {
+    const read = await readFiles(this, this.wasGone);
+    this.disk = { ...this.disk, ...read };
+  }
+
+  /** All other files, through git. It may run outside the queue, where a later look can overtake it. */
+  async readProject(): Promise<void> {
+    const look = ++this.looks.begun;
+    const drift = await driftOf(this, this.ports.log);
+    if (look < this.looks.shown) return;
+    this.looks.shown = look;
+    this.disk = { ...this.disk, drift };
+  }
+
+  async settle(isFinal = true): Promise<void> {
+    const { editor, log } = this.ports;
+    if (this.journal.unwritten) this.journal = await append(this.journal, [], "fact");
+    await this.readDisk();
+    for (let next = settle(this.task, this.disk, isFinal)[0]; next; next = settle(this.task, this.disk, isFinal)[0]) {
+      const path = next.type === "landed" ? this.task.authorization?.path : next.type === "landedEarly" && next.path;
+      if (next.type === "landed" && next.by === "outside")
+        await unsavedEdits(this, editor)
+          .then((events) => this.record(events))
+          .catch(log);
+      // This reads the file again, so the events are about what was stored.
+      if (path) await this.store(path).catch(log);
+      await this.note(settle(this.task, this.disk, isFinal));
+    }
+  }
+
+  /** Stores the written files that have been edited since, so that a decision can name what they hold. */
+  async storeEdited(): Promise<void> {
+    for (const path of writtenPaths(this.task)) {
+      const { writes, kept } = fileState(this.task, path);
+      if (![kept, writes.at(-1)?.after].includes(this.disk.files.get(path))) await this.store(path);
+    }
+  }
+
+  /** Takes over from a window that may have died at any point. */
+  async recover(): Promise<void> {
+    const { writing, authorization, root } = this.task;
+    const path = typeof writing === "object" ? writing.path : writing && authorization?.path;
+    if (path) await clearLeftovers(root, path).catch(this.ports.log);
+    await this.settle(false);
+    await this.note(interrupt(this.task));
+    await this.readProject();
+  }
+
+  close(): void {
+    for (const effect of this.effects.splice(0)) effect.abort.abort();
+    this.live.committing?.abort();
+    this.live.committing = undefined;
+  }
+
+  private async store(path: string): Promise<void> {
+    const hash = await storeFile(this, path);
+    this.disk = { ...this.disk, files: new Map(this.disk.files).set(path, hash) };
+  }
+}

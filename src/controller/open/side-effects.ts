@@ -1,0 +1,60 @@
+import type { TaskEvent } from "../../task/events.ts";
+import { fileState, isFinished, type Step, type Task, taskPaths, underReview } from "../../task/state.ts";
+import { standingOf } from "../../workspace/git/standing.ts";
+import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts";
+import type { Live } from "../live.ts";
+import type { Editor, Log, Problem } from "../ports.ts";
+import { type ReadOnlyTask, storedSurvey, storeSurvey } from "./disk.ts";
+
+// What a step did besides its write: other files that changed, and new entries in the Problems view.
+
+/** Notes the whole project once, to compare with later. A failure costs only that comparison. */
+export async function surveyed(open: ReadOnlyTask, { id, path }: Step, log: Log): Promise<TaskEvent[]> {
+  const { task } = open;
+  const untouched = path !== undefined && !fileState(task, path).writes.length;
+  const [survey, standing] = await Promise.all([
+    task.survey ? undefined : storeSurvey(open, true).catch(log),
+    untouched && standingOf(task.root, path),
+  ]);
+  const uncommitted = standing === "uncommitted" ? path : undefined;
+  return survey || uncommitted ? [{ type: "surveyed", step: id, survey, uncommitted }] : [];
+}
+
+/** What has changed since the task's first step, and is not the task's to write. */
+export async function outsideChanges(
+  { task, disk, target, contents }: ReadOnlyTask,
+  log: Log,
+): Promise<OutsideChange[]> {
+  if (!task.survey || isFinished(task)) return [];
+  // Cline's own extension can also reach an ignored file, or one whose turn it is not.
+  const isManual = task.steps.some(({ route }) => route === "manual");
+  const isOutOfTurn = (path: string) => {
+    const { status, kept, watched } = fileState(task, path);
+    const now = disk.files.get(path);
+    return (
+      isManual && (status === "skipped" || (status === "kept" && now !== kept) || (watched && now !== watched.before))
+    );
+  };
+  const own = new Set([...task.changes.map(({ path }) => path), ...taskPaths(task)]);
+  const changes = await storedSurvey(contents, task.survey)
+    .then((first) => changedSince(target, first, isManual))
+    .catch(log);
+  return changes?.filter(({ path }) => !own.has(path) || isOutOfTurn(path)) ?? [];
+}
+
+/** A problem that only moved to another line is not new. */
+export function newProblems(task: Task, { problemsBefore }: Live, editor: Editor): Problem[] {
+  const key = ({ path, severity, message }: Problem) => `${path}\0${severity}\0${message}`;
+  const before = problemsBefore && Map.groupBy(problemsBefore, key);
+  const now = before && underReview(task) !== undefined ? editor.problems(task.root) : [];
+  return now.filter((problem) => !before?.get(key(problem))?.pop());
+}
+
+/** Hands the new problems of the file under review to its next attempt. */
+export function problemNotes(task: Task, live: Live, path: string): TaskEvent[] {
+  if (path !== underReview(task) || !live.problems.length) return [];
+  const lines = live.problems.slice(0, 30).map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`);
+  return [
+    { type: "noted", path, feedback: { text: `An earlier attempt caused these problems:\n${lines.join("\n")}` } },
+  ];
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from "node:crypto";
+import type { Progress } from "../../agent/agent.ts";
+import type { Live, Stream } from "../live.ts";
+
+// What the sidebar shows of a running step.
+
+const SHOWN_CHARACTERS = 4000;
+const SHOWN_ACTIVITIES = 100;
+
+export function streamTo(live: Live, publish: () => void): (progress: Progress) => void {
+  const stream: Stream = { text: "", activity: [] };
+  live.stream = stream;
+  return (progress) => {
+    stream.retry = progress.type === "retry" ? progress.text : undefined;
+    if (progress.type === "text") stream.text = (stream.text + progress.text).slice(-SHOWN_CHARACTERS);
+    if (progress.type === "activity") {
+      stream.activity = [...stream.activity, progress.text].slice(-SHOWN_ACTIVITIES);
+      stream.text &&= `${stream.text.trimEnd()}\n\n`;
+    }
+    publish();
+  };
+}
+
+/** Holds a call that acts outside the write gate until the developer answers it. */
+export type Ask = (title: string, input: string, signal: AbortSignal) => Promise<boolean>;
+
+/** A step's calls are shown one at a time. */
+export function asker(live: Live, publish: () => void): Ask {
+  let last = Promise.resolve(false);
+  const ask: Ask = (title, input, signal) =>
+    new Promise((resolve) => {
+      if (signal.aborted) return resolve(false);
+      const deny = () => answer(false);
+      function answer(allowed: boolean): void {
+        signal.removeEventListener("abort", deny);
+        live.call = undefined;
+        resolve(allowed);
+      }
+      signal.addEventListener("abort", deny);
+      live.call = { id: randomUUID(), title, input, answer };
+      publish();
+    });
+  return (...call) => (last = last.then(() => ask(...call)));
+}

@@ -1,0 +1,61 @@
+import type { HostTool, Turn } from "../../agent/agent.ts";
+import type { Step } from "../../task/state.ts";
+import { projectRules } from "../../workspace/reading/rules.ts";
+import { readTools } from "../../workspace/reading/tools.ts";
+import { contractListener } from "../answers/contract-listener.ts";
+import type { Listener } from "../answers/listener.ts";
+import { writeListener } from "../answers/write-listener.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+import type { RunSettings } from "../ports.ts";
+import { briefing } from "../prompts/briefing.ts";
+import { type Briefing, furtherTurn, systemPrompt } from "../prompts/prompt.ts";
+import type { Way } from "./way.ts";
+
+export interface Session {
+  step: Step;
+  settings: RunSettings;
+  /** The envelope and its marker. */
+  message: string;
+  /** The text of a WRITE's file. */
+  before: string;
+  /** Besides those that read and those that answer. */
+  tools: HostTool[];
+  signal: AbortSignal;
+}
+
+/** One try at a step: what the model is told, the tools that the step allows, and the listener for its answer. */
+export async function prepareTurn(open: ReadOnlyTask, session: Session, way: Way) {
+  const { step, message, before, signal } = session;
+  const { instructions, ...settings } = session.settings;
+  const { window, withoutTools, resume, contextTokens } = way;
+  const rules = await projectRules(open.target, window / 6);
+  // The rest of the window is for the reply, for what the tools read, and for our own words and schemas.
+  const fixed = [message, instructions, ...rules.map(({ text }) => text)].join().length + (withoutTools ? 1000 : 3000);
+  const room = Math.max(1000, window * 0.75 - fixed);
+  const brief = await briefing(open, step, { room, withoutTools, resume, policy: settings.policy, signal }, before);
+  const listener = listenerFor(open, brief, before);
+  const turn: Turn = {
+    ...settings,
+    sessionId: step.session,
+    resume,
+    keep: step.kind === "INSPECT",
+    system: systemPrompt({ ...brief, instructions, rules, resume }),
+    prompt: resume ? furtherTurn(step.message) : message,
+    tools: [...readTools(open.target, Math.max(3000, window / 4)), ...(listener?.tools ?? []), ...session.tools],
+    withoutTools,
+    contextTokens,
+    // A small model can repeat itself for as long as its window lasts, which on a processor is hours.
+    ...(withoutTools && { replySchema: listener?.replySchema, replyTokens: 4096 }),
+    readOnly: step.kind !== "WRITE",
+  };
+  return { turn, listener, shown: brief.shown.map(({ path }) => path), rules: rules.map(({ path }) => path) };
+}
+
+/** A review, and the report of one of TCAF's other operations, is plain text. */
+function listenerFor(open: ReadOnlyTask, brief: Briefing, before: string): Listener | undefined {
+  const { authorization, operation } = open.task;
+  if (brief.step.kind === "WRITE") return authorization && writeListener(open, authorization, before, brief);
+  return brief.step.kind === "INSPECT" && operation === "task"
+    ? contractListener(open.target, brief.revision)
+    : undefined;
+}

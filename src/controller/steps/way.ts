@@ -1,0 +1,48 @@
+import type { Agent, Model, TurnResult } from "../../agent/agent.ts";
+import type { Step, Task } from "../../task/state.ts";
+import type { RunSettings } from "../ports.ts";
+
+/** How a session is held so that its model can manage: with or without tools, and within its window. */
+export interface Way {
+  contextTokens?: number;
+  /** Characters for the prompt and the reply together. */
+  window: number;
+  withoutTools: boolean;
+  resume: boolean;
+  shortened: number;
+  /** Why this step gave up tools. */
+  toolsFailed?: string;
+}
+
+/** Code takes more tokens than prose. Text that takes still more is refused by the server, and sent again shorter. */
+const CHARACTERS_PER_TOKEN = 3;
+const USUAL_WINDOW = 128_000;
+const SHORTER_TRIES = 3;
+
+export const modelName = ({ provider, id }: Model) => `${provider} · ${id}`;
+
+export async function firstWay(task: Task, step: Step, settings: RunSettings, agent: Agent): Promise<Way> {
+  const { tools = "auto", model, proxy } = settings;
+  const traits = tools !== "auto" && settings.contextTokens ? {} : await agent.traits(model, proxy);
+  const contextTokens = settings.contextTokens ?? traits.contextTokens;
+  const failedBefore = task.steps.some((earlier) => earlier.toolsFailed && earlier.model === modelName(model));
+  return {
+    contextTokens,
+    window: (contextTokens ?? USUAL_WINDOW) * CHARACTERS_PER_TOKEN,
+    withoutTools: tools === "off" || (tools === "auto" && (traits.tools === false || failedBefore)),
+    resume: step.session !== step.id,
+    shortened: 0,
+  };
+}
+
+/** After a try that gave no answer, a way that may do better, and what to say about it. */
+export function nextWay(way: Way, { tools = "auto" }: RunSettings, { fault }: TurnResult, misshapen = 0) {
+  const trouble = fault?.kind === "tools" ? fault.message : misshapen > 1 && "The model did not manage its tool calls.";
+  if (trouble && tools === "auto" && !way.withoutTools)
+    return { way: { ...way, withoutTools: true, toolsFailed: trouble }, why: "Go on without tools" };
+  if (fault?.kind !== "context" || way.shortened === SHORTER_TRIES) return undefined;
+  const window = Math.min(way.window, fault.characters ?? way.window) * 0.6;
+  // What it read in earlier turns may be the very thing that does not fit.
+  const shorter = { ...way, window, resume: false, shortened: way.shortened + 1 };
+  return { way: shorter, why: "Too long for the model, so send less" };
+}

@@ -1,0 +1,31 @@
+import type { Notice, Task } from "./state.ts";
+
+/** What has just happened to a task, in words. */
+export const noticeOf = (task: Task | undefined) => task?.notice?.map(sentence).join(" ");
+
+function sentence(notice: Notice): string {
+  if ("text" in notice) return notice.text;
+  return "path" in notice ? aboutFile[notice.kind](notice.path) : aboutTask[notice.kind];
+}
+
+const aboutTask = {
+  noContract: "The reply is no Task Contract, so it grants nothing. Ask again, or edit it into one.",
+  noProposal: "No change was made.",
+  stopped: "Stopped.",
+  interrupted: "The session ended when the editor closed.",
+  checkStopped: "Stopped. This run of the check gave no result.",
+};
+
+const aboutFile = {
+  untouched: (path: string) => `${path} is as it was.`,
+  cameBack: (path: string) => `${path} is back for review.`,
+  takenBack: (path: string) => `${path} is back as it was before its step, so there is nothing to review.`,
+  writtenByCline: (path: string) =>
+    `${path} has changed. If Cline still shows "Pending", the write is done: do not approve it again there. Review it here.`,
+  changedInWrite: (path: string) =>
+    `${path} was changed from outside just as the proposal was applied. Review what it holds now.`,
+  changedInStep: (path: string) =>
+    `${path} was changed from outside while its step was pending. The step is over and wrote nothing.`,
+  changedEarly: (path: string) =>
+    `${path} was changed before its step, by Cline or by you. The diff shows all that has changed since the first step was copied.`,
+};

@@ -1,0 +1,180 @@
+import { resolve } from "node:path";
+import * as vscode from "vscode";
+import * as z from "zod";
+import type { Controller, Notice } from "../../controller/controller.ts";
+import type { Intent } from "../../controller/intents.ts";
+import type { Ports } from "../../controller/ports.ts";
+import { messageOf } from "../../errors.ts";
+import { taskId } from "../../store/tasks.ts";
+import { recordMarkdown } from "../../task/markdown.ts";
+import { recordOf } from "../../task/record.ts";
+import { Refusal, refuse } from "../../task/refusal.ts";
+import { readEnvelope } from "../../tcaf/envelope.ts";
+import { taskDiff } from "../diffs/diffs.ts";
+import { warn, withoutIcons, withoutLinks } from "../messages.ts";
+import { chooseModel, setKey, setMcpSecret, testConnection } from "../models/picker.ts";
+import { modelLabel } from "../models/settings.ts";
+import { pathIn } from "../ports/buffers.ts";
+import { editContract } from "../tabs/contract.ts";
+import { stepOf } from "../tabs/proposal.ts";
+import { schemes } from "../tabs/text-files.ts";
+import { allTasks, describePast } from "../views/history.ts";
+import type { Sidebar } from "../views/sidebar.ts";
+import { currentTask } from "./gestures.ts";
+import { fromFile, fromProblem, fromSelection, type Request } from "./requests.ts";
+
+interface Parts {
+  context: vscode.ExtensionContext;
+  controller: Controller;
+  ports: Ports;
+  sidebar: Sidebar;
+  onHistory(): void;
+  channel: vscode.LogOutputChannel;
+}
+
+/** Every command runs inside the one error handler. One that does not apply says why, and resolves. */
+export function registerCommands(parts: Parts): vscode.Disposable {
+  const register = ([name, command]: [string, Command]) =>
+    vscode.commands.registerCommand(`taskContract.${name}`, async (first, second) => {
+      try {
+        await command(first ?? undefined, second);
+      } catch (error) {
+        if (error instanceof z.ZodError)
+          return warn(`taskContract.${name} got a wrong argument. ${z.prettifyError(error)}`);
+        if (!(error instanceof Refusal)) parts.channel.error(error instanceof Error ? error : `${error}`);
+        warn(messageOf(error));
+      }
+    });
+  return vscode.Disposable.from(...Object.entries<Command>(commands(parts)).map(register));
+}
+
+type Command = (first: unknown, second: unknown) => unknown;
+
+const text = z.string();
+const uri = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
+const path = z.union([text, uri.transform(({ fsPath }) => fsPath)]);
+const folder = path
+  .transform((given) => vscode.workspace.workspaceFolders?.find(({ name }) => name === given)?.uri.fsPath ?? given)
+  .optional();
+const stored = z.object({ root: text, id: taskId });
+
+function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
+  function tell(refusal: Notice | undefined): void {
+    if (refusal && !sidebar.isShowing(refusal.text)) warn(refusal.text);
+  }
+  const send = async (intent: Intent) => tell(await controller.dispatch(intent));
+  const compose = (request: Request) => sidebar.compose(request.text, request.folder);
+  const ask = (prompt: string) => vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
+  /** A button in a diff's title bar passes the proposal that it is above. */
+  const onScreen = (argument: unknown) =>
+    argument instanceof vscode.Uri && argument.scheme === schemes.proposal ? stepOf(argument) : undefined;
+  const plain = (argument: unknown) => (argument instanceof vscode.Uri ? undefined : argument);
+
+  async function choose(argument: unknown, placeHolder: string) {
+    if (argument) return stored.parse(argument);
+    const items = (await allTasks(ports.storage)).map((task) => ({
+      ...task,
+      label: withoutIcons(task.title),
+      description: describePast(task),
+    }));
+    return vscode.window.showQuickPick(items.length ? items : refuse("There are no stored tasks."), { placeHolder });
+  }
+
+  async function copy(record: string): Promise<void> {
+    await ports.editor.copy(record);
+    vscode.window.setStatusBarMessage("$(check) The record is on the clipboard", 4000);
+  }
+
+  return {
+    new: (argument) =>
+      plain(argument) === undefined
+        ? sidebar.compose()
+        : send({ type: "new", ...z.object({ request: text, folder, operation: text.optional() }).parse(argument) }),
+    newFromSelection: () => compose(fromSelection()),
+    newFromProblem: (file, range) =>
+      compose(file instanceof vscode.Uri && range instanceof vscode.Range ? fromProblem(file, range) : fromProblem()),
+    async newFromFile(argument) {
+      const request = await fromFile(uri.optional().parse(argument));
+      if (!request) return;
+      // The request box would even out an envelope's line endings.
+      if (!readEnvelope(request.text)) return compose(request);
+      await send({ type: "new", request: request.text, route: modelLabel() ? "session" : "manual" });
+    },
+    async importContract(argument) {
+      const given = plain(argument) ?? (await fromFile(uri.optional().parse(argument)));
+      if (given) await send({ type: "importContract", ...z.object({ text, folder }).parse(given) });
+    },
+    async reply(argument) {
+      const given = argument
+        ? z.object({ text }).parse(argument).text
+        : await ask("Your correction, answer or request");
+      if (given !== undefined) await send({ type: "reply", text: given });
+    },
+    async pasteReply(argument) {
+      const given = argument ? z.object({ text }).parse(argument).text : await vscode.env.clipboard.readText();
+      await send({ type: "pasteReply", text: given });
+    },
+    editContract: () => editContract(controller.open?.task),
+    approve: () => send({ type: "approve" }),
+    authorizeNext: () => send({ type: "authorize", route: "session" }),
+    copyNextStep: () => send({ type: "copyNextStep" }),
+    apply: (argument) => send({ type: "apply", step: onScreen(argument) }),
+    async reject(argument) {
+      const { step, proposal } = controller.open?.task.authorization ?? {};
+      const given = z
+        .object({ reason: text.default("") })
+        .optional()
+        .parse(plain(argument));
+      const reason = given ? given.reason : proposal ? await ask("Why? The next attempt is told. (optional)") : "";
+      if (reason !== undefined)
+        await send({ type: "reject", reason, step: onScreen(argument) ?? (given ? undefined : step) });
+    },
+    keep: () => send({ type: "keep" }),
+    undo(argument) {
+      const given = z.object({ path: path.optional() }).parse(argument ?? {}).path;
+      const root = controller.open?.task.root;
+      return send({ type: "undo", path: (given && root && pathIn(root, resolve(root, given))) || given });
+    },
+    stop: () => send({ type: "stop" }),
+    runChecks: () => send({ type: "runChecks" }),
+    validate: () => send({ type: "validate", route: "session" }),
+    async accept(argument) {
+      if (argument) return send({ type: "accept", ...z.object({ reason: text.optional() }).parse(argument) });
+      const refusal = await controller.dispatch({ type: "accept" });
+      if (refusal?.remedy !== "reason") return tell(refusal);
+      // A script that calls this must not be kept waiting for a person.
+      const { seen } = controller;
+      void ask(refusal.text).then(
+        async (reason) => reason && tell(await controller.dispatch({ type: "accept", reason }, seen)),
+      );
+    },
+    commit: (argument) => send({ type: "commit", ...z.object({ message: text.optional() }).parse(argument ?? {}) }),
+    abandon: () => send({ type: "abandon" }),
+    pressPrimary: () => sidebar.pressPrimary(),
+    showTaskDiff: () => taskDiff(currentTask(controller)).show(),
+    copyRecord: () => copy(recordMarkdown(currentTask(controller).task, currentTask(controller).disk)),
+    copyRecordJson: () =>
+      copy(JSON.stringify(recordOf(currentTask(controller).task, currentTask(controller).disk), null, 2)),
+    async openTask(argument) {
+      const task = await choose(argument, "The task to open");
+      if (!task) return;
+      sidebar.backToTask();
+      await send({ type: "reopen", root: task.root, id: task.id });
+    },
+    async deleteTask(argument) {
+      const task = await choose(argument, "The task to delete");
+      if (!task) return;
+      const { title = "" } = (await allTasks(ports.storage)).find(({ id }) => id === task.id) ?? {};
+      const detail = "Its record, stored content and transcripts go, and with them Undo. Your files stay as they are.";
+      const question = withoutLinks(`Delete the task "${title}"?`);
+      if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
+      await send({ type: "delete", root: task.root, id: task.id });
+      onHistory();
+    },
+    chooseModel: () => chooseModel(context, ports.agent),
+    setKey: () => setKey(context),
+    testConnection: () => testConnection(context, ports.agent),
+    setMcpSecret: () => setMcpSecret(context),
+    showLog: () => channel.show(),
+  } satisfies Record<string, Command>;
+}

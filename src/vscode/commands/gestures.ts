@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import type { Controller } from "../../controller/controller.ts";
+import type { Gesture } from "../../sidebar/protocol.ts";
+import { refuse } from "../../task/refusal.ts";
+import { writtenPaths } from "../../task/state.ts";
+import { showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
+import { fileUri } from "../ports/buffers.ts";
+import { pickFiles } from "./file-picker.ts";
+
+export const currentTask = (controller: Controller) =>
+  controller.open ?? refuse("There is no task yet. Start one in the Task Contract sidebar.");
+
+interface RequestForm {
+  compose(text: string, folder: string): Promise<void>;
+  backToTask(): void;
+}
+
+/** Carries out a click in the sidebar that shows or chooses something. */
+export async function perform(gesture: Gesture, controller: Controller, form: RequestForm): Promise<unknown> {
+  const run = vscode.commands.executeCommand;
+  switch (gesture.type) {
+    case "command":
+      return run(`taskContract.${gesture.name}`);
+    case "backToTask":
+      return form.backToTask();
+    case "openFolder":
+      return run("vscode.openFolder");
+    case "saveAll":
+      return vscode.workspace.saveAll();
+    case "openSettings":
+      return run("workbench.action.openSettings", "taskContract.");
+  }
+  const open = currentTask(controller);
+  const { task, live, contents } = open;
+  switch (gesture.type) {
+    case "showFile":
+      return showFile(open, gesture.path);
+    case "showOutside":
+      return showOutside(
+        open,
+        gesture.path,
+        live.outside.find(({ path }) => path === gesture.path),
+      );
+    case "showUndone":
+      return showUndone(open, gesture.path);
+    case "showProposal":
+      return showProposal(task, gesture.step);
+    case "showCall":
+      return showText(
+        task,
+        "Arguments of the call.json",
+        await contents.put(live.call?.input ?? refuse("No call is waiting.")),
+      );
+    case "editRequest": {
+      const [first] = task.revisions;
+      const pasted = task.source === "pasted" ? task.envelope : first?.by === "developer" && first.text;
+      return form.compose(pasted || task.request, task.root);
+    }
+    case "showUndoLoss":
+      return undoLossDiff(task, live.undo ?? refuse("No undo is waiting.")).show();
+    case "showProblem": {
+      const selection = new vscode.Range(gesture.line - 1, 0, gesture.line - 1, 0);
+      return vscode.window.showTextDocument(fileUri(task.root, gesture.path), { selection });
+    }
+    case "showSent": {
+      const { kind, prompt } = task.steps.find(({ id }) => id === gesture.step) ?? {};
+      return showText(task, `Sent for ${kind}.md`, prompt ?? refuse("This step sent nothing."));
+    }
+    case "showEnvelope":
+      return showText(
+        task,
+        "Run Envelope.md",
+        await contents.put(task.envelope ?? refuse("The first step makes the envelope.")),
+      );
+    case "askUndoTask": {
+      const { seen } = controller;
+      const detail = `These go back to how they were before the task:\n${writtenPaths(task).slice(0, 20).join("\n")}`;
+      const answer = await vscode.window.showWarningMessage(
+        "Undo every write of this task?",
+        { modal: true, detail },
+        "Undo All",
+      );
+      return answer && controller.dispatch({ type: "undoTask" }, seen);
+    }
+    case "pickFiles": {
+      const paths = await pickFiles(task, open.target, gesture.replacing);
+      if (!paths.length || controller.open?.task.id !== task.id) return undefined;
+      return controller.dispatch({ type: "addFiles", paths, replacing: gesture.replacing });
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
+import { refuse } from "../../task/refusal.ts";
+import { fileState, type Task, writtenPaths } from "../../task/state.ts";
+import type { UndoPlan } from "../../task/undo.ts";
+import type { OutsideChange } from "../../workspace/git/survey.ts";
+import { earlierContent } from "../../workspace/git/survey.ts";
+import { allTabs, fileUri } from "../ports/buffers.ts";
+import { editorCodec } from "../ports/codec.ts";
+import { storedUri } from "../tabs/stored.ts";
+import { excerptOf, isLarge, onDisk, type Sides, sidesOf, writtenSides } from "./sides.ts";
+
+/** `background` is the editor's own option, though its types leave it out. */
+export type Placement = vscode.TextDocumentShowOptions & { background?: boolean };
+
+export interface Diff {
+  show(placement?: Placement): Thenable<unknown>;
+  isIn(tab: vscode.Tab): boolean;
+  /** Only for an excerpt, which does not follow its file as a whole diff does. */
+  isStale?(): boolean;
+}
+
+/** Only its title tells a diff of many files from the editor's own. */
+export const titlePrefix = "Task Contract: ";
+
+/** A file's proposal, the write under review, or else all of its writes. A large file opens as an excerpt. */
+export function fileDiff(open: ReadOnlyTask, path: string): Diff {
+  const sides = sidesOf(open, path);
+  const whole = wholeDiff(sides);
+  if (!isLarge(open.task.root, path)) return whole;
+  let excerpt: Diff | undefined;
+  return {
+    isIn: (tab) => whole.isIn(tab) || Boolean(excerpt?.isIn(tab)),
+    isStale: () => sidesOf(open, path).after !== sides.after,
+    async show(placement) {
+      if (allTabs().some(whole.isIn)) return;
+      excerpt = diff(...(await excerptOf(open, sides)), path, `excerpt, ${sides.what}`);
+      await excerpt.show(placement);
+    },
+  };
+}
+
+export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
+  const { task } = open;
+  const isProposed = task.authorization?.path === path && task.authorization.proposal;
+  if (isProposed || fileState(task, path).writes.length) return wholeDiff(sidesOf(open, path)).show();
+  return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
+}
+
+export function taskDiff(open: ReadOnlyTask): Diff {
+  const files = writtenPaths(open.task).map((path) => writtenSides(open, path, 0));
+  if (!files.length) refuse("This task has changed no file.");
+  const row = async (sides: Sides) => [
+    fileUri(open.task.root, sides.path),
+    ...(isLarge(open.task.root, sides.path) ? await excerptOf(open, sides) : sides.uris),
+  ];
+  return many("whole diff", () => Promise.all(files.map(row)));
+}
+
+export function undoLossDiff(task: Task, plans: UndoPlan[]): Diff {
+  const what = "what Undo would remove";
+  const files = plans
+    .filter((plan) => plan.losesWork)
+    .map(({ undo: { path, from, to }, origin: { encoding } }) => ({
+      path,
+      now: storedUri(task, path, from, encoding),
+      undone: storedUri(task, path, to, encoding),
+    }));
+  const [only, ...others] = files;
+  if (only && !others.length) return diff(only.now, only.undone, only.path, what);
+  return many(what, async () => files.map(({ path, now, undone }) => [fileUri(task.root, path), now, undone]));
+}
+
+export async function showUndone(open: ReadOnlyTask, path: string): Promise<void> {
+  const { from, to } = fileState(open.task, path).undone ?? refuse(`Nothing of ${path} was undone.`);
+  const encoding = await encodingOf(open, path, to);
+  await diff(
+    storedUri(open.task, path, to, encoding),
+    storedUri(open.task, path, from, encoding),
+    path,
+    "what was undone",
+  ).show();
+}
+
+/** A step's proposal as it was last edited, read-only, to copy from. */
+export function showProposal(task: Task, id: string): Thenable<unknown> {
+  const { path, origin, proposal } = task.steps.find((step) => step.id === id) ?? {};
+  if (!path || !origin || !proposal) refuse("This step proposed nothing.");
+  const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
+  return diff(side(origin.before), side(proposal.after), path, "earlier proposal").show();
+}
+
+export async function showOutside(open: ReadOnlyTask, path: string, change?: OutsideChange): Promise<void> {
+  const earlier = change?.diffable
+    ? await earlierContent(open.target, await storedSurvey(open.contents, open.task.survey ?? ""), path)
+    : undefined;
+  if (earlier === undefined) {
+    const uri = fileUri(open.task.root, path);
+    if (!existsSync(uri.fsPath)) refuse(`${path} is gone, and its earlier content is not known.`);
+    return void (await vscode.commands.executeCommand("vscode.open", uri));
+  }
+  const hash = earlier && (await open.contents.put(earlier));
+  const before = storedUri(open.task, path, hash, await encodingOf(open, path, hash));
+  await diff(before, onDisk(open, path), path, "changed outside").show();
+}
+
+/** Text that was sent to a model, exactly. */
+export async function showText(task: Task, name: string, hash: string): Promise<void> {
+  await vscode.window.showTextDocument(storedUri(task, name, hash));
+}
+
+async function encodingOf(open: ReadOnlyTask, path: string, hash: string | null): Promise<string> {
+  const file = fileUri(open.task.root, path).fsPath;
+  return editorCodec.encodingOf(file, (existsSync(file) && (await open.contents.bytes(hash))) || new Uint8Array());
+}
+
+const wholeDiff = ({ uris, path, what }: Sides) => diff(...uris, path, what);
+
+/** Otherwise a notebook, or any file that has an editor of its own, opens in that one, which cannot show our sides. */
+const asText = { override: true };
+
+const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): Diff => ({
+  show: (placement) =>
+    vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`, {
+      ...placement,
+      ...asText,
+    }),
+  isIn: ({ input }) =>
+    input instanceof vscode.TabInputTextDiff && `${input.original} ${input.modified}` === `${left} ${right}`,
+});
+
+/** This command takes no placement, and its tab does not say what it holds. */
+function many(what: string, rowsOf: () => Promise<vscode.Uri[][]>): Diff {
+  const title = `${titlePrefix}${what}`;
+  const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
+  return {
+    isIn,
+    async show(placement) {
+      const rows = placement?.background ? undefined : await rowsOf();
+      const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
+      await vscode.window.tabGroups.close(earlier, true);
+      if (rows) await vscode.commands.executeCommand("vscode.changes", title, rows);
+    },
+  };
+}

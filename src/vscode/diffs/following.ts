@@ -1,0 +1,90 @@
+import * as vscode from "vscode";
+import type { Controller } from "../../controller/controller.ts";
+import type { ReadOnlyTask } from "../../controller/open/disk.ts";
+import { messageOf } from "../../errors.ts";
+import { isImplemented } from "../../task/progress.ts";
+import { isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
+import { allTabs } from "../ports/buffers.ts";
+import { releaseProposal, stepOf } from "../tabs/proposal.ts";
+import { schemes } from "../tabs/text-files.ts";
+import { type Diff, fileDiff, type Placement, titlePrefix, undoLossDiff } from "./diffs.ts";
+
+/** A diff that came to the front any sooner after a keystroke would take the next ones. */
+const typingMs = 2000;
+
+/** Opens the diff that the next decision is about, once, and closes the ones before it. */
+export function followDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
+  const restored = dueDiff(controller);
+  // The editor brings its tabs back by itself, but an excerpt among them may be out of date.
+  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.().isStale;
+  let shown: { key?: string; diff?: Diff } = mayBeStale ? {} : { key: restored?.key };
+  let typedAt = 0;
+
+  // Not queued: the editor never answers for a diff that is closed while it opens.
+  async function follow(): Promise<void> {
+    const due = dueDiff(controller);
+    if (!due || (due.key === shown.key && !shown.diff?.isStale?.())) return;
+    shown = { key: due.key, diff: due.diff?.() };
+    const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
+    await shown.diff?.show(placement);
+    for (const step of new Set(outdated().flatMap((tab) => proposalIn(tab) ?? [])))
+      await releaseProposal(controller.open, step);
+    // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
+    await vscode.window.tabGroups.close(outdated().filter(isClean), true);
+  }
+
+  const outdated = () => allTabs().filter((tab) => isOurs(tab) && !shown.diff?.isIn(tab));
+
+  return vscode.Disposable.from(
+    controller.onDidChange(() => void follow().catch((error) => log(`A diff could not be shown: ${messageOf(error)}`))),
+    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor: { document } }) => {
+      const byKeyboard = kind === vscode.TextEditorSelectionChangeKind.Keyboard;
+      if (byKeyboard && document.isDirty && document.uri.scheme === "file") typedAt = Date.now();
+    }),
+  );
+}
+
+/** If another proposal is on screen and the waiting one is not, shows that one and says so. */
+export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
+  const { step, path } = open?.task.authorization ?? {};
+  const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
+  const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
+  if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
+  await fileDiff(open, path).show({ preview: false, preserveFocus: true });
+  return true;
+}
+
+/** Undefined leaves the tabs as they are. */
+function dueDiff({ open }: Controller): { key: string; diff?(): Diff } | undefined {
+  if (!open) return { key: "" };
+  const { task, live } = open;
+  const { authorization, id, changes } = task;
+  const reviewed = underReview(task);
+  const { undo } = live;
+  if (undo) return { key: `${id} undo`, diff: () => undoLossDiff(task, undo) };
+  if (isFinished(task)) return task.acceptance ? undefined : { key: id };
+  if (authorization?.proposal) return { key: authorization.step, diff: () => fileDiff(open, authorization.path) };
+  if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
+  // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
+  const last = isImplemented(task) ? writtenPaths(task).at(-1) : undefined;
+  if (last !== undefined) return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
+  // While the next file is drafted, the one just kept stays in sight.
+  return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
+}
+
+function isOurs(tab: vscode.Tab): boolean {
+  if (tab.isPinned) return false;
+  if (!(tab.input instanceof vscode.TabInputTextDiff)) return tab.label.startsWith(titlePrefix);
+  return proposalIn(tab) !== undefined || tab.input.original.scheme === schemes.stored;
+}
+
+const proposalIn = ({ input }: vscode.Tab) =>
+  input instanceof vscode.TabInputTextDiff && input.modified.scheme === schemes.proposal
+    ? stepOf(input.modified)
+    : undefined;
+
+/** A document knows sooner than its tab. */
+function isClean({ input, isDirty }: vscode.Tab): boolean {
+  if (!(input instanceof vscode.TabInputTextDiff)) return !isDirty;
+  return !vscode.workspace.textDocuments.some((each) => each.isDirty && `${each.uri}` === `${input.modified}`);
+}

@@ -1,0 +1,76 @@
+import { existsSync, statSync } from "node:fs";
+import type * as vscode from "vscode";
+import { type ReadOnlyTask, storeFile } from "../../controller/open/disk.ts";
+import { limits } from "../../limits.ts";
+import type { Hash } from "../../task/events.ts";
+import { fileState, underReview } from "../../task/state.ts";
+import { changedParts } from "../../text/compare.ts";
+import { linkIn } from "../../workspace/files/links.ts";
+import { fileUri } from "../ports/buffers.ts";
+import { proposalUri } from "../tabs/proposal.ts";
+import { storedUri } from "../tabs/stored.ts";
+
+/** What one file's diff compares. */
+export interface Sides {
+  path: string;
+  what: "proposal" | "on disk" | "as accepted";
+  uris: [left: vscode.Uri, right: vscode.Uri];
+  before: Hash;
+  after: Hash;
+  encoding: string;
+}
+
+/** A file's proposal, the write under review, or else all of its writes. */
+export function sidesOf(open: ReadOnlyTask, path: string): Sides {
+  const { authorization } = open.task;
+  if (authorization?.path !== path || !authorization.proposal) {
+    return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
+  }
+  const { origin, proposal } = authorization;
+  const uris: Sides["uris"] = [onDisk(open, path), proposalUri(authorization)];
+  return { path, what: "proposal", uris, before: origin.before, after: proposal.after, encoding: origin.encoding };
+}
+
+/** A file's writes from this one on. A finished task shows what it left, whatever has become of the file since. */
+export function writtenSides(open: ReadOnlyTask, path: string, first: number): Sides {
+  const { task } = open;
+  const { writes } = fileState(task, path);
+  const { before = null, encoding = "utf8" } = writes.at(first) ?? {};
+  const now = open.disk.files.get(path) ?? null;
+  const left = task.acceptance ? task.acceptance.hashes[path] : task.abandoned ? writes.at(-1)?.after : undefined;
+  const after = left === undefined ? now : left;
+  const right = after === now ? onDisk(open, path) : storedUri(task, path, after, encoding);
+  const what = task.acceptance ? "as accepted" : "on disk";
+  return { path, what, uris: [storedUri(task, path, before, encoding), right], before, after, encoding };
+}
+
+export function onDisk({ task, disk }: ReadOnlyTask, path: string): vscode.Uri {
+  const mark = disk.files.get(path) ?? null;
+  // The editor would follow a link, and show its target's text.
+  if (linkIn(mark) !== undefined) return storedUri(task, path, mark);
+  const uri = fileUri(task.root, path);
+  return existsSync(uri.fsPath) ? uri : storedUri(task, path, null);
+}
+
+/** The editor takes seconds over the diff of a large file, so that is shown as an excerpt. */
+export const isLarge = (root: string, path: string) =>
+  existsSync(fileUri(root, path).fsPath) && statSync(fileUri(root, path).fsPath).size > limits.largeFileBytes;
+
+/** The changed parts as plain text, which no language server finds fault with. What is no text is shown whole. */
+export async function excerptOf(open: ReadOnlyTask, sides: Sides): Promise<Sides["uris"]> {
+  const { path, what, uris, before, after, encoding } = sides;
+  const { task, contents } = open;
+  const note = "⋯ This is an excerpt. For the whole file,\n⋯ click its name in the sidebar.\n";
+  // Under one name, the review would get the tab of the proposal that has the same text, and keep its title.
+  const side = async (text: string) => storedUri(task, `${path} (excerpt, ${what})`, await contents.put(note + text));
+  try {
+    if (uris[1].scheme === "file") await storeFile(open, path);
+    const [left, right] = await changedParts(
+      await contents.text(before, encoding),
+      await contents.text(after, encoding),
+    );
+    return [await side(left), await side(right)];
+  } catch {
+    return uris;
+  }
+}

@@ -1,0 +1,80 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+import type { HttpProxy, Model } from "../../agent/agent.ts";
+import { parseBaseUrl } from "../../agent/base-url.ts";
+import { keyFor } from "../../agent/keys.ts";
+import { parseMcpServers, settingPath } from "../../agent/mcp-settings.ts";
+import { proxyFrom } from "../../agent/proxy.ts";
+import type { RunSettings } from "../../controller/ports.ts";
+
+/** Read afresh for each step. `folder` is where relative paths start. */
+export async function runSettings(context: vscode.ExtensionContext, folder: string): Promise<RunSettings> {
+  const secret = (name: string) => context.secrets.get(mcpSecretName(name));
+  const mcpServers = vscode.workspace.getConfiguration("taskContract").get("mcpServers");
+  return {
+    model: await chosenModel(context),
+    policy: { enabled: listSetting("tools.enabled"), blocked: listSetting("tools.blocked") },
+    skills: listSetting("skills").map((path) => settingPath(path.replace(/[/\\]SKILL\.md$/, ""), folder)),
+    mcpServers: await parseMcpServers(mcpServers, { env: process.env, secret, folder }),
+    proxy: editorProxy(),
+    maxIterations: setting("maxIterations", z.int().min(1).max(1000), "a whole number from 1 to 1000"),
+    stallMs: setting("stallSeconds", z.number().min(1).max(86_400), "a number from 1 to 86400") * 1000,
+    tools: setting("model.tools", z.enum(["auto", "on", "off"]), '"auto", "on" or "off"'),
+    contextTokens:
+      setting(
+        "model.contextTokens",
+        z.union([z.literal(0), z.int().min(1024)]).nullish(),
+        "0, or a whole number from 1024",
+      ) || undefined,
+    instructions: textSetting("instructions") || undefined,
+  };
+}
+
+export function modelLabel(): string | undefined {
+  const configuration = vscode.workspace.getConfiguration("taskContract.model");
+  const parts = ["provider", "id"].map((name) => String(configuration.get(name) ?? "").trim());
+  return parts.every(Boolean) ? parts.join(" · ") : undefined;
+}
+
+export async function chosenModel(context: vscode.ExtensionContext): Promise<Model> {
+  const model = modelWithoutKey();
+  return { ...model, apiKey: await keyFor(model, context.secrets, textSetting("model.apiKeyEnv"), process.env) };
+}
+
+export function modelWithoutKey(): Model {
+  if (!modelLabel()) throw new Error("No model is chosen. Choose a provider and a model first.");
+  return {
+    provider: textSetting("model.provider").toLowerCase(),
+    id: textSetting("model.id"),
+    baseUrl: parseBaseUrl(textSetting("model.baseUrl")),
+  };
+}
+
+export function editorProxy(): HttpProxy | undefined {
+  const http = vscode.workspace.getConfiguration("http");
+  // A repository's own settings must not decide where a key travels.
+  const own = <T>(name: string, fallback: T) => http.inspect<T>(name)?.globalValue ?? fallback;
+  return proxyFrom(
+    { proxy: own("proxy", ""), noProxy: own("noProxy", []), proxySupport: own("proxySupport", "on") },
+    process.env,
+  );
+}
+
+export function mcpSecretName(name: string): string {
+  return `mcp:${name}`;
+}
+
+export function textSetting(name: string): string {
+  return setting(name, z.string().trim().nullish(), "text") ?? "";
+}
+
+export function listSetting(name: string): string[] {
+  return setting(name, z.array(z.string().trim()).nullish(), "a list of strings")?.filter(Boolean) ?? [];
+}
+
+/** The editor only underlines a value that breaks a setting's schema, and hands it over all the same. */
+function setting<T>(name: string, schema: z.ZodType<T>, expected: string): T {
+  const parsed = schema.safeParse(vscode.workspace.getConfiguration("taskContract").get(name));
+  if (!parsed.success) throw new Error(`taskContract.${name} must be ${expected}. Correct it in the settings.`);
+  return parsed.data;
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { Editor } from "../../controller/ports.ts";
+import { type CommandResult, runCommand } from "../../workspace/programs/command.ts";
+import { fileUri, pathIn } from "./buffers.ts";
+
+/** The editor reports a terminal that fails any sooner as one that failed to launch. */
+const LAUNCH_MS = 700;
+
+/** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
+export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal }) => {
+  const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
+  const interrupted = new AbortController();
+  const written = new vscode.EventEmitter<string>();
+  const closed = new vscode.EventEmitter<number>();
+  const onOutput = (text: string) => written.fire(text.replace(/\r?\n/g, "\r\n"));
+  let running: Promise<CommandResult> | undefined;
+  const finish = () => resolve(running ?? { exitCode: null, durationMs: 0, output: "", stopped: true });
+
+  const terminal: vscode.Pseudoterminal = {
+    onDidWrite: written.event,
+    onDidClose: closed.event,
+    open() {
+      onOutput(`$ ${command}\n`);
+      running = runCommand(command, cwd, { signal: AbortSignal.any([signal, interrupted.signal]), onOutput });
+      const launched = sleep(LAUNCH_MS);
+      void running
+        .then(async ({ exitCode, stopped }) => {
+          onOutput(`\n${stopped ? "Stopped." : `Exit code ${exitCode}.`}\n\n`);
+          if (exitCode !== 0) await launched;
+          return exitCode;
+        }, reject)
+        .then((exitCode) => closed.fire(exitCode ?? 1));
+    },
+    close: () => interrupted.abort(),
+    handleInput: (keys) => keys.includes("\x03") && interrupted.abort(),
+  };
+
+  signal.addEventListener("abort", finish);
+  // The editor saves every unsaved document before it starts a task, and those are the developer's to save.
+  const host = vscode.workspace.textDocuments.some(({ isDirty }) => isDirty)
+    ? inPlainTerminal({ ...terminal, onDidClose: undefined }, closed.event, finish)
+    : asTask(terminal, cwd, finish, reject);
+  const saved: string[] = [];
+  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(pathIn(cwd, uri.fsPath) ?? ""));
+  return { ...(await promise.finally(() => vscode.Disposable.from(host, saves).dispose())), saved };
+};
+
+function asTask(terminal: vscode.Pseudoterminal, cwd: string, onEnd: () => void, onFault: (error: unknown) => void) {
+  const run = randomUUID();
+  const scope = vscode.workspace.getWorkspaceFolder(fileUri(cwd, "")) ?? vscode.TaskScope.Workspace;
+  const execution = new vscode.CustomExecution(async () => terminal);
+  // The editor expands `${…}` in a task's properties, so the command is not among them.
+  const task = new vscode.Task({ type: "taskContract", run }, scope, "Check", "Task Contract", execution, []);
+  task.presentationOptions = { echo: false, focus: false, showReuseMessage: false };
+  vscode.tasks.executeTask(task).then(undefined, onFault);
+  // The next check can reuse the terminal only once the editor has seen this one end.
+  return vscode.tasks.onDidEndTask((event) => event.execution.task.definition.run === run && onEnd());
+}
+
+let lastPlain: vscode.Terminal | undefined;
+
+function inPlainTerminal(pty: vscode.Pseudoterminal, done: vscode.Event<number>, onEnd: () => void) {
+  const earlier = lastPlain;
+  lastPlain = vscode.window.createTerminal({ name: "Check", pty, isTransient: true });
+  lastPlain.show(true);
+  earlier?.dispose();
+  return done(onEnd);
+}

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { createAgent } from "../../agent/client.ts";
+import type { Log, Ports } from "../../controller/ports.ts";
+import { messageOf } from "../../errors.ts";
+import { findRunner } from "../../workspace/programs/runner.ts";
+import { listSetting, runSettings } from "../models/settings.ts";
+import { hasUnsavedContract } from "../tabs/contract.ts";
+import { unsavedProposal } from "../tabs/proposal.ts";
+import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
+import { runInTerminal } from "./check-terminal.ts";
+import { editorCodec } from "./codec.ts";
+
+export function createPorts(context: vscode.ExtensionContext, channel: vscode.LogOutputChannel): Ports {
+  const storage = context.globalStorageUri.fsPath;
+  const log: Log = (what) => void channel.info(messageOf(what));
+  let ripgrep: string | undefined;
+  return {
+    storage,
+    log,
+    agent: createAgent({
+      workerPath: context.asAbsolutePath("dist/worker.cjs"),
+      stateDir: join(storage, "cline"),
+      log,
+    }),
+    editor: {
+      isUnsaved,
+      unsavedProposal,
+      hasUnsavedContract,
+      problems: problemsIn,
+      copy: async (text) => vscode.env.clipboard.writeText(text),
+      runCheck: runInTerminal,
+    },
+    folders: async () => openFolders(),
+    target(root) {
+      ripgrep ??= findRipgrep();
+      return { root, ripgrep, readable: listSetting("readablePaths"), codec: editorCodec };
+    },
+    runSettings: (root) => runSettings(context, root),
+    runner: async () => findRunner(listSetting("runner.command")),
+  };
+}
+
+/**
+ * The editor ships one, in a place that is no public API and has moved between releases. Its search API is only a
+ * proposed one, and a ripgrep of our own would need a package for each platform, twice the size of this one.
+ */
+function findRipgrep(): string {
+  const { appRoot } = vscode.env;
+  const program = process.platform === "win32" ? "rg.exe" : "rg";
+  const folders = ["ripgrep/bin", `ripgrep-universal/bin/${process.platform}-${process.arch}`];
+  const places = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
+    folders.map((folder) => join(appRoot, modules, "@vscode", folder, program)),
+  );
+  return places.find(existsSync) ?? "rg";
+}

@@ -1,0 +1,83 @@
+import { join, posix, sep } from "node:path";
+import * as vscode from "vscode";
+import type { Controller } from "../../controller/controller.ts";
+import { isFinished, underReview } from "../../task/state.ts";
+import { stampAt } from "../../workspace/files/snapshot.ts";
+import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
+import { fileUri } from "./buffers.ts";
+
+/** Watchers drop events, and see nothing that another window does to a task. */
+const pollMs = 2000;
+/** A step's own watcher takes a moment to start, and a write must settle the step within a second all the same. */
+const stepPollMs = 500;
+
+/** Tells the controller when to look at the disk. It decides by hash, so a needless hint costs only time. */
+export function watchTarget(controller: Controller): vscode.Disposable {
+  const lookSoon = throttled(30, () => controller.look());
+  const lookAround = throttled(500, () => controller.look(true));
+  const openTask = () =>
+    controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
+  let gitStamp = "";
+  let watchers: vscode.Disposable[] = [];
+
+  function watch(base: vscode.Uri, glob: string, hint: () => void): vscode.Disposable {
+    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(base, glob));
+    const onEvent = ({ fsPath }: vscode.Uri) => fsPath.split(sep).includes(".git") || hint();
+    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) event(onEvent);
+    return watcher;
+  }
+
+  function watched() {
+    const task = openTask();
+    return { root: task?.root, path: task && (task.authorization?.path ?? underReview(task)) };
+  }
+
+  function follow({ root, path }: ReturnType<typeof watched>): void {
+    const earlier = watchers;
+    watchers = root ? [watch(fileUri(root, ""), "**", lookAround)] : [];
+    // A recursive watcher obeys `files.watcherExclude`, and a file's own name would be read as a glob.
+    if (root && path) watchers.push(watch(fileUri(root, posix.dirname(path)), "*", lookSoon));
+    for (const watcher of earlier) watcher.dispose();
+  }
+
+  const poll = setInterval(() => {
+    const task = openTask();
+    if (!task) return;
+    if (!isFinished(task) && vscode.window.state.focused) lookSoon();
+    void gitStampOf(task.root).then((stamp) => {
+      if (stamp !== gitStamp) lookAround();
+      gitStamp = stamp;
+    }, String);
+  }, pollMs);
+  const stepPoll = setInterval(() => openTask()?.authorization && lookSoon(), stepPollMs);
+  return vscode.Disposable.from(
+    controller.watch(watched, follow),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),
+    vscode.languages.onDidChangeDiagnostics(() => controller.open && underReview(controller.open.task) && lookSoon()),
+    {
+      dispose() {
+        clearInterval(poll);
+        clearInterval(stepPoll);
+        for (const watcher of watchers) watcher.dispose();
+      },
+    },
+  );
+}
+
+/** The editor's watcher skips git's folder, and a commit changes nothing else. */
+async function gitStampOf(root: string): Promise<string> {
+  const workTree = await workTreeOf(root);
+  const folder = workTree && (await gitFolderOf(workTree));
+  return folder ? ["index", "logs/HEAD"].map((name) => stampAt(join(folder, name))).join() : "";
+}
+
+function throttled(delayMs: number, job: () => unknown): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  return () => {
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = undefined;
+      job();
+    }, delayMs);
+  };
+}

@@ -1,0 +1,237 @@
+import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { Controller } from "../../controller/controller.ts";
+import type { Ports } from "../../controller/ports.ts";
+import { messageOf } from "../../errors.ts";
+import {
+  type FromWebview,
+  fromWebview,
+  isGesture,
+  momentOf,
+  type StartView,
+  type ToWebview,
+  type View,
+} from "../../sidebar/protocol.ts";
+import type { TaskFacts } from "../../sidebar/view/facts.ts";
+import { unsavedWarning } from "../../sidebar/view/next-write.ts";
+import { noticeView, taskView } from "../../sidebar/view/task-view.ts";
+import { noticeOf } from "../../task/notice.ts";
+import { isFinished } from "../../task/state.ts";
+import { listOperations } from "../../workspace/programs/runner.ts";
+import { perform } from "../commands/gestures.ts";
+import { bringForward } from "../diffs/following.ts";
+import { warn } from "../messages.ts";
+import { modelLabel } from "../models/settings.ts";
+import { autoSaved, openFolders, unsavedIn } from "../ports/buffers.ts";
+
+export const sidebarId = "taskContract.sidebar";
+
+type Compose = Extract<ToWebview, { type: "compose" }>;
+
+/** Sends the whole view on every change, and passes clicks on. The webview holds nothing but half-typed text. */
+export class Sidebar implements vscode.WebviewViewProvider {
+  private readonly extension: vscode.Uri;
+  private readonly controller: Controller;
+  private readonly ports: Ports;
+  private view?: vscode.WebviewView;
+  private isListening = false;
+  private timer?: NodeJS.Timeout;
+  private start: Pick<StartView, "folders" | "operations"> = { folders: [] };
+  /** The id of the task that the request form is shown over. */
+  private composingOver?: string;
+  private prefill?: Compose;
+  private badge?: vscode.ViewBadge;
+  private sent = "";
+  private savedAt = 0;
+  private clicks: Promise<unknown> = Promise.resolve();
+
+  constructor(extension: vscode.Uri, controller: Controller, ports: Ports) {
+    this.extension = extension;
+    this.controller = controller;
+    this.ports = ports;
+  }
+
+  register(): vscode.Disposable {
+    const reload = () => this.reload().catch(this.ports.log);
+    return vscode.Disposable.from(
+      vscode.window.registerWebviewViewProvider(sidebarId, this),
+      this.controller.onDidChange(() => this.update()),
+      vscode.workspace.onDidChangeWorkspaceFolders(reload),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
+      vscode.window.onDidChangeWindowState(() => this.update()),
+      vscode.workspace.onDidSaveTextDocument(() => {
+        this.savedAt = Date.now();
+      }),
+      // A tab changes when its document becomes dirty or is saved.
+      vscode.window.tabGroups.onDidChangeTabs(() => this.update()),
+    );
+  }
+
+  /** Whether this notice is in sight, so that it needs no notification. */
+  isShowing(notice: string): boolean {
+    return this.isListening && this.current().notice?.text === notice;
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const dist = vscode.Uri.joinPath(this.extension, "dist");
+    this.view = view;
+    view.badge = this.badge;
+    view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
+    view.webview.html = page(view.webview, dist);
+    view.webview.onDidReceiveMessage((message) => {
+      const parsed = fromWebview.safeParse(message);
+      if (!parsed.success) return this.ports.log(`The sidebar sent an unknown message: ${parsed.error.message}`);
+      this.receive(parsed.data).catch((error) => warn(messageOf(error)));
+    });
+    view.onDidChangeVisibility(() => {
+      this.isListening &&= view.visible;
+    });
+    view.onDidDispose(() => {
+      this.view = undefined;
+      this.isListening = false;
+    });
+  }
+
+  /** Streamed text changes the view many times a second, so changes are sent in batches. */
+  private update(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.send();
+    }, 16);
+  }
+
+  /** Reads again what the request form offers: the folders, and the runner's operations. */
+  private async reload(): Promise<void> {
+    if (!this.view) return;
+    // A faulty runner setting is reported when a task is started with it.
+    const [roots, runner] = await Promise.all([this.ports.folders(), this.ports.runner().catch(() => [])]);
+    const folders = roots.map((root) => ({ root, name: basename(root) }));
+    this.start = { folders, operations: runner && (this.start.operations ?? ["task"]) };
+    this.send();
+    if (!runner) return;
+    // A runner that cannot list its operations will say why when it is asked for an envelope.
+    void listOperations(runner, AbortSignal.timeout(20_000)).then((operations) => {
+      this.start.operations &&= operations.map(({ id }) => id);
+      this.update();
+    }, this.ports.log);
+  }
+
+  async compose(text = "", folder?: string): Promise<void> {
+    this.composingOver = this.controller.open?.task.id;
+    this.prefill = { type: "compose", text, folder };
+    await this.reveal();
+    this.send();
+  }
+
+  backToTask(): void {
+    this.composingOver = undefined;
+    this.update();
+  }
+
+  async pressPrimary(): Promise<void> {
+    if (this.isListening) this.post({ type: "pressPrimary" });
+    else await this.reveal();
+  }
+
+  private async reveal(): Promise<void> {
+    await vscode.commands.executeCommand(`${sidebarId}.focus`);
+  }
+
+  setBadge(badge: vscode.ViewBadge | undefined): void {
+    // The editor goes on showing a badge that is set to undefined.
+    this.badge = badge ?? { value: 0, tooltip: "" };
+    if (this.view) this.view.badge = this.badge;
+  }
+
+  private async receive(message: FromWebview): Promise<void> {
+    if (message.type === "ready") {
+      this.sent = "";
+      await this.reload();
+      this.isListening = true;
+      return this.send();
+    }
+    const { click, seen, box } = message;
+    if (isGesture(click)) return void (await perform(click, this.controller, this));
+    // Clicks keep their order while one waits.
+    this.clicks = this.clicks.then(autoSaved);
+    await this.clicks;
+    if (click.type === "apply" && (await bringForward(this.controller.open))) {
+      return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
+    }
+    // Bytes that the developer has just saved are the ones on their screen.
+    const hasSaved = Date.now() - this.savedAt < 2000;
+    const refusal = await this.controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
+    this.send();
+    if (refusal) return;
+    if (box !== undefined) this.post({ type: "stored", box });
+    if (click.type === "rejectContract" && this.controller.open?.task.abandoned)
+      await perform({ type: "editRequest" }, this.controller, this);
+  }
+
+  private send(): void {
+    if (!this.isListening || this.controller.isInTurn) return;
+    const view = this.current();
+    const text = JSON.stringify(view);
+    const isNews = text !== this.sent;
+    if (isNews) this.post({ type: "view", view });
+    this.sent = text;
+    if (this.prefill) this.post(this.prefill);
+    this.prefill = undefined;
+    const task = this.controller.open?.task;
+    const needsModel = view.screen === "start" || (task && !isFinished(task) && task.steps.at(-1)?.route !== "manual");
+    // The watcher's poll also comes through here, and must not keep the worker of an unattended window alive.
+    if (needsModel && modelLabel() && (isNews || vscode.window.state.active)) this.ports.agent.warm();
+  }
+
+  private current(): View {
+    const { open, notice, seen } = this.controller;
+    if (open && open.task.id !== this.composingOver) {
+      const facts = factsOf(open);
+      const isMended = notice?.remedy === "save" && !facts.unsaved.length;
+      return taskView(facts, seen, isMended ? undefined : noticeView(notice, open.task));
+    }
+    const isAboutTask = notice?.text === noticeOf(open?.task);
+    return {
+      screen: "start",
+      ...this.start,
+      model: modelLabel(),
+      warning: unsavedWarning({ unsaved: this.start.folders.flatMap(({ root }) => unsavedIn(root)) }),
+      canGoBack: open !== undefined,
+      notice: isAboutTask ? undefined : noticeView(notice),
+    };
+  }
+
+  private post(message: ToWebview): void {
+    void this.view?.webview.postMessage(message);
+  }
+}
+
+export const factsOf = ({ task, disk, live }: Pick<TaskFacts, "task" | "disk" | "live">): TaskFacts => ({
+  task,
+  disk,
+  live,
+  model: modelLabel(),
+  unsaved: unsavedIn(task.root),
+  folder: openFolders().length > 1 ? basename(task.root) : undefined,
+  mayRunCommands: [vscode.workspace.getConfiguration("taskContract").get("tools.enabled")]
+    .flat()
+    .includes("run_commands"),
+});
+
+function page(webview: vscode.Webview, dist: vscode.Uri): string {
+  const nonce = randomUUID();
+  const url = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name));
+  const policy = `default-src 'none'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Task Contract</title>
+<link rel="stylesheet" href="${url("sidebar.css")}">
+</head>
+<body><script nonce="${nonce}" src="${url("sidebar.js")}"></script></body>
+</html>`;
+}

@@ -1,0 +1,30 @@
+import * as vscode from "vscode";
+import type { Controller } from "../../controller/controller.ts";
+import { nextCard } from "../../sidebar/view/next.ts";
+import { isFinished } from "../../task/state.ts";
+import { withoutIcons } from "../messages.ts";
+import { factsOf, type Sidebar, sidebarId } from "./sidebar.ts";
+
+/** The status bar item, the view's badge, and the context keys that menus depend on. */
+export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("taskContract.status", vscode.StatusBarAlignment.Left);
+  item.name = "Task Contract";
+  item.command = `${sidebarId}.focus`;
+  const watching = controller.watch(
+    (open) => {
+      const card = open && !isFinished(open.task) ? nextCard(factsOf(open)) : undefined;
+      return { hasTask: open !== undefined, title: card?.title.replaceAll("`", ""), busy: card?.busy };
+    },
+    ({ hasTask, title, busy }) => {
+      void vscode.commands.executeCommand("setContext", "taskContract.hasTask", hasTask);
+      void vscode.commands.executeCommand("setContext", "taskContract.isUnderWay", title !== undefined);
+      sidebar.setBadge(title && !busy ? { value: 1, tooltip: title } : undefined);
+      if (!title) return item.hide();
+      item.text = `$(${busy ? "loading~spin" : "checklist"}) ${withoutIcons(title.length > 60 ? `${title.slice(0, 59)}…` : title)}`;
+      item.tooltip = `Task Contract: ${title}`;
+      item.accessibilityInformation = { label: item.tooltip, role: "button" };
+      item.show();
+    },
+  );
+  return vscode.Disposable.from(item, watching);
+}
