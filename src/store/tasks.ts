@@ -114,6 +114,6 @@ export function statusOf(task: Task): PastTask["status"] {
 }
 
 /** Holds the id of the current task, or nothing. */
-const currentFile = (store: TaskStore) => join(store.directory, "current");
+export const currentFile = (store: TaskStore) => join(store.directory, "current");
 
 const journalFile = (store: TaskStore, id: string) => join(taskDirectory(store, id), "journal.jsonl");

@@ -116,7 +116,7 @@ describe("store: a task of format 1", () => {
     assert.deepEqual([revisions.length, acceptance.reason, review.verdict], [2, "Lint is broken", "PASS"]);
     assert.equal(writes.map(({ by }) => by).join(), "proposal,undo,edited proposal,proposal,proposal,manual route");
     for (const step of open.task.steps)
-      assert.match(await open.text(step.prompt, "utf8"), /Change some files|All of them/);
+      assert.match(await open.contents.text(step.prompt, "utf8"), /Change some files|All of them/);
 
     await act("undoTask");
     await controller.dispose();
