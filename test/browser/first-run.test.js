@@ -35,7 +35,8 @@ describe("a first run, with every mistake on the way", () => {
   });
 
   it("leads from no model, past a dead server, a wrong key and a useless reply, to a contract", async () => {
-    me.window = await editor.open(editor.sample());
+    me.root = editor.sample();
+    me.window = await editor.open(me.root);
     await me.type("Request", request);
     await me.click("Choose a model");
     const gone = await startModel();
@@ -45,7 +46,6 @@ describe("a first run, with every mistake on the way", () => {
     await me.click("Inspect and propose a contract");
     await me.sees(new URL(dead).host);
     await me.sees(request);
-    await me.window.screenshot("first-run-unreachable");
 
     await me.click("Change the model");
     await chooseModel(me.model.baseUrl, "wrong-key-1234");

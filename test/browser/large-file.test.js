@@ -15,7 +15,6 @@ describe("a large file", () => {
     me.model.script(editing("x=1", "x=2"));
     await me.click("Write table.csv");
     await me.seesDiff("table.csv (excerpt, proposal)");
-    await me.window.screenshot("excerpt");
     await (await me.window.sidebar()).getByRole("button", { name: /^table\.csv/ }).click();
     assert.ok((await me.seesDiff("table.csv (proposal)")).modified === `x=2\n${rows}`);
     await me.window.page.keyboard.type("mine ");

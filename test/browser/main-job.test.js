@@ -3,11 +3,12 @@ import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { files, request } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
+import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
 import { git } from "../support/target.js";
 
 describe("the main job, by clicks", () => {
-  const me = developer();
+  const me = developer({ open: () => editor.sample() });
 
   it("takes three files and two checks from a request to a commit", async () => {
     const onDisk = () => files.map(({ path }) => me.read(path));
@@ -19,24 +20,20 @@ describe("the main job, by clicks", () => {
     assert.equal(me.window.workerPid(), undefined, "no worker runs before the view is opened");
 
     await me.type("Request", request);
-    await me.window.screenshot("main-1-request");
     await me.click("Inspect and propose a contract");
     await me.sees("Review the contract");
-    await me.window.screenshot("main-2-contract");
 
     for (const [index, { path, before, after }] of files.entries()) {
       await me.click(`${index ? "Keep" : "Approve"} and write ${path}`);
       const proposal = await me.seesDiff(`${basename(path)} (proposal)`);
       assert.deepEqual([proposal.original, proposal.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
-      await me.window.screenshot(`main-3-proposal-${index + 1}`);
 
       await me.click("Apply");
       const written = await me.seesDiff(`${basename(path)} (on disk)`);
       assert.deepEqual([written.original, written.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index + 1));
       assert.equal(writes().length, index + 1, "one model request for each write, and none before its click");
-      await me.window.screenshot(`main-4-written-${index + 1}`);
     }
     for (const [index, { marker, prompts, toolResults }] of writes().entries()) {
       assert.deepEqual([marker, prompts.length, toolResults], [`WRITE ${files[index].path}`, 1, []], "a fresh session");
@@ -50,7 +47,6 @@ describe("the main job, by clicks", () => {
     assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));
-    await me.window.screenshot("main-5-accept");
     await me.click("Accept");
     assert.deepEqual(await me.when(({ state }) => state === "ACCEPTED"), {
       state: "ACCEPTED",
@@ -64,7 +60,6 @@ describe("the main job, by clicks", () => {
       ],
     });
     assert.ok(me.actions <= 11, `${me.actions} actions`);
-    await me.window.screenshot("main-6-accepted");
 
     await me.click("Commit");
     await me.sees("Committed as");

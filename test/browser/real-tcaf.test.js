@@ -49,6 +49,8 @@ if (checkout) {
       mkdirSync(me.root);
       me.window = await editor.open(me.root);
       await drive("bootstrap", reply("bootstrap"), "docs/project-brief.md");
+      // It holds no sample, so no other file can use it.
+      await me.window.close();
     });
   });
 }

@@ -11,21 +11,26 @@ describe("reloads, kills and other windows", () => {
   const statuses = async () => (await me.window.current()).files.map(({ status }) => status);
 
   it("keeps a half-typed request while the view is closed", async () => {
+    await me.run("new");
     await me.type("Request", "Half a tho");
     await me.window.execute("workbench.view.explorer");
     await me.window.page.locator("iframe.webview").waitFor({ state: "hidden" });
     assert.equal(await (await me.window.sidebar()).getByLabel("Request").inputValue(), "Half a tho");
+    await me.type("Request", "");
   });
 
-  it("finds a proposal where it was after a reload", async () => {
-    await me.approve(contract);
-    await me.click(`Write ${task.path}`);
-    await me.seesDiff("task.js (proposal)");
-    await me.window.reload();
-    await me.click("Show the diff");
-    assert.equal((await me.seesDiff("task.js (proposal)")).modified, task.after);
+  it("finds its one diff after a reload, proposed or written", async () => {
+    async function reloadTo(title) {
+      await until("the other tabs to close", async () => (await me.tabs()).join() === title);
+      await me.window.reload();
+      await me.click("Show the diff");
+      assert.deepEqual([(await me.seesDiff(title)).modified, await me.tabs()], [task.after, [title]]);
+    }
+    await me.propose(contract.replace(/^Goal: .*/m, "Goal: Outlast every fault"));
+    await reloadTo("task.js (proposal)");
     await me.click("Apply");
     await me.seesDiff("task.js (on disk)");
+    await reloadTo("task.js (on disk)");
     assert.deepEqual([me.read(task.path), me.model.requests.length], [task.after, 1]);
   });
 
@@ -62,17 +67,17 @@ describe("reloads, kills and other windows", () => {
     await first.execute("taskContract.apply");
     assert.match((await first.current()).notice, /Another window/);
     assert.equal(me.read(test.path), test.before);
-    await first.close();
+    await me.window.close();
+    me.window = first;
   });
 
   it("reopens a past task from the history, and deletes it", async () => {
     await me.run("importContract", { text: "Goal: Another task\nModify: `README.md`" });
     const { page } = me.window;
     await page.getByRole("button", { name: "History Section" }).click();
-    const row = page.getByRole("treeitem", { name: /Let a task carry/ });
+    const row = page.getByRole("treeitem", { name: /Outlast every fault/ });
     await row.click();
     assert.equal((await me.seesDiff("todo.test.js (proposal)")).modified, test.after);
-    await me.window.screenshot("history");
     await row.hover();
     await row.getByRole("button", { name: /^Delete Task/ }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contract, files, request } from "../support/demo.js";
+import { contract, files } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
 import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
@@ -8,7 +8,7 @@ import { git, hook, putFiles } from "../support/target.js";
 
 describe("nothing lost and nothing false, by clicks and keys", () => {
   const me = developer();
-  const [task, format] = files;
+  const [task] = files;
   const keys = () => me.window.page.keyboard;
   const field = async (label) => (await me.window.sidebar()).getByLabel(label);
   const focused = async () =>
@@ -16,12 +16,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
       () =>
         document.hasFocus() && document.activeElement.ariaDisabled === "false" && document.activeElement.textContent,
     );
-  const shot = (name) => me.window.screenshot(`trust-${name}`);
-  afterEach(async () => {
-    await me.window.execute("workbench.action.closeAllEditors");
-    await me.window.execute("workbench.action.closePanel");
-    await me.reset();
-  });
+  afterEach(() => me.reset());
 
   /** Types at the end of the diff's right side. */
   async function typeInDiff(text) {
@@ -29,24 +24,9 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await keys().press("ControlOrMeta+End");
     await keys().insertText(text);
   }
-  async function proposed(text = contract) {
-    await me.approve(text);
-    await me.click(`Write ${task.path}`);
-    await me.seesDiff("task.js (proposal)");
-  }
-
-  it("gives a rejected contract's request back", async () => {
-    await me.type("Request", request);
-    await me.click("Inspect and propose a contract");
-    await me.sees("Review the contract");
-    await shot("contract");
-    await me.click("Reject");
-    await until("the request", async () => (await (await field("Request")).inputValue()) === request);
-    await me.type("Request", "");
-  });
 
   it("keeps hand edits to a proposal when its file has to be saved first", async () => {
-    await proposed();
+    await me.propose(contract);
     await typeInDiff("// in the proposal");
     await me.window.evaluate(async (vscode, path) => {
       const edit = new vscode.WorkspaceEdit();
@@ -60,7 +40,6 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.click("Apply");
     await me.click("Save all");
     await me.seesDiff("task.js (on disk)");
-    await shot("changed");
     await me.click("Reuse your edited proposal");
     await me.seesDiff("task.js (proposal)");
     await me.click("Apply");
@@ -70,7 +49,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
   });
 
   it("sends an open rejection on the shortcut, and applies only the proposal that is on screen", async () => {
-    await proposed();
+    await me.propose(contract);
     await typeInDiff("// rejected");
     await me.click("Reject…");
     await (await field(/^Why\?/)).fill("Too long");
@@ -89,20 +68,8 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.window.execute("notifications.clearAll");
   });
 
-  it("shows one diff after a reload, proposed or written", async () => {
-    await proposed();
-    for (const what of ["proposal", "on disk"]) {
-      await me.window.reload();
-      await me.click("Show the diff");
-      await me.seesDiff(`task.js (${what})`);
-      assert.deepEqual(await me.tabs(), [`task.js (${what})`]);
-      await me.click(what === "proposal" ? "Apply" : "Keep");
-      if (what === "proposal") await me.seesDiff("task.js (on disk)");
-    }
-  });
-
   it("leaves the focus on the next button after the last file, and follows the project from there to a commit", async () => {
-    await proposed(contractOn([task.path], "`git --version`"));
+    await me.propose(contractOn([task.path], "`git --version`"));
     await me.click("Apply");
     await me.click("Keep");
     await me.sees("Ready for the checks");
@@ -116,10 +83,8 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
 
     putFiles(me.root, { "README.md": "Changed\n" });
     await me.sees("README.md changed after this result");
-    await shot("stale");
     git(me.root, "stash");
     await me.sees(`The change to ${task.path} is gone`);
-    await shot("gone");
     git(me.root, "checkout", "stash", "--", task.path);
     await me.when(({ outcome }) => outcome === "PASS");
 
@@ -134,18 +99,14 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     assert.equal(await (await field("Commit message")).inputValue(), "My own words");
     git(me.root, "commit", "--no-verify", "-am", "In a terminal");
     await me.when(({ state }) => state === "COMMITTED");
-    git(me.root, "reset", "--hard", "HEAD~");
   });
 
   it("marks a failed check's terminal, and asks for a reason from the palette", async () => {
-    await me.approve(contractOn([format.path], "`exit 3`"));
-    me.model.script({ calls: [{ name: "propose_write", input: { content: "x\n" } }] });
-    await me.click(`Write ${format.path}`);
-    await me.click("Apply");
+    await me.propose(contractOn([task.path], "`exit 3`"));
+    await me.run("apply");
     await me.click("Keep and run 1 check");
     await me.sees("A check failed");
     const panel = me.window.page.locator(".part.panel");
-    await shot("failed");
     await panel.locator(".codicon-error:visible").first().waitFor();
     assert.equal(await panel.locator(".codicon-check:visible").count(), 0);
     await me.window.command("Task Contract: Accept Task");
@@ -158,29 +119,9 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     assert.equal((await me.when(({ state }) => state === "ACCEPTED")).outcome, "FAIL");
   });
 
-  it("offers a pattern's matches, and acts on three quick unticks", async () => {
-    await me.run("importContract", { text: contractOn(["README.md"]) });
-    await me.click("Add a file");
-    await me.window.page.locator(".quick-input-box input").fill("src/*.js");
-    await me.window.pick("These 4 files");
-    await me.when(({ files }) => files.length === 5);
-    await me.sees(task.path);
-    await (await me.window.sidebar()).evaluate(() => {
-      for (const box of [...document.querySelectorAll("input")].slice(1, 4)) box.click();
-    });
-    await me.when(({ files }) => files.length === 2);
-  });
-
-  it("shows how long a model has been silent", async () => {
-    me.model.script({ hang: true });
-    await me.run("new", { request });
-    await me.sees(/Running for \d+ s/);
-    await me.click("Stop");
-  });
-
   it("acts on the click that makes the editor save", async () => {
     await editor.addSettings({ "files.autoSave": "onFocusChange" });
-    await proposed();
+    await me.propose(contract);
     await typeInDiff("// first");
     await me.click("Apply");
     await me.seesDiff("task.js (on disk)");

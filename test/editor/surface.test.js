@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { files, request, respond } from "../support/demo.js";
 import { program } from "../support/editor/in-host.js";
 import { until } from "../support/editor/until.js";
+import { stdioServer } from "../support/mcp-server.js";
 import { contractOn, editing } from "../support/replies.js";
 import { startModel } from "../support/scripted-model.js";
 
@@ -89,6 +90,7 @@ describe("commands and the API", () => {
     my.put({ "manual.txt": "b\n" });
     const { notice } = await my.when(({ files }) => files[0].status === "changed");
     assert.match(notice, /do not approve it again/);
+    assert.equal((await my.diff("manual.txt (on disk)")).original.getText(), "a\n");
     assert.equal(my.model.requests.length, 0);
   });
 
@@ -122,6 +124,13 @@ describe("commands and the API", () => {
     await my.run("runChecks");
     assert.equal((await my.idle()).checks[0].status, "passed");
     assert.deepEqual([my.read("buffer.txt"), document.getText()], ["a\n", "draft a\n"]);
+  });
+
+  it("offers the tools of an MCP server in the settings", async () => {
+    await my.set("taskContract.mcpServers", { notes: stdioServer({ env: { ELECTRON_RUN_AS_NODE: "1" } }) });
+    my.put({ "mcp.txt": "a\n" });
+    await my.propose("mcp.txt", editing("a", "b"));
+    assert.match(JSON.stringify(my.model.requests[0].tools), /notes__save_note/);
   });
 
   it("takes no address, command or hook from a repository", async () => {

@@ -20,6 +20,8 @@ export async function driveCodeServer(profile, { viewport, scale = 1, trusted = 
   const context = await browser.newContext({
     viewport,
     deviceScaleFactor: scale,
+    // With no GPU, a spinner keeps a core busy.
+    reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
 

@@ -1,16 +1,21 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { respond, settingsFor } from "../demo.js";
 import { startModel } from "../scripted-model.js";
 import { git } from "../target.js";
 import { editor } from "./shared.js";
 import { until } from "./until.js";
 
+/** A window takes seconds to start, so each block hands its own to the next. */
+let handedOn;
+
 /**
- * Gives the tests of a `describe` block one window on a fresh sample, a scripted model, and the actions of a person.
+ * Gives the tests of a `describe` block a window on a clean sample, a scripted model, and the actions of a person.
+ * The window can be an earlier block's, with its past tasks. For a new one, give `open`, which makes its folder.
  * `actions` counts every click and every text typed.
  */
-export function developer({ settings = (model) => settingsFor(model), open = () => editor.sample() } = {}) {
+export function developer({ settings = settingsFor, open } = {}) {
+  let hasFailed = false;
   const me = {
     actions: 0,
     read: (path) => readFileSync(join(me.root, path), "utf8"),
@@ -18,7 +23,9 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
 
     async click(name) {
       me.actions++;
-      await (await me.button(name)).click();
+      const button = (await me.window.sidebar()).getByRole("button", { name, exact: true, disabled: false });
+      await shown(button);
+      await button.click();
     },
 
     async type(label, text) {
@@ -28,7 +35,7 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
 
     /** Waits until the sidebar shows this text. */
     async sees(text) {
-      await (await me.window.sidebar()).getByText(text).filter({ visible: true }).first().waitFor();
+      await shown((await me.window.sidebar()).getByText(text).filter({ visible: true }).first());
     },
 
     /** Waits for the diff with this title to be the active editor. */
@@ -54,9 +61,19 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
       await me.run("approve");
     },
 
-    /** Puts the project back as it was committed. An edit before the editor has noticed would be a save conflict. */
+    /** The same, up to the diff of its first file's proposal. */
+    async propose(text) {
+      await me.approve(text);
+      await me.run("authorizeNext");
+      const { files } = await me.when(({ files }) => files[0].status === "proposed");
+      await me.seesDiff(`${basename(files[0].path)} (proposal)`);
+    },
+
+    /** Closes the tabs and restores the sample. An edit before the editor has noticed would be a save conflict. */
     async reset() {
-      git(me.root, "checkout", "--", ".");
+      await me.window.execute("workbench.action.closeAllEditors");
+      await me.window.execute("workbench.action.closePanel");
+      git(me.root, "reset", "--hard", git(me.root, "rev-list", "--max-parents=0", "HEAD").trim());
       git(me.root, "clean", "-fdq");
       await until("the editor to load its files again", () => me.window.evaluate(matchesDisk));
     },
@@ -66,19 +83,32 @@ export function developer({ settings = (model) => settingsFor(model), open = () 
 
   before(async () => {
     me.model = await startModel();
-    await editor.closeWindows();
+    const isReused = !open && editor.windows().includes(handedOn);
+    if (!isReused) await editor.closeWindows();
     await editor.setSettings(settings(me.model));
-    me.root = open();
-    me.window = await editor.open(me.root);
+    me.window = isReused ? handedOn : await editor.open((open ?? editor.sample)());
+    me.root = me.window.path;
+    handedOn = undefined;
+    if (isReused) await me.reset();
   });
   beforeEach(() => {
     me.actions = 0;
     me.model.reset();
     me.model.respond(respond);
   });
-  after(() => me.model.close());
+  afterEach(function () {
+    hasFailed ||= this.currentTest.state === "failed";
+  });
+  after(() => {
+    // A failure can leave a dialog or an unsaved tab in the way.
+    if (!hasFailed && me.root && me.window?.path === me.root) handedOn = me.window;
+    return me.model.close();
+  });
   return me;
 }
+
+/** Playwright's own waits look only twice a second, once the first 300 ms are over. */
+const shown = (locator) => until(`${locator}`, () => locator.isVisible());
 
 function matchesDisk(vscode) {
   const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");

@@ -20,6 +20,12 @@ export const testSettings = {
   "files.simpleDialog.enable": true,
   "window.restoreWindows": "none",
   "workbench.reduceMotion": "on",
+  // With no GPU, drawing these is much of a window's work.
+  "editor.minimap.enabled": false,
+  "editor.cursorBlinking": "solid",
+  "terminal.integrated.gpuAcceleration": "off",
+  // This would search every process for ports, again and again.
+  "remote.autoForwardPorts": false,
   "git.openRepositoryInParentFolders": "never",
   // The full language server would take a core to itself in each new window.
   "typescript.tsserver.useSyntaxServer": "always",

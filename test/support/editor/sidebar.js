@@ -1,10 +1,11 @@
 import axe from "axe-core";
 import { until } from "./until.js";
 
-export async function sidebarFrame(window, extensionId) {
+/** `known` is the frame that was found last, which lasts until the view is hidden or the window reloads. */
+export async function sidebarFrame(window, extensionId, known) {
   const outer = window.page.locator(`iframe.webview.ready[src*="extensionId=${extensionId}"]:visible`);
-  const isShown = async () => (await outer.count()) > 0;
-  if (!(await isShown())) await window.execute("taskContract.sidebar.focus");
+  if ((await outer.count()) === 0) await window.execute("taskContract.sidebar.focus");
+  else if (known && !known.isDetached()) return known;
   return until(
     "the sidebar to render",
     async () => {
@@ -38,8 +39,11 @@ export async function setSidebarWidth(window, pixels) {
 /** One line for each element at fault, so that a failed `assert.deepEqual(await window.axe(), [])` reads well. */
 export async function accessibilityViolations(frame, options = {}) {
   // Evaluated, because the page's content security policy refuses a script tag.
-  await frame.evaluate(axe.source);
-  const { violations } = await frame.evaluate((options) => globalThis.axe.run(document, options), options);
+  if (await frame.evaluate(() => !globalThis.axe)) await frame.evaluate(axe.source);
+  const violations = await frame.evaluate(
+    (options) => globalThis.axe.run(document, options).then(({ violations }) => violations),
+    { resultTypes: ["violations"], ...options },
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary.replace(/\s+/g, " ")}`),
   );

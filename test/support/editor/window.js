@@ -11,6 +11,7 @@ const themeKinds = { light: "vs", dark: "vs-dark", "high-contrast": "hc-black", 
 
 export async function openWindow({ editor, driver, hosts, path, sameAs, onClose }) {
   let page;
+  let frame;
   let host = await hosts.startedBy(async () => {
     page = await driver.open(path, { sameAs });
   });
@@ -51,14 +52,17 @@ export async function openWindow({ editor, driver, hosts, path, sameAs, onClose 
     },
 
     /** The sidebar's Playwright frame, opening the view if need be. Ask again after it was hidden or reloaded. */
-    sidebar: () => sidebarFrame(window, extensionId),
+    async sidebar() {
+      frame = await sidebarFrame(window, extensionId, frame);
+      return frame;
+    },
     setSidebarWidth: (pixels) => setSidebarWidth(window, pixels),
     axe: async (options) => accessibilityViolations(await window.sidebar(), options),
 
     /** Waits for a diff to be the active editor, and gives its title and the whole text of both sides. */
     async diff() {
-      await page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first().waitFor();
-      return until("a diff to be the active editor", () => host.evaluate(activeDiff));
+      const line = page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first();
+      return until("a diff to be the active editor", async () => (await line.isVisible()) && host.evaluate(activeDiff));
     },
 
     clipboard: () => host.evaluate((vscode) => vscode.env.clipboard.readText()),
