@@ -19,12 +19,10 @@ export function callsIn({ content }: AgentMessage): Call[] {
   return content.flatMap((part) => (part.type === "tool-call" ? { name: part.toolName, input: part.input } : []));
 }
 
-/** Providers refuse an empty message, and a server that has no tools refuses the traces of earlier turns' calls. */
-export function sendable(messages: readonly AgentMessage[], withoutTools = false): AgentMessage[] {
-  return messages.flatMap((message) => {
-    const content = message.content.filter(({ type }) => !(withoutTools && type.startsWith("tool-")));
-    return content.length ? { ...message, content } : [];
-  });
+/** Earlier turns may have had tools, and a server that has none refuses their traces. */
+export function withoutCalls(message: AgentMessage): AgentMessage[] {
+  const content = message.content.filter(({ type }) => type !== "tool-call" && type !== "tool-result");
+  return content.length ? [{ ...message, content }] : [];
 }
 
 /** The host's tools bound their own answers, but a skill or an MCP server need not. */

@@ -7,7 +7,7 @@ import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
 import type { CallGuard } from "./call-guard.ts";
 import { explain, faults } from "./faults.ts";
-import { answerText, callsIn, sendable } from "./messages.ts";
+import { answerText, callsIn, withoutCalls } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
 import { callsAsText, hasBrokenCall, isLooping, wasCut } from "./signs.ts";
 
@@ -48,7 +48,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
       requests.reset();
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
-      return { messages: sendable(messages, turn.withoutTools) };
+      return turn.withoutTools ? { messages: messages.flatMap(withoutCalls) } : undefined;
     },
     afterModel({ assistantMessage, finishReason }) {
       disarm();

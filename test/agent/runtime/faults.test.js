@@ -108,15 +108,6 @@ describe("runtime: faults", () => {
     assert.equal((await run({ ...turn, resume: true })).text, "Fine.");
   });
 
-  it("sends no empty message after a reply that was cut off before it began", async () => {
-    model.script({ cutOff: true }, "Fine.");
-    assert.equal((await run()).text, "Fine.");
-    assert.deepEqual(
-      model.requests[1].body.messages.filter(({ content }) => !content),
-      [],
-    );
-  });
-
   it("ends a reply past the size limit", async () => {
     model.respond({ text: Array(5).fill("x".repeat(limits.replyBytes / 4)), hang: true });
     assert.match((await run()).fault.message, /passed the limit of 2 MB/);
