@@ -43,6 +43,7 @@ export type ModelName = { id: string; name?: string };
 /** What a model's server or the catalogue says about it. */
 export interface Traits {
   tools?: boolean;
+  images?: boolean;
   contextTokens?: number;
 }
 
@@ -60,7 +61,11 @@ export interface Turn {
   keep: boolean;
   model: Model;
   system: string;
+  /** How many characters at the start of `system` every session of the task shares. */
+  stablePrefix?: number;
   prompt: string;
+  /** Sent with `prompt`. `data` is base64. */
+  images?: { mediaType: string; data: string }[];
   tools: HostTool[];
   /** Sends no tools at all. The policy still applies to `tools`. */
   withoutTools?: boolean;
@@ -136,6 +141,8 @@ export interface TurnResult {
   finishReason: string;
   iterations: number;
   inputTokens: number;
+  /** Those of `inputTokens` that the provider read from its cache. */
+  cachedTokens?: number;
   outputTokens: number;
   /** US dollars, where the model's price is known. */
   cost?: number;

@@ -14,7 +14,7 @@ import type {
   TurnResult,
 } from "./agent.ts";
 
-export type Usage = Pick<TurnResult, "iterations" | "inputTokens" | "outputTokens" | "cost">;
+export type Usage = Pick<TurnResult, "iterations" | "inputTokens" | "cachedTokens" | "outputTokens" | "cost">;
 export type Outcome = Omit<TurnResult, keyof Usage>;
 
 export interface WorkerTurn extends Omit<Turn, "tools"> {
