@@ -30,7 +30,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
   stop = () => Promise.all([controller.dispose(), ports.agent.dispose()]);
   await controller.ready;
 
-  const sidebar = new Sidebar(context.extensionUri, controller, ports);
+  const sidebar = new Sidebar(context, controller, ports);
   const history = showHistory(controller, ports.storage);
   const changed = new vscode.EventEmitter<void>();
   let summary: TaskSummary | undefined;

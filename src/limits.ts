@@ -12,6 +12,8 @@ export const limits = {
   contractBytes: MB / 2,
   /** A correction, a reason, a note, a command or a commit message. */
   typedBytes: MB / 8,
+  /** Each edit is looked for in the whole file. This allows 200 edits in the largest file, and 4,000 in 1 MB. */
+  searchedCharacters: 4000 * MB,
   searchMs: 10_000,
   toolResultCharacters: 200_000,
   runnerMs: 30_000,

@@ -1,8 +1,9 @@
 import { messageOf } from "../errors.ts";
 import { noticeOf } from "../task/notice.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
-import { isBusy, taskPaths } from "../task/state.ts";
+import { isBusy, openWrites, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
+import { recentSubjects } from "../workspace/git/standing.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
 import type { Intent } from "./intents.ts";
@@ -85,7 +86,7 @@ export class Controller {
   get seen(): string {
     if (!this.open) return "";
     const { task, disk, live } = this.open;
-    const bytes = task.authorization ? [] : taskPaths(task).map((path) => disk.files.get(path)?.slice(0, 12));
+    const bytes = openWrites(task).length ? [] : taskPaths(task).map((path) => disk.files.get(path)?.slice(0, 12));
     return `${[task.id, task.epoch, live.call?.id, live.undo?.length].join(":")}|${bytes.join(":")}`;
   }
 
@@ -183,7 +184,8 @@ export class Controller {
         unwrittenWork(open.task),
         open.readProject(),
       ]);
-      Object.assign(open.live, { outside, byHand });
+      const subjects = open.live.subjects ?? (await recentSubjects(open.task.root));
+      Object.assign(open.live, { outside, byHand, subjects });
       open.publish();
       await recordFoundCommit(open);
     };

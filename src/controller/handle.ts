@@ -1,7 +1,9 @@
 import { limits } from "../limits.ts";
 import * as decide from "../task/decide.ts";
+import * as files from "../task/decide-files.ts";
+import { isImplemented } from "../task/progress.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
-import { nextFile } from "../task/state.ts";
+import { isUnderTcaf, nextFile } from "../task/state.ts";
 import { pastedReply } from "./answers/interpret.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { imported, pickedStep, requested } from "./contract/starting.ts";
@@ -12,12 +14,14 @@ import type { CurrentTask } from "./open/current.ts";
 import { basisOf } from "./open/disk.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
+import { apply } from "./review/applying.ts";
 import { editedProposal, reused, unsavedEdits } from "./review/proposals.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
-import { apply } from "./review/writing.ts";
 import {
   authorize,
   copyNextStep,
+  draftAll,
+  fix,
   inspect,
   requireSavedContract,
   retry,
@@ -103,11 +107,14 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "approve":
       requireSavedContract(editor);
       await open.record(decide.approve(task));
+      if (intent.draftAll && nextFile(open.task)) return draftAll(open, ports);
       return intent.write && nextFile(open.task) ? authorize(open, ports, { route: intent.write }) : undefined;
     case "rejectContract":
       return open.record(decide.rejectContract(task, intent.reason));
     case "authorize":
       return authorize(open, ports, intent);
+    case "draftAll":
+      return draftAll(open, ports);
     case "copyNextStep":
       return copyNextStep(open, ports);
     case "reuse":
@@ -117,13 +124,26 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "editProposal":
       return open.record(await editedProposal(open, intent.step, intent.text));
     case "apply":
-      return apply(open, editor, intent.step);
+    case "applyAll": {
+      const isAll = intent.type === "applyAll";
+      const keep = (isAll || intent.onward === true) && !isUnderTcaf(task);
+      return apply(open, ports, {
+        which: isAll ? "all" : intent,
+        keep,
+        async next() {
+          const route = task.steps.at(-1)?.route ?? "session";
+          if (!keep) return;
+          if (!isImplemented(open.task)) return !isAll && nextFile(open.task) && authorize(open, ports, { route });
+          return intent.check ? runChecks(open, ports) : !isAll && intent.accept && accept(open, log, "");
+        },
+      });
+    }
     case "reject":
-      return open.record(decide.reject(task, intent.reason, intent.step));
+      return open.record(files.reject(task, intent.reason, intent.step));
     case "keep":
-      return open.record(decide.keep(task, disk));
+      return open.record(files.keep(task, disk));
     case "skip":
-      return open.record(decide.skip(task, disk, intent.path));
+      return open.record(files.skip(task, disk, intent.path));
     case "undo":
     case "undoTask":
       return undo(open, editor, intent);
@@ -134,7 +154,7 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "stop":
       return live.committing ? live.committing.abort() : open.note(decide.stop(task));
     case "runChecks":
-      if (intent.keep) await open.record(decide.keep(task, disk));
+      if (intent.keep) await open.record(files.keep(task, disk));
       return runChecks(open, ports, intent.index);
     case "editCheck":
       return open.record(decide.editCheck(task, intent.index, intent.command));
@@ -142,8 +162,12 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
       return open.record(decide.reportCheck(task, disk, await basisOf(open, log), intent));
     case "validate":
       return validate(open, ports, intent.route);
+    case "fix":
+      return fix(open, ports);
     case "accept":
-      return accept(open, log, intent.reason ?? "");
+      if (intent.message?.trim() === "") refuse("Type a commit message.");
+      await accept(open, log, intent.reason ?? "");
+      return intent.message === undefined ? undefined : commit(open, intent.message);
     case "include":
       return include(open, intent.path, intent.included);
     case "commit":

@@ -4,6 +4,7 @@ import { backlog, route, tagged } from "../task/events.ts";
 const text = z.string();
 const path = z.string();
 const index = z.number().int().nonnegative();
+const flag = z.boolean().optional();
 const folder = z.string().optional();
 
 /** Everything that a developer can ask for. Nothing else changes a task, apart from the disk. */
@@ -12,11 +13,11 @@ export const intentSchema = z.discriminatedUnion("type", [
     request: text,
     folder,
     operation: z.string().optional(),
-    builtIn: z.boolean().optional(),
+    builtIn: flag,
     route: route.optional(),
     backlog: backlog.optional(),
   }),
-  tagged("importContract", { text, folder, builtIn: z.boolean().optional(), operation: z.string().optional() }),
+  tagged("importContract", { text, folder, builtIn: flag, operation: z.string().optional() }),
   tagged("pickStep", { index, route }),
   tagged("reopen", { root: z.string(), id: z.string() }),
   tagged("delete", { root: z.string(), id: z.string() }),
@@ -24,7 +25,7 @@ export const intentSchema = z.discriminatedUnion("type", [
 
   tagged("reply", { text, route: route.optional() }),
   tagged("pasteReply", { text }),
-  tagged("retry", { route, builtIn: z.boolean().optional() }),
+  tagged("retry", { route, builtIn: flag }),
   tagged("dismiss", {}),
   /** Only settles the task, as every intent does first. */
   tagged("look", {}),
@@ -32,15 +33,18 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("tick", { path, ticked: z.boolean() }),
   tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
   tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),
-  tagged("approve", { write: route.optional() }),
+  tagged("approve", { write: route.optional(), draftAll: flag }),
   tagged("rejectContract", { reason: text.optional() }),
 
   tagged("authorize", { route, path: path.optional(), feedback: text.optional() }),
+  tagged("draftAll", {}),
   tagged("copyNextStep", {}),
   tagged("reuse", { path }),
   tagged("dismissOutside", { marks: z.record(path, z.string().nullable()) }),
   tagged("editProposal", { step: z.string(), text }),
-  tagged("apply", { step: z.string().optional() }),
+  /** `onward` keeps the file and starts the next one. After the last, `check` runs the checks and `accept` accepts. */
+  tagged("apply", { step: z.string().optional(), onward: flag, check: flag, accept: flag }),
+  tagged("applyAll", { check: flag }),
   tagged("reject", { reason: text, step: z.string().optional() }),
   tagged("keep", {}),
   tagged("skip", { path }),
@@ -50,11 +54,13 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("answerCall", { allowed: z.boolean() }),
   tagged("stop", {}),
 
-  tagged("runChecks", { index: index.optional(), keep: z.boolean().optional() }),
+  tagged("runChecks", { index: index.optional(), keep: flag }),
   tagged("editCheck", { index, command: text }),
   tagged("reportCheck", { index, passed: z.boolean(), note: text }),
   tagged("validate", { route }),
-  tagged("accept", { reason: text.optional() }),
+  tagged("fix", {}),
+  /** With a `message`, the task is committed too. */
+  tagged("accept", { reason: text.optional(), message: text.optional() }),
   tagged("include", { path, included: z.boolean() }),
   tagged("commit", { message: text.optional() }),
   tagged("abandon", {}),

@@ -16,6 +16,8 @@ export interface Live {
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
+  /** The repository's recent commit subjects. Missing where there is no repository. */
+  subjects?: string[];
 }
 
 export interface Stream {

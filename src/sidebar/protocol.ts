@@ -10,6 +10,7 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showOutside", { path }),
   tagged("showUndone", { path }),
   tagged("showUndoLoss", {}),
+  tagged("showDrafts", {}),
   tagged("showProposal", { step: z.string() }),
   tagged("showCall", {}),
   tagged("editRequest", {}),

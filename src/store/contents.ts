@@ -15,7 +15,7 @@ export function contentsIn(taskDirectory: string, codec: Codec) {
 
   async function put(content: Uint8Array | string): Promise<string> {
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
-    const hash = await hashOf(bytes);
+    const hash = hashOf(bytes);
     const stored = await readFile(join(folder, hash)).catch(() => undefined);
     if (stored?.equals(bytes)) return hash;
     await replaceFile(join(folder, hash), bytes).catch((error) => {
@@ -30,7 +30,7 @@ export function contentsIn(taskDirectory: string, codec: Codec) {
     if (!/^[0-9a-f]{64}$/.test(hash))
       throw new Error("No content is stored for this version, because it was no regular file.");
     const stored = await readFile(join(folder, hash)).catch(ifAbsent);
-    if (stored && (await hashOf(stored)) === hash) return stored;
+    if (stored && hashOf(stored) === hash) return stored;
     throw new Error(`Stored content is ${stored ? "damaged" : "missing"} and was not used: ${join(folder, hash)}`);
   }
 

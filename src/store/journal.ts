@@ -9,7 +9,7 @@ import { codeOf, explained, ifAbsent } from "../workspace/files/faults.ts";
 import { fromFormat1 } from "./format-1.ts";
 import { replaceFile, syncFolder } from "./replace-file.ts";
 
-const format = 2;
+const format = 3;
 const versioned = z.object({ format: z.number() });
 const header = z.object({ id: z.string(), root: z.string(), at: z.string() });
 /** One line holds all the events of one decision, so that a crash cannot record half of it. */

@@ -1,24 +1,22 @@
-import { type ApprovedPath, fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
+import type { FileChange } from "../contract/contract.ts";
+import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
-import type { Basis, EventOf, Origin, Route, StepEnd, TaskEvent } from "./events.ts";
-import { type Check, checksOf, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
+import type { Basis, EventOf, Route, StepEnd, TaskEvent } from "./events.ts";
+import { type Check, checksOf, hasFindings, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
 import {
-  type Authorization,
-  changedContent,
   type Disk,
   type Draft,
-  fileState,
+  hasDrafts,
   hashesOn,
   inForce,
   isFinished,
   lastApproved,
   nextFile,
-  originOf,
   pendingStep,
+  proposalFor,
   shownRevision,
   type Task,
-  UNREADABLE,
   underReview,
 } from "./state.ts";
 
@@ -57,12 +55,25 @@ export function approve(task: Task): TaskEvent[] {
     return was && is?.change && is.change !== was.change;
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
-  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...again];
+  const dropped = task.proposals
+    .filter(
+      ({ path }) => !after?.files.includes(path) || !isSameWork(fileChangeOf(before, path), fileChangeOf(after, path)),
+    )
+    .flatMap(({ path }) => closeProposal(task, path));
+  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...dropped, ...again];
 }
 
-/** A kept or skipped file waits for a write again. What was written to it stays. */
+const isSameWork = (was?: FileChange, is?: FileChange) =>
+  was?.action === is?.action && was?.from === is?.from && was?.command === is?.command;
+
+/** A kept, skipped or drafted file waits for a step again. What was written to it stays. */
 export const reopen = (task: Task, path: string): TaskEvent[] =>
-  isDone(task, path) ? [{ type: "reopened", path }] : [];
+  isDone(task, path) ? [{ type: "reopened", path }] : closeProposal(task, path);
+
+export function closeProposal(task: Task, path: string): TaskEvent[] {
+  const { step } = proposalFor(task, path) ?? {};
+  return step ? [{ type: "closed", why: "revoked", step }] : [];
+}
 
 export function rejectContract(task: Task, reason = ""): TaskEvent[] {
   requireOpen(task);
@@ -70,81 +81,10 @@ export function rejectContract(task: Task, reason = ""): TaskEvent[] {
   return lastApproved(task) ? [{ type: "amendmentRejected", reason: reason.trim() || undefined }] : abandon(task);
 }
 
-/** The file that an authorization would be for: the chosen one, else the next. */
-export function writablePath(task: Task, chosen?: string): ApprovedPath {
-  const { files } = requireApproved(task);
-  requireIdle(task);
-  requireNoProposal(task);
-  const path = chosen ?? task.authorization?.path ?? nextFile(task);
-  if (path === undefined) refuse("No file of the contract is left to write.");
-  if (!files.includes(path)) refuse(`${path} is not in the approved contract. Add it, and approve the amendment.`);
-  return path as ApprovedPath;
-}
-
-/** For a write, which may also undo one that was made under an earlier revision. */
-export function approvedPath(task: Task, path: string): ApprovedPath {
-  const isApproved = task.approvals.some(({ revision }) => task.revisions[revision]?.files.includes(path));
-  return isApproved ? (path as ApprovedPath) : refuse(`${path} is in no approved contract.`);
-}
-
-export function authorize(task: Task, disk: Disk, path: ApprovedPath, origin: Origin, start: NewStep): TaskEvent[] {
-  const reviewed = underReview(task);
-  return [
-    ...endStep(task, "revoked"),
-    ...(reviewed === undefined || reviewed === path ? [] : keep(task, disk)),
-    { type: "stepStarted", ...start, kind: "WRITE", session: start.step },
-    { type: "authorized", step: start.step, path, origin },
-  ];
-}
-
-/** `onScreen` is the step whose proposal the click was about. */
-export function waitingProposal(task: Task, onScreen?: string): Required<Authorization> {
-  if (onScreen !== undefined && onScreen !== task.authorization?.step) refuse("That proposal is no longer waiting.");
-  requireOpen(task);
-  const { authorization } = task;
-  if (authorization?.proposal) return { ...authorization, proposal: authorization.proposal };
-  const path = underReview(task);
-  return refuse(
-    path ? `No proposal is waiting: ${path} has changed and needs your review.` : "No proposal is waiting.",
-  );
-}
-
-export function reject(task: Task, reason: string, onScreen?: string): TaskEvent[] {
-  const { path, origin, proposal } = waitingProposal(task, onScreen);
-  const text = `The developer rejected an earlier proposal${reason.trim() ? `: ${reason.trim()}` : "."}`;
-  return [
-    { type: "noted", path, feedback: { text, attempt: { before: origin.before, after: proposal.after } } },
-    { type: "closed", why: "rejected" },
-  ];
-}
-
-export function keep(task: Task, disk: Disk): TaskEvent[] {
-  requireOpen(task);
-  const path = underReview(task) ?? refuse("No file is waiting for review.");
-  return [kept(task, disk, path)];
-}
-
-/** Of a file whose change is gone, it is the change that is kept, so that it stays gone until it comes back. */
-function kept(task: Task, disk: Disk, path: string): TaskEvent {
-  const hash = (disk.gone.includes(path) ? changedContent(task, path) : disk.files.get(path)) ?? null;
-  if (hash === UNREADABLE) refuse(`${path} cannot be read just now. Check its permissions, then try again.`);
-  return { type: "kept", path, hash };
-}
-
-/** Leaves a file as it is: skipped, or kept where something of an earlier write stands. */
-export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
-  const file = fileState(task, path);
-  const known = requireApproved(task).files.includes(path) || file.writes.length > 0;
-  if (!known || (file.status !== "todo" && !disk.gone.includes(path))) refuse(`${path} is not waiting to be written.`);
-  const stands = file.writes.length > 0 && disk.files.get(path) !== (originOf(task, path) ?? file.writes[0])?.before;
-  const left: TaskEvent = stands && !disk.gone.includes(path) ? kept(task, disk, path) : { type: "skipped", path };
-  return [...(task.authorization?.path === path ? revoke(task) : []), left];
-}
-
 export function stop(task: Task): TaskEvent[] {
-  if (task.authorization?.proposal) return revoke(task);
-  const events = [...cutCheck(task), ...endStep(task, "stopped")];
-  return events.length ? events : refuse("Nothing is running.");
+  const events = [...cutShort(task), ...endStep(task, "stopped")];
+  if (events.length) return events;
+  return task.proposals.length && !hasDrafts(task) ? revoke(task) : refuse("Nothing is running.");
 }
 
 /** The checks, once nothing else is under way. */
@@ -182,6 +122,15 @@ export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] 
   ];
 }
 
+export function diagnose(task: Task, disk: Disk, step: string): TaskEvent[] {
+  requireAtRest(task);
+  if (!hasFindings(task, disk)) refuse("No check has failed on the files as they are, so there is nothing to fix.");
+  return [
+    ...endStep(task, "revoked"),
+    { type: "stepStarted", step, route: "session", kind: "DIAGNOSE", session: step },
+  ];
+}
+
 export function accept(task: Task, disk: Disk, reason: string, outside: string[]): TaskEvent[] {
   requireAtRest(task);
   const open = shortfalls(task, disk);
@@ -196,21 +145,26 @@ export function accept(task: Task, disk: Disk, reason: string, outside: string[]
 
 export function abandon(task: Task): TaskEvent[] {
   requireOpen(task);
-  return [...revoke(task), { type: "abandoned" }];
+  const drafts = task.proposals.filter(({ isDraft }) => isDraft).flatMap(({ path }) => closeProposal(task, path));
+  return [...revoke(task), ...drafts, { type: "abandoned" }];
 }
 
-/** Ends whatever is under way, and withdraws the open authorization. */
+/** Ends whatever is under way, and withdraws the open authorization. Drafts stay. */
 export function revoke(task: Task): TaskEvent[] {
-  const closed: TaskEvent[] = task.authorization ? [{ type: "closed", why: "revoked" }] : [];
-  return [...cutCheck(task), ...closed, ...endStep(task, "revoked")];
+  const isOpen = task.authorization || task.proposals.some(({ isDraft }) => !isDraft);
+  const closed: TaskEvent[] = isOpen ? [{ type: "closed", why: "revoked" }] : [];
+  // What a command has written by then must still land, so that it can be undone.
+  if (task.generating) refuse("A command is still running. Wait for it, or stop it.");
+  return [...cutShort(task), ...closed, ...endStep(task, "revoked")];
 }
 
-function endStep(task: Task, end: StepEnd): TaskEvent[] {
+export function endStep(task: Task, end: StepEnd): TaskEvent[] {
   const step = pendingStep(task);
   return step ? [{ type: "stepEnded", step: step.id, end }] : [];
 }
 
-const cutCheck = (task: Task): TaskEvent[] => (task.runningCheck === undefined ? [] : [{ type: "checkEnded" }]);
+const cutShort = ({ runningCheck, generating }: Task): TaskEvent[] =>
+  generating ? [{ type: "commandEnded" }] : runningCheck === undefined ? [] : [{ type: "checkEnded" }];
 
 export function requireFileCount(count: number): void {
   if (count > limits.filesPerContract) {
@@ -225,24 +179,25 @@ export function requireOpen(task: Task): void {
 export function requireIdle(task: Task): void {
   const step = pendingStep(task);
   if (step?.route === "session") refuse(`${step.kind} is still running. Wait for it, or stop it.`);
+  if (task.generating) refuse("A command is still running. Wait for it, or stop it.");
   if (task.runningCheck !== undefined) refuse("A check is still running. Wait for it, or stop it.");
 }
 
-function requireApproved(task: Task): Draft {
+export function requireApproved(task: Task): Draft {
   requireOpen(task);
   return (
     inForce(task) ?? refuse(lastApproved(task) ? "Approve or reject the amendment first." : "Approve a contract first.")
   );
 }
 
-function requireNoProposal({ authorization }: Task): void {
-  if (authorization?.proposal) refuse(`Apply or reject the proposal for ${authorization.path} first.`);
-}
-
 function requireAtRest(task: Task): void {
   requireApproved(task);
   requireIdle(task);
-  requireNoProposal(task);
+  const [waiting] = task.proposals;
+  if (waiting)
+    refuse(
+      waiting.isDraft ? "Apply or drop the drafts first." : `Apply or reject the proposal for ${waiting.path} first.`,
+    );
   if (task.authorization) refuse(`The step for ${task.authorization.path} is still pending. Finish it, or stop it.`);
   const path = underReview(task);
   if (path !== undefined) refuse(`Keep or undo ${path} first.`);

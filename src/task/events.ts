@@ -30,6 +30,10 @@ const origin = z.object({
   encoding: z.string(),
   mode: z.number().optional(),
   missingDirectory: z.string().optional(),
+  /** For the new path of a move, the file whose content it starts from. */
+  from: z.object({ path, hash }).optional(),
+  /** It is no text that can be edited, so it can only be moved, deleted or generated. */
+  opaque: z.boolean().optional(),
 });
 
 const proposal = z.object({
@@ -41,6 +45,8 @@ const proposal = z.object({
   warnings: texts,
   /** What the developer changed in the model's text, as a diff. */
   handEdits: z.string().optional(),
+  /** What makes a generated file. Until it has run, `after` is the file as it was. */
+  command: z.string().optional(),
 });
 
 /** What a result is about: the task's files by their hashes, and all others by a stored survey. Format 1 took none. */
@@ -73,13 +79,19 @@ const usage = z.object({
   cost: z.number().optional(),
 });
 
-const feedback = z.object({ text: z.string(), attempt: z.object({ before: hash, after: hash }).optional() });
+const feedback = z.object({
+  text: z.string(),
+  attempt: z.object({ before: hash, after: hash }).optional(),
+  /** What the file needs now, in place of the contract's instruction. */
+  change: z.string().optional(),
+});
+const commandRun = z.object({ exitCode: z.number().nullable(), output: z.string(), others: texts });
 const fault = z.object({ kind: z.string(), message: z.string() });
 const undo = z.object({ path, from: hash, to: hash, writes: z.number() });
-const author = z.enum(["proposal", "edited proposal", "manual route", "outside"]);
+const author = z.enum(["proposal", "edited proposal", "command", "manual route", "outside"]);
 const call = z.object({ name: z.string(), input: z.string(), outcome: z.enum(["made", "declined"]) });
 const difference = z.object({ path, kind: z.enum(["changed by a hook", "left out", "not the task's"]) });
-const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE"]);
+const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
 const stepEnd = z.enum(["answered", "failed", "stopped", "interrupted", "revoked", "settled"]);
 
 export const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -128,13 +140,25 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("drafted", { revision, amendment: z.string().optional(), report: z.string().optional() }),
   tagged("approved", { revision: z.number() }),
   tagged("amendmentRejected", { reason: z.string().optional() }),
-  tagged("authorized", { step, path, origin }),
+  tagged("authorized", {
+    step,
+    path,
+    origin,
+    /** Its proposal waits beside others, and the next file need not wait for it. */
+    isDraft: z.boolean().optional(),
+    /** What stands or falls with its proposal: the old path of a move, or the other files of one command. */
+    others: z.array(z.object({ path, origin, proposal })).optional(),
+  }),
   /** With `step`, the developer's edit of that step's proposal, which may no longer be waiting. */
   tagged("proposed", { proposal, step: step.optional() }),
-  tagged("closed", { why: z.enum(["rejected", "revoked"]) }),
+  /** With no `step`, whatever is open but drafts. */
+  tagged("closed", { why: z.enum(["rejected", "revoked"]), step: step.optional() }),
   tagged("noted", { path, feedback }),
-  tagged("applying", {}),
-  tagged("landed", { after: hash, by: author }),
+  /** Before format 3 only one file could be open, so these two name none. */
+  tagged("applying", { paths: texts.optional(), keep: z.boolean().optional() }),
+  tagged("landed", { path: path.optional(), after: hash, by: author }),
+  tagged("commandStarted", { step, keep: z.boolean().optional() }),
+  tagged("commandEnded", { run: commandRun.optional() }),
   /** Cline's own extension can write any file at any time, so those that are still to come are remembered. */
   tagged("watched", { origins: z.record(path, origin) }),
   tagged("landedEarly", { path, after: hash }),
@@ -187,6 +211,7 @@ export type Evidence = z.infer<typeof evidence>;
 export type Review = z.infer<typeof review>;
 export type Usage = z.infer<typeof usage>;
 export type Feedback = z.infer<typeof feedback>;
+export type CommandRun = z.infer<typeof commandRun>;
 export type Fault = z.infer<typeof fault>;
 export type Undo = z.infer<typeof undo>;
 export type Author = z.infer<typeof author>;

@@ -1,5 +1,14 @@
-import type { EventOf, TaskEvent } from "./events.ts";
-import { type FileState, fileState, type Notice, type Step, type Task, type Write } from "./state.ts";
+import type { Author, EventOf, TaskEvent } from "./events.ts";
+import {
+  type FileState,
+  fileState,
+  hasDrafts,
+  type Notice,
+  openWrites,
+  type Step,
+  type Task,
+  type Write,
+} from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
 const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed", "called", "watched"]);
@@ -65,23 +74,30 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
         shown: task.approvals.at(-1)?.revision,
         refusals: [...task.refusals, { revision: task.shown ?? 0, reason: event.reason }],
       };
-    case "authorized":
+    case "authorized": {
+      const { type, ...authorization } = event;
       return {
-        authorization: { step: event.step, path: event.path, origin: event.origin },
+        authorization,
         ...withStep(task, event.step, { path: event.path, origin: event.origin }),
         ...withFile(task, event.path, { status: "todo", undone: undefined, lifted: undefined, watched: undefined }),
       };
+    }
     case "proposed":
       return proposed(task, event);
     case "closed":
-      return {
-        authorization: undefined,
-        ...(event.why === "rejected" && withStep(task, task.authorization?.step, { fate: "rejected" })),
-      };
+      return closed(task, event);
     case "noted":
       return withFile(task, event.path, { feedback: [...fileState(task, event.path).feedback, event.feedback] });
     case "applying":
-      return { writing: "proposal" };
+      return {
+        applying: { paths: event.paths ?? task.proposals.map(({ path }) => path), keep: event.keep },
+        lot: task.isLotCut ? task.lot : [],
+        isLotCut: false,
+      };
+    case "commandStarted":
+      return { generating: event.step, applying: { paths: [], keep: event.keep } };
+    case "commandEnded":
+      return commandEnded(task, event);
     case "landed":
       return landed(task, event, at);
     case "watched": {
@@ -99,7 +115,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "reopened":
       return withFile(task, event.path, { status: "todo" });
     case "undoing":
-      return { writing: event.undo };
+      return { undoing: event.undo };
     case "undone":
       return undone(task, event, at);
     case "cameBack": {
@@ -109,7 +125,12 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
         : {};
     }
     case "notWritten":
-      return { writing: undefined };
+      return {
+        applying: undefined,
+        undoing: undefined,
+        notice: task.notice,
+        isLotCut: hasDrafts(task) && Boolean(task.applying?.paths.length),
+      };
     case "checkEdited":
       return { commands: new Map(task.commands).set(event.check, event.command) };
     case "checkStarted":
@@ -134,7 +155,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
 }
 
 function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"stepEnded">): Partial<Task> {
-  const unused = task.authorization?.step === step && !task.authorization.proposal ? task.authorization : undefined;
+  const unused = task.authorization?.step === step ? task.authorization : undefined;
   const reasons: Record<typeof end, Notice[] | undefined> = {
     answered: unused && [{ kind: "noProposal" }],
     failed: fault && [{ text: fault.message }],
@@ -153,25 +174,63 @@ function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"st
 
 /** Saving a hand edit leaves the screen as it is, so a click that the save interrupted still counts. */
 function proposed(task: Task, { proposal, step }: EventOf<"proposed">): Partial<Task> {
-  const { authorization, epoch, notice } = task;
-  const id = step ?? authorization?.step;
+  const { authorization, proposals, epoch, notice } = task;
+  if (authorization && step === undefined) {
+    const { others = [], ...own } = authorization;
+    return {
+      ...withStep(task, own.step, { proposal, offered: proposal.after }),
+      authorization: undefined,
+      proposals: [...proposals, { ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))],
+    };
+  }
+  const id = step ?? proposals[0]?.step;
+  const edited = proposals.find((each) => each.step === id);
   return {
-    ...withStep(task, id, { proposal, ...(step === undefined && { offered: proposal.after }) }),
-    ...(authorization && authorization.step === id && { authorization: { ...authorization, proposal } }),
-    ...(step !== undefined && { epoch, notice }),
+    ...withStep(task, id, { proposal }),
+    proposals: proposals.map((each) => (each === edited ? { ...each, proposal } : each)),
+    epoch,
+    notice,
   };
 }
 
-function landed(task: Task, { after, by }: EventOf<"landed">, at: string): Partial<Task> {
-  if (!task.authorization) return {};
-  const { path, origin, step } = task.authorization;
-  const isOurs = by === "proposal" || by === "edited proposal";
-  const kind = by === "manual route" ? "writtenByCline" : task.writing ? "changedInWrite" : "changedInStep";
+function closed(task: Task, { why, step }: EventOf<"closed">): Partial<Task> {
   return {
-    authorization: undefined,
-    writing: undefined,
-    ...(isOurs ? withStep(task, step, { fate: "applied" }) : { notice: [{ kind, path }] }),
+    authorization: step === undefined ? undefined : task.authorization,
+    proposals: task.proposals.filter((each) => (step === undefined ? each.isDraft : each.step !== step)),
+    ...(why === "rejected" && withStep(task, step ?? task.proposals[0]?.step, { fate: "rejected" })),
+  };
+}
+
+const isOurs = (by: Author) => by !== "manual route" && by !== "outside";
+
+function landed(task: Task, { after, by, path: named }: EventOf<"landed">, at: string): Partial<Task> {
+  const open = openWrites(task).find(({ path }) => path === (named ?? path));
+  if (!open) return {};
+  const { path, origin, step } = open;
+  const { applying, authorization } = task;
+  const left = applying?.paths.filter((each) => each !== path) ?? [];
+  const kind = by === "manual route" ? "writtenByCline" : applying ? "changedInWrite" : "changedInStep";
+  return {
+    authorization: open === authorization ? undefined : authorization,
+    // Half of a move must not be made once the other half is someone else's.
+    proposals: task.proposals.filter((each) => (isOurs(by) ? each.path !== path : each.step !== step)),
+    applying: left.length ? { ...applying, paths: left } : undefined,
+    lot: applying?.keep && isOurs(by) ? [...task.lot, path] : [],
+    ...(isOurs(by)
+      ? { ...withStep(task, step, { fate: "applied" }), notice: task.notice }
+      : { notice: [{ kind, path }] }),
     ...withWrite(task, path, { ...origin, after, by }, at),
+  };
+}
+
+/** The disk then says what the command wrote. */
+function commandEnded(task: Task, { run }: EventOf<"commandEnded">): Partial<Task> {
+  const paths = task.proposals.filter(({ step }) => step === task.generating).map(({ path }) => path);
+  return {
+    ...withStep(task, task.generating, { run }),
+    generating: undefined,
+    applying: { paths, keep: task.applying?.keep && run?.exitCode === 0 },
+    notice: run?.exitCode === 0 ? undefined : [{ kind: run ? "commandFailed" : "stopped" }],
   };
 }
 
@@ -189,7 +248,7 @@ function withWrite(task: Task, path: string, write: Write, at: string): Partial<
   return {
     changes: [...task.changes, { path, before, after, by, at }],
     ...withFile(task, path, {
-      status: by === "proposal" || by === "edited proposal" ? "written" : "changed",
+      status: isOurs(by) ? "written" : "changed",
       writes: [...fileState(task, path).writes, write],
       undone: undefined,
       lifted: undefined,
@@ -203,7 +262,8 @@ function undone(task: Task, { undo, byHand }: EventOf<"undone">, at: string): Pa
   const [writes, lifted] = [all.slice(0, -undo.writes), byHand ? all.at(-1) : undefined];
   return {
     ...overturned(task, at),
-    writing: undefined,
+    undoing: undefined,
+    lot: [],
     notice: byHand ? [{ kind: "takenBack", path: undo.path }] : undefined,
     changes: [...task.changes, { path: undo.path, before: undo.from, after: undo.to, by: "undo", at }],
     ...withFile(task, undo.path, { status: "todo", writes, kept: undefined, undone: undo, lifted }),

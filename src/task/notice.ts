@@ -13,6 +13,7 @@ const aboutTask = {
   noProposal: "No change was made.",
   stopped: "Stopped.",
   interrupted: "The session ended when the editor closed.",
+  commandFailed: "The command failed. Its output is in the terminal.",
   checkStopped: "Stopped. This run of the check gave no result.",
 };
 

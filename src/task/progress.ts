@@ -5,7 +5,9 @@ import {
   type FileState,
   fileState,
   inForce,
+  isOutdatedDraft,
   pendingStep,
+  proposalFor,
   shownRevision,
   type Task,
   taskPaths,
@@ -66,7 +68,10 @@ export const isImplemented = (task: Task) =>
 export const isDone = (task: Task, path: string) => ["kept", "skipped"].includes(fileState(task, path).status);
 
 export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
-  if (task.authorization?.path === path) return task.authorization.proposal ? "proposed" : "running";
+  const waiting = proposalFor(task, path);
+  if (waiting)
+    return waiting.step === task.generating ? "running" : isOutdatedDraft(disk, waiting) ? "changed" : "proposed";
+  if (task.authorization?.path === path) return "running";
   const { status, writes } = fileState(task, path);
   return status === "written" && disk.files.get(path) !== writes.at(-1)?.after ? "changed" : status;
 }
@@ -130,4 +135,14 @@ export function totalUsage(task: Task): { inputTokens: number; outputTokens: num
     spent.reduce((all, usage) => all + (usage[key] ?? 0), 0);
   const priced = spent.some((usage) => usage.cost !== undefined);
   return { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens"), cost: priced ? sum("cost") : undefined };
+}
+
+/** Whether there is something for Fix to start from: a failed check, or a current review that finds fault. */
+export function hasFindings(task: Task, disk: Disk): boolean {
+  const { review } = task;
+  const isFaulted = review?.verdict === "FAIL" || review?.criteria.some(({ opinion }) => opinion === "not met");
+  return (
+    checksOf(task, disk).some(({ status }) => status === "failed") ||
+    Boolean(review && isFaulted && isCurrent(task, disk, review))
+  );
 }

@@ -60,8 +60,3 @@ export function changedSinceAcceptance(task: Task, now: Disk): string[] {
   const changed = changedAfter(task, now, { hashes, survey: now.drift[survey] && survey }) ?? [];
   return changed.filter((path) => !drift[survey]?.includes(path));
 }
-
-export function commitMessage(task: Task): string {
-  const id = fieldValue(lastApproved(task), "Task ID")?.split("\n", 1)[0] || task.id;
-  return task.commitMessage ?? `${titleOf(task).replace(/\.$/, "")}\n\nTask ID: ${id}`;
-}

@@ -1,9 +1,10 @@
 import type { Author, Hash, TaskEvent } from "./events.ts";
 import {
-  type Authorization,
   type Disk,
   fileState,
   isFinished,
+  type OpenWrite,
+  openWrites,
   pendingStep,
   type Task,
   UNREADABLE,
@@ -18,26 +19,26 @@ export const EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b78
  * empty before it writes it, so on the manual route an empty file counts only once the developer acts: `isFinal`.
  */
 export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
-  const { writing, authorization } = task;
+  const { applying, undoing, generating } = task;
   const now = (path: string) => disk.files.get(path) ?? null;
 
-  if (typeof writing === "object") {
-    if (now(writing.path) === UNREADABLE) return [];
-    return [now(writing.path) === writing.to ? { type: "undone", undo: writing } : { type: "notWritten" }];
+  // A command may write its file more than once.
+  if (generating) return [];
+  if (undoing) {
+    if (now(undoing.path) === UNREADABLE) return [];
+    return [now(undoing.path) === undoing.to ? { type: "undone", undo: undoing } : { type: "notWritten" }];
   }
-  if (authorization && now(authorization.path) !== authorization.origin.before) {
-    const after = now(authorization.path);
-    const by = authorOf(task, authorization, after);
-    if (after === UNREADABLE || (after === EMPTY && by === "manual route" && !isFinal)) return [];
-    const landed: TaskEvent = { type: "landed", after, by };
-    const pending = pendingStep(task)?.id === authorization.step;
-    return pending ? [landed, { type: "stepEnded", step: authorization.step, end: "settled" }] : [landed];
-  }
-  if (writing) return [{ type: "notWritten" }];
+  // A draft is no pending write, so the developer's own edit only outdates it.
+  const pending = openWrites(task).filter(
+    ({ path, isDraft, proposal }) => !(isDraft && proposal) || applying?.paths.includes(path),
+  );
+  const changed = pending.find(({ path, origin }) => now(path) !== origin.before);
+  if (changed) return landing(task, changed, now(changed.path), isFinal);
+  if (applying) return [{ type: "notWritten" }];
 
   const path = underReview(task);
   if (path === undefined)
-    return authorization || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
+    return openWrites(task).length || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
   const write = fileState(task, path).writes.at(-1);
   if (!write || now(path) !== write.before) return [];
   return [{ type: "undone", undo: { path, from: write.after, to: write.before, writes: 1 }, byHand: true }];
@@ -59,10 +60,22 @@ export function interrupt(task: Task): TaskEvent[] {
   const events: TaskEvent[] = [];
   if (step?.route === "session") events.push({ type: "stepEnded", step: step.id, end: "interrupted" });
   if (task.runningCheck !== undefined) events.push({ type: "checkEnded" });
+  if (task.generating) events.push({ type: "commandEnded" });
   return events;
 }
 
-function authorOf(task: Task, { proposal, step }: Authorization, after: Hash): Author {
+function landing(task: Task, write: OpenWrite, after: Hash, isFinal: boolean): TaskEvent[] {
+  const { path, step } = write;
+  const by = authorOf(task, write, after);
+  if (after === UNREADABLE || (after === EMPTY && by === "manual route" && !isFinal)) return [];
+  const landed: TaskEvent = { type: "landed", path, after, by };
+  if (pendingStep(task)?.id === step) return [landed, { type: "stepEnded", step, end: "settled" }];
+  const isKept = task.applying?.keep && by !== "outside" && by !== "manual route";
+  return isKept ? [landed, { type: "kept", path, hash: after }] : [landed];
+}
+
+function authorOf(task: Task, { path, proposal, step }: OpenWrite, after: Hash): Author {
+  if (proposal?.command && task.applying?.paths.includes(path)) return "command";
   if (proposal && proposal.after === after) return proposal.edited ? "edited proposal" : "proposal";
   return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
 }

@@ -4,6 +4,7 @@ import type {
   Backlog,
   Basis,
   Call,
+  CommandRun,
   EnvelopeSource,
   EventOf,
   Evidence,
@@ -46,8 +47,17 @@ export interface Task {
   /** Amendments that the developer turned down. */
   refusals: { revision: number; reason?: string }[];
   authorization?: Authorization;
-  /** A write that has been announced and not yet found on disk. */
-  writing?: "proposal" | Undo;
+  /** Those that wait for the developer: one step's, or any number of drafts. */
+  proposals: Waiting[];
+  /** Writes that have been announced and not yet found on disk. */
+  applying?: { paths: string[]; keep?: boolean };
+  undoing?: Undo;
+  /** The step whose command is running. */
+  generating?: string;
+  /** The files that the last click applied and kept, which one Undo takes back. */
+  lot: string[];
+  /** A crash ended Apply all halfway, so the rest will join the lot. */
+  isLotCut?: boolean;
   files: ReadonlyMap<string, FileState>;
   /** Every write and undo, for the record. */
   changes: { path: string; before: Hash; after: Hash; by: Author | "undo"; at: string }[];
@@ -75,7 +85,7 @@ export interface Task {
 
 export type Notice =
   | { text: string }
-  | { kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" }
+  | { kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" | "commandFailed" }
   | {
       kind:
         | "untouched"
@@ -107,6 +117,7 @@ export interface Step {
   /** The proposal's content before any hand edit. */
   offered?: Hash;
   fate?: "applied" | "rejected";
+  run?: CommandRun;
   calls?: Call[];
   /** The stored text of what was sent. */
   prompt?: string;
@@ -122,12 +133,11 @@ export interface Step {
 }
 
 /** Permission for one session to propose, and for one write to one file. */
-export interface Authorization {
-  step: string;
-  path: string;
-  origin: Origin;
-  proposal?: Proposal;
-}
+export type Authorization = Omit<EventOf<"authorized">, "type">;
+
+export type Waiting = Omit<Authorization, "others"> & { proposal: Proposal };
+
+export type OpenWrite = Authorization & { proposal?: Proposal };
 
 export type Write = Origin & { after: Hash; by: Author };
 
@@ -173,6 +183,8 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     approvals: [],
     refusals: [],
     dismissedOutside: {},
+    proposals: [],
+    lot: [],
     included: [],
     overturned: [],
     files: new Map(),
@@ -201,7 +213,8 @@ export function pendingStep(task: Task): Step | undefined {
 
 export const isFinished = (task: Task) => task.abandoned || task.acceptance !== undefined;
 
-export const isBusy = (task: Task) => pendingStep(task)?.route === "session" || task.runningCheck !== undefined;
+export const isBusy = (task: Task) =>
+  pendingStep(task)?.route === "session" || task.runningCheck !== undefined || task.generating !== undefined;
 
 export const fileState = (task: Task, path: string): FileState =>
   task.files.get(path) ?? { status: "todo", writes: [], feedback: [] };
@@ -215,8 +228,48 @@ export const taskPaths = (task: Task) => [...new Set([...(shownRevision(task)?.f
 export const underReview = (task: Task) =>
   [...task.files].find(([, file]) => file.status === "written" || file.status === "changed")?.[0];
 
-export const nextFile = (task: Task) =>
-  shownRevision(task)?.files.find((path) => fileState(task, path).status === "todo");
+export const proposalFor = (task: Task, path: string) => task.proposals.find((each) => each.path === path);
+
+/** One for each step: a move or a command counts once. */
+export const draftsOf = ({ proposals }: Task) => proposals.filter(({ step }, at) => step !== proposals[at - 1]?.step);
+
+export const hasDrafts = (task: Task) => task.proposals.some(({ isDraft }) => isDraft);
+
+/** The authorization, and the proposals that came of earlier ones. */
+export const openWrites = ({ authorization, proposals }: Task): OpenWrite[] =>
+  authorization ? [authorization, ...proposals] : proposals;
+
+/** A draft whose file is no longer as it was drafted from. It holds again if that content comes back. */
+export const isOutdatedDraft = (disk: Disk, { isDraft, path, origin }: Waiting) =>
+  Boolean(isDraft) && disk.files.get(path) !== origin.before;
+
+/** The content that a file's change is a change of. */
+export const baseOf = ({ from, before }: Origin) => (from ? from.hash : before);
+
+/** The two paths of a move that has not been made, the new one first. Any other file stands alone. */
+export function withItsMove(task: Task, path: string): [string, ...string[]] {
+  const move = shownRevision(task)?.contract.files.find((file) => file.from && [file.path, file.from].includes(path));
+  return move?.from && !originOf(task, move.path) ? [move.path, move.from] : [path];
+}
+
+/** Those that still need a step. A move needs one, under its new path. */
+export function filesToWrite(task: Task): string[] {
+  const waiting = (shownRevision(task)?.files ?? []).filter(
+    (path) => fileState(task, path).status === "todo" && !proposalFor(task, path),
+  );
+  return [...new Set(waiting.map((path) => withItsMove(task, path)[0]))];
+}
+
+/** The model found that the file needs no change, and nobody has asked for one since. */
+export function isNeedless(task: Task, path: string): boolean {
+  const at = task.steps.findLastIndex((step) => step.path === path);
+  return Boolean(task.steps[at]?.needless) && task.steps.slice(at).every(({ kind }) => kind === "WRITE");
+}
+
+/** TCAF's own envelopes ask for a stop at each actual diff, and for VALIDATE. */
+export const isUnderTcaf = (task: Task) => task.source !== "built-in";
+
+export const nextFile = (task: Task) => filesToWrite(task)[0];
 
 /** The file as it was before the first write that the task made, or approved, in it. */
 export const originOf = (task: Task, path: string) => fileState(task, path).writes.find(({ by }) => by !== "outside");
@@ -234,7 +287,7 @@ export const committedPaths = (task: Task) => [...new Set([...writtenPaths(task)
 export function setAside(task: Task, path: string): Step | undefined {
   const step = task.steps.findLast((each) => each.path === path && each.proposal);
   const isWanted = !step?.fate || (step.fate === "rejected" && step.proposal?.edited);
-  return isWanted && step?.id !== task.authorization?.step ? step : undefined;
+  return isWanted && !proposalFor(task, path) ? step : undefined;
 }
 
 export const hashesOn = (task: Task, disk: Disk): Hashes =>
@@ -243,7 +296,7 @@ export const hashesOn = (task: Task, disk: Disk): Hashes =>
 /** All that has been said about what this file should become. */
 export function askedOf(task: Task, path: string): string {
   const revision = shownRevision(task);
-  const feedback = fileState(task, path).feedback.map(({ text }) => text);
+  const feedback = fileState(task, path).feedback.flatMap(({ text, change }) => [text, change]);
   return [fileChangeOf(revision, path)?.change, ...feedback, revision?.contract.goal, task.request].join("\n");
 }
 

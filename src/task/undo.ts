@@ -10,18 +10,30 @@ export interface UndoPlan {
   losesWork: boolean;
 }
 
-/** For the file under review, its last write. For any other file, or the whole task, every write. */
-export function planUndo(task: Task, disk: Disk, path?: string): UndoPlan[] {
-  requireIdle(task);
-  const paths = path === undefined ? undoOrder(task) : [path];
-  if (!paths.length) refuse("This task has written nothing to undo.");
-  return paths.map((each) => planFile(task, disk, each, path !== undefined && path === underReview(task)));
+/** The last write of the file under review, or else of each file in the lot. Of any other file, every write. */
+export function planUndo(task: Task, disk: Disk, chosen?: string): UndoPlan[] {
+  const reviewed = underReview(task);
+  const path = chosen ?? reviewed;
+  if (path === undefined) return plan(task, disk, task.lot.length ? task.lot : refuse("Name the file to undo."), true);
+  // A move goes back as a whole.
+  const moved = [...task.files].find(([to, { writes }]) => {
+    const from = writes.at(path === reviewed ? -1 : 0)?.from?.path;
+    return from !== undefined && [to, from].includes(path) && fileState(task, from).writes.length;
+  });
+  const from = moved?.[1].writes.find((write) => write.from)?.from?.path;
+  return plan(task, disk, moved && from ? [from, moved[0]] : [path], path === reviewed);
+}
+
+export function planUndoAll(task: Task, disk: Disk): UndoPlan[] {
+  const paths = writtenPaths(task);
+  return plan(task, disk, paths.length ? paths : refuse("This task has written nothing to undo."), false);
 }
 
 /** A file that made a folder goes after the files and folders that were put into it. */
-function undoOrder(task: Task): string[] {
-  const madeFolder = (path: string) => fileState(task, path).writes[0]?.missingDirectory?.length ?? Number.MAX_VALUE;
-  return writtenPaths(task).sort((a, b) => madeFolder(b) - madeFolder(a));
+function plan(task: Task, disk: Disk, paths: string[], lastOnly: boolean): UndoPlan[] {
+  requireIdle(task);
+  const madeFolder = ({ origin }: UndoPlan) => origin.missingDirectory?.length ?? Number.MAX_VALUE;
+  return paths.map((path) => planFile(task, disk, path, lastOnly)).sort((a, b) => madeFolder(b) - madeFolder(a));
 }
 
 function planFile(task: Task, disk: Disk, path: string, lastOnly: boolean): UndoPlan {

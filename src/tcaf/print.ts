@@ -3,7 +3,7 @@ import { type NamedCheck, namedChecks, type Revision, tickedFiles } from "../con
 import { COMMAND, MANUAL, readChecks } from "./checks/checks.ts";
 import { canonicalName, DENYING_FIELDS, FILE_FIELDS, readLabel, TERM_FIELDS } from "./fields/labels.ts";
 import { continuesField, PROSE_LANGUAGE } from "./fields/sections.ts";
-import { ACTION_NOTE, readEntries } from "./files/entries.ts";
+import { ACTION_NOTE, readEntries, SPECIAL_NOTE } from "./files/entries.ts";
 import { EXACT } from "./files/paths.ts";
 import { LINE_BREAK, linesOf, withoutBullet } from "./markdown/lines.ts";
 import { partsOf } from "./markdown/parts.ts";
@@ -48,9 +48,10 @@ export function printedFields(revision: Revision): Field[] {
 }
 
 /** The plainest item that reads back as exactly this file. */
-function fileItem({ path, action, change }: FileChange): string {
+function fileItem({ path, action, change, from, command }: FileChange): string {
   if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
-  const verb = action !== "edit" || ACTION_NOTE.test(change) ? action : "";
+  const special = from ? `move from ${toSpan(from)}` : command && `generate with ${toSpan(command)}`;
+  const verb = special || (action !== "edit" || ACTION_NOTE.test(change) || SPECIAL_NOTE.test(change) ? action : "");
   const note = [verb, oneLine(change)].filter(Boolean).join(": ");
   const forms = [toSpan(path), `${toSpan(path)} ${EXACT}`];
   const readsBack = (item: string) => {

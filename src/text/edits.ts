@@ -11,14 +11,12 @@ interface Match {
   replacement: string;
 }
 
-/** Each edit is looked for in the whole file. This allows 200 edits in the largest file, and 4,000 in 1 MB. */
-const SEARCHED_CHARACTERS = 200 * limits.fileBytes;
 const BOM = "\ufeff";
 const OTHER_ENDINGS: Record<string, RegExp> = { "\n": /\r/, "\r\n": /\r(?!\n)|(?<!\r)\n/, "\r": /\n/ };
 
 /** Every edit matches the original, exactly, whatever its line endings, and once unless it says otherwise. All apply, or none does. */
-export async function applyEdits(original: string, edits: Edit[]): Promise<string> {
-  const most = Math.floor(SEARCHED_CHARACTERS / original.length);
+export function applyEdits(original: string, edits: Edit[]): string {
+  const most = Math.floor(limits.searchedCharacters / original.length);
   if (edits.length > most)
     throw refusal(`A file of this size takes at most ${most} edits. Merge those that are close.`);
   const lines = linesOf(original);

@@ -7,6 +7,8 @@ export interface Target {
   /** Gitignore-style patterns for ignored paths that the developer opened to reading. */
   readable: string[];
   codec: Codec;
+  /** What the model is to find in place of the disk: for a path, the file with its draft, or null if that deletes it. */
+  drafts?: ReadonlyMap<string, string | null>;
 }
 
 /** Bytes to text and back, as the editor does it. */

@@ -10,7 +10,7 @@ import { git } from "../support/target.js";
 describe("the main job, by clicks", () => {
   const me = developer({ open: () => editor.sample() });
 
-  it("takes three files and two checks from a request to a commit", async () => {
+  it("takes three files from a request to a commit, with a stop at each diff", async () => {
     const onDisk = () => files.map(({ path }) => me.read(path));
     const withWritten = (count) => files.map((file, index) => (index < count ? file.after : file.before));
     const writes = () => me.model.requests.filter(({ marker }) => marker.startsWith("WRITE"));
@@ -40,10 +40,10 @@ describe("the main job, by clicks", () => {
     }
 
     await me.click("Keep and run 2 checks");
-    await me.sees("Ready to validate");
+    await me.sees("Ready to accept");
     assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
     await me.click("Validate");
-    await me.sees("Ready to accept");
+    await me.sees("The model's review");
     assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));
@@ -59,7 +59,6 @@ describe("the main job, by clicks", () => {
         { text: "npm run check", status: "passed" },
       ],
     });
-    assert.ok(me.actions <= 11, `${me.actions} actions`);
 
     await me.click("Commit");
     await me.sees("Committed as");

@@ -36,6 +36,7 @@ const screens = [
   ["manual", [approved, s.writing(path, "manual")]],
   ["call", [approved, s.writing(path), { live: { call: { title: "Call notes", input: JSON.stringify({ prose }) } } }]],
   ["proposal", [approved, s.proposed(path, { summary: prose, warnings: ["This deletes the file."] })]],
+  ["drafts", [approved, s.draft(path, { warnings: [prose] }), s.draft("a")]],
   ["written", [approved, s.kept("a"), s.written(path), { live: { ...s.outside.live, ...s.problem.live } }]],
   ["failed", [failed]],
   ["accept-anyway", [failed], "Accept anyway…"],

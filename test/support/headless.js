@@ -5,7 +5,7 @@ import { makeTarget } from "./target.js";
 
 /**
  * The real controller with no editor around it. `editor` stands for the editor's state, which a caller may change:
- * `unsaved` (absolute paths), `proposal` (unsaved text), `saved` (during a check), `diagnostics` and `clipboard`. So may `settings`.
+ * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics` and `clipboard`. So may `settings`.
  */
 export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], clipboard: "" };
@@ -15,7 +15,7 @@ export async function startController({ roots, storage, agent, model, settings =
     agent,
     editor: {
       isUnsaved: (path) => editor.unsaved.has(path),
-      unsavedProposal: () => editor.proposal,
+      unsavedProposal: (step) => (typeof editor.proposal === "object" ? editor.proposal[step] : editor.proposal),
       hasUnsavedContract: () => false,
       problems: () => editor.diagnostics,
       async copy(text) {

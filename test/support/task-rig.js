@@ -67,6 +67,11 @@ export const call = (name, input) => ({ calls: [{ name, input }] });
 export const proposal = (input) => call("propose_write", typeof input === "string" ? { content: input } : input);
 export const submission = (files, rest) => call("submit_contract", { goal: "Change some files.", files, ...rest });
 export const editOf = (path, change = "Change it") => ({ path, action: "edit", change });
+export const blame = (...paths) =>
+  call("request_changes", {
+    reason: "The sum is off by one.",
+    files: paths.map((path) => ({ path, change: `Mend ${path}` })),
+  });
 export const edit = (old_text, new_text) => ({ edits: [{ old_text, new_text }] });
 
 /** Every file and folder under `root` but git's, as path: text, a folder's text being null. */
@@ -142,6 +147,18 @@ async function openWindow({ storage = makeProject({}, { git: false }), ...option
     async approve(terms) {
       await act("importContract", { text: contract(terms), folder: root });
       return act("approve");
+    },
+    /** The model submits these files, and they are approved. */
+    async agree(files, rest) {
+      runtime.model.script(submission(files, rest));
+      await act("new", { request: "Go" });
+      await act("approve");
+      runtime.model.reset();
+    },
+    /** Drafts the remaining files, with these contents or inputs of `propose_write`. */
+    draft(...inputs) {
+      runtime.model.script(...inputs.map(proposal));
+      return act("draftAll");
     },
     /** A WRITE step in which the model proposes this content, or this input of `propose_write`. */
     propose(input, fields) {

@@ -14,6 +14,7 @@ import { parseReply } from "../../tcaf/reply.ts";
 import { parseReview } from "../../tcaf/review.ts";
 import type { Target } from "../../workspace/target.ts";
 import { revise, rooted, submitted } from "../contract/resolving.ts";
+import { bare } from "../review/origins.ts";
 import type { Answer } from "./listener.ts";
 
 /** What a step's answer or last words lead to. At most they put a draft before the developer; they grant nothing. */
@@ -28,20 +29,21 @@ export async function interpret(
   const ended = { type: "stepEnded", step: step.id, end: "answered" } as const;
   const task = evolve(before, ended, "");
   if (answer && "proposal" in answer) return [{ type: "proposed", ...answer }, ended];
-  if (answer && "changes" in answer) {
-    const events = await wished(target, task, step, answer.changes);
-    return [{ ...ended, text: answer.changes.reason, needless: !answer.changes.files.length }, ...events];
-  }
-  // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
-  if (answer && parseReply(text, task.operation).kind === "unknown")
-    return [ended, ...draft(task, { type: "drafted", ...answer })];
+  const changes = answer && "changes" in answer ? answer.changes : undefined;
+  const wishes = changes ? await wished(target, task, step, changes) : [];
   if (step.kind === "VALIDATE") {
-    const review = parseReview(text, criteriaOf(shownRevision(task)));
-    return [
-      { ...ended, text },
-      { type: "reviewed", review: { ...review, text, hashes: {}, ...step.basis } },
-    ];
+    const said = [text, changes?.reason].filter(Boolean).join("\n\n");
+    const review = { ...parseReview(said, criteriaOf(shownRevision(task))), text: said, hashes: {}, ...step.basis };
+    return [{ ...ended, text: said }, { type: "reviewed", review }, ...wishes];
   }
+  // A move whose text needs no change is still to be made.
+  if (changes?.files.length === 0 && step.origin?.from)
+    return [{ type: "proposed", proposal: bare(step.origin.from.hash) }, ended];
+  if (changes) return [{ ...ended, text: changes.reason, needless: !changes.files.length }, ...wishes];
+  if (step.kind === "DIAGNOSE") return [{ ...ended, text }];
+  // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
+  if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
+    return [ended, ...draft(task, { type: "drafted", ...answer })];
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
   return [{ ...ended, text }, ...(await received(target, task, text))];
 }
@@ -59,7 +61,9 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
       {
         type: "noted",
         path,
-        feedback: { text: `The step for ${step.path} found that this file must change: ${change}` },
+        feedback: step.path
+          ? { text: `The step for ${step.path} found that this file must change: ${change}` }
+          : { text: `What is wrong: ${reason}`, change },
       },
       ...reopen(task, path),
     ]);

@@ -8,7 +8,7 @@ import { droppedLines } from "../../replies/dropped.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
 import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
-import { type Authorization, askedOf } from "../../task/state.ts";
+import { type Authorization, askedOf, baseOf } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Briefing } from "../prompts/prompt.ts";
@@ -32,13 +32,10 @@ export function writeListener(
 
   /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
   async function take(write: Write, notes: string[] = []): Promise<string[]> {
-    if ("edits" in write && origin.before === null) throw new Error(`${path} does not exist yet. Give its whole text.`);
+    if ("edits" in write && baseOf(origin) === null)
+      throw new Error(`${path} does not exist yet. Give its whole text.`);
     const after =
-      "edits" in write
-        ? await applyEdits(before, write.edits)
-        : "content" in write
-          ? await rewrite(before, write.content)
-          : null;
+      "edits" in write ? applyEdits(before, write.edits) : "content" in write ? rewrite(before, write.content) : null;
     const proposal = await propose(open, authorization, before, after);
     const mayDrop =
       after !== null && ("content" in write || brief.withoutTools) && before.length < limits.largeFileBytes;
@@ -96,7 +93,7 @@ export function writeListener(
       const changes = changesIn(text) ?? (bound && { reason: text, files: [] });
       if (changes) listener.answer ??= { changes };
       else if (!asksForMore(text)) throw new Error(writeForm(brief));
-      if (changes?.files.length === 0 && origin.before === null && heard.length === 0)
+      if (changes?.files.length === 0 && baseOf(origin) === null && heard.length === 0)
         throw new Error(`${path} does not exist yet. ${writeForm(brief)}`);
       return;
     }

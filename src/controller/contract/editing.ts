@@ -2,7 +2,7 @@ import { fileChangeOf, listedPaths, type Revision } from "../../contract/revisio
 import { draft } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
-import { shownRevision, type Task } from "../../task/state.ts";
+import { shownRevision, type Task, withItsMove } from "../../task/state.ts";
 import { readOutline } from "../../tcaf/outline.ts";
 import { contractText } from "../../tcaf/print.ts";
 import { joined, resolveChosen } from "../../workspace/files/resolve.ts";
@@ -19,10 +19,11 @@ export async function editContract(task: Task, target: Target, text: string): Pr
 
 export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[] {
   const shown = listing(task, path);
+  const paths = withItsMove(task, path);
   return relist(task, {
     ...shown,
-    files: ticked ? [...shown.files, path] : shown.files.filter((each) => each !== path),
-    chosen: [...(shown.chosen ?? []), path],
+    files: ticked ? [...shown.files, ...paths] : shown.files.filter((each) => !paths.includes(each)),
+    chosen: [...(shown.chosen ?? []), ...paths],
   });
 }
 
@@ -45,6 +46,8 @@ export async function addFiles(
   const entry = shown.unresolved.find(({ text }) => text === replacing);
   const files = new Map(shown.contract.files.map((file) => [file.path, file]));
   for (const path of added) {
+    // A move or a command is not turned into an edit by being named again.
+    if (files.get(path)?.from || files.get(path)?.command) continue;
     const action = entry?.action ?? files.get(path)?.action ?? "edit";
     files.set(path, joined(files.get(path), { path, action, change: entry?.change ?? "" }));
   }

@@ -1,18 +1,11 @@
 import { lstat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import type { Contract } from "../../contract/contract.ts";
-import {
-  type Entry,
-  fileChangeOf,
-  listedPaths,
-  type Outline,
-  outlineOf,
-  type Revision,
-} from "../../contract/revision.ts";
+import { type Entry, fileChangeOf, type Outline, outlineOf, type Revision } from "../../contract/revision.ts";
 import { requireFileCount } from "../../task/decide.ts";
 import { within } from "../../workspace/files/paths.ts";
-import { resolveEntries } from "../../workspace/files/resolve.ts";
 import type { Target } from "../../workspace/target.ts";
+import { resolveActions } from "./actions.ts";
 
 /**
  * Sets a contract against the disk. Paths that an earlier revision listed keep their meaning. `doubts` are the
@@ -20,33 +13,16 @@ import type { Target } from "../../workspace/target.ts";
  */
 export async function revise(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
   const { terms, entries, ...rest } = outline;
-  const writes = entries.flatMap(asWrites);
-  requireFileCount(writes.length);
-  const { files, unresolved } = await resolveEntries(target, writes, earlier ? listedPaths(earlier) : []);
+  requireFileCount(entries.length);
+  const { files, unresolved } = await resolveActions(target, entries, earlier);
   const revision: Revision = {
     ...rest,
     by,
     contract: { ...terms, files },
     files: files.map(({ path }) => path),
-    unresolved: [...unresolved.map(({ isHidden, ...entry }) => entry), ...entries.flatMap(asGenerated)],
+    unresolved: unresolved.map(({ isHidden, ...entry }) => entry),
   };
   return { revision, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
-}
-
-/** A move is carried out as a new file and then a deletion. */
-function asWrites(entry: Entry): Entry[] {
-  const { action, from, change } = entry;
-  if (action === "generate") return [];
-  if (action !== "move" || !from) return [action === "move" ? { ...entry, action: "edit" } : entry];
-  return [
-    { ...entry, action: "create", change: `Give it the text of ${from}. ${change}`.trim() },
-    { text: from, path: from, action: "delete", change: "" },
-  ];
-}
-
-function asGenerated({ action, text, command }: Entry): Revision["unresolved"] {
-  const reason = `A command makes this file, and no model writes it. Run ${command ? `\`${command}\`` : "that"} yourself.`;
-  return action === "generate" ? [{ text, reason, candidates: [] }] : [];
 }
 
 /** A correction keeps what the earlier revision said and the new one is silent on. */
@@ -65,7 +41,7 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
   for (const file of revision.contract.files) {
     const exists = await isThere(target, file.path);
     if (exists && file.action === "create") file.action = "edit";
-    if (!exists && file.action !== "create" && !fileChangeOf(earlier, file.path)) {
+    if (!exists && (file.action === "edit" || file.action === "delete") && !fileChangeOf(earlier, file.path)) {
       faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
     }
   }

@@ -1,18 +1,16 @@
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
-import { keysIn, redactor, secretsOf } from "../../agent/redact.ts";
-import { messageOf } from "../../errors.ts";
 import { checksToRun } from "../../task/decide.ts";
 import type { Evidence, TaskEvent } from "../../task/events.ts";
 import { CHANGING, type Check, checksOf } from "../../task/progress.ts";
 import { refuse } from "../../task/refusal.ts";
 import { hashesOn, inForce } from "../../task/state.ts";
 import { uncommittedIn } from "../../workspace/git/standing.ts";
-import { changedSince, survey } from "../../workspace/git/survey.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
 import type { Ask } from "../steps/progress.ts";
+import { runInProject } from "./running.ts";
 
 type Command = Check & { command: string };
 
@@ -76,21 +74,9 @@ async function begin(
   const signal = open.signalWhile((task) => task.runningCheck === check.text);
 
   async function run({ text, command }: Command): Promise<Evidence[]> {
-    // A check inherits the variables that may hold an API key, and its output goes to the record and the model.
-    const secrets = ports.runSettings(open.task.root).then(secretsOf, () => []);
-    const before = await survey(open.target).catch(ports.log);
-    const {
-      stopped,
-      saved = [],
-      ...ran
-    } = await ports.editor
-      .runCheck(command, open.task.root, { signal, onOutput() {} })
-      .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false, saved: [] }));
+    const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal);
     if (stopped) return open.later(() => open.note(signal.aborted ? [] : [{ type: "checkEnded" }])).then(() => []);
-
-    const output = redactor([...(await secrets), ...keysIn(process.env)])(ran.output);
     const { survey: after } = await basisOf(open, ports.log);
-    const changes = (before && (await changedSince(open.target, before).catch(ports.log))) ?? [];
     const standing = changes.length ? await uncommittedIn(open.task.root) : undefined;
     const outputs = changes
       .filter(({ path, change }) => change === "added" || standing?.get(path) === "untracked")
@@ -105,7 +91,6 @@ async function begin(
       hashes,
       survey: after,
       ...ran,
-      output,
       outputs: outputs.slice(0, 1000),
     };
     let following: Promise<Evidence[]> | undefined;

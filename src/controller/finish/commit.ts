@@ -1,5 +1,6 @@
+import { plainMessage } from "../../task/commit-message.ts";
 import * as decide from "../../task/decide.ts";
-import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
+import { changedSinceAcceptance } from "../../task/record.ts";
 import { refuse } from "../../task/refusal.ts";
 import { committedPaths, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
 import { type Commit, commitFiles, findCommit } from "../../workspace/git/commit.ts";
@@ -23,7 +24,7 @@ export async function include(open: OpenTask, path: string, included: boolean): 
 }
 
 /** Git's hooks can take minutes, so the commit runs outside the queue and can be stopped. */
-export async function commit(open: OpenTask, message = commitMessage(open.task)): Promise<void> {
+export async function commit(open: OpenTask, message = plainMessage(open.task)): Promise<void> {
   const { task, live } = open;
   const paths = committedPaths(task);
   requireUncommitted(open);

@@ -178,4 +178,4 @@ export class CurrentTask {
 
 /** A finished task lets go, so that another window can start the next one, except during a commit or an undo. */
 const needsLock = ({ task, live, journal }: OpenTask) =>
-  !isFinished(task) || Boolean(journal.unwritten || task.writing || live.committing || live.undo);
+  !isFinished(task) || Boolean(journal.unwritten || task.undoing || live.committing || live.undo);

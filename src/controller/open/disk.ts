@@ -50,7 +50,7 @@ async function isGone({ task, target, contents }: ReadOnlyTask, path: string, ch
   if (!origin || now === UNREADABLE) return false;
   if (now === origin.before || now === null || changed === null) return true;
   const { bytes } = await snapshot(task.root, path);
-  const fate = await fateOf(
+  const fate = fateOf(
     await contents.text(origin.before, origin.encoding),
     await contents.text(changed, origin.encoding),
     bytes ? await target.codec.decode(bytes, origin.encoding) : "",

@@ -96,7 +96,7 @@ export class OpenTask implements ReadOnlyTask {
     if (this.journal.unwritten) this.journal = await append(this.journal, [], "fact");
     await this.readDisk();
     for (let next = settle(this.task, this.disk, isFinal)[0]; next; next = settle(this.task, this.disk, isFinal)[0]) {
-      const path = next.type === "landed" ? this.task.authorization?.path : next.type === "landedEarly" && next.path;
+      const path = (next.type === "landed" || next.type === "landedEarly") && next.path;
       if (next.type === "landed" && next.by === "outside")
         await unsavedEdits(this, editor)
           .then((events) => this.record(events))
@@ -117,11 +117,12 @@ export class OpenTask implements ReadOnlyTask {
 
   /** Takes over from a window that may have died at any point. */
   async recover(): Promise<void> {
-    const { writing, authorization, root } = this.task;
-    const path = typeof writing === "object" ? writing.path : writing && authorization?.path;
-    if (path) await clearLeftovers(root, path).catch(this.ports.log);
+    const { applying, undoing, root } = this.task;
+    for (const path of undoing ? [undoing.path] : (applying?.paths ?? []))
+      await clearLeftovers(root, path).catch(this.ports.log);
     await this.settle(false);
     await this.note(interrupt(this.task));
+    if (this.task.applying) await this.settle(false);
     await this.readProject();
   }
 

@@ -3,7 +3,16 @@ import { messageOf } from "../../errors.ts";
 import type { Contents } from "../../store/contents.ts";
 import type { Hash } from "../../task/events.ts";
 import { checksOf } from "../../task/progress.ts";
-import { askedOf, fileState, type Step, shownRevision, type Task, writtenPaths } from "../../task/state.ts";
+import {
+  askedOf,
+  baseOf,
+  fileState,
+  proposalFor,
+  type Step,
+  shownRevision,
+  type Task,
+  writtenPaths,
+} from "../../task/state.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { compare } from "../../text/compare.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
@@ -42,15 +51,15 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   const failures = checks.flatMap(({ evidence }) => (evidence?.passed === false && evidence.output) || []);
 
   const shown: Shown[] = [];
-  async function show(path: string, text: string): Promise<Shown> {
+  function show(path: string, text: string): Shown {
     const most = Math.min(left * 0.8, withoutTools ? MOST_WITHOUT_TOOLS : left);
-    const file = await shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
+    const file = shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
     left -= sizeOf(file);
     shown.push(file);
     return file;
   }
   const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
-  const own = manner && path && origin?.before ? await show(path, targetText) : undefined;
+  const own = manner && path && origin && baseOf(origin) ? show(path, targetText) : undefined;
 
   const { feedback } = fileState(task, step.path ?? "");
   const attempt = feedback.findLast((note) => note.attempt)?.attempt;
@@ -64,14 +73,25 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   const report = step.kind === "INSPECT" ? undefined : within(task.report?.slice(0, Math.max(0, left)));
 
   const changed: Briefing["changed"] = [];
-  for (const written of writtenPaths(task).filter(isNear(task, step))) {
-    const { writes, kept } = fileState(task, written);
-    const now = step.kind === "VALIDATE" ? await storeFile(open, written) : (kept ?? writes.at(-1)?.after ?? null);
-    const { before = null, encoding = "utf8" } = writes[0] ?? {};
-    changed.push({ path: written, patch: within(await patchOf(contents, written, encoding, before, now)) });
-    if (manner && step.kind === "VALIDATE" && before !== null && now !== null && left > WHOLE) {
-      await show(written, await contents.text(now, encoding).catch(messageOf));
-    }
+  const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
+  const touched = [...new Set([...writtenPaths(task), ...task.proposals.map((draft) => draft.path)])];
+  const moved = touched.map((each) => (fileState(task, each).writes[0] ?? proposalFor(task, each)?.origin)?.from?.path);
+  for (const each of touched.filter(isNear(task, step))) {
+    const { writes, kept } = fileState(task, each);
+    const draft = proposalFor(task, each);
+    const first = writes[0] ?? draft?.origin;
+    const { command } = fileChangeOf(revision, each) ?? {};
+    // A generated file is long, and says nothing that its command does not.
+    if (!first || first.opaque || command || moved.includes(each)) continue;
+    const now = draft
+      ? draft.proposal.after
+      : isReview
+        ? await storeFile(open, each)
+        : (kept ?? writes.at(-1)?.after ?? null);
+    const patch = left > 0 ? within(await patchOf(contents, each, first.encoding, baseOf(first), now)) : undefined;
+    changed.push({ path: each, from: first.from?.path, patch });
+    if (manner && isReview && baseOf(first) !== null && now !== null && left > WHOLE)
+      show(each, await contents.text(now, first.encoding).catch(messageOf));
   }
 
   let overview: Briefing["overview"];
@@ -80,10 +100,17 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
     const found = await lookAround(target, { ...manner, words, room: left });
     shown.push(...found.shown);
     overview = found.overview;
+  } else if (manner && step.kind === "DIAGNOSE") {
+    const named = await lookAround(
+      target,
+      { ...manner, words: failures.join("\n"), room: left },
+      { besides: touched, found: 0 },
+    );
+    shown.push(...named.shown);
   } else if (manner && path && withoutTools) {
     // It cannot read for itself, so it gets the files that its change names, and for a new file the likeliest one.
     const words = own ? (fileChangeOf(revision, path)?.change ?? "") : askedOf(task, path);
-    const besides = [path, ...writtenPaths(task)];
+    const besides = [path, ...touched];
     const related = await lookAround(target, { ...manner, words, room: left }, { besides, found: own ? 0 : 1 });
     shown.push(...related.shown);
   }
@@ -92,7 +119,8 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   return {
     ...{ step, task, revision, withoutTools, shown, overview, report, conversation, changed, checks, rejected },
     feedback: feedback.map((note) => note.text),
-    target: origin && { exists: origin.before !== null, form: isLong ? "blocks" : "whole" },
+    review: step.kind === "DIAGNOSE" && !failures.length ? task.review?.text.slice(0, WHOLE) : undefined,
+    target: origin && { exists: baseOf(origin) !== null, form: isLong ? "blocks" : "whole" },
   };
 }
 
@@ -130,7 +158,7 @@ const refusalsIn = (task: Task) =>
 
 async function patchOf(contents: Contents, path: string, encoding: string, before: Hash, after: Hash): Promise<string> {
   try {
-    return (await compare(path, await contents.text(before, encoding), await contents.text(after, encoding))).patch;
+    return compare(path, await contents.text(before, encoding), await contents.text(after, encoding)).patch;
   } catch (error) {
     return `No diff: ${messageOf(error)}`;
   }

@@ -2,7 +2,7 @@ import { fileChangeOf, type Revision } from "../../contract/revision.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
 import { fence } from "../../task/quoting.ts";
-import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { fileState, inForce, proposalFor, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { printContract } from "../../tcaf/print.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
 import { stepRules } from "./step-rules.ts";
@@ -20,8 +20,10 @@ export interface Briefing {
   /** Earlier messages and replies that this session has not heard. */
   conversation: string[];
   /** A patch is missing where it is too long to include. */
-  changed: { path: string; patch?: string }[];
+  changed: { path: string; from?: string; patch?: string }[];
   checks: Check[];
+  /** What VALIDATE found, for a diagnosis that has no failed check to start from. */
+  review?: string;
   feedback: string[];
   rejected?: string;
   /** WRITE's file, and the form that suits it where there are no tools. */
@@ -84,10 +86,14 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
     revision &&
       section(inForce(task) ? "Approved contract" : "Contract, not yet approved", contractFor(brief, revision)),
     report && section("The report that the file list came from", report),
-    ...changed.map(({ path, patch }) =>
-      section(`Changed so far: ${path}`, patch === undefined ? "Too long to show." : fence(patch)),
+    ...changed.map(({ path, from, patch }) =>
+      section(
+        `Changed so far: ${path}${from ? `, moved from ${from}` : ""}`,
+        patch === undefined ? "Too long to show." : patch ? fence(patch) : "Its text is as it was.",
+      ),
     ),
     checks.length > 0 && section("Checks", checks.map(checkReport).join("\n\n")),
+    brief.review && section("A review found", brief.review),
     rejected && section("Rejected proposal", fence(rejected)),
     feedback.length > 0 && section("Feedback to act on", feedback.join("\n\n")),
     conversation.length > 0 && section("Said earlier in this task", conversation.join("\n\n")),
@@ -116,7 +122,7 @@ function contractFor({ step, task }: Briefing, whole: Revision): string {
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;
   const done = revision.files.flatMap((path) => {
     const { status } = fileState(task, path);
-    return status === "todo" ? [] : `${path} (${status})`;
+    return proposalFor(task, path) ? `${path} (drafted)` : status === "todo" ? [] : `${path} (${status})`;
   });
   // A write's own change is in its rules, and it runs no check.
   const omitted = [

@@ -25,8 +25,8 @@ const SIZES = {
 };
 
 /** The text whole, or its passages about `words`. */
-export async function shownText(path: string, text: string, words: string, room: number): Promise<Shown> {
-  return { path, passages: await passagesOf(text, termsOf(words), room), isWhole: text.length <= room };
+export function shownText(path: string, text: string, words: string, room: number): Shown {
+  return { path, passages: passagesOf(text, termsOf(words), room), isWhole: text.length <= room };
 }
 
 export const sizeOf = ({ passages }: Shown) => passages.reduce((sum, { text }) => sum + text.length + 30, 0);
@@ -62,7 +62,7 @@ export async function lookAround(target: Target, showing: Showing, only?: { besi
     const isChief = named.includes(path) || (!only && shown.length === 0);
     // Several named files share the room, so that the first does not take it all.
     const share = left / Math.max(1, named.length - shown.length);
-    const file = text && (await shownText(path, text, words, Math.min(share, isChief ? sizes.first : sizes.further)));
+    const file = text && shownText(path, text, words, Math.min(share, isChief ? sizes.first : sizes.further));
     if (!file) continue;
     shown.push(file);
     left -= sizeOf(file);

@@ -1,10 +1,13 @@
 import { criteriaOf, fileChangeOf } from "../../contract/revision.ts";
+import { fileState } from "../../task/state.ts";
 import { REPLY_FORMS } from "../../tcaf/built-in.ts";
 import type { Briefing } from "./prompt.ts";
 
 /** What a step is to do and how to answer. It comes last in a prompt, since a small model acts on what it read last. */
 export function stepRules(brief: Briefing): string {
-  return { INSPECT: inspectRules, WRITE: writeRules, VALIDATE: validateRules }[brief.step.kind](brief);
+  return { INSPECT: inspectRules, WRITE: writeRules, VALIDATE: validateRules, DIAGNOSE: diagnoseRules }[
+    brief.step.kind
+  ](brief);
 }
 
 function inspectRules({ step, task, withoutTools, overview }: Briefing): string {
@@ -42,7 +45,15 @@ function inspectRules({ step, task, withoutTools, overview }: Briefing): string 
 function writeRules(brief: Briefing): string {
   const { step, task, revision, withoutTools } = brief;
   const { change, action } = fileChangeOf(revision, step.path ?? "") ?? {};
-  const wish = [action === "delete" && "Delete the file.", change].filter(Boolean).join(" ");
+  const mending = fileState(task, step.path ?? "").feedback.findLast((note) => note.change)?.change;
+  const from = step.origin?.from?.path;
+  const wish = [
+    action === "delete" && "Delete the file.",
+    from && `It has been moved here from ${from}.`,
+    mending ?? change,
+  ]
+    .filter(Boolean)
+    .join(" ");
   const despite = task.source === "built-in" ? "" : ", whatever the envelope says about not implementing";
   const what = `This step implements the contract in ${step.path} alone${despite}.${wish && `\nThe change: ${wish}`}`;
   if (step.route === "manual") {
@@ -79,4 +90,14 @@ function validateRules({ revision }: Briefing): string {
     'and claim no result that is not listed. Answer with one line each, as "1. MET — why", "1. NOT MET — why" or ' +
     `"1. UNCLEAR — why", then "Verdict: PASS" or "Verdict: FAIL".\n\n${criteria.join("\n")}`
   );
+}
+
+function diagnoseRules({ withoutTools }: Briefing): string {
+  const task =
+    "Read-only. Find why the work so far fails. A test that says what was asked for is right: then the code is wrong, " +
+    "and the test must stay as it is.";
+  const fields =
+    "reason: the cause, in a sentence or two. files: only the files that must change, each with its path and the " +
+    "change, in words. Give none if no file is at fault.";
+  return `${task} ${withoutTools ? "Reply with one line of JSON." : "Call request_changes once."} ${fields}`;
 }

@@ -1,7 +1,6 @@
-import { requireIdle, revoke } from "../../task/decide.ts";
+import { closeProposal, requireIdle, revoke } from "../../task/decide.ts";
 import { refuse } from "../../task/refusal.ts";
-import { underReview } from "../../task/state.ts";
-import { planUndo, type UndoPlan } from "../../task/undo.ts";
+import { planUndo, planUndoAll, type UndoPlan } from "../../task/undo.ts";
 import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";
 import type { IntentOf } from "../intents.ts";
 import type { OpenTask } from "../open/open-task.ts";
@@ -12,9 +11,7 @@ import { write } from "./writing.ts";
 
 export async function undo(open: OpenTask, editor: Editor, intent: IntentOf<"undo" | "undoTask">): Promise<void> {
   const { task, disk } = open;
-  const path =
-    intent.type === "undo" ? (intent.path ?? underReview(task) ?? refuse("Name the file to undo.")) : undefined;
-  const plans = planUndo(task, disk, path);
+  const plans = intent.type === "undo" ? planUndo(task, disk, intent.path) : planUndoAll(task, disk);
   const risky = plans.filter((plan) => plan.losesWork).map((plan) => plan.undo.path);
   if (!risky.length) return carryOut(open, editor, plans);
   await storeAll(open, editor, plans);
@@ -40,14 +37,14 @@ export async function answerUndo(open: OpenTask, editor: Editor, confirmed: bool
 async function carryOut(open: OpenTask, editor: Editor, plans: UndoPlan[]): Promise<void> {
   requireIdle(open.task);
   await storeAll(open, editor, plans);
-  const authorized = plans.some(({ undo }) => undo.path === open.task.authorization?.path);
+  const paths = plans.map(({ undo }) => undo.path);
   await open.record([
-    ...plans.flatMap(({ undo }) => problemNotes(open.task, open.live, undo.path)),
-    ...(authorized ? revoke(open.task) : []),
+    ...paths.flatMap((path) => [...problemNotes(open.task, open.live, path), ...closeProposal(open.task, path)]),
+    ...(paths.includes(open.task.authorization?.path ?? "") ? revoke(open.task) : []),
   ]);
   for (const { undo, origin } of plans) {
     if (undo.from === undo.to) await open.record([{ type: "undone", undo }]);
-    else await write(open, editor, { type: "undoing", undo }, { ...undo, origin });
+    else await write(open, editor, { type: "undoing", undo }, [{ ...undo, origin }]);
   }
 }
 

@@ -1,17 +1,28 @@
 import { randomUUID } from "node:crypto";
 import * as decide from "../../task/decide.ts";
+import * as files from "../../task/decide-files.ts";
 import type { Route, TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
 import { forReview } from "../../task/settle.ts";
-import { inForce, nextFile, pendingStep, shownRevision, underReview } from "../../task/state.ts";
+import {
+  filesToWrite,
+  inForce,
+  isNeedless,
+  isUnderTcaf,
+  nextFile,
+  pendingStep,
+  shownRevision,
+  type Task,
+  underReview,
+} from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import type { IntentOf } from "../intents.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { problemNotes } from "../open/side-effects.ts";
 import type { Editor, Ports } from "../ports.ts";
-import { readOrigin, watchLaterFiles } from "../review/origins.ts";
-import { runStep } from "./run.ts";
+import { readGrant, watchLaterFiles } from "../review/origins.ts";
+import { runStep, type StepOptions } from "./run.ts";
 
 export interface Started {
   /** Resolves once a step for Cline's own extension is on the clipboard. */
@@ -26,36 +37,62 @@ export async function validate(open: OpenTask, ports: Ports, route: Route): Prom
   return start(open, ports, decide.validate(open.task, await basisOf(open, ports.log), { step: randomUUID(), route }));
 }
 
+type Authorizing = Omit<IntentOf<"authorize">, "type"> & { isDraft?: boolean };
+
 /** Whatever would make the write fail is refused here, before any model call. */
 export async function authorize(
   open: OpenTask,
   ports: Ports,
-  intent: Omit<IntentOf<"authorize">, "type">,
+  intent: Authorizing,
+  next?: StepOptions["next"],
 ): Promise<Started> {
-  const { task } = open;
-  const reviewed = underReview(task);
-  const next = intent.path ?? nextFile(task);
+  const { task, disk, live } = open;
+  const { route, isDraft } = intent;
+  const wanted = intent.path ?? nextFile(task);
   // A file that already holds something to review gets that review first.
-  if (reviewed !== undefined && (next === undefined || forReview(task, open.disk).some(({ path }) => path === next))) {
-    await open.record(decide.keep(task, open.disk));
+  if (
+    underReview(task) !== undefined &&
+    (wanted === undefined || forReview(task, disk).some(({ path }) => path === wanted))
+  ) {
+    await open.record(files.keep(task, disk));
     return {};
   }
-  const path = decide.writablePath(task, intent.path);
+  const path = files.writablePath(task, intent.path);
   requireSavedContract(ports.editor);
-  const { origin, text } = await readOrigin(open, ports.editor, path);
+  const { text, ...grant } = await readGrant(open, ports.editor, path);
   const said = intent.feedback?.trim();
-  const notes: TaskEvent[] = said ? [{ type: "noted", path, feedback: { text: `The developer asks: ${said}` } }] : [];
-  const events = decide.authorize(task, open.disk, path, origin, { step: randomUUID(), route: intent.route });
-  const watched = intent.route === "manual" ? await watchLaterFiles(open, ports.editor, path) : [];
-  const started = await start(
-    open,
-    ports,
-    [...problemNotes(task, open.live, path), ...notes, ...events, ...watched],
-    text,
-  );
-  open.live.problemsBefore = intent.route === "manual" ? ports.editor.problems(task.root) : undefined;
-  return started;
+  const events = [
+    ...problemNotes(task, live, path),
+    ...(said ? [files.feedbackOn(task, path, `The developer asks: ${said}`)] : []),
+    ...files.authorize(task, disk, { path, ...grant, isDraft }, { step: randomUUID(), route }),
+    ...(route === "manual" ? await watchLaterFiles(open, ports.editor, path) : []),
+  ];
+  live.problemsBefore = route === "manual" ? ports.editor.problems(task.root) : undefined;
+  return start(open, ports, events, { before: text, next });
 }
+
+/** One fresh session after another. A fault, a question or an amendment ends the run, and what is drafted stays. */
+export function draftAll(open: OpenTask, ports: Ports, tried: string[] = []): Promise<Started> {
+  // One that the model has found to need no change waits for the developer.
+  const untried = (done: string[]) =>
+    filesToWrite(open.task).find((path) => !done.includes(path) && !isNeedless(open.task, path));
+  const path = files.writablePath(open.task, untried(tried));
+  return authorize(open, ports, { route: "session", path, isDraft: true }, async () => {
+    if (mayGoOn(open.task) && untried([...tried, path])) await draftAll(open, ports, [...tried, path]);
+  });
+}
+
+/** A read-only session finds the files to blame, and those are drafted. */
+export function fix(open: OpenTask, ports: Ports): Promise<Started> {
+  async function next(): Promise<void> {
+    if (!mayGoOn(open.task) || !nextFile(open.task)) return;
+    await (isUnderTcaf(open.task) ? authorize(open, ports, { route: "session" }) : draftAll(open, ports));
+  }
+  return start(open, ports, decide.diagnose(open.task, open.disk, randomUUID()), { next });
+}
+
+const mayGoOn = (task: Task) =>
+  task.steps.at(-1)?.end === "answered" && inForce(task) && !task.reply && underReview(task) === undefined;
 
 /** The last step again, no broader. */
 export async function retry(
@@ -73,7 +110,8 @@ export async function retry(
   }
   const last = task.steps.at(-1);
   if (last?.kind === "WRITE") return authorize(open, ports, { route, path: last.path });
-  if (last?.kind === "VALIDATE") return validate(open, ports, route);
+  if (last?.kind === "DIAGNOSE" && route === "session") return fix(open, ports);
+  if (last?.kind === "VALIDATE" || last?.kind === "DIAGNOSE") return validate(open, ports, route);
   return inspect(open, ports, route, last?.message);
 }
 
@@ -83,7 +121,7 @@ export async function copyNextStep(open: OpenTask, ports: Ports): Promise<Starte
   const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && !inForce(task);
   if (pendingStep(task) || unanswered || !shownRevision(task)) return retry(open, ports, { route: "manual" });
   if (!inForce(task) || nextFile(task) !== undefined) return authorize(open, ports, { route: "manual" });
-  if (underReview(task) !== undefined) await open.record(decide.keep(task, open.disk));
+  if (underReview(task) !== undefined) await open.record(files.keep(task, open.disk));
   return validate(open, ports, "manual");
 }
 
@@ -91,9 +129,9 @@ export function requireSavedContract(editor: Editor): void {
   if (editor.hasUnsavedContract()) refuse("Save or discard your edits to the contract first.");
 }
 
-async function start(open: OpenTask, ports: Ports, events: TaskEvent[], targetText?: string): Promise<Started> {
+async function start(open: OpenTask, ports: Ports, events: TaskEvent[], options: StepOptions = {}): Promise<Started> {
   await open.record(events);
   const step = pendingStep(open.task);
-  const done = step && runStep(open, ports, step, targetText);
+  const done = step && runStep(open, ports, step, options);
   return { copying: step?.route === "manual" ? done : undefined };
 }

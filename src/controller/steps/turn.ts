@@ -1,7 +1,9 @@
-import type { HostTool, Turn } from "../../agent/agent.ts";
-import type { Step } from "../../task/state.ts";
+import { join } from "node:path";
+import type { Turn } from "../../agent/agent.ts";
+import { isOutdatedDraft, type Step } from "../../task/state.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
+import { changesListener } from "../answers/changes-listener.ts";
 import { contractListener } from "../answers/contract-listener.ts";
 import type { Listener } from "../answers/listener.ts";
 import { writeListener } from "../answers/write-listener.ts";
@@ -18,13 +20,12 @@ export interface Session {
   message: string;
   /** The text of a WRITE's file. */
   before: string;
-  /** Besides those that read and those that answer. */
-  tools: HostTool[];
   signal: AbortSignal;
 }
 
 /** One try at a step: what the model is told, the tools that the step allows, and the listener for its answer. */
-export async function prepareTurn(open: ReadOnlyTask, session: Session, way: Way) {
+export async function prepareTurn(onDisk: ReadOnlyTask, session: Session, way: Way) {
+  const open = withDrafts(onDisk);
   const { step, message, before, signal } = session;
   const { instructions, ...settings } = session.settings;
   const { window, withoutTools, resume, contextTokens } = way;
@@ -41,7 +42,7 @@ export async function prepareTurn(open: ReadOnlyTask, session: Session, way: Way
     keep: step.kind === "INSPECT",
     system: systemPrompt({ ...brief, instructions, rules, resume }),
     prompt: resume ? furtherTurn(step.message) : message,
-    tools: [...readTools(open.target, Math.max(3000, window / 4)), ...(listener?.tools ?? []), ...session.tools],
+    tools: [...readTools(open.target, Math.max(3000, window / 4)), ...(listener?.tools ?? [])],
     withoutTools,
     contextTokens,
     // A small model can repeat itself for as long as its window lasts, which on a processor is hours.
@@ -51,11 +52,18 @@ export async function prepareTurn(open: ReadOnlyTask, session: Session, way: Way
   return { turn, listener, shown: brief.shown.map(({ path }) => path), rules: rules.map(({ path }) => path) };
 }
 
-/** A review, and the report of one of TCAF's other operations, is plain text. */
+/** The project as the model sees it: with the drafts in place. */
+function withDrafts({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
+  const drafts = task.proposals
+    .filter((waiting) => !waiting.proposal.command && !isOutdatedDraft(disk, waiting))
+    .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
+  return { task, disk, contents, target: { ...target, drafts: new Map(drafts) } };
+}
+
+/** The report of one of TCAF's other operations is plain text. */
 function listenerFor(open: ReadOnlyTask, brief: Briefing, before: string): Listener | undefined {
   const { authorization, operation } = open.task;
   if (brief.step.kind === "WRITE") return authorization && writeListener(open, authorization, before, brief);
-  return brief.step.kind === "INSPECT" && operation === "task"
-    ? contractListener(open.target, brief.revision)
-    : undefined;
+  if (brief.step.kind !== "INSPECT") return changesListener(brief);
+  return operation === "task" ? contractListener(open.target, brief.revision) : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
-import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
+import { inForce, isBusy, isFinished, openWrites, shownRevision, underReview } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
@@ -37,7 +37,7 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
   const { task } = facts;
   const [icon, tone] = looks[status];
   const editable = !isFinished(task) && !isBusy(task);
-  const runnable = editable && inForce(task) && !task.authorization && underReview(task) === undefined;
+  const runnable = editable && inForce(task) && !openWrites(task).length && underReview(task) === undefined;
   const reportable = runnable && isImplemented(task);
   const why =
     status === "stale" && evidence
@@ -93,4 +93,11 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
     }),
     note: "An opinion. The outcome comes from the checks alone.",
   };
+}
+
+/** What Fix found, until a check has run again. */
+export function diagnosisSection({ task }: TaskFacts): Section | undefined {
+  const step = task.steps.findLast(({ kind }) => kind === "DIAGNOSE");
+  if (!step?.text || step.at < (task.evidence.at(-1)?.at ?? "") || isFinished(task)) return undefined;
+  return { title: "What is wrong", open: true, paragraphs: [{ text: step.text }], note: "The model's explanation." };
 }

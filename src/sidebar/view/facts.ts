@@ -1,6 +1,7 @@
 import type { Live } from "../../controller/live.ts";
 import type { Route } from "../../task/events.ts";
-import type { Disk, Task } from "../../task/state.ts";
+import { checksOf } from "../../task/progress.ts";
+import { type Disk, inForce, isUnderTcaf, type Task } from "../../task/state.ts";
 
 /** All that a task's screen is made from. */
 export interface TaskFacts {
@@ -14,6 +15,13 @@ export interface TaskFacts {
   folder?: string;
   /** The settings let the model ask to run checks. */
   mayRunCommands?: boolean;
+  habits?: Habits;
+}
+
+/** What the developer chose last time, which then has the primary button. */
+export interface Habits {
+  draftAll?: boolean;
+  commit?: boolean;
 }
 
 /** Steps go on by hand once the developer has taken that route, or while there is no model. */
@@ -24,3 +32,10 @@ export function routeOf({ task, model }: TaskFacts): Route {
 
 export const undismissed = ({ task, live }: TaskFacts) =>
   live.outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark);
+
+/** Whether files can be drafted ahead, and kept as they are applied. */
+export const mayDraft = (facts: TaskFacts) => routeOf(facts) === "session" && !isUnderTcaf(facts.task);
+
+/** The commands that a button can run once the last file is kept. */
+export const checksToFollow = ({ task, disk }: TaskFacts) =>
+  inForce(task)?.checkMode === "CI" ? [] : checksOf(task, disk).flatMap((check) => check.command ?? []);

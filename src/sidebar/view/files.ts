@@ -1,10 +1,15 @@
+import type { FileChange } from "../../contract/contract.ts";
 import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
+import type { Feedback } from "../../task/events.ts";
 import { type FileStatus, fileStatus, isDone } from "../../task/progress.ts";
 import {
   fileState,
+  hasDrafts,
   inForce,
   isBusy,
   isFinished,
+  openWrites,
+  proposalFor,
   shownRevision,
   taskPaths,
   underReview,
@@ -14,6 +19,7 @@ import type { Row, Section, Tone } from "../protocol.ts";
 import { action, command, writeAgain } from "./buttons.ts";
 import { type TaskFacts, undismissed } from "./facts.ts";
 import { present } from "./labels.ts";
+import { dropDraft } from "./next-apply.ts";
 
 const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
   todo: ["circle-large-outline", "plain", "to write"],
@@ -31,13 +37,16 @@ export function filesSection(facts: TaskFacts): Section | undefined {
   if (!revision) return undefined;
   const editable = !isFinished(task);
   const drafting = editable && !inForce(task);
-  const paths = taskPaths(task);
-  const listed = drafting ? [...new Set([...listedPaths(revision), ...paths])] : paths;
+  // A move is one row, under its new path.
+  const isOwnRow = (path: string) =>
+    underReview(task) === path || !revision.contract.files.some(({ from }) => from === path);
+  const paths = taskPaths(task).filter(isOwnRow);
+  const listed = drafting ? [...new Set([...listedPaths(revision).filter(isOwnRow), ...paths])] : paths;
   const hasWrites = writtenPaths(task).length > 0;
   return {
     title: "Files",
     badge: drafting
-      ? `${revision.files.length}`
+      ? `${revision.files.filter(isOwnRow).length}`
       : `${paths.filter((path) => isDone(task, path)).length} of ${paths.length}`,
     open: true,
     rows: [
@@ -67,10 +76,8 @@ function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): 
     tone: "plain",
     status: fileState(task, path).writes.length
       ? looks[fileStatus(task, disk, path)][2]
-      : planned?.action === "delete"
-        ? "to delete"
-        : isNew,
-    note: planned?.change || undefined,
+      : (toDo[planned?.action ?? "edit"] ?? isNew),
+    note: instructionOf(planned),
     open: isNew ? undefined : { type: "showFile", path },
     tick: { checked, send: { type: "tick", path, ticked: !checked } },
     tools: present([
@@ -85,7 +92,8 @@ function fileRow(facts: TaskFacts, path: string): Row {
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
   const [icon, tone, words] = looks[disk.gone.includes(path) ? "changed" : status];
-  const atRest = !isBusy(task) && !task.authorization && underReview(task) === undefined;
+  const atRest = !isBusy(task) && !openWrites(task).some(({ isDraft }) => !isDraft) && underReview(task) === undefined;
+  const draft = proposalFor(task, path);
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
   const planned = fileChangeOf(shownRevision(task), path);
   const lost = file.undone && file.undone.from !== null;
@@ -95,13 +103,15 @@ function fileRow(facts: TaskFacts, path: string): Row {
     icon,
     tone,
     status: remarkOn(facts, path) ?? words,
-    note: (!isDone(task, path) && planned?.change) || undefined,
+    note: isDone(task, path) ? planned?.from && `From \`${planned.from}\`` : instructionOf(planned, file.feedback),
     open: disk.files.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),
       writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
-      writable && status !== "todo" && { ...writeAgain(facts, path), icon: "refresh" },
-      atRest && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
+      writable &&
+        status !== "todo" && { ...writeAgain(facts, path), ...(draft && { label: "Redo the draft" }), icon: "refresh" },
+      writable && draft && { ...dropDraft(path), icon: "trash" },
+      atRest && !draft && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
     ]),
   };
 }
@@ -115,8 +125,22 @@ function remarkOn({ task, disk }: TaskFacts, path: string): string | undefined {
     return disk.gone.includes(path) ? "the change is gone" : "kept, edited since";
   if (status === "todo" && file.undone) return "undone";
   if (file.writes.length && content === null) return "deleted";
-  if (status === "todo" && fileChangeOf(shownRevision(task), path)?.action === "delete") return "to delete";
-  return undefined;
+  if (status === "proposed" && hasDrafts(task)) return "drafted";
+  return status === "todo" ? toDo[fileChangeOf(shownRevision(task), path)?.action ?? "edit"] : undefined;
+}
+
+const toDo: Partial<Record<FileChange["action"], string>> = {
+  delete: "to delete",
+  move: "to move",
+  generate: "to generate",
+};
+
+function instructionOf(planned?: FileChange, feedback: Feedback[] = []): string | undefined {
+  const { from, command, change } = planned ?? {};
+  const mending = feedback.findLast((note) => note.change)?.change;
+  return (
+    present([from && `From \`${from}\``, command && `By \`${command}\``, mending ?? change]).join(". ") || undefined
+  );
 }
 
 function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][number], editable: boolean): Row {

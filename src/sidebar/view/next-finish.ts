@@ -1,6 +1,7 @@
-import { checksOf, isCurrent, shortfalls } from "../../task/progress.ts";
-import { changedSinceAcceptance, commitMessage } from "../../task/record.ts";
-import { committedPaths, fileState, inForce, writtenPaths } from "../../task/state.ts";
+import { offeredMessage } from "../../task/commit-message.ts";
+import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
+import { changedSinceAcceptance } from "../../task/record.ts";
+import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { action, askForChange, asking, command, report } from "./buttons.ts";
 import { whyStale } from "./checks.ts";
@@ -10,7 +11,7 @@ import { projectWarnings } from "./next-write.ts";
 
 /** From the last kept file to acceptance. */
 export function checksCard(facts: TaskFacts): Card {
-  const { task, disk, model } = facts;
+  const { task, disk, live, model } = facts;
   const route = routeOf(facts);
   const checks = checksOf(task, disk);
   const commands = checks.flatMap((check) => check.command ?? []);
@@ -21,19 +22,35 @@ export function checksCard(facts: TaskFacts): Card {
     ? asking("Accept anyway", { type: "accept" }, "reason", `Why accept, though ${open.join(", and ")}?`)
     : action("Accept", { type: "accept" });
   const change = askForChange(facts);
-  const warnings = projectWarnings(facts);
+  const fix = route === "session" && hasFindings(task, disk) && action("Fix", { type: "fix" });
+  const undo =
+    task.lot.length > 0 &&
+    action(`Undo ${task.lot.length > 1 ? count(task.lot.length, "file") : named(task.lot)}`, { type: "undo" });
+  const others = task.steps.flatMap(({ path = "", run }) => (task.lot.includes(path) && run?.others) || []);
+  const warnings = present([
+    others.length > 0 && `The command also changed ${named(others, 8)}.`,
+    ...projectWarnings(facts),
+  ]);
 
   const failed = checks.find((check) => check.status === "failed");
   if (failed) {
     const files = inForce(task)?.files ?? [];
     const path = files.find((each) => failed.evidence?.output?.includes(each)) ?? files[0];
+    const correct = path !== undefined && action(`Correct ${literal(path)}`, { type: "authorize", route, path });
+    const primary = fix || correct || change;
     return {
       title: "A check failed",
       about: "Checks",
-      body: path && "A correction is given the failure's output, and stays inside the contract.",
+      body: fix ? "The model reads the output and the diffs, says what is wrong, and drafts a correction." : undefined,
       warnings,
-      primary: path === undefined ? change : action(`Correct ${literal(path)}`, { type: "authorize", route, path }),
-      actions: present([commands.length > 0 && { ...run, label: "Run again" }, validate, accept, path && change]),
+      primary,
+      actions: present([
+        commands.length > 0 && { ...run, label: "Run again" },
+        undo,
+        validate,
+        accept,
+        primary !== change && change,
+      ]),
     };
   }
   const waiting = checks.filter((check) => check.status !== "passed");
@@ -46,7 +63,7 @@ export function checksCard(facts: TaskFacts): Card {
       code: script(commands),
       warnings,
       primary: run,
-      actions: [validate, accept, change],
+      actions: present([undo, validate, accept, change]),
     };
   }
   if (first) {
@@ -56,24 +73,33 @@ export function checksCard(facts: TaskFacts): Card {
       body: first.command ?? first.text,
       warnings,
       primary: report(index, true),
-      actions: [report(index, false), validate, accept],
+      actions: present([report(index, false), undo, validate, accept]),
     };
   }
   const reviewed = task.review && isCurrent(task, disk, task.review);
   const diff = writtenPaths(task).length > 0 && command("Whole diff", "showTaskDiff");
   const passed = checks.length ? "The checks passed on the current files." : "There are no checks to run.";
-  if (!reviewed && (model || route === "manual")) {
+  const mayValidate = !reviewed && (model || route === "manual");
+  if (mayValidate && isUnderTcaf(task)) {
     const body = `${passed} A read-only session can now review them against the contract.`;
     return { title: "Ready to validate", body, warnings, primary: validate, actions: present([accept, diff, change]) };
   }
   const doubts = reviewed && task.review?.criteria.filter(({ opinion }) => opinion === "not met").length;
+  const value = offeredMessage(task, live.subjects);
+  const andCommit =
+    live.subjects && diff && asking("Accept and commit", { type: "accept" }, "message", "Commit message", { value });
+  const [primary, ...further] = present([fix, ...(facts.habits?.commit ? [andCommit, accept] : [accept, andCommit])]);
   return {
     title: "Ready to accept",
     about: reviewed ? "The model's review" : undefined,
     body: passed,
-    warnings: present([!!doubts && `The model finds ${doubts} of the criteria not met.`, ...warnings]),
-    primary: accept,
-    actions: present([diff, change]),
+    warnings: present([
+      !!doubts && `The model finds ${doubts} of the criteria not met.`,
+      andCommit && earlierWork(task),
+      ...warnings,
+    ]),
+    primary,
+    actions: present([...further, mayValidate && validate, diff, undo, change]),
   };
 }
 
@@ -95,7 +121,6 @@ export function finishedCard({ task, disk, live }: TaskFacts): Card {
       actions: present([record, !acceptance && action("Edit the request", { type: "editRequest" })]),
     };
   }
-  const earlier = paths.filter((path) => fileState(task, path).uncommitted);
   const changed = changedSinceAcceptance(task, disk);
   const left = byHand.filter((path) => !paths.includes(path));
   const offer = (path: string) => {
@@ -106,11 +131,18 @@ export function finishedCard({ task, disk, live }: TaskFacts): Card {
     title: "Accepted",
     body: `A commit takes ${paths.length ? `only ${named(paths)}` : "no file yet"}.`,
     warnings: present([
-      earlier.length > 0 && `Uncommitted work from before this task would be committed too: ${named(earlier)}.`,
+      earlierWork(task),
       changed.length > 0 && `Changed since you accepted: ${named(changed)}.`,
       left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`,
     ]),
-    primary: asking("Commit", { type: "commit" }, "message", "Commit message", { value: commitMessage(task) }),
+    primary: asking("Commit", { type: "commit" }, "message", "Commit message", {
+      value: offeredMessage(task, live.subjects),
+    }),
     actions: [...byHand.map(offer), record, fresh],
   };
+}
+
+function earlierWork(task: Task): string | false {
+  const paths = committedPaths(task).filter((path) => fileState(task, path).uncommitted);
+  return paths.length > 0 && `Uncommitted work from before this task would be committed too: ${named(paths)}.`;
 }

@@ -1,9 +1,8 @@
-import type { Proposal } from "../../task/events.ts";
-import { checksOf, fileStatus } from "../../task/progress.ts";
-import { type Authorization, fileState, inForce, nextFile } from "../../task/state.ts";
+import { fileStatus } from "../../task/progress.ts";
+import { fileState, filesToWrite, inForce, isNeedless, nextFile } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, askForChange, asking, earlierProposal, writeAgain } from "./buttons.ts";
-import { routeOf, type TaskFacts, undismissed } from "./facts.ts";
+import { action, askForChange, earlierProposal, writeAgain } from "./buttons.ts";
+import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";
 import { count, literal, named, present, script } from "./labels.ts";
 
 export const writeLabel = (facts: TaskFacts, path: string) =>
@@ -21,8 +20,9 @@ export function projectWarnings(facts: TaskFacts): string[] {
 export function writeCard(facts: TaskFacts, path: string): Card {
   const { task, model } = facts;
   const route = routeOf(facts);
-  const last = task.steps.at(-1);
-  const again = last?.path === path;
+  // While drafting, other files' steps may have followed this one's.
+  const last = (isNeedless(task, path) ? task.steps : task.steps.slice(-1)).findLast((step) => step.path === path);
+  const again = last !== undefined;
   const label = writeLabel(facts, path);
   const said = again && last.end === "answered" && last.text?.trim();
   const other = route === "manual" ? model && "session" : "manual";
@@ -36,6 +36,12 @@ export function writeCard(facts: TaskFacts, path: string): Card {
       actions: [writeAgain(facts, path), change],
     };
   }
+  const write = action(`${label.charAt(0).toUpperCase()}${label.slice(1)}${again ? " again" : ""}`, {
+    type: "authorize",
+    route,
+  });
+  const all = mayDraft(facts) && filesToWrite(task).length > 1 && action("Draft all", { type: "draftAll" });
+  const isAllFirst = all && facts.habits?.draftAll;
   return {
     title: again ? "Ready for another attempt" : "Ready for the next file",
     body: said
@@ -44,11 +50,9 @@ export function writeCard(facts: TaskFacts, path: string): Card {
         ? "The step goes to the clipboard, for a new task in Cline's own extension."
         : "A fresh session proposes one change. Nothing is written until you apply it.",
     warnings: present([unsavedWarning(facts)]),
-    primary: action(`${label.charAt(0).toUpperCase()}${label.slice(1)}${again ? " again" : ""}`, {
-      type: "authorize",
-      route,
-    }),
+    primary: isAllFirst ? all : write,
     actions: present([
+      isAllFirst ? write : all,
       ...earlierProposal(facts, path),
       skip,
       other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
@@ -66,33 +70,15 @@ export function goneCard(facts: TaskFacts, path: string): Card {
   };
 }
 
-export function proposalCard(
-  { path, step }: Authorization,
-  { summary, added, removed, warnings, edited }: Proposal,
-): Card {
-  const size = `${count(added, "line")} added, ${removed} removed${edited ? ", with your edits" : ""}.`;
-  return {
-    title: `Proposal for ${literal(path)}`,
-    body: present([summary, `${size} Nothing is written yet.`]).join("\n"),
-    warnings,
-    primary: action("Apply", { type: "apply", step }),
-    actions: [
-      asking("Reject", { type: "reject", reason: "", step }, "reason", "Why? The next attempt is told. (optional)", {
-        optional: true,
-      }),
-      action("Show the diff", { type: "showFile", path }),
-    ],
-  };
-}
-
 export function reviewCard(facts: TaskFacts, path: string): Card {
   const { task, disk, live } = facts;
   const keep = action("Keep", { type: "keep" });
   const changed = fileStatus(task, disk, path) === "changed";
   const edited = changed && fileState(task, path).status === "written";
-  const commands = checksOf(task, disk).flatMap((check) => check.command ?? []);
+  const commands = checksToFollow(facts);
+  const { run } = task.steps.findLast((step) => step.path === path) ?? {};
   const next = nextFile(task);
-  const thenCheck = next === undefined && commands.length > 0 && inForce(task)?.checkMode !== "CI";
+  const thenCheck = next === undefined && commands.length > 0 && !task.proposals.length;
   const onward: Action | undefined =
     next !== undefined
       ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })
@@ -109,6 +95,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
     code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
       live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
+      !!run?.others.length && `The command also changed ${named(run.others, 8)}.`,
       ...projectWarnings(facts),
     ]),
     primary,

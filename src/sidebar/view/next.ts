@@ -3,6 +3,8 @@ import { isDone } from "../../task/progress.ts";
 import { EMPTY } from "../../task/settle.ts";
 import {
   fileState,
+  filesToWrite,
+  hasDrafts,
   inForce,
   isFinished,
   lastApproved,
@@ -14,10 +16,11 @@ import {
 } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
-import { routeOf, type TaskFacts } from "./facts.ts";
+import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { count, literal, named, present } from "./labels.ts";
+import { draftsCard, proposalCard } from "./next-apply.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
-import { goneCard, proposalCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
+import { goneCard, reviewCard, unsavedWarning, writeCard, writeLabel } from "./next-write.ts";
 
 const stop = action("Stop", { type: "stop" }, "debug-stop");
 const abandon = action("Abandon", { type: "abandon" });
@@ -55,6 +58,7 @@ export function nextCard(facts: TaskFacts): Card {
   if (live.committing) return { title: "Committing", busy: true, actions: [stop] };
   if (isFinished(task)) return finishedCard(facts);
   if (task.runningCheck !== undefined) return { title: "Running the checks", busy: true, actions: [stop] };
+  if (task.generating) return { title: "Running the command", busy: true, actions: [stop] };
   if (step?.route === "manual") return manualCard(facts, step);
   if (step)
     return {
@@ -65,7 +69,6 @@ export function nextCard(facts: TaskFacts): Card {
       actions: [stop],
     };
   if (task.reply) return replyCard(facts, task.reply);
-  if (task.authorization?.proposal) return proposalCard(task.authorization, task.authorization.proposal);
   if (reviewed !== undefined) {
     const isGone = facts.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
     return (isGone && inForce(task) ? goneCard : reviewCard)(facts, reviewed);
@@ -85,6 +88,8 @@ export function nextCard(facts: TaskFacts): Card {
 function restingCard(facts: TaskFacts): Card {
   const { task, disk } = facts;
   if (!inForce(task)) return approvalCard(facts);
+  const [waiting] = task.proposals;
+  if (waiting) return waiting.isDraft ? draftsCard(facts) : proposalCard(facts, waiting);
   const gone = disk.gone.find((path) => isDone(task, path));
   if (gone !== undefined) return goneCard(facts, gone);
   const path = nextFile(task);
@@ -92,7 +97,12 @@ function restingCard(facts: TaskFacts): Card {
 }
 
 const doing = ({ kind, path = "" }: Step) =>
-  ({ INSPECT: "Inspecting, read-only", WRITE: `Drafting ${literal(path)}`, VALIDATE: "Validating, read-only" })[kind];
+  ({
+    INSPECT: "Inspecting, read-only",
+    WRITE: `Drafting ${literal(path)}`,
+    VALIDATE: "Validating, read-only",
+    DIAGNOSE: "Finding the cause, read-only",
+  })[kind];
 
 function manualCard({ task, disk }: TaskFacts, { kind, path = "", prompt }: Step): Card {
   const again = action("Copy again", { type: "copyNextStep" }, "copy");
@@ -194,8 +204,17 @@ function approvalCard(facts: TaskFacts): Card {
     : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
   const path = nextFile(task);
   const approve = action("Approve", { type: "approve" });
-  const andWrite = (to: string) =>
-    action(`Approve and ${writeLabel(facts, to)}`, { type: "approve", write: routeOf(facts) });
+  const andWrite =
+    path !== undefined && action(`Approve and ${writeLabel(facts, path)}`, { type: "approve", write: routeOf(facts) });
+  // An amendment that came of drafting or of a diagnosis goes on at that pace.
+  const isDrafting = hasDrafts(task) || task.steps.at(-1)?.kind === "DIAGNOSE";
+  const andDraft =
+    mayDraft(facts) &&
+    filesToWrite(task).length > (isDrafting ? 0 : 1) &&
+    action("Approve and draft all", { type: "approve", draftAll: true });
+  const [primary = approve, otherPace] = present(
+    isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],
+  );
   return {
     title: amending ? "Review the amendment" : "Review the contract",
     body: added.length ? some : none,
@@ -203,8 +222,9 @@ function approvalCard(facts: TaskFacts): Card {
       unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(facts),
     ]),
-    primary: path === undefined ? approve : andWrite(path),
+    primary,
     actions: present([
+      !isDrafting && otherPace,
       path !== undefined && { ...approve, label: "Approve only" },
       replyBox(facts, "Correct", "What should change in the contract?"),
       amending && shownRevision(task)?.by === "model"

@@ -4,7 +4,7 @@ import type { Remedy } from "../../task/refusal.ts";
 import { pendingStep, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
-import { checksSection, reviewSection } from "./checks.ts";
+import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
 import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
 import type { TaskFacts } from "./facts.ts";
 import { commitSection, filesSection, outsideSection, problemsSection } from "./files.ts";
@@ -43,6 +43,7 @@ export function taskView(facts: TaskFacts, seen: string, notice?: ViewNotice): T
     ],
     sections: present([
       replySection(facts),
+      diagnosisSection(facts),
       amendmentSection(facts),
       commitSection(facts),
       filesSection(facts),

@@ -65,14 +65,19 @@ export function entriesIn(text: string, line: number): WrittenEntry[] {
 /** A note's first word gives the action only where it stands apart: "delete the old helper" is an edit. */
 export const ACTION_NOTE = /^(?:(delete|remove)|(create|new)|edit)(?: (?:the |this )?file)?(?:: |\.?$)/i;
 
+/** A move's old path, or a generated file's command, stands in a code span. */
+export const SPECIAL_NOTE = /^(?:(move) from|generate with) (`+) ?(.+?) ?\2(?:: |\.?$)/i;
+
 export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
-  const [verb = "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
+  const [special, moves, , detail] = SPECIAL_NOTE.exec(note) ?? [];
+  const [verb = special ?? "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
   // "./a.js" is the file at the root, where "a.js" may be any file of that name.
   const isRooted = path !== undefined && text.replaceAll("\\", "/").includes(`./${path}`);
   return {
     text,
     ...(path !== undefined && { path: isRooted ? `./${path}` : path }),
     action: deletes ? "delete" : creates ? "create" : "edit",
+    ...(special && (moves ? { action: "move", from: detail } : { action: "generate", command: detail })),
     change: note.slice(verb.length),
   };
 }

@@ -119,8 +119,11 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     authorizeNext: () => send({ type: "authorize", route: "session" }),
     copyNextStep: () => send({ type: "copyNextStep" }),
     apply: (argument) => send({ type: "apply", step: onScreen(argument) }),
+    applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), onward: true }),
+    draftAll: () => send({ type: "draftAll" }),
+    applyAll: () => send({ type: "applyAll" }),
     async reject(argument) {
-      const { step, proposal } = controller.open?.task.authorization ?? {};
+      const { step, proposal } = controller.open?.task.proposals[0] ?? {};
       const given = z
         .object({ reason: text.default("") })
         .optional()
@@ -137,6 +140,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     },
     stop: () => send({ type: "stop" }),
     runChecks: () => send({ type: "runChecks" }),
+    fix: () => send({ type: "fix" }),
     validate: () => send({ type: "validate", route: "session" }),
     async accept(argument) {
       if (argument) return send({ type: "accept", ...z.object({ reason: text.optional() }).parse(argument) });

@@ -3,7 +3,7 @@ import type { Controller } from "../../controller/controller.ts";
 import type { Gesture } from "../../sidebar/protocol.ts";
 import { refuse } from "../../task/refusal.ts";
 import { writtenPaths } from "../../task/state.ts";
-import { showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
+import { draftsDiff, showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
 import { fileUri } from "../ports/buffers.ts";
 import { pickFiles } from "./file-picker.ts";
 
@@ -56,6 +56,8 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
       const pasted = task.source === "pasted" ? task.envelope : first?.by === "developer" && first.text;
       return form.compose(pasted || task.request, task.root);
     }
+    case "showDrafts":
+      return (draftsDiff(open) ?? refuse("No draft has a diff yet: a generated file's follows its command.")).show();
     case "showUndoLoss":
       return undoLossDiff(task, live.undo ?? refuse("No undo is waiting.")).show();
     case "showProblem": {

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
 import { refuse } from "../../task/refusal.ts";
-import { fileState, type Task, writtenPaths } from "../../task/state.ts";
+import { baseOf, draftsOf, fileState, proposalFor, type Task, writtenPaths } from "../../task/state.ts";
 import type { UndoPlan } from "../../task/undo.ts";
 import type { OutsideChange } from "../../workspace/git/survey.ts";
 import { earlierContent } from "../../workspace/git/survey.ts";
@@ -44,20 +44,40 @@ export function fileDiff(open: ReadOnlyTask, path: string): Diff {
 
 export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
   const { task } = open;
-  const isProposed = task.authorization?.path === path && task.authorization.proposal;
-  if (isProposed || fileState(task, path).writes.length) return wholeDiff(sidesOf(open, path)).show();
+  const waiting = proposalFor(task, path);
+  if ((waiting && !waiting.proposal.command) || fileState(task, path).writes.length)
+    return wholeDiff(sidesOf(open, path)).show();
   return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
 }
 
 export function taskDiff(open: ReadOnlyTask): Diff {
-  const files = writtenPaths(open.task).map((path) => writtenSides(open, path, 0));
-  if (!files.length) refuse("This task has changed no file.");
-  const row = async (sides: Sides) => [
-    fileUri(open.task.root, sides.path),
-    ...(isLarge(open.task.root, sides.path) ? await excerptOf(open, sides) : sides.uris),
-  ];
-  return many("whole diff", () => Promise.all(files.map(row)));
+  const paths = writtenPaths(open.task);
+  if (!paths.length) refuse("This task has changed no file.");
+  const moved = paths.map((path) => fileState(open.task, path).writes[0]?.from?.path);
+  const files = paths.filter((path) => !moved.includes(path)).map((path) => writtenSides(open, path, 0));
+  return many("whole diff", () => rowsOf(open, files));
 }
+
+/** All the drafts that have bytes to show, each of which can be edited there. */
+export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
+  const paths = draftsOf(open.task).flatMap(({ path, proposal }) => (proposal.command ? [] : path));
+  const [only, ...others] = paths;
+  if (!others.length) return only === undefined ? undefined : fileDiff(open, only);
+  return many("drafts", () =>
+    rowsOf(
+      open,
+      paths.map((path) => sidesOf(open, path)),
+    ),
+  );
+}
+
+const rowsOf = (open: ReadOnlyTask, files: Sides[]) =>
+  Promise.all(
+    files.map(async (sides) => [
+      fileUri(open.task.root, sides.path),
+      ...(isLarge(open.task.root, sides.path) ? await excerptOf(open, sides) : sides.uris),
+    ]),
+  );
 
 export function undoLossDiff(task: Task, plans: UndoPlan[]): Diff {
   const what = "what Undo would remove";
@@ -89,7 +109,7 @@ export function showProposal(task: Task, id: string): Thenable<unknown> {
   const { path, origin, proposal } = task.steps.find((step) => step.id === id) ?? {};
   if (!path || !origin || !proposal) refuse("This step proposed nothing.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
-  return diff(side(origin.before), side(proposal.after), path, "earlier proposal").show();
+  return diff(side(baseOf(origin)), side(proposal.after), path, "earlier proposal").show();
 }
 
 export async function showOutside(open: ReadOnlyTask, path: string, change?: OutsideChange): Promise<void> {
@@ -132,16 +152,16 @@ const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): 
 });
 
 /** This command takes no placement, and its tab does not say what it holds. */
-function many(what: string, rowsOf: () => Promise<vscode.Uri[][]>): Diff {
+function many(what: string, rows: () => Promise<vscode.Uri[][]>): Diff {
   const title = `${titlePrefix}${what}`;
   const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
   return {
     isIn,
     async show(placement) {
-      const rows = placement?.background ? undefined : await rowsOf();
+      const files = placement?.background ? undefined : await rows();
       const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
       await vscode.window.tabGroups.close(earlier, true);
-      if (rows) await vscode.commands.executeCommand("vscode.changes", title, rows);
+      if (files) await vscode.commands.executeCommand("vscode.changes", title, files);
     },
   };
 }

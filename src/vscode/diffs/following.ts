@@ -3,11 +3,11 @@ import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
 import { messageOf } from "../../errors.ts";
 import { isImplemented } from "../../task/progress.ts";
-import { isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
+import { fileState, isBusy, isFinished, pendingStep, type Task, underReview, writtenPaths } from "../../task/state.ts";
 import { allTabs } from "../ports/buffers.ts";
-import { releaseProposal, stepOf } from "../tabs/proposal.ts";
+import { releaseProposals, stepOf } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
-import { type Diff, fileDiff, type Placement, titlePrefix, undoLossDiff } from "./diffs.ts";
+import { type Diff, draftsDiff, fileDiff, type Placement, titlePrefix, undoLossDiff } from "./diffs.ts";
 
 /** A diff that came to the front any sooner after a keystroke would take the next ones. */
 const typingMs = 2000;
@@ -16,7 +16,7 @@ const typingMs = 2000;
 export function followDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
   const restored = dueDiff(controller);
   // The editor brings its tabs back by itself, but an excerpt among them may be out of date.
-  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.().isStale;
+  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.()?.isStale;
   let shown: { key?: string; diff?: Diff } = mayBeStale ? {} : { key: restored?.key };
   let typedAt = 0;
 
@@ -26,9 +26,8 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
     if (!due || (due.key === shown.key && !shown.diff?.isStale?.())) return;
     shown = { key: due.key, diff: due.diff?.() };
     const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
+    await releaseProposals(controller.open);
     await shown.diff?.show(placement);
-    for (const step of new Set(outdated().flatMap((tab) => proposalIn(tab) ?? [])))
-      await releaseProposal(controller.open, step);
     // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
     await vscode.window.tabGroups.close(outdated().filter(isClean), true);
   }
@@ -46,7 +45,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
 
 /** If another proposal is on screen and the waiting one is not, shows that one and says so. */
 export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
-  const { step, path } = open?.task.authorization ?? {};
+  const { step, path } = open?.task.proposals[0] ?? {};
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
   const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
   if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
@@ -55,21 +54,29 @@ export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
 }
 
 /** Undefined leaves the tabs as they are. */
-function dueDiff({ open }: Controller): { key: string; diff?(): Diff } | undefined {
+function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined } | undefined {
   if (!open) return { key: "" };
   const { task, live } = open;
-  const { authorization, id, changes } = task;
+  const { proposals, id, changes } = task;
   const reviewed = underReview(task);
   const { undo } = live;
   if (undo) return { key: `${id} undo`, diff: () => undoLossDiff(task, undo) };
   if (isFinished(task)) return task.acceptance ? undefined : { key: id };
-  if (authorization?.proposal) return { key: authorization.step, diff: () => fileDiff(open, authorization.path) };
   if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
+  // Drafts are shown together, once the last is made.
+  if (proposals.length)
+    return isBusy(task) ? undefined : { key: proposals.map(({ step }) => step).join(), diff: () => draftsDiff(open) };
   // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
-  const last = isImplemented(task) ? writtenPaths(task).at(-1) : undefined;
+  const last = isImplemented(task) ? lastWritten(task) : undefined;
   if (last !== undefined) return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
   // While the next file is drafted, the one just kept stays in sight.
   return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
+}
+
+/** For a move, its new path. */
+function lastWritten(task: Task): string | undefined {
+  const paths = task.lot.length ? task.lot : writtenPaths(task);
+  return paths.findLast((path) => !paths.some((other) => fileState(task, other).writes[0]?.from?.path === path));
 }
 
 function isOurs(tab: vscode.Tab): boolean {

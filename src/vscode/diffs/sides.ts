@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import type * as vscode from "vscode";
 import { type ReadOnlyTask, storeFile } from "../../controller/open/disk.ts";
 import { limits } from "../../limits.ts";
-import type { Hash } from "../../task/events.ts";
-import { fileState, underReview } from "../../task/state.ts";
+import type { Hash, Origin } from "../../task/events.ts";
+import { baseOf, fileState, proposalFor, type Task, underReview } from "../../task/state.ts";
 import { changedParts } from "../../text/compare.ts";
 import { linkIn } from "../../workspace/files/links.ts";
 import { fileUri } from "../ports/buffers.ts";
@@ -22,26 +22,30 @@ export interface Sides {
 
 /** A file's proposal, the write under review, or else all of its writes. */
 export function sidesOf(open: ReadOnlyTask, path: string): Sides {
-  const { authorization } = open.task;
-  if (authorization?.path !== path || !authorization.proposal) {
-    return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
-  }
-  const { origin, proposal } = authorization;
-  const uris: Sides["uris"] = [onDisk(open, path), proposalUri(authorization)];
-  return { path, what: "proposal", uris, before: origin.before, after: proposal.after, encoding: origin.encoding };
+  const waiting = proposalFor(open.task, path);
+  if (!waiting) return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
+  const { origin, proposal } = waiting;
+  const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);
+  const uris: Sides["uris"] = [left, proposalUri(waiting)];
+  return { path, what: "proposal", uris, before: baseOf(origin), after: proposal.after, encoding: origin.encoding };
 }
+
+/** A moved file's is under its old path, which the editor shows as a rename. */
+const earlier = (task: Task, path: string, origin: Origin) =>
+  storedUri(task, origin.from?.path ?? path, baseOf(origin), origin.encoding);
 
 /** A file's writes from this one on. A finished task shows what it left, whatever has become of the file since. */
 export function writtenSides(open: ReadOnlyTask, path: string, first: number): Sides {
   const { task } = open;
   const { writes } = fileState(task, path);
-  const { before = null, encoding = "utf8" } = writes.at(first) ?? {};
+  const origin = writes.at(first) ?? { before: null, encoding: "utf8" };
+  const { encoding } = origin;
   const now = open.disk.files.get(path) ?? null;
   const left = task.acceptance ? task.acceptance.hashes[path] : task.abandoned ? writes.at(-1)?.after : undefined;
   const after = left === undefined ? now : left;
   const right = after === now ? onDisk(open, path) : storedUri(task, path, after, encoding);
   const what = task.acceptance ? "as accepted" : "on disk";
-  return { path, what, uris: [storedUri(task, path, before, encoding), right], before, after, encoding };
+  return { path, what, uris: [earlier(task, path, origin), right], before: baseOf(origin), after, encoding };
 }
 
 export function onDisk({ task, disk }: ReadOnlyTask, path: string): vscode.Uri {
@@ -65,10 +69,7 @@ export async function excerptOf(open: ReadOnlyTask, sides: Sides): Promise<Sides
   const side = async (text: string) => storedUri(task, `${path} (excerpt, ${what})`, await contents.put(note + text));
   try {
     if (uris[1].scheme === "file") await storeFile(open, path);
-    const [left, right] = await changedParts(
-      await contents.text(before, encoding),
-      await contents.text(after, encoding),
-    );
+    const [left, right] = changedParts(await contents.text(before, encoding), await contents.text(after, encoding));
     return [await side(left), await side(right)];
   } catch {
     return uris;

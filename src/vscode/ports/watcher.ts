@@ -1,7 +1,7 @@
 import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import { isFinished, underReview } from "../../task/state.ts";
+import { isFinished, openWrites, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
 import { fileUri } from "./buffers.ts";
@@ -17,6 +17,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   const lookAround = throttled(500, () => controller.look(true));
   const openTask = () =>
     controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
+  const isStepOpen = () => controller.open && openWrites(controller.open.task).some(({ isDraft }) => !isDraft);
   let gitStamp = "";
   let watchers: vscode.Disposable[] = [];
 
@@ -29,7 +30,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   function watched() {
     const task = openTask();
-    return { root: task?.root, path: task && (task.authorization?.path ?? underReview(task)) };
+    return { root: task?.root, path: task && (openWrites(task)[0]?.path ?? underReview(task)) };
   }
 
   function follow({ root, path }: ReturnType<typeof watched>): void {
@@ -49,7 +50,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
       gitStamp = stamp;
     }, String);
   }, pollMs);
-  const stepPoll = setInterval(() => openTask()?.authorization && lookSoon(), stepPollMs);
+  const stepPoll = setInterval(() => isStepOpen() && lookSoon(), stepPollMs);
   return vscode.Disposable.from(
     controller.watch(watched, follow),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),

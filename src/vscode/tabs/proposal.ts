@@ -3,6 +3,7 @@ import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
 import type { Authorization } from "../../task/state.ts";
 import { withEndings } from "../../text/lines.ts";
+import { textToShow } from "./stored.ts";
 import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";
 
 export const proposalUri = ({ path, step }: Authorization) => textUri(schemes.proposal, path, { step });
@@ -15,14 +16,19 @@ const discarding = new Set<string>();
 export function serveProposals(controller: Controller): vscode.Disposable {
   function stored(uri: vscode.Uri) {
     const { open } = controller;
-    const { origin, proposal } = open?.task.steps.find(({ id }) => id === stepOf(uri)) ?? {};
+    // The old path of a move shares its step with the new one.
+    const waiting = open?.task.proposals.find(({ step, path }) => step === stepOf(uri) && `/${path}` === uri.path);
+    const { origin, proposal } = waiting ?? open?.task.steps.find(({ id }) => id === stepOf(uri)) ?? {};
     return open && origin && proposal ? { open, origin, proposal } : undefined;
   }
   return serveTexts(schemes.proposal, {
-    stat: (uri) => (stored(uri)?.proposal.after === null ? { permissions: vscode.FilePermission.Readonly } : {}),
+    stat: (uri) =>
+      stored(uri)?.proposal.after === null || stored(uri)?.origin.opaque
+        ? { permissions: vscode.FilePermission.Readonly }
+        : {},
     async read(uri) {
       const found = stored(uri);
-      return found ? found.open.contents.text(found.proposal.after, found.origin.encoding) : "";
+      return found ? textToShow(found.open.contents, found.proposal.after, found.origin.encoding) : "";
     },
     async write(uri, text) {
       if (discarding.has(stepOf(uri))) return;
@@ -37,18 +43,15 @@ export function unsavedProposal(step: string): string | undefined {
   return document?.isDirty ? document.getText() : undefined;
 }
 
-/** Lets the tab of a proposal that no longer waits close without a question, if the task has stored what it holds. */
-export async function releaseProposal(open: ReadOnlyTask | undefined, step: string): Promise<void> {
-  const document = documentOf(step);
-  const { origin, proposal } = open?.task.steps.find(({ id }) => id === step) ?? {};
-  if (!document?.isDirty || !open || !origin || !proposal) return;
-  const kept = await open.contents.text(proposal.after, origin.encoding);
-  if ((await withEndings(kept, "\n")) !== (await withEndings(document.getText(), "\n"))) return;
-  discarding.add(step);
-  try {
-    await document.save();
-  } finally {
-    discarding.delete(step);
+/** Lets the tabs of proposals close without a question, where the task has stored what they hold. */
+export async function releaseProposals(open: ReadOnlyTask | undefined): Promise<void> {
+  for (const { id, origin, proposal } of open?.task.steps ?? []) {
+    const document = proposal && documentOf(id);
+    if (!document?.isDirty || !open || !origin || !proposal) continue;
+    const kept = await open.contents.text(proposal.after, origin.encoding);
+    if (withEndings(kept, "\n") !== withEndings(document.getText(), "\n")) continue;
+    discarding.add(id);
+    await Promise.resolve(document.save()).finally(() => discarding.delete(id));
   }
 }
 

@@ -1,4 +1,4 @@
-import { contentsIn } from "../../store/contents.ts";
+import { type Contents, contentsIn } from "../../store/contents.ts";
 import { storeFor, taskDirectory } from "../../store/tasks.ts";
 import type { Hash } from "../../task/events.ts";
 import type { Task } from "../../task/state.ts";
@@ -13,7 +13,13 @@ export const storedUri = ({ root, id }: Task, path: string, hash: Hash, encoding
 export const serveStored = (storage: string) =>
   serveTexts(schemes.stored, {
     read(uri) {
-      const { root = "", id = "", hash, encoding } = Object.fromEntries(queryOf(uri));
-      return contentsIn(taskDirectory(storeFor(storage, root), id), editorCodec).text(hash || null, encoding);
+      const { root = "", id = "", hash, encoding = "utf8" } = Object.fromEntries(queryOf(uri));
+      return textToShow(contentsIn(taskDirectory(storeFor(storage, root), id), editorCodec), hash || null, encoding);
     },
   });
+
+/** A file that is no text can still be moved, deleted or generated. */
+export async function textToShow(contents: Contents, hash: Hash, encoding: string): Promise<string> {
+  const bytes = await contents.bytes(hash);
+  return bytes ? editorCodec.decode(bytes, encoding).catch(() => `A binary file of ${bytes.length} bytes.\n`) : "";
+}

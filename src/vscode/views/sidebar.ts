@@ -13,7 +13,8 @@ import {
   type ToWebview,
   type View,
 } from "../../sidebar/protocol.ts";
-import type { TaskFacts } from "../../sidebar/view/facts.ts";
+import type { Habits, TaskFacts } from "../../sidebar/view/facts.ts";
+import { habitsIn } from "../../sidebar/view/habits.ts";
 import { unsavedWarning } from "../../sidebar/view/next-write.ts";
 import { noticeView, taskView } from "../../sidebar/view/task-view.ts";
 import { noticeOf } from "../../task/notice.ts";
@@ -31,7 +32,7 @@ type Compose = Extract<ToWebview, { type: "compose" }>;
 
 /** Sends the whole view on every change, and passes clicks on. The webview holds nothing but half-typed text. */
 export class Sidebar implements vscode.WebviewViewProvider {
-  private readonly extension: vscode.Uri;
+  private readonly context: vscode.ExtensionContext;
   private readonly controller: Controller;
   private readonly ports: Ports;
   private view?: vscode.WebviewView;
@@ -46,8 +47,8 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private savedAt = 0;
   private clicks: Promise<unknown> = Promise.resolve();
 
-  constructor(extension: vscode.Uri, controller: Controller, ports: Ports) {
-    this.extension = extension;
+  constructor(context: vscode.ExtensionContext, controller: Controller, ports: Ports) {
+    this.context = context;
     this.controller = controller;
     this.ports = ports;
   }
@@ -74,7 +75,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
-    const dist = vscode.Uri.joinPath(this.extension, "dist");
+    const dist = vscode.Uri.joinPath(this.context.extensionUri, "dist");
     this.view = view;
     view.badge = this.badge;
     view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
@@ -161,9 +162,12 @@ export class Sidebar implements vscode.WebviewViewProvider {
     }
     // Bytes that the developer has just saved are the ones on their screen.
     const hasSaved = Date.now() - this.savedAt < 2000;
+    const habits = habitsIn(click, this.controller.open?.task);
     const refusal = await this.controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
     this.send();
     if (refusal) return;
+    const { globalState } = this.context;
+    if (habits) void globalState.update("habits", { ...globalState.get<Habits>("habits"), ...habits });
     if (box !== undefined) this.post({ type: "stored", box });
     if (click.type === "rejectContract" && this.controller.open?.task.abandoned)
       await perform({ type: "editRequest" }, this.controller, this);
@@ -187,7 +191,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private current(): View {
     const { open, notice, seen } = this.controller;
     if (open && open.task.id !== this.composingOver) {
-      const facts = factsOf(open);
+      const facts = { ...factsOf(open), habits: this.context.globalState.get<Habits>("habits") };
       const isMended = notice?.remedy === "save" && !facts.unsaved.length;
       return taskView(facts, seen, isMended ? undefined : noticeView(notice, open.task));
     }

@@ -1,6 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { type FileHandle, link, lstat, mkdir, open, readFile, rename, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { ApprovedPath } from "../../contract/revision.ts";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
 import { linkIn, removeLink, restoreLink } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
@@ -8,7 +9,7 @@ import { assertWithinLimit, assertWritable, hashOf, hashOfFile, missingFolderOf,
 
 export interface Write {
   root: string;
-  path: string;
+  path: ApprovedPath;
   /** The hash that the file must still have; null if it must be absent. */
   expected: string | null;
   /** Where the link leads that this write puts back, in place of any bytes. */

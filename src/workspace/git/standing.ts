@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { within } from "../files/paths.ts";
-import { inertGitIn, literal } from "./process.ts";
+import { inertGitIn, literal, recordsOf } from "./process.ts";
 import { statusOf } from "./queries.ts";
 import { workTreeOf } from "./repository.ts";
 
@@ -30,4 +30,14 @@ export async function uncommittedIn(root: string): Promise<Map<string, "tracked"
       untracked ? "untracked" : "tracked",
     ]),
   );
+}
+
+/** The subjects of the last commits, which show the repository's style. Undefined where there is no repository. */
+export async function recentSubjects(root: string): Promise<string[] | undefined> {
+  if (!(await workTreeOf(root))) return undefined;
+  // A signature would be checked by a program that the repository's configuration names.
+  const log = ["log", "-20", "-z", "--no-merges", "--no-show-signature", "--format=%s"];
+  return inertGitIn(root)
+    .then((git) => git(log).then(recordsOf))
+    .catch(() => undefined);
 }

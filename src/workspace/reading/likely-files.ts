@@ -75,7 +75,7 @@ export async function filesAbout(visibility: Visibility, terms: Terms, paths: st
 async function* rowsInTime(visibility: Visibility, options: string[], stop: AbortSignal): AsyncGenerator<string> {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(SEARCH_MS)]);
   try {
-    yield* ripgrepRows(visibility.target, [...(await pruningFor(visibility)), ...options, "--", "./"], signal);
+    yield* ripgrepRows(visibility.target, [...(await pruningFor(visibility)), ...options], "", signal);
   } catch {
     stop.throwIfAborted();
   }

@@ -1,6 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { locate } from "../files/paths.ts";
+import { draftsIn } from "./drafts.ts";
 import { isReadable, type Verdict, type Visibility } from "./visibility.ts";
 
 interface Entry {
@@ -70,12 +71,16 @@ export async function entriesOf(
   folder: string,
   passes: (verdict: Verdict) => boolean,
 ): Promise<Entry[]> {
-  const { root } = visibility.target;
+  const { root, drafts } = visibility.target;
+  const drafted = draftsIn(visibility.target, folder);
   // A folder that has gone, or that the developer cannot open either, has nothing to show.
   const found = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
   const entries: Entry[] = [];
+  for (const [path, isFolder] of drafted)
+    if (passes(await visibility.verdictOf(path, isFolder))) entries.push({ path, isFolder, isLink: false });
   for (const item of found) {
     const path = folder ? `${folder}/${item.name}` : item.name;
+    if (drafts?.has(path) || drafted.has(path)) continue;
     if (item.isSymbolicLink()) {
       const [location, stats] = await Promise.all([locate(root, path), stat(join(root, path))]).catch(() => []);
       if (!location || !(stats?.isFile() || stats?.isDirectory())) continue;

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
-import { stat } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { cp, mkdtemp, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
 import type { Target } from "../target.ts";
 import { FOLDS_CASE } from "./ignore-rules.ts";
@@ -17,8 +20,25 @@ export class BadQuery extends Error {}
 /** Ripgrep gave up on some file, as when it is unreadable or a pattern backtracks too far in it. */
 export class Unfinished extends Error {}
 
-/** Ripgrep's output, row by row. It ends when the caller stops reading. */
-export async function* ripgrepRows({ ripgrep, root }: Target, args: string[], signal: AbortSignal) {
+/** Ripgrep's output for a folder or a file, row by row, with drafts in place. It ends when the caller stops reading. */
+export async function* ripgrepRows(target: Target, options: string[], scope: string, signal: AbortSignal) {
+  const { root, ripgrep, drafts = new Map<string, string | null>() } = target;
+  const args = [...options, "--", `./${scope}`];
+  if (drafts.size) {
+    const folder = await mkdtemp(join(tmpdir(), "task-contract-"));
+    try {
+      for (const [path, draft] of drafts) if (draft) await cp(draft, join(folder, path));
+      if (existsSync(join(folder, scope))) yield* rowsIn(folder, ripgrep, ["--no-ignore", ...args], signal);
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+  if (!existsSync(join(root, scope))) return;
+  for await (const row of rowsIn(root, ripgrep, args, signal))
+    if (!drafts.has(row.slice(2).split("\0", 1)[0] ?? "")) yield row;
+}
+
+async function* rowsIn(root: string, ripgrep: string, args: string[], signal: AbortSignal) {
   signal.throwIfAborted();
   const child = spawn(ripgrep, [...ALWAYS, ...args], {
     cwd: root,

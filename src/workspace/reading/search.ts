@@ -29,7 +29,8 @@ export async function search(
   const pass = (options: string[], wanted: Verdict) =>
     collect(
       visibility,
-      [...OPTIONS, ...options, `--regexp=${query}`, "--", `./${scope}`],
+      [...OPTIONS, ...options, `--regexp=${query}`],
+      scope,
       wanted,
       findings,
       AbortSignal.any([signal, deadline]),
@@ -63,12 +64,13 @@ export async function search(
 
 async function collect(
   visibility: Visibility,
-  args: string[],
+  options: string[],
+  scope: string,
   wanted: Verdict,
   findings: Findings,
   signal: AbortSignal,
 ) {
-  for await (const row of ripgrepRows(visibility.target, args, signal)) {
+  for await (const row of ripgrepRows(visibility.target, options, scope, signal)) {
     const [, path, line, text = ""] = /^\.\/([^\0]+)\0(\d+):(.*)/s.exec(row) ?? [];
     if (!path || (await visibility.verdictOf(path)) !== wanted) continue;
     findings.cut = findings.room === 0;

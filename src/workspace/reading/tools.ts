@@ -1,5 +1,3 @@
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
@@ -7,8 +5,8 @@ import { limits } from "../../limits.ts";
 import { printable } from "../../text/printable.ts";
 import { viewText } from "../files/encoding.ts";
 import { locate, parentOf } from "../files/paths.ts";
-import { readProjectFile } from "../files/snapshot.ts";
 import type { Target } from "../target.ts";
+import { bytesAt, kindAt } from "./drafts.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
 import { search } from "./search.ts";
@@ -127,8 +125,8 @@ export async function listFiles(target: Target, signal?: AbortSignal): Promise<s
 export async function visibleText(visibility: Visibility, path: string): Promise<string> {
   try {
     const { path: real } = await admit(visibility, path);
-    const file = await readProjectFile(visibility.target.root, real);
-    return file ? await viewText(visibility.target, real, file.bytes) : "";
+    const bytes = await bytesAt(visibility.target, real);
+    return bytes ? await viewText(visibility.target, real, bytes) : "";
   } catch {
     return "";
   }
@@ -174,9 +172,9 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   if (last && last < first) throw new Error("end_line is before start_line. Swap them, or leave both out.");
   const { path, kind } = await admit(visibility, file.path);
   if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
-  const found = await readProjectFile(visibility.target.root, path);
+  const found = await bytesAt(visibility.target, path);
   if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
-  return excerptOf(path, await viewText(visibility.target, path, found.bytes), room, first, last);
+  return excerptOf(path, await viewText(visibility.target, path, found), room, first, last);
 }
 
 /** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */
@@ -193,15 +191,14 @@ async function neighboursOf(visibility: Visibility, path: string): Promise<strin
 async function admit(visibility: Visibility, given: string | null | undefined) {
   const { root } = visibility.target;
   const location = await locate(root, !given || given === "/" ? "." : given);
-  const stats = await stat(join(root, location.real)).catch(() => undefined);
-  const verdict = await visibility.verdictAt(location, stats?.isDirectory());
+  const kind = await kindAt(visibility.target, location.real);
+  const verdict = await visibility.verdictAt(location, kind === "folder");
   if (!isReadable(verdict)) {
     const reason = verdict === "secret" ? "may hold secrets" : "is ignored by git or .clineignore";
     throw new Error(`${given} ${reason}, so it cannot be read. Go on without it.`);
   }
-  if (stats && !stats.isDirectory() && !stats.isFile())
-    throw new Error(`${given} is not an ordinary file. Go on without it.`);
-  return { path: location.real, kind: stats ? (stats.isDirectory() ? "folder" : "file") : "absent" };
+  if (kind === "other") throw new Error(`${given} is not an ordinary file. Go on without it.`);
+  return { path: location.real, kind };
 }
 
 /** Small models often send one item where a list is asked for. */

@@ -104,6 +104,18 @@ describe("task: real kills", () => {
     });
   }
 
+  it("of the host between the files of Apply all: the disk says which are written, and the rest still wait", async () => {
+    const first = await rig.approved({ files: { "f.txt": "f\n", "g.txt": "g\n" }, modify: ["f.txt", "g.txt"] });
+    await first.draft("F\n", "G\n");
+    // The announcement takes two steps, and so does each file.
+    assert.equal((await inHost(first, { type: "applyAll" }, { fatalStep: 6 })).outcome, undefined);
+    const w = await first.another();
+    assert.deepEqual([tree(w.root), w.statuses], [{ "f.txt": "F\n", "g.txt": "g\n" }, ["kept", "proposed"]]);
+    await w.act("applyAll");
+    await w.act("undo");
+    assert.deepEqual(tree(w.root), { "f.txt": "f\n", "g.txt": "g\n" });
+  });
+
   for (const [what, blocks, reason] of [
     ["the file", 64, /f\.txt could not be written/],
     ["the journal", 1, /journal could not be written/],

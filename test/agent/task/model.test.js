@@ -30,8 +30,8 @@ describe("task: a model that misbehaves", () => {
         : w.act("validate", session));
       const last = rig.model.requests.at(-1);
       assert.deepEqual([last.marker, last.toolResults.length], [step, 4]);
-      const ending = step === "INSPECT" ? ["submit_contract"] : [];
-      assert.deepEqual(last.tools.toSorted(), ["list_files", "read_files", "search_codebase", ...ending]);
+      const ending = step === "INSPECT" ? "submit_contract" : "request_changes";
+      assert.deepEqual(last.tools, ["list_files", "search_codebase", "read_files", ending]);
       assert.deepEqual(
         [state, outcome],
         step === "INSPECT" ? ["DRAFTING", undefined] : ["IMPLEMENTED", "READY FOR CHECK"],
@@ -125,7 +125,7 @@ describe("task: a model that misbehaves", () => {
     it(`draws a warning for ${name}`, async () => {
       const w = await rig.approved({ files: { "f.txt": "f1\nf2\nf3\n" } });
       await w.propose(input);
-      assert.match(w.task.authorization.proposal.warnings.join(), warning);
+      assert.match(w.task.proposals[0].proposal.warnings.join(), warning);
     });
   }
 

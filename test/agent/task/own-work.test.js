@@ -24,7 +24,7 @@ describe("task: what a person typed or chose", () => {
   it("takes a save of the proposal that comes after its file's, and refuses to guess at an overlap", async () => {
     const w = await rig.approved({ files });
     await w.propose("a\nb\nC\n");
-    const { step } = w.task.authorization;
+    const { step } = w.task.proposals[0];
     await w.save({ "f.txt": "a\nb\nmine\n" });
     await w.act("editProposal", { step, text: "by hand\n" });
     await w.refuses(/differ in the same lines/, "reuse", { path: "f.txt" });

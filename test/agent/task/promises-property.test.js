@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { rmSync, utimesSync } from "node:fs";
 import fc from "fast-check";
 import { git, putFiles } from "../../support/target.js";
-import { proposal, tree, useRig } from "../../support/task-rig.js";
+import { blame, proposal, tree, useRig } from "../../support/task-rig.js";
 
 const contracted = ["f.txt", "g.txt"];
 const path = fc.constantFrom(...contracted, "other.txt", "other.txt", "out/built.txt");
@@ -27,10 +27,11 @@ const action = weighted(
   [30, fc.record({ primary: fc.constant(true), onPass: fc.option(outsideAction, { freq: 3 }) })],
   [5, fc.record({ secondary: fc.nat(9) })],
   [
-    3,
+    5,
     fc.record({
       intent: fc.constantFrom(
         { type: "undoTask" },
+        { type: "draftAll" },
         { type: "runChecks" },
         { type: "accept" },
         { type: "undo", path: "f.txt" },
@@ -59,7 +60,7 @@ describe("task: promises 3, 4 and 7, among outside edits, stashes, checkouts and
       await play(rig, w, actions, reached).finally(rig.closeWindows);
     });
     await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
-    for (const what of ["PASS", "stale", "applied", "asked"])
+    for (const what of ["PASS", "stale", "apply", "applyAll", "asked"])
       assert.ok(reached.has(what), `The runs never reached ${what}.`);
   });
 });
@@ -70,9 +71,10 @@ async function play(rig, first, actions, reached) {
   let count = 0;
   let lastRun;
   const visible = () => Object.fromEntries(Object.entries(tree(w.root)).filter(([name]) => !name.startsWith("out")));
-  rig.model.respond(({ marker }) =>
-    marker.startsWith("WRITE") ? proposal(`${w.read(marker.slice(6)) ?? ""}model ${++count}\n`) : "Verdict: PASS",
-  );
+  rig.model.respond(({ marker, system }) => {
+    if (marker.startsWith("WRITE")) return proposal(`${w.read(marker.slice(6)) ?? ""}model ${++count}\n`);
+    return system.includes("This step: DIAGNOSE") ? blame("f.txt") : "Verdict: PASS";
+  });
 
   for (const action of actions) {
     const { primary, actions: others } = w.screen.next;
@@ -85,7 +87,7 @@ async function play(rig, first, actions, reached) {
   }
 
   async function handEdit() {
-    const { step, proposal } = w.task.authorization ?? {};
+    const { step, proposal } = w.task.proposals.at(-1) ?? {};
     if (proposal?.after)
       await w.act("editProposal", { step, text: `${await w.stored(proposal.after)}by hand ${++count}\n` });
   }
@@ -109,8 +111,10 @@ async function play(rig, first, actions, reached) {
   async function click(intent) {
     if (/^(show|command|commit|abandon|reply|editRequest)/.test(intent.type)) return;
     const before = visible();
-    const { path, proposal: waiting } = w.task.authorization ?? {};
-    const reviewed = waiting?.after ? await w.stored(waiting.after) : undefined;
+    const chosen = w.task.proposals.filter(({ step }) => step === (intent.step ?? step));
+    const reviewed = await Promise.all(
+      chosen.map(async ({ path, proposal }) => [path, await w.stored(proposal.after)]),
+    );
     const wasAccepted = w.task.acceptance;
     const { length } = w.task.evidence;
     const refusal = await w.controller.dispatch(intent);
@@ -119,9 +123,11 @@ async function play(rig, first, actions, reached) {
     if (w.task.evidence.length > length) lastRun = after;
     const changed = Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
 
-    if (intent.type === "apply" && !refusal) {
-      reached.add("applied");
-      assert.deepEqual([changed, after[path]], [[path], reviewed], "Promise 3: not the reviewed bytes.");
+    // What follows an Apply can be refused, and then the write stands.
+    if (/^apply/.test(intent.type) && (!refusal || changed.length)) {
+      reached.add(intent.type);
+      const written = Object.fromEntries(changed.map((name) => [name, after[name]]));
+      assert.deepEqual(written, Object.fromEntries(reviewed), "Promise 3: not the reviewed bytes.");
     } else if (!/undo/i.test(intent.type)) assert.deepEqual(changed, [], `${intent.type} changed the project.`);
     if (w.live.undo) reached.add("asked");
     for (const name of changed) {

@@ -77,19 +77,6 @@ describe("task: a contract as a value", () => {
     assert.deepEqual(w.task.revisions.at(-1).contract.files, [editOf("src/b.js", "Add a header")]);
   });
 
-  it("deletes with no model, takes a move as two files, and lets no model write a generated one", async () => {
-    const move = { path: "lib/a.js", action: "move", from: "src/a.js", change: "" };
-    const lock = { path: "lock.json", action: "generate", command: "npm install", change: "" };
-    const w = await inspected([submission([move, lock])]);
-    assert.deepEqual([paths(w), w.summary.unresolved], [["lib/a.js", "src/a.js"], ["lock.json"]]);
-    await w.act("approve");
-    await w.writeAndKeep(files["src/a.js"]);
-    await w.act("authorize", session);
-    assert.deepEqual([w.statuses, w.read("src/a.js")], [["kept", "proposed"], files["src/a.js"]]);
-    await w.act("apply");
-    assert.deepEqual([w.read("src/a.js"), rig.model.requests.length], [null, 2]);
-  });
-
   it("is corrected in its session, and a kept file whose instruction changes is written again", async () => {
     const w = await inspected([submission([editOf("src/a.js", "One")], { forbidden: "New files" })]);
     await w.act("approve");

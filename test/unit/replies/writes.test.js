@@ -36,7 +36,7 @@ describe("a write in text", () => {
     const file = "a {\r\n  b();\r\n  cb(1);\r\n}";
     const inserted = (before) => applyEdits(file, editsOf([{ before, insert: "  new();" }], file));
     assert.equal(await inserted("b();"), "a {\r\n  new();\r\n  b();\r\n  cb(1);\r\n}");
-    await assert.rejects(inserted("b("), /more than once/);
+    assert.throws(() => inserted("b("), /more than once/);
   });
 
   it("is refused when it is incomplete or ambiguous", () => {
@@ -89,7 +89,7 @@ describe("a write as a call", () => {
     ["a\u00a0= 1\n", "a = 1", /U\+0020.*U\+00A0/],
   ]) {
     it(`is shown the difference from ${JSON.stringify(file)}, and not applied`, () =>
-      assert.rejects(applyEdits(file, [{ old_text, new_text: "" }]), difference));
+      assert.throws(() => applyEdits(file, [{ old_text, new_text: "" }]), difference));
   }
 
   it("draws a warning when valid JSON becomes invalid", async () => {

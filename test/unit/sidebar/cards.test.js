@@ -11,6 +11,8 @@ const gone = (hash) => s.onDisk({ a: hash }, { gone: ["a"] });
 const call = (input) => ({ live: { call: { title: "Call notes", input } } });
 const accepted = [s.verified, s.accepted()];
 const needless = s.ended("a", "answered", { needless: true, text: "It has dates" });
+const drafts = [approved, s.draft("a"), s.draft("b", { warnings: ["It deletes"] })];
+const inGit = { live: { subjects: [] } };
 const stale = [s.verified, s.onDisk({ a: "edited" })];
 const unresolved = [{ text: "src/", reason: "A folder", candidates: [] }];
 
@@ -31,21 +33,32 @@ const cards = [
   ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply"],
   ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Ask again | Reply | Edit it into a contract | Abandon"],
 
-  ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve only | Correct | Reject"],
+  ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
   ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],
   ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Correct | Reject"],
-  ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve only | Correct | Reject"],
-  ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve only | Correct | Reject"],
+  ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve and draft all | Approve only | Correct | Reject"],
+  ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
 
-  ["an approval", [approved], "Ready for the next file", "Write `a` | Skip | Copy for Cline | Ask for a change"],
+  ["an approval", [approved], "Ready for the next file", "Write `a` | Draft all | Skip | Copy for Cline | Ask for a change"],
   ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop"],
   ["a call", [approved, s.writing("a"), call("{}")], "Call notes?", "Allow once | Deny | Stop"],
   ["a long call", [approved, s.writing("a"), call("x".repeat(201))], "Call notes?", "Allow once | Deny | Read all of it | Stop"],
-  ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Write `a` again | Skip | Copy for Cline | Ask for a change"],
+  ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],
   ["nothing to change", [approved, s.writing("a"), needless], "The model finds nothing to change in `a`", "Skip | Write again | Ask for a change"],
-  ["a proposal", [approved, s.proposed("a")], "Proposal for `a`", "Apply | Reject | Show the diff"],
-  ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Write `a` again | Skip | Copy for Cline | Ask for a change"],
-  ["a revoked proposal", [approved, s.proposed("a"), { type: "closed", why: "revoked" }], "Ready for another attempt", "Write `a` again | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
+  ["a proposal", [approved, s.proposed("a")], "Proposal for `a`", "Apply and write `b` | Apply | Reject | Show the diff"],
+  ["the last proposal", [approved, s.kept("a"), s.proposed("b")], "Proposal for `b`", "Apply and run 1 check | Apply | Reject | Show the diff"],
+  ["the last proposal, with no check", [s.approved({ files: ["a"], checks: [] }), s.proposed("a")], "Proposal for `a`", "Apply and accept | Apply | Reject | Show the diff"],
+  ["the last proposal, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.proposed("a")], "Proposal for `a`", "Apply and keep | Apply | Reject | Show the diff"],
+  ["a proposal under TCAF", [s.underTcaf, approved, s.proposed("a")], "Proposal for `a`", "Apply | Reject | Show the diff"],
+  ["a command", [approved, s.proposed("a", { command: "make" })], "Generate `a`", "Run the command | Skip"],
+  ["a running command", [approved, s.proposed("a", { command: "make" }), { type: "commandStarted", step: "a" }], "Running the command", "- | Stop"],
+  ["a contract, with the habit of drafting", [s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and draft all | Approve and write `a` | Approve only | Correct | Reject"],
+  ["a contract under TCAF", [s.underTcaf, s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and write `a` | Approve only | Correct | Reject"],
+  ["some drafts", [approved, s.draft("a")], "1 draft to review", "Draft the remaining 1 file | Apply all | Show the diff | Ask for a change"],
+  ["all drafts", [drafts], "2 drafts to review", "Apply all and run 1 check | Apply all | Show the diff | Ask for a change"],
+  ["an outdated draft", [drafts, s.onDisk({ b: "mine" })], "`b` has changed since it was drafted", "Update the draft | Redo the draft | Drop the draft"],
+  ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],
+  ["a revoked proposal", [approved, s.proposed("a"), { type: "closed", why: "revoked" }], "Ready for another attempt", "Write `a` again | Draft all | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
   ["a reopened file", [approved, s.kept("a"), s.kept("b"), { type: "reopened", path: "a" }], "Ready for the next file", "Write `a` | Leave as it is | Copy for Cline | Ask for a change"],
 
   ["a write", [approved, s.written("a")], "Written: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
@@ -67,13 +80,16 @@ const cards = [
 
   ["kept files", [s.implemented()], "Ready for the checks", "Run 1 check | Validate | Accept anyway | Ask for a change"],
   ["a running check", [s.implemented(), { type: "checkStarted", check: "npm test" }], "Running the checks", "- | Stop"],
-  ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Correct `a` | Run again | Validate | Accept anyway | Ask for a change"],
-  ["a failure that names a file", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Validate | Accept anyway | Ask for a change"],
-  ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Ask for a change | Run again | Validate | Accept anyway"],
+  ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
+  ["a failure on the manual route", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.step("VALIDATE", "manual"), s.ended("VALIDATE", "stopped"), s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Copy the VALIDATE step | Accept anyway | Ask for a change"],
+  ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
   ["an edit after a pass", [stale], "The evidence is stale", "Run 1 check | Validate | Accept anyway | Ask for a change"],
   ["a manual check", [s.implemented({ checks: [{ manual: "It reads well" }] })], "A manual check", "Report as passed | Report as failed | Validate | Accept anyway"],
   ["a check in CI", [s.implemented({ checkMode: "CI" })], "A result from CI", "Report as passed | Report as failed | Validate | Accept anyway"],
-  ["a pass", [s.verified], "Ready to validate", "Validate | Accept | Whole diff | Ask for a change"],
+  ["a pass", [s.verified, inGit], "Ready to accept", "Accept | Accept and commit | Validate | Whole diff | Ask for a change"],
+  ["a pass, with the habit of committing", [s.verified, inGit, { habits: { commit: true } }], "Ready to accept", "Accept and commit | Accept | Validate | Whole diff | Ask for a change"],
+  ["a review that finds fault", [s.verified, s.reviewed("not met")], "Ready to accept", "Fix | Accept | Whole diff | Ask for a change"],
+  ["a pass under TCAF", [s.underTcaf, s.verified], "Ready to validate", "Validate | Accept | Whole diff | Ask for a change"],
   ["a pass and no model", [s.verified, s.noModel], "Ready to accept", "Accept | Whole diff | Ask for a change"],
   ["validating", [s.verified, s.step("VALIDATE")], "Validating, read-only", "- | Stop"],
   ["a review", [s.verified, s.reviewed("met")], "Ready to accept", "Accept | Whole diff | Ask for a change"],
@@ -102,6 +118,7 @@ const explanations = [
   ["why nothing needs changing", [approved, s.writing("a"), needless], /It has dates/],
   ["what came in place of a proposal", [approved, s.writing("a"), s.ended("a", "answered", { text: "No" })], /The model said: No/],
   ["a proposal's size and warnings", [approved, s.proposed("a", { edited: true, warnings: ["It deletes"] })], /1 line added, 2 removed, with your edits.*It deletes/s],
+  ["the drafts' size, checks and warnings", [drafts], /2 lines added, 4 removed.*\$ npm test.*`b`: It deletes/s],
   ["the limit of the manual route", [copied], /cannot be prevented/],
   ["new problems", [approved, s.written("a"), s.problem], /1 new problem/],
   ["changes outside the contract", [s.implemented(), s.outside], /1 file changed outside/],
@@ -137,7 +154,7 @@ const clicks = [
   [[approved, s.written("a")], "Write again", { type: "authorize", route: "session", path: "a" }, "feedback"],
   [[lastWritten], "Keep and run 1 check", { type: "runChecks", keep: true }],
   [[s.implemented(), gone("old")], "Leave as it is", { type: "skip", path: "a" }],
-  [[s.implemented(), s.checked(false)], "Correct `a`", { type: "authorize", route: "session", path: "a" }],
+  [[s.implemented(), s.checked(false)], "Fix", { type: "fix" }],
   [[s.implemented({ checkMode: "CI" })], "Report as failed", { type: "reportCheck", index: 0, passed: false, note: "" }, "note"],
   [[s.implemented()], "Accept anyway", { type: "accept" }, "reason"],
   [[s.verified], "Accept", { type: "accept" }],

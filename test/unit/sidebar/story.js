@@ -72,15 +72,17 @@ export function drafted({ files = ["a", "b"], checks = [{ command: "npm test" }]
 }
 export const approved = (contract) => [drafted(contract), { type: "approved", revision: 0 }];
 
-export const writing = (path, route = "session") => [
+export const writing = (path, route = "session", grant = {}) => [
   step("WRITE", route, path),
-  { type: "authorized", step: path, path, origin: { before: "old", encoding: "utf8" } },
+  { type: "authorized", step: path, path, origin: { before: "old", encoding: "utf8" }, ...grant },
 ];
-export const proposed = (path, rest) => [
-  writing(path),
+export const proposed = (path, rest, grant) => [
+  writing(path, "session", grant),
   { type: "proposed", proposal: { after: "new", edited: false, added: 1, removed: 2, warnings: [], ...rest } },
   ended(path),
 ];
+export const draft = (path, rest) => proposed(path, rest, { isDraft: true });
+export const underTcaf = { type: "enveloped", source: "pasted", text: "An envelope" };
 export const landed = (by, after = "new") => ({ type: "landed", after, by });
 export const written = (path) => [proposed(path), landed("proposal")];
 export const kept = (path) => [written(path), { type: "kept", path, hash: "new" }];

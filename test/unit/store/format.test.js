@@ -84,7 +84,7 @@ describe("store: a task of format 1", () => {
     );
   });
 
-  it("that is half done is left as it is until it goes on, and is then of format 2", async () => {
+  it("that is half done is left as it is until it goes on, and is then of format 3", async () => {
     const { root, storage, file } = await stored(1, { "f.txt": "\ufeffA\r\nB\r\n" }, 41);
     const before = readFileSync(file, "utf8");
     const { controller, act } = await startController({ roots: [root], storage });
@@ -93,7 +93,7 @@ describe("store: a task of format 1", () => {
     const { task } = controller.open;
     await controller.dispose();
     assert.equal(readFileSync(join(root, "new/g.txt"), "utf8"), "g\n");
-    assert.match(readFileSync(file, "utf8"), /^\{"format":2,/);
+    assert.match(readFileSync(file, "utf8"), /^\{"format":3,/);
     assert.deepEqual((await readJournal(file)).task, task);
   });
 

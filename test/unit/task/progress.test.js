@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import MarkdownIt from "markdown-it";
-import { keep as decideKeep } from "../../../src/task/decide.ts";
+import { plainMessage } from "../../../src/task/commit-message.ts";
+import { keep as decideKeep } from "../../../src/task/decide-files.ts";
 import { evolve } from "../../../src/task/evolve.ts";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { noticeOf } from "../../../src/task/notice.ts";
 import { outcomeOf, stateOf } from "../../../src/task/progress.ts";
-import { commitMessage } from "../../../src/task/record.ts";
 import { settle } from "../../../src/task/settle.ts";
 import { emptyTask } from "../../../src/task/state.ts";
 
@@ -135,6 +135,6 @@ describe("task: the record", () => {
 
   it("gives a commit message with the task's own id where the contract has none", () => {
     const task = replay(drafted({ goal: "Add dates.\nMore." }), approval);
-    assert.equal(commitMessage(task), "Add dates\n\nTask ID: id");
+    assert.equal(plainMessage(task), "Add dates\n\nTask ID: id");
   });
 });

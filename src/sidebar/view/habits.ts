@@ -1,0 +1,12 @@
+import { filesToWrite, hasDrafts, isUnderTcaf, type Task } from "../../task/state.ts";
+import type { Click } from "../protocol.ts";
+import type { Habits } from "./facts.ts";
+
+/** What a click says about the developer's habits. It says nothing where they had no choice. */
+export function habitsIn(click: Click, task?: Task): Habits | undefined {
+  if (!task) return undefined;
+  if (click.type === "accept") return click.reason ? undefined : { commit: click.message !== undefined };
+  if (isUnderTcaf(task) || hasDrafts(task) || task.evidence.length || filesToWrite(task).length < 2) return undefined;
+  if (click.type === "draftAll" || (click.type === "approve" && click.draftAll)) return { draftAll: true };
+  return click.type === "approve" && click.write === "session" ? { draftAll: false } : undefined;
+}
