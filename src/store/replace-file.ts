@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { open, rename, rm, writeFile } from "node:fs/promises";
+import { onceReleased } from "../workspace/files/held.ts";
 
 /**
  * Writes a file of the store whole or not at all, for its owner only. The libraries for this hook the process's exit
@@ -9,7 +10,7 @@ export async function replaceFile(file: string, data: Uint8Array | string): Prom
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
     await writeFile(temporary, data, { mode: 0o600, flush: true });
-    await rename(temporary, file);
+    await onceReleased(() => rename(temporary, file));
   } finally {
     await rm(temporary, { force: true });
   }

@@ -3,6 +3,7 @@ import { type FileHandle, link, lstat, mkdir, open, readFile, rename, rm, rmdir,
 import { dirname, join } from "node:path";
 import type { ApprovedPath } from "../../contract/revision.ts";
 import { codeOf, explained, ifAbsent } from "./faults.ts";
+import { onceReleased } from "./held.ts";
 import { linkIn, removeLink, restoreLink } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
 import { assertWithinLimit, assertWritable, hashOf, hashOfFile, missingFolderOf, stampOf } from "./snapshot.ts";
@@ -39,10 +40,9 @@ export async function writeProjectFile(write: Write): Promise<void> {
     assertWithinLimit(path, bytes?.length ?? 0);
     await clearLeftovers(root, path);
     await assertWritable(root, path);
+    if (bytes === null) return await remove(write);
     await assertUntouched(write);
-    if (bytes === null) await remove(write);
-    else if (expected === null) await create(write, bytes);
-    else await replace(write, bytes);
+    await (expected === null ? create(write, bytes) : replace(write, bytes));
   } catch (error) {
     throw explained(error, path, "written");
   }
@@ -85,8 +85,14 @@ async function assertUntouched({ root, path, expected, isUnsaved }: Write): Prom
   if (!untouched) throw changed(path);
 }
 
-async function remove({ root, path, expected, prune }: Write): Promise<void> {
-  if (expected !== null) await unlink(join(root, path));
+/** The developer can change the file while a scanner holds it, so each try checks again. */
+function ifUntouched(write: Write, act: () => Promise<unknown>): Promise<unknown> {
+  return onceReleased(() => assertUntouched(write).then(act));
+}
+
+async function remove(write: Write): Promise<void> {
+  const { root, path, expected, prune } = write;
+  await ifUntouched(write, async () => expected !== null && unlink(join(root, path)));
   await syncFolder(dirname(join(root, path)));
   await pruneFolders(root, path, prune);
 }
@@ -99,12 +105,13 @@ async function create(write: Write, bytes: Uint8Array): Promise<void> {
   const staged = sideFile(dirname(join(root, missing ?? path)), path, "new");
   try {
     await stage(staged, bytes, mode);
-    await assertUntouched(write);
-    await mkdir(dirname(absolute), { recursive: true });
-    // Unlike a rename, a link never replaces a file that has just appeared. FAT and some shares have no links.
-    await link(staged, absolute).catch((error) => {
-      if (codeOf(error) === "EEXIST") throw changed(path);
-      return rename(staged, absolute);
+    await ifUntouched(write, async () => {
+      await mkdir(dirname(absolute), { recursive: true });
+      // Unlike a rename, a link never replaces a file that has just appeared. FAT and some shares have no links.
+      await link(staged, absolute).catch((error) => {
+        if (codeOf(error) === "EEXIST") throw changed(path);
+        return rename(staged, absolute);
+      });
     });
   } catch (error) {
     await pruneFolders(root, path, missing);
@@ -124,8 +131,7 @@ async function replace(write: Write, bytes: Uint8Array): Promise<void> {
     if (original.nlink > 1 || copy.uid !== original.uid || copy.gid !== original.gid) {
       await replaceKeepingInode(write, bytes, staged);
     } else {
-      await assertUntouched(write);
-      await rename(staged, absolute);
+      await ifUntouched(write, () => rename(staged, absolute));
     }
   } finally {
     await discard(staged);
@@ -141,10 +147,9 @@ async function replaceKeepingInode(write: Write, bytes: Uint8Array, staged: stri
   const absolute = join(write.root, write.path);
   const held = sideFile(dirname(absolute), write.path, "old");
   const earlier = await readFile(absolute);
-  await link(absolute, held);
+  await onceReleased(() => link(absolute, held));
   try {
-    await assertUntouched(write);
-    await rename(staged, absolute);
+    await ifUntouched(write, () => rename(staged, absolute));
   } catch (error) {
     await discard(held);
     throw error;
@@ -153,8 +158,9 @@ async function replaceKeepingInode(write: Write, bytes: Uint8Array, staged: stri
   const failure = await overwrite(held, bytes).catch((error: unknown) => error);
   if (failure) await overwrite(held, earlier);
   // Whoever saved over the stand-in has the newest bytes, which matter more than the link.
-  if (stampOf(await lstat(absolute, { bigint: true })) === standIn) await rename(held, absolute);
-  else await discard(held);
+  await onceReleased(async () =>
+    stampOf(await lstat(absolute, { bigint: true })) === standIn ? rename(held, absolute) : discard(held),
+  );
   if (failure) throw failure;
 }
 
@@ -203,7 +209,7 @@ async function pruneFolders(root: string, path: string, topmost: string | undefi
 }
 
 function discard(file: string): Promise<void> {
-  return rm(file, { force: true }).catch(() => {});
+  return onceReleased(() => rm(file, { force: true })).catch(() => {});
 }
 
 /** Named by a hash of the path: recovery can find it, and it fits however long the file's own name is. */
