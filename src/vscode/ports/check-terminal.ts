@@ -23,7 +23,10 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal }
     onDidClose: closed.event,
     open() {
       onOutput(`$ ${command}\n`);
-      running = runCommand(command, cwd, { signal: AbortSignal.any([signal, interrupted.signal]), onOutput });
+      // A mapped drive's real path is a UNC one, in which cmd.exe, and so every npm script, cannot run.
+      const folder = cwd.startsWith("\\\\") ? fileUri(cwd, "").fsPath : cwd;
+      const stop = AbortSignal.any([signal, interrupted.signal]);
+      running = runCommand(command, folder, { signal: stop, shell: vscode.env.shell, onOutput });
       const launched = sleep(LAUNCH_MS);
       void running
         .then(async ({ exitCode, stopped }) => {

@@ -3,6 +3,7 @@ import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../errors.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
+import { type Invocation, invocationOf } from "./shells.ts";
 
 export interface CommandResult {
   /** Null when the command was stopped or killed. */
@@ -21,13 +22,13 @@ const REST_MS = 20;
  * A guard in the command's process group waits on a pipe from us, and kills the group when that closes. So nothing in
  * it outlives the check, even if the extension host is killed outright.
  */
-const GUARDED = `( (trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c -- "$1" 2>&1 3<&-`;
+const GUARDED = `( (trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 2>&1 3<&-`;
 
-/** Runs a check in the platform's shell, with no input. `onOutput` gets the raw text, colours included. */
+/** Runs a check with no input. `shell` is the developer's own. `onOutput` gets the raw text, colours included. */
 export async function runCommand(
   command: string,
   cwd: string,
-  io: { signal: AbortSignal; onOutput(text: string): void },
+  io: { signal: AbortSignal; shell?: string; onOutput(text: string): void },
 ): Promise<CommandResult> {
   if (io.signal.aborted) return { exitCode: null, durationMs: 0, output: "", stopped: true };
   const started = performance.now();
@@ -41,7 +42,7 @@ export async function runCommand(
   };
 
   try {
-    const child = start(command, cwd);
+    const child = start(invocationOf(command, cwd, io.shell));
     let stopped = false;
     child.once("exit", () => {
       ended = performance.now();
@@ -59,11 +60,18 @@ export async function runCommand(
   }
 }
 
-function start(command: string, cwd: string): ChildProcess {
-  const env = childEnvironment();
+function start({ program, args, cwd, verbatim, ...more }: Invocation): ChildProcess {
+  // Test runners that would watch for changes run once when CI is set.
+  const env = { CI: "true", ...childEnvironment(), ...more.env };
   return process.platform === "win32"
-    ? spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
-    : spawn("/bin/sh", ["-c", GUARDED, "sh", command], {
+    ? spawn(program, args, {
+        cwd,
+        env,
+        windowsVerbatimArguments: verbatim,
+        windowsHide: true,
+        stdio: ["ignore", "pipe", "pipe"],
+      })
+    : spawn("/bin/sh", ["-c", GUARDED, "sh", program, ...args], {
         cwd,
         env,
         detached: true,

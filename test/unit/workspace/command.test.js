@@ -21,10 +21,14 @@ async function assertEnds(pid) {
 }
 
 describe("running a check", () => {
-  function run(script, { command = `${node} check.cjs`, stopWhen = () => false } = {}) {
+  function run(script, { command = `${node} check.cjs`, stopWhen = () => false, shell } = {}) {
     const stop = new AbortController();
     const onOutput = (text) => stopWhen(text) && stop.abort();
-    return runCommand(command, makeProject({ "check.cjs": script }, { git: false }), { signal: stop.signal, onOutput });
+    return runCommand(command, makeProject({ "check.cjs": script }, { git: false }), {
+      signal: stop.signal,
+      shell,
+      onOutput,
+    });
   }
 
   it("reports the exit code and the output as a terminal would leave it", async () => {
@@ -40,6 +44,23 @@ describe("running a check", () => {
     delete process.env.ELECTRON_RUN_AS_NODE;
     assert.equal((await running).output, "undefined\n");
   });
+
+  it("tells a watcher to run once", async () => {
+    const { CI } = process.env;
+    delete process.env.CI;
+    const running = run("console.log(process.env.CI)");
+    Object.assign(process.env, CI && { CI });
+    assert.equal((await running).output, "true\n");
+  });
+
+  for (const shell of ["/bin/bash", "/usr/bin/fish", "/usr/bin/pwsh"]) {
+    posix(`sources a script, and ends what is left, for a developer who uses ${shell}`, async () => {
+      const command = "source ./check.cjs && sleep $WAIT & echo $!; source ./check.cjs && exit $WAIT";
+      const { exitCode, output } = await run("WAIT=60", { command, shell });
+      assert.equal(exitCode, 60);
+      await assertEnds(Number(output));
+    });
+  }
 
   it("keeps the very end of a long output", async () => {
     const { output } = await run('console.log("x\\n".repeat(500000) + "the end")');
