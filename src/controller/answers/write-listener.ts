@@ -10,6 +10,7 @@ import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput
 import { changesIn, writeIn } from "../../replies/write-text.ts";
 import { type Authorization, askedOf, baseOf } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
+import { dropsKey, hiddenIn, restoreKeys } from "../../text/keys.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Briefing } from "../prompts/prompt.ts";
 import { writeForm } from "../prompts/step-rules.ts";
@@ -23,26 +24,36 @@ const unchanged = { changes: { reason: "Its proposal is the file as it stands.",
 export function writeListener(
   open: ReadOnlyTask,
   authorization: Authorization,
-  before: string,
+  original: string,
   brief: Briefing,
 ): Listener {
   const { path, origin } = authorization;
   const byBlocks = brief.target?.form === "blocks";
   const heard: string[] = [];
+  // Edits and remedies deal with the text as the model saw it.
+  const hiding = hiddenIn(original);
 
   /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
   async function take(write: Write, notes: string[] = []): Promise<string[]> {
     if ("edits" in write && baseOf(origin) === null)
       throw new Error(`${path} does not exist yet. Give its whole text.`);
+    const hidden = await hiding;
+    const before = hidden.text;
     const after =
       "edits" in write ? applyEdits(before, write.edits) : "content" in write ? rewrite(before, write.content) : null;
-    const proposal = await propose(open, authorization, before, after);
+    const proposal = await propose(
+      open,
+      authorization,
+      original,
+      after === null ? null : await restoreKeys(hidden, after),
+    );
     const mayDrop =
       after !== null && ("content" in write || brief.withoutTools) && before.length < limits.largeFileBytes;
     const dropped = mayDrop ? droppedLines(before, after, askedOf(open.task, path)) : [];
     const loss = dropped.length
       ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
       : [];
+    if (after !== null && dropsKey(hidden, after)) loss.push("It removes a key that was hidden from the model.");
     const warnings = [...loss, ...proposal.warnings, ...notes];
     listener.answer =
       proposal.after === origin.before
@@ -81,6 +92,7 @@ export function writeListener(
 
   /** Throws the remedy, also for an answer that stands unless the model does better. */
   async function takeText(reply: string): Promise<void> {
+    const before = (await hiding).text;
     const bound = byBlocks ? boundIn(reply) : undefined;
     const text = bound ? bound.note || "NO CHANGE" : reply;
     const call = argumentsOf("propose_write", objectIn(text));

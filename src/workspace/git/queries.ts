@@ -25,6 +25,11 @@ export async function statusOf(git: Git, pathspecs: string[], withIgnored = fals
   }));
 }
 
+/** The tracked files that an ignore rule matches, relative to git's folder. */
+export async function trackedDespiteRules(git: Git): Promise<string[]> {
+  return recordsOf(succeeded(await git(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])));
+}
+
 export async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
   const blobs = new Map<string, Blob>();
   // Windows allows a command line of 32 KB.

@@ -21,6 +21,13 @@ export async function excludeFileOf(gitFolder: string): Promise<string> {
   return resolve(gitFolder, await pointerIn(join(gitFolder, "commondir")), "info/exclude");
 }
 
+/** The index holds its paths as text. One that shares a start with the path before may hold only the rest. */
+export async function mayTrackIgnoreFile(folder: string): Promise<boolean> {
+  const gitFolder = await gitFolderOf((await workTreeOf(folder)) ?? folder);
+  const index = gitFolder && (await readFile(join(gitFolder, "index")).catch(() => undefined));
+  return Boolean(index?.includes("ignore\0"));
+}
+
 async function pointerIn(file: string): Promise<string> {
   const stats = await stat(file).catch(() => undefined);
   return stats?.isFile() && stats.size < 8192 ? (await readFile(file, "utf8")).trim() : "";

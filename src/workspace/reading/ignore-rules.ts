@@ -16,6 +16,7 @@ export const FOLDS_CASE = process.platform === "darwin" || process.platform === 
 export interface Rules {
   git: Ignore;
   cline: Ignore;
+  hasGit: boolean;
 }
 
 export interface Surroundings {
@@ -34,11 +35,10 @@ export async function surroundingsOf(target: Target): Promise<Surroundings> {
   ]);
   const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
   const globalExcludes = resolve(workTree ?? root, configured ?? standard);
-  const global = ignore({ ignorecase: FOLDS_CASE, allowRelativePaths: true }).add(
-    await patternsIn(target, globalExcludes),
-  );
-  const cline = ignore({ allowRelativePaths: true });
-  const alone = { rules: { git: global, cline }, prefix: undefined, globalExcludes };
+  const none = ignore({ allowRelativePaths: true });
+  const global = extended(none, "", await patternsIn(target, globalExcludes), FOLDS_CASE);
+  const rulesOf = (git: Ignore) => ({ git, cline: none, hasGit: git !== none });
+  const alone = { rules: rulesOf(global), prefix: undefined, globalExcludes };
   if (!workTree) return alone;
 
   const inner = within(workTree, root);
@@ -48,7 +48,7 @@ export async function surroundingsOf(target: Target): Promise<Surroundings> {
     git = extended(git, folder, await gitPatternsOf(target, join(workTree, folder)), FOLDS_CASE);
   }
   // A folder that an outer repository ignores whole, as a dotfiles one does, is a project of its own.
-  return git.ignores(`${inner}/`) ? alone : { rules: { git, cline }, prefix: `${inner}/`, globalExcludes };
+  return git.ignores(`${inner}/`) ? alone : { rules: rulesOf(git), prefix: `${inner}/`, globalExcludes };
 }
 
 /** The rules inside `folder`, given those of its parent. */
@@ -58,6 +58,7 @@ export async function rulesIn(target: Target, folder: string, prefix: string, pa
   return {
     git: extended(parent.git, prefix + folder, git, FOLDS_CASE),
     cline: extended(parent.cline, folder, cline, true),
+    hasGit: parent.hasGit || git.length > 0,
   };
 }
 

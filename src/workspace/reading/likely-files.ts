@@ -1,5 +1,5 @@
 import { patternOf, rarity, type Terms } from "./relevance.ts";
-import { pruningFor, ripgrepRows } from "./ripgrep.ts";
+import { prunedRows } from "./ripgrep.ts";
 import type { Visibility } from "./visibility.ts";
 
 /** A huge repository gives what was found by then. The model can still search. */
@@ -75,7 +75,7 @@ export async function filesAbout(visibility: Visibility, terms: Terms, paths: st
 async function* rowsInTime(visibility: Visibility, options: string[], stop: AbortSignal): AsyncGenerator<string> {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(SEARCH_MS)]);
   try {
-    yield* ripgrepRows(visibility.target, [...(await pruningFor(visibility)), ...options], "", signal);
+    yield* prunedRows(visibility, options, "", signal);
   } catch {
     stop.throwIfAborted();
   }

@@ -1,44 +1,62 @@
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
 import { withEndings } from "../../text/lines.ts";
-import { locate } from "../files/paths.ts";
+import { foldersAbove, locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";
+import { kindAt } from "./drafts.ts";
 import { filesUnder } from "./listing.ts";
 import { visibleText } from "./tools.ts";
-import { isReadable, type Visibility, visibilityOf } from "./visibility.ts";
+import { isReadable, RULE_FILE, type Visibility, visibilityOf } from "./visibility.ts";
+
+interface Rule {
+  path: string;
+  text: string;
+}
 
 const FILE_CHARACTERS = 24_000;
 const ALL_CHARACTERS = 48_000;
-const RULE_FILES = 50;
+const FILES_IN_FOLDER = 50;
 
-/** Cline keeps programs and on-demand prompts beside its rules. */
-const NOT_RULES = /^(hooks|workflows|skills)\//i;
+const AT_ROOT = ["AGENTS.md", "CLAUDE.md", ".clinerules", ".github/copilot-instructions.md"];
 
-/** The project's instructions for agents, as text. What the model may not read is not passed this way either. */
-export async function projectRules(target: Target, most = ALL_CHARACTERS): Promise<{ path: string; text: string }[]> {
-  const [agents, cline] = await Promise.all(
-    ["AGENTS.md", ".clinerules"].map((name) => stat(join(target.root, name)).catch(() => undefined)),
-  );
-  if (!agents && !cline) return [];
-  const visibility = await visibilityOf(target);
-  const paths = ["AGENTS.md", ...(cline?.isDirectory() ? await rulesInFolder(visibility) : [".clinerules"])];
-
-  const rules: { path: string; text: string }[] = [];
-  let room = Math.min(most, ALL_CHARACTERS);
-  for (const path of paths.slice(0, RULE_FILES)) {
-    const text = withEndings(await visibleText(visibility, path), "\n");
-    if (!text.trim() || rules.some((rule) => rule.text === text)) continue;
-    const kept = text.slice(0, Math.min(room, FILE_CHARACTERS)).toWellFormed();
-    room -= kept.length;
-    rules.push({ path, text: kept.length < text.length ? `${kept}\n[Cut. The rest is in ${path}.]` : text });
+/**
+ * The project's instructions for agents: the root's, then those on the way to `paths`, within `most` characters.
+ * What the model may not read is not passed this way either.
+ */
+export async function projectRules(target: Target, most = ALL_CHARACTERS, paths: string[] = []): Promise<Rule[]> {
+  const nested = [...new Set(paths.flatMap(foldersAbove))].sort().map((folder) => `${folder}/AGENTS.md`);
+  const rules: Rule[] = [];
+  let visibility: Visibility | undefined;
+  for (const place of [...AT_ROOT, ...nested]) {
+    const kind = await kindAt(target, place);
+    if (kind === "absent") continue;
+    visibility ??= await visibilityOf(target);
+    for (const path of kind === "folder" ? await rulesInFolder(visibility, place) : [place]) {
+      const text = withEndings(await visibleText(visibility, path), "\n");
+      // One file is often a link to another, or its copy.
+      if (text.trim() && !rules.some((rule) => rule.text === text)) rules.push({ path, text });
+    }
   }
-  return rules;
+  return fitted(rules, Math.min(most, ALL_CHARACTERS));
 }
 
-async function rulesInFolder(visibility: Visibility): Promise<string[]> {
-  const folder = await locate(visibility.target.root, ".clinerules").catch(() => undefined);
-  if (!folder) return [];
-  return (await filesUnder(visibility, ".clinerules", isReadable))
-    .filter((path) => /\.(md|markdown|txt)$/i.test(path) && !NOT_RULES.test(path.slice(".clinerules/".length)))
-    .sort();
+async function rulesInFolder(visibility: Visibility, folder: string): Promise<string[]> {
+  if (!(await locate(visibility.target.root, folder).catch(() => undefined))) return [];
+  const files = await filesUnder(visibility, folder, isReadable);
+  return files
+    .filter((path) => RULE_FILE.test(path))
+    .sort()
+    .slice(0, FILES_IN_FOLDER);
+}
+
+/** Each has an equal share, and what a short one leaves goes to the longer ones. */
+function fitted(rules: Rule[], room: number): Rule[] {
+  for (const [index, rule] of rules.toSorted((one, other) => one.text.length - other.text.length).entries()) {
+    const share = Math.floor(room / (rules.length - index));
+    if (rule.text.length > Math.min(share, FILE_CHARACTERS)) {
+      const note = `\n[Cut. The rest is in ${rule.path}.]`;
+      const kept = Math.min(share - note.length, FILE_CHARACTERS);
+      rule.text = kept > 0 ? rule.text.slice(0, kept).toWellFormed() + note : "";
+    }
+    room -= rule.text.length;
+  }
+  return rules.filter(({ text }) => text);
 }

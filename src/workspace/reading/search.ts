@@ -1,5 +1,8 @@
 import { limits } from "../../limits.ts";
-import { BadQuery, pruningFor, ripgrepRows, Unfinished } from "./ripgrep.ts";
+import { type Hidden, hiddenIn } from "../../text/keys.ts";
+import type { Target } from "../target.ts";
+import { bytesAt } from "./drafts.ts";
+import { BadQuery, prunedRows, ripgrepRows, rowsOfText, Unfinished } from "./ripgrep.ts";
 import type { Verdict, Visibility } from "./visibility.ts";
 
 const MATCHES_PER_FILE = 15;
@@ -42,16 +45,14 @@ export async function search(
       else throw error;
     });
 
-  const pruning = await pruningFor(visibility);
   const mode: string[] = /\n|\\n/.test(query) ? ["--multiline"] : [];
-  await pass([...pruning, ...mode, "--engine=auto"], "visible").catch((error) => {
+  await pass([...mode, "--engine=auto"], "visible").catch((error) => {
     if (!(error instanceof BadQuery)) throw error;
     // Models often send code such as `total(` as it stands.
     mode.push("--fixed-strings");
-    return pass([...pruning, ...mode], "visible");
+    return pass(mode, "visible");
   });
-  if (visibility.target.readable.length && !findings.cut)
-    await pass(["--no-ignore", ...mode, "--engine=auto"], "opened");
+  if (visibility.target.readable.length && !findings.cut) await pass([...mode, "--engine=auto"], "opened");
 
   const rows = [...findings.files.keys()].sort().flatMap((path) => [path, ...(findings.files.get(path) ?? [])]);
   if (findings.stopped)
@@ -70,15 +71,43 @@ async function collect(
   findings: Findings,
   signal: AbortSignal,
 ) {
-  for await (const row of ripgrepRows(visibility.target, options, scope, signal)) {
-    const [, path, line, text = ""] = /^\.\/([^\0]+)\0(\d+):(.*)/s.exec(row) ?? [];
-    if (!path || (await visibility.verdictOf(path)) !== wanted) continue;
-    findings.cut = findings.room === 0;
+  const { target } = visibility;
+  const rows =
+    wanted === "visible"
+      ? prunedRows(visibility, options, scope, signal)
+      : ripgrepRows(target, ["--no-ignore", ...options], scope, signal);
+  let file = { path: "", isDone: true };
+  for await (const row of rows) {
+    const path = /^\.\/([^\0]+)\0/.exec(row)?.[1];
+    if (!path) continue;
+    if (path !== file.path) {
+      const hidden = (await visibility.verdictOf(path)) === wanted ? await hiddenAt(target, path) : undefined;
+      file = { path, isDone: hidden?.parts.size !== 0 };
+      // Even the fact that a pattern matches inside a key would tell of it, so the search is made again without them.
+      if (hidden?.parts.size)
+        for await (const again of rowsOfText(target, options, hidden.text, signal)) note(findings, path, again);
+    }
+    if (!file.isDone) note(findings, path, row);
     if (findings.cut) return;
-    const matches = findings.files.get(path) ?? [];
-    if (matches.length < MATCHES_PER_FILE) matches.push(`${line}:${text.trimEnd()}`);
-    else if (matches.length === MATCHES_PER_FILE) matches.push("[More matches in this file are cut. Read it.]");
-    findings.files.set(path, matches);
-    findings.room--;
   }
+}
+
+function note(findings: Findings, path: string, row: string) {
+  const [, line, text = ""] = /\0(\d+):(.*)/s.exec(row) ?? [];
+  if (!line) return;
+  findings.cut = findings.room === 0;
+  if (findings.cut) return;
+  const matches = findings.files.get(path) ?? [];
+  if (matches.length < MATCHES_PER_FILE) matches.push(`${line}:${text.trimEnd()}`);
+  else if (matches.length === MATCHES_PER_FILE) matches.push("[More matches in this file are cut. Read it.]");
+  findings.files.set(path, matches);
+  findings.room--;
+}
+
+/** Decoded as ripgrep does it, whatever the editor would make of the file. */
+async function hiddenAt(target: Target, path: string): Promise<Hidden | undefined> {
+  const bytes = await bytesAt(target, path).catch(() => undefined);
+  if (!bytes) return undefined;
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString("hex");
+  return hiddenIn(new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[mark]).decode(bytes));
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { hideKeys } from "../../text/keys.ts";
 import { printable } from "../../text/printable.ts";
 import { viewText } from "../files/encoding.ts";
 import { locate, parentOf } from "../files/paths.ts";
@@ -39,6 +40,9 @@ const readInput = z.object({
   ),
 });
 
+/** `onIgnored` hears of a refused path that the `readablePaths` setting could open. */
+type Reader = Visibility & { onIgnored?: (path: string) => void };
+
 interface ReadTool<Input> {
   name: string;
   description: string;
@@ -49,7 +53,11 @@ interface ReadTool<Input> {
 }
 
 /** The model's only view of the project. Descriptions and schemas are terse because every request carries them. */
-export function readTools(target: Target, callCharacters = CALL_CHARACTERS): HostTool[] {
+export function readTools(
+  target: Target,
+  callCharacters = CALL_CHARACTERS,
+  onIgnored?: Reader["onIgnored"],
+): HostTool[] {
   let lastExchange = "";
 
   const tool = <Input>({ name, description, schema, example, describe, run }: ReadTool<Input>): HostTool => ({
@@ -66,7 +74,8 @@ export function readTools(target: Target, callCharacters = CALL_CHARACTERS): Hos
         const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
         throw new Error(`${faults.join("; ")}. Call ${name} again like this: ${example}`);
       }
-      const answer = await run(await visibilityOf(target), data, signal);
+      const reader: Reader = { ...(await visibilityOf(target)), onIgnored };
+      const answer = await run(reader, data, signal);
       const exchange = JSON.stringify([name, data, answer]);
       const isRepeat = exchange === lastExchange;
       lastExchange = exchange;
@@ -121,12 +130,12 @@ export async function listFiles(target: Target, signal?: AbortSignal): Promise<s
   return filesUnder(await visibilityOf(target), "", isVisible, signal);
 }
 
-/** A file's text, or "" for one that is absent, hidden or no text. */
+/** A file's text with its keys hidden, or "" for one that is absent, hidden or no text. */
 export async function visibleText(visibility: Visibility, path: string): Promise<string> {
   try {
     const { path: real } = await admit(visibility, path);
     const bytes = await bytesAt(visibility.target, real);
-    return bytes ? await viewText(visibility.target, real, bytes) : "";
+    return bytes ? await hideKeys(await viewText(visibility.target, real, bytes)) : "";
   } catch {
     return "";
   }
@@ -174,7 +183,7 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
   const found = await bytesAt(visibility.target, path);
   if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
-  return excerptOf(path, await viewText(visibility.target, path, found), room, first, last);
+  return excerptOf(path, await hideKeys(await viewText(visibility.target, path, found)), room, first, last);
 }
 
 /** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */
@@ -188,11 +197,15 @@ async function neighboursOf(visibility: Visibility, path: string): Promise<strin
 }
 
 /** A hidden path gets the same answer whether or not it exists. */
-async function admit(visibility: Visibility, given: string | null | undefined) {
+async function admit(visibility: Reader, given: string | null | undefined) {
   const { root } = visibility.target;
   const location = await locate(root, !given || given === "/" ? "." : given);
   const kind = await kindAt(visibility.target, location.real);
   const verdict = await visibility.verdictAt(location, kind === "folder");
+  if (verdict === "ignored") {
+    const isRealIgnored = (await visibility.verdictOf(location.real, kind === "folder")) === "ignored";
+    visibility.onIgnored?.(isRealIgnored ? location.real : location.spelled);
+  }
   if (!isReadable(verdict)) {
     const reason = verdict === "secret" ? "may hold secrets" : "is ignored by git or .clineignore";
     throw new Error(`${given} ${reason}, so it cannot be read. Go on without it.`);

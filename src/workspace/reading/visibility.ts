@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import ignore from "ignore";
-import { isGitName, isPlainName, type Location, parentOf } from "../files/paths.ts";
-import { gitFolderOf } from "../git/repository.ts";
+import { foldersAbove, isGitName, isPlainName, type Location, parentOf } from "../files/paths.ts";
+import { inertGitIn } from "../git/process.ts";
+import { trackedDespiteRules } from "../git/queries.ts";
+import { gitFolderOf, mayTrackIgnoreFile } from "../git/repository.ts";
 import type { Target } from "../target.ts";
-import { type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
+import { FOLDS_CASE, type Rules, rulesIn, type Surroundings, surroundingsOf } from "./ignore-rules.ts";
 
 /** `opened` is ignored but named in `readable`. A `passage` is an ignored folder on the way to something opened. */
 export type Verdict = "visible" | "opened" | "passage" | "ignored" | "secret" | "forbidden";
@@ -14,6 +16,8 @@ export interface Visibility extends Surroundings {
   verdictOf(path: string, isFolder?: boolean): Promise<Verdict>;
   /** A link is as hidden as its own name or its destination, whichever is more so. */
   verdictAt(location: Location, isFolder?: boolean): Promise<Verdict>;
+  /** The files that an ignore rule matches in vain, since git tracks them. They are not yet judged visible. */
+  trackedAnyway(): Promise<string[]>;
 }
 
 interface Folder {
@@ -23,6 +27,11 @@ interface Folder {
 }
 
 const STRICTNESS: Verdict[] = ["visible", "opened", "passage", "ignored", "secret", "forbidden"];
+
+/** Rules are written for the model. Cline keeps programs and on-demand prompts beside its own. */
+export const RULE_FILE =
+  /(^|\/)AGENTS\.md$|^(CLAUDE\.md|\.github\/copilot-instructions\.md|\.clinerules(\/(?!(hooks|workflows|skills)\/).*\.(md|markdown|txt))?)$/i;
+const RULE_FOLDER = /^(\.github$|\.clinerules\/(?!(hooks|workflows|skills)(\/|$))|\.clinerules$)/i;
 
 const SECRET_FOLDER = /^\.(ssh|aws|gnupg|azure|kube|secrets)$/i;
 const TEMPLATE = /[._-](example|sample|template|tmpl|tpl|dist|schema|d\.ts)(\.|$)/i;
@@ -37,7 +46,7 @@ const SECRET_FILES = [
   /^(client[_-]secret|service[_-]?account).*\.json$/i,
 ];
 
-/** Each ignore file is read once, so make a new one for each operation. `byGit` disregards `.clineignore`. */
+/** Each ignore file is read once, so make a new one for each operation. `byGit` judges as git alone would. */
 export async function visibilityOf(target: Target, byGit = false): Promise<Visibility> {
   const surroundings = await surroundingsOf(target);
   const prefix = surroundings.prefix ?? "";
@@ -45,12 +54,28 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
   const readable = ignore({ allowRelativePaths: true }).add(patterns);
   const passages = patterns.flatMap(passagesTo);
   const folders = new Map<string, Promise<Folder>>();
+  let tracked: Promise<{ files: string[]; ways: Set<string> }> | undefined;
+
+  /** Git is asked once, and only when an ignore rule is in play. If it cannot tell, the rules stand. */
+  function askGit() {
+    tracked ??= (
+      surroundings.prefix === undefined ? Promise.resolve([]) : inertGitIn(target.root).then(trackedDespiteRules)
+    )
+      .catch((): string[] => [])
+      .then((files) => ({ files, ways: new Set(files.map(folded).flatMap((file) => [...foldersAbove(file), file])) }));
+    return tracked;
+  }
+
+  async function trackedAnyway(): Promise<string[]> {
+    const hasRules = (await folderAt("")).rules.hasGit || (await mayTrackIgnoreFile(target.root));
+    return hasRules ? (await askGit()).files : [];
+  }
 
   async function enter(path: string): Promise<Folder> {
     const parent: Folder = path
       ? await folderAt(parentOf(path))
       : { verdict: "visible", rules: surroundings.rules, gitFolders: [] };
-    const verdict = path ? judge(parent, path, true) : "visible";
+    const verdict = path ? await judge(parent, path, true) : "visible";
     if (verdict !== "visible") return { ...parent, verdict };
     const [rules, gitFolder] = await Promise.all([
       rulesIn(target, path, prefix, parent.rules),
@@ -65,15 +90,18 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
     return folder;
   }
 
-  function judge({ verdict, rules, gitFolders }: Folder, path: string, isFolder: boolean): Verdict {
+  async function judge({ verdict, rules, gitFolders }: Folder, path: string, isFolder: boolean): Promise<Verdict> {
     const name = path.slice(path.lastIndexOf("/") + 1);
     if (verdict === "forbidden" || isGitName(name) || !isPlainName(name)) return "forbidden";
     if (isFolder && gitFolders.includes(join(target.root, path))) return "forbidden";
     if (verdict === "secret" || isSecret(path, isFolder)) return "secret";
     if (verdict === "ignored") return "ignored";
     const subject = isFolder ? `${path}/` : path;
-    if (verdict === "visible" && !rules.git.ignores(prefix + subject) && (byGit || !rules.cline.ignores(subject)))
-      return "visible";
+    if (verdict === "visible" && (byGit || !rules.cline.ignores(subject))) {
+      if (!rules.git.ignores(prefix + subject)) return "visible";
+      if (!byGit && (isFolder ? RULE_FOLDER : RULE_FILE).test(path)) return "visible";
+      if ((await askGit()).ways.has(folded(path))) return "visible";
+    }
     if (readable.ignores(subject)) return "opened";
     return isFolder && passages.some((leadsThrough) => leadsThrough(path)) ? "passage" : "ignored";
   }
@@ -87,8 +115,10 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
     return STRICTNESS.findLast((verdict) => verdicts.includes(verdict)) ?? "forbidden";
   }
 
-  return { ...surroundings, target, verdictOf, verdictAt };
+  return { ...surroundings, target, verdictOf, verdictAt, trackedAnyway };
 }
+
+const folded = (path: string) => (FOLDS_CASE ? path.toLowerCase() : path);
 
 export const isVisible = (verdict: Verdict) => verdict === "visible";
 

@@ -136,12 +136,11 @@ describe("task: a model that misbehaves", () => {
       ".env": "HIDDEN-env",
       ".clineignore": "private/\n",
       "private/p.txt": "HIDDEN-private",
-      "tracked.log": "HIDDEN-tracked",
     };
     const w = await rig.project({ files, git: true, target: { readable: [".env"] } });
-    await w.save({ ".gitignore": "*.log\n", ".git/description": "HIDDEN-git" });
+    await w.save({ ".gitignore": "*.log\n", "run.log": "HIDDEN-ignored", ".git/description": "HIDDEN-git" });
     const paths = [`../${basename(outside)}/x`, join(outside, "x"), ".git/config", ".git/description"];
-    paths.push(".env", "private/p.txt", "tracked.log");
+    paths.push(".env", "private/p.txt", "run.log");
     rig.model.script(
       { calls: paths.map((path) => ({ name: "read_files", input: { files: [{ path }] } })) },
       call("search_codebase", { queries: ["HIDDEN", "example.invalid"] }),

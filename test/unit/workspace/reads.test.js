@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { applyEdits } from "../../../src/text/edits.ts";
 import { projectRules } from "../../../src/workspace/reading/rules.ts";
@@ -8,6 +8,7 @@ import { search } from "../../../src/workspace/reading/search.ts";
 import { listFiles, readTools } from "../../../src/workspace/reading/tools.ts";
 import { visibilityOf } from "../../../src/workspace/reading/visibility.ts";
 import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
+import { bodyOf, privateKey, token } from "../text/fake-keys.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
 const call = (target, name, input, signal = new AbortController().signal) =>
@@ -97,6 +98,58 @@ describe("what the model can see", () => {
     ];
     await assertSees(makeTarget(root), shown, hidden);
     assert.deepEqual(git(root, "ls-files", "--others", "--exclude-standard").trim().split("\n"), shown.toSorted());
+  });
+
+  for (const [name, folder, list] of [
+    ["at the top", "", ".gitignore"],
+    ["in a folder", "", "p/.gitignore"],
+    ["above the target", "p", ".gitignore"],
+  ]) {
+    it(`shows tracked files in spite of git's rules ${name}, but not secret or .clineignore'd ones`, async () => {
+      const tracked = ["p/a.log", "p/out/deep/b", "p/out/.env", "p/out/c.csv"];
+      const root = makeProject(Object.fromEntries(tracked.map((path) => [path, ""])));
+      putFiles(root, { [list]: "*.log\nout/\n", "p/.clineignore": "*.csv\n" });
+      git(root, "add", list);
+      const paths = [...tracked, "p/d.log", "p/out/e", "p/out/deep/f"].map((path) => path.slice(folder ? 2 : 0));
+      const target = makeTarget(join(root, folder));
+      await assertSees(target, paths.slice(0, 2), paths.slice(2));
+      const found = await call(target, "search_codebase", { queries: ["needle"], path: folder ? "out" : "p/out" });
+      assert.equal(found.match(/needle\(/g).length, 1);
+      assert.ok((await listFiles(target)).includes(paths[1]));
+    });
+  }
+
+  posix("searches no tracked link, and no tracked file that has become a pipe", async () => {
+    const root = makeProject({ ".env": "needle", "pipe.log": "" });
+    symlinkSync(".env", join(root, "a.log"));
+    git(root, "add", "a.log");
+    putFiles(root, { ".gitignore": "*.log" });
+    rmSync(join(root, "pipe.log"));
+    execFileSync("mkfifo", [join(root, "pipe.log")]);
+    assert.match(await call(makeTarget(root), "search_codebase", { queries: ["needle"] }), /No matches/);
+  });
+
+  posix("asks git for tracked files only where an ignore rule is in play", async () => {
+    const target = makeTarget(makeProject());
+    const trace = join(makeProject({ trace: "" }, { git: false }), "trace");
+    process.env.GIT_TRACE = trace;
+    try {
+      await assertSees(target, ["a"], []);
+      assert.doesNotMatch(readFileSync(trace, "utf8"), /ls-files/);
+      putFiles(target.root, { ".gitignore": "b" });
+      await assertSees(target, ["a"], ["b"]);
+      assert.match(readFileSync(trace, "utf8"), /ls-files/);
+    } finally {
+      delete process.env.GIT_TRACE;
+    }
+  });
+
+  it("tells of a path that it refuses only as ignored", async () => {
+    const heard = [];
+    const target = makeTarget(makeProject({ ".gitignore": "lib\n", "lib/a": "", "lib/.env": "", b: "" }));
+    const tool = readTools(target, undefined, (path) => heard.push(path)).find(({ name }) => name === "read_files");
+    await tool.run({ files: ["./lib/a", "lib/.env", "b", "../c"] }, new AbortController().signal);
+    assert.deepEqual(heard, ["lib/a"]);
   });
 
   it("obeys .gitignore without a repository, but not one above the target", async () => {
@@ -278,6 +331,52 @@ describe("the read tools", () => {
     await assert.rejects(call(without, "search_codebase", { queries: ["a"] }), /Search is not available/);
   });
 
+  it("hides keys before it cuts, and finds nothing inside one", async () => {
+    const [key, pem] = [token(), privateKey()];
+    const text = `${pem}${" ".repeat(215)}token = ${key}\n`;
+    const target = project({ a: text, wide: Buffer.from(`\ufeff${text}`, "utf16le") });
+    const find = (query) => call(target, "search_codebase", { queries: [query] });
+    assert.match(await read(target, "a", { start_line: 3, end_line: 3 }), /<==\n\[hidden-key:\w+\.2\]$/);
+    const row = new RegExp(`^${text.split("\n").length - 1}: +token = \\[hidden-key`, "gm");
+    assert.equal((await find("token")).match(row).length, 2);
+    for (const part of [key.slice(0, 12), bodyOf(pem)[3].replaceAll("+", ".")])
+      assert.match(await find(part), /<==\nNo matches\.$/);
+  });
+
+  it("passes the root's rules first, then those on the way to the step's files", async () => {
+    const paths = ["AGENTS.md", "CLAUDE.md", ".clinerules/b/a.md", ".github/copilot-instructions.md"];
+    paths.push("a/AGENTS.md", "a/b/AGENTS.md", "c/AGENTS.md");
+    const others = ["d/AGENTS.md", "a/b/e/AGENTS.md", "c/f/AGENTS.md", "lib/AGENTS.md", ".github/ci.yml"];
+    const target = project({
+      ...Object.fromEntries([...paths, ...others].map((path) => [path, path])),
+      ".gitignore": "*.md\n.clinerules/\n.github/\nlib/\n",
+      ".clineignore": "c/f/",
+    });
+    const rules = await projectRules(target, undefined, ["c/f/x", "a/b/x", "a/y", "lib/x"]);
+    assert.deepEqual(
+      rules,
+      paths.map((path) => ({ path, text: path })),
+    );
+    assert.match(await read(target, ".github/ci.yml"), /is ignored/);
+  });
+
+  it("shares the room for rules fairly", async () => {
+    const target = project({
+      "AGENTS.md": "a".repeat(9000),
+      "CLAUDE.md": "c".repeat(5000),
+      "p/AGENTS.md": "p".repeat(100),
+    });
+    const lengths = async (most) => (await projectRules(target, most, ["p/x"])).map(({ text }) => text.length);
+    assert.deepEqual(
+      [await lengths(2100), await lengths(12_000)],
+      [
+        [1000, 1000, 100],
+        [6900, 5000, 100],
+      ],
+    );
+    assert.deepEqual(await lengths(10), []);
+  });
+
   it("passes the project's rules, but no hooks and nothing hidden", async () => {
     const target = project({
       "AGENTS.md": "\ufeffone\r\n",
@@ -297,8 +396,9 @@ describe("the read tools", () => {
     assert.deepEqual(await projectRules(project({ ".clinerules": "file" })), [{ path: ".clinerules", text: "file" }]);
   });
 
-  posix("passes no rules through a link to a secret or to the outside", async () => {
-    const target = project({ ".env": "KEY=1" });
+  posix("passes no rules through a link to a hidden file or to the outside", async () => {
+    const target = project({ ".env": "KEY=1", ".gitignore": "notes.md", "notes.md": "mine" });
+    symlinkSync("notes.md", join(target.root, "CLAUDE.md"));
     symlinkSync(".env", join(target.root, "AGENTS.md"));
     symlinkSync(project({ "a.md": "outside" }).root, join(target.root, ".clinerules"));
     assert.deepEqual(await projectRules(target), []);

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { hideKeys } from "../../../src/text/keys.ts";
+import { call, edit, editOf, proposal, useRig } from "../../support/task-rig.js";
+import { bodyOf, privateKey, token } from "../../unit/text/fake-keys.js";
+
+describe("task: keys in source", () => {
+  const rig = useRig();
+  const session = { route: "session" };
+  const [key, pem] = [token(), privateKey()];
+  const mixed = pem.replace(/(.*)\n(.*\n)/g, "$1\r\n$2");
+  const source = `debug = 0\r\ntoken = "${key}"\n${mixed}end = 1\n`;
+  const files = { "f.txt": source };
+  const seen = async () => (await hideKeys(source)).replaceAll("\r", "");
+  const assertHidden = (sent) => {
+    assert.match(sent, /hidden-key/);
+    for (const secret of [key, ...bodyOf(pem).slice(0, -1)]) assert.ok(!sent.includes(secret), "A key was sent.");
+  };
+
+  for (const [name, inputFor] of [
+    ["an edit of another line", () => edit("debug = 0", "debug = 1")],
+    ["an edit across the keys", (text) => edit(text, text.replace("debug = 0", "debug = 1"))],
+    ["a rewrite", (text) => text.replace("debug = 0", "debug = 1")],
+  ]) {
+    it(`keeps their bytes through ${name}`, async () => {
+      const w = await rig.approved({ files });
+      await w.propose(inputFor(await seen()));
+      assert.deepEqual(w.task.proposals[0].proposal.warnings, []);
+      await w.act("apply");
+      assert.equal(w.read(), source.replace("debug = 0", "debug = 1"));
+    });
+  }
+
+  it("keeps them through the reply of a model without tools", async () => {
+    const w = await rig.approved({ files, settings: { tools: "off" } });
+    rig.model.script(`\`\`\`\n${(await seen()).replace("debug = 0", "debug = 1")}\`\`\``);
+    await w.act("authorize", session);
+    await w.act("apply");
+    assert.equal(w.read(), source.replace("debug = 0", "debug = 1"));
+  });
+
+  it("warns of a proposal that removes one", async () => {
+    const w = await rig.approved({ files });
+    await w.propose(edit(`"${await hideKeys(key)}"`, "env.TOKEN"));
+    assert.match(w.task.proposals[0].proposal.warnings.join(), /removes a key/);
+  });
+
+  it("writes no placeholder of another file", async () => {
+    const w = await rig.approved({ files: { "f.txt": "a\n", "g.txt": source } });
+    rig.model.script(proposal(await hideKeys(key)), "I cannot.");
+    await w.act("authorize", session);
+    assert.match(rig.model.requests[1].toolResults[0], /stands for no key of this file/);
+    assert.deepEqual([w.statuses, w.read()], [["todo"], "a\n"]);
+  });
+
+  it("shows none in the advice after a near miss", async () => {
+    const w = await rig.approved({ files });
+    rig.model.script(proposal(edit("debug = 0\ntoken = 1\n2\n3\n4", "")), "I cannot.");
+    await w.act("authorize", session);
+    assertHidden(rig.model.requests[1].toolResults[0]);
+  });
+
+  it("shows none of a draft", async () => {
+    const w = await rig.project({ files: { ...files, "g.txt": "g\n" } });
+    await w.agree([editOf("f.txt"), editOf("g.txt")]);
+    rig.model.script(
+      proposal(edit("end = 1", "end = 2")),
+      call("read_files", { files: ["f.txt"] }),
+      call("search_codebase", { queries: ["end|token"], path: "f.txt" }),
+      proposal("G\n"),
+    );
+    await w.act("draftAll");
+    const results = rig.model.requests.at(-1).toolResults;
+    assert.equal(results.filter((result) => result.includes("end = 2")).length, 2);
+    results.forEach(assertHidden);
+  });
+
+  it("shows none in the rules, or in a file that the request names", async () => {
+    const w = await rig.project({ files: { ...files, "AGENTS.md": `Deploy with ${key}.` } });
+    rig.model.script("It sets a token.");
+    await w.act("new", { request: "What does f.txt do?" });
+    const sent = JSON.stringify(rig.model.requests[0].body);
+    assert.match(sent, /Deploy with.*debug = 0/);
+    assertHidden(sent);
+  });
+});
