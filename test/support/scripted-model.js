@@ -12,13 +12,15 @@ import { wireFormatOf } from "./wire-formats.js";
  *   text      a string, or an array of the chunks to stream
  *   calls     [{name, input}]; an `input` that is a string is sent as it is, so it can be broken JSON,
  *             and one that is an array of strings is streamed in those pieces (OpenAI chat only)
- *   usage     {input, output} tokens; by default a quarter of the bytes
+ *   thought   {text, signature}: reasoning before the rest, in the format's own way
+ *   usage     {input, output, cached} tokens; by default a quarter of the bytes
+ *   breakOff  end with this in place of the closing event, such as an error in mid-stream
  *   delayMs   a pause before each chunk
  *   cutOff    finish for the reason of the token limit
  *   drop      close the connection before the end
  *   hang      send the text, if any, then nothing; with no text, not even headers
  *   ping      send only keep-alive comments, or this string
- *   status    an HTTP error, with `message` and `retryAfter` (seconds; by default next to none)
+ *   status    an HTTP error, with `message` or a whole `body`, and `retryAfter` (seconds or null; by default next to none)
  */
 export async function startModel({ port = 0 } = {}) {
   const requests = [];
@@ -55,7 +57,8 @@ export async function startModel({ port = 0 } = {}) {
     const output = Math.ceil([...chunks, ...calls.map((call) => call.json)].join("").length / 4);
     const usage = reply.usage ?? { input: Math.ceil(raw.length / 4), output };
     if (reply.hang && chunks.length === 0) return;
-    await stream(response, format.write({ chunks, calls, cutOff: reply.cutOff, usage }), reply);
+    const events = format.write({ ...reply, chunks, calls, usage });
+    await stream(response, reply.breakOff ? events.with(-1, reply.breakOff) : events, reply);
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -106,9 +109,12 @@ function describe(incoming, raw, format) {
   };
 }
 
-function fail(response, { status, message = `Scripted HTTP ${status}`, retryAfter = 0.001 }) {
-  response.writeHead(status, { "content-type": "application/json", "retry-after": String(retryAfter) });
-  response.end(JSON.stringify({ error: { message } }));
+function fail(
+  response,
+  { status, message = `Scripted HTTP ${status}`, body = { error: { message } }, retryAfter = 0.001 },
+) {
+  response.writeHead(status, { "content-type": "application/json", ...(retryAfter && { "retry-after": retryAfter }) });
+  response.end(JSON.stringify(body));
 }
 
 async function stream(response, events, { ping, drop, hang, delayMs }) {

@@ -1,6 +1,7 @@
+import { randomUUID } from "node:crypto";
 import type { AgentRunResult, MessageWithMetadata } from "@cline/sdk";
 import { limits } from "../../limits.ts";
-import { type Call, FaultError } from "../agent.ts";
+import { type Call, FaultError, type Turn } from "../agent.ts";
 import { readTranscript } from "../transcripts.ts";
 
 export type AgentMessage = AgentRunResult["messages"][number];
@@ -13,6 +14,16 @@ export async function earlierMessages(stateDir: string, sessionId: string): Prom
   } catch {
     throw new FaultError("other", "The earlier turns of this session are no longer stored. Start a new task.");
   }
+}
+
+export function opening({ prompt, images = [] }: Pick<Turn, "prompt" | "images">): AgentMessage {
+  const pictures = images.map(({ mediaType, data }): Part => ({ type: "image", mediaType, image: data }));
+  return {
+    id: randomUUID(),
+    createdAt: Date.now(),
+    role: "user",
+    content: [...pictures, { type: "text", text: prompt }],
+  };
 }
 
 export function callsIn({ content }: AgentMessage): Call[] {

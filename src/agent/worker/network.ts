@@ -1,3 +1,5 @@
+import { X509Certificate } from "node:crypto";
+import tls from "node:tls";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
 import { messageOf } from "../../errors.ts";
 import { FaultError, type HttpProxy } from "../agent.ts";
@@ -9,6 +11,7 @@ export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {
   const send = undiciFetch as unknown as (url: URL, init: object) => Promise<Response>;
   return async (input, init) => {
     let url = new URL(input instanceof Request ? input.url : input);
+    if (url.protocol === "https:" || proxy?.url.startsWith("https:")) trustSystem();
     for (let hops = 0; ; hops++) {
       const response = await send(url, { ...init, dispatcher, redirect: "manual" });
       const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
@@ -28,6 +31,23 @@ export function fetchThrough(proxy: HttpProxy | undefined): typeof fetch {
 export function rootCause(error: unknown): string {
   const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
   return inner instanceof Error ? rootCause(inner) : messageOf(error);
+}
+
+let trustsSystem = false;
+
+/**
+ * The editor adds the system's certificate authorities to its own process only, and Electron may ignore Node's options
+ * for them. An expired one is left out, since it can hide its renewal.
+ */
+function trustSystem(): void {
+  if (trustsSystem) return;
+  trustsSystem = true;
+  try {
+    const all = new Set([...tls.getCACertificates("default"), ...tls.getCACertificates("system")]);
+    tls.setDefaultCACertificates([...all].filter((pem) => new X509Certificate(pem).validToDate > new Date()));
+  } catch (error) {
+    console.error(`The system's certificates were not read: ${messageOf(error)}`);
+  }
 }
 
 const dispatchers = new Map<string, Dispatcher>();

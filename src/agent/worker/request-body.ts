@@ -1,44 +1,64 @@
 import type { WorkerTurn } from "../protocol.ts";
+import { type Format, listOf, type Wire } from "./wire.ts";
 
-type Body = Record<string, object | undefined>;
+// What the SDK has no option for, by wire format. A field that is set to undefined is not sent.
 
-/** What a server answers when it does not take the additions below. */
-export const REFUSES_ADDITIONS = /response_?format|json_?schema|grammar|temperature|text\.format/i;
-
-/** Adds what the SDK has no option for, in the wire format that the path names. */
-export function withAdditions(turn: WorkerTurn, path: string, json: string): string {
-  const { withoutTools, replySchema: schema, contextTokens, replyTokens } = turn;
-  const isOllama = path.endsWith("/api/chat");
-  if (!isOllama && !withoutTools) return json;
-  const body: Body = JSON.parse(json);
-  // By default local servers sample freely and punish repetition, and a small model then miscopies the lines that it was to keep.
-  const exact = withoutTools &&
-    ["ollama", "lmstudio", "openai-compatible"].includes(turn.model.provider) && { temperature: 0 };
-  const named = { name: "reply", schema };
-
-  function additions() {
-    if (isOllama) {
-      const limits = {
-        ...(contextTokens && { num_ctx: contextTokens }),
-        ...(replyTokens && { num_predict: replyTokens }),
-      };
-      // Otherwise Ollama drops whatever does not fit, and says nothing.
-      return {
-        truncate: false,
-        shift: false,
-        format: schema,
-        options: { ...body.options, ...limits, ...(exact && { ...exact, repeat_penalty: 1 }) },
-      };
-    }
-    if (!schema) return exact;
-    if (path.endsWith("/chat/completions"))
-      return { ...exact, response_format: { type: "json_schema", json_schema: named } };
-    if (path.endsWith("/responses"))
-      return { text: { ...body.text, format: { type: "json_schema", strict: false, ...named } } };
-    if (!path.endsWith(":streamGenerateContent")) return {};
-    return {
-      generationConfig: { ...body.generationConfig, responseMimeType: "application/json", responseJsonSchema: schema },
+/** What a provider documents, or needs to be told so that it drops nothing. */
+export function corrections(turn: WorkerTurn, format: Format | undefined, body: Wire): Wire {
+  const messages = listOf(body.messages);
+  if (format === "ollama") {
+    const { contextTokens, replyTokens } = turn;
+    const limits = {
+      ...(contextTokens && { num_ctx: contextTokens }),
+      ...(replyTokens && { num_predict: replyTokens }),
     };
+    // Otherwise Ollama drops whatever does not fit, and says nothing. The SDK would turn every model's thinking off.
+    return { truncate: false, shift: false, think: undefined, options: { ...(body.options as Wire), ...limits } };
   }
-  return JSON.stringify({ ...body, ...additions() });
+  if (format === "responses") {
+    // Other models refuse to be asked for it. The SDK gives the role "developer" to those that reason.
+    const reasons = listOf(body.input).some(({ role }) => role === "developer");
+    return { store: false, truncation: undefined, ...(reasons && { include: ["reasoning.encrypted_content"] }) };
+  }
+  if (format === "anthropic") {
+    // The SDK marks only the user's last words, so every tool result after them would be paid for in full each time.
+    const last = listOf(messages.at(-1)?.content).at(-1);
+    if (last) last.cache_control = cached;
+    return { system: body.system?.flatMap(({ text }) => markedSystem(String(text), turn.stablePrefix)) };
+  }
+  // The SDK sets this for the models that need marks, and OpenRouter then marks the last block itself.
+  if (turn.model.provider === "openrouter" && body.cache_control) {
+    const [first] = messages;
+    if (first?.role === "system" && typeof first.content === "string")
+      first.content = markedSystem(first.content, turn.stablePrefix);
+  }
+  return {};
+}
+
+const cached = { type: "ephemeral" };
+
+/** A cache is read only up to a mark, and a blank block is refused. */
+function markedSystem(system: string, stablePrefix = 0): Wire[] {
+  const parts = [system.slice(0, stablePrefix), system.slice(stablePrefix)];
+  const [stable, rest] = parts.every((part) => part.trim()) ? parts : [system];
+  return [{ type: "text", text: stable, cache_control: cached }, ...(rest ? [{ type: "text", text: rest }] : [])];
+}
+
+/** What a server answers when it does not take the bindings below. */
+export const REFUSES_BINDINGS = /response_?format|json_?schema|grammar|temperature|text\.format/i;
+
+/** What holds the reply of a model without tools to its form. */
+export function bindings({ model, replySchema: schema }: WorkerTurn, format: Format | undefined, body: Wire): Wire {
+  // By default local servers sample freely and punish repetition, and a small model then miscopies the lines that it was to keep.
+  const exact = ["ollama", "lmstudio", "openai-compatible"].includes(model.provider) ? { temperature: 0 } : {};
+  if (format === "ollama")
+    return { format: schema, options: { ...(body.options as Wire), ...exact, repeat_penalty: 1 } };
+  if (!schema) return exact;
+  const named = { name: "reply", schema };
+  if (format === "chat") return { ...exact, response_format: { type: "json_schema", json_schema: named } };
+  if (format === "responses")
+    return { text: { ...(body.text as Wire), format: { type: "json_schema", strict: false, ...named } } };
+  if (format !== "gemini") return {};
+  const bound = { responseMimeType: "application/json", responseJsonSchema: schema };
+  return { generationConfig: { ...(body.generationConfig as Wire), ...bound } };
 }

@@ -1,20 +1,20 @@
 import type { AgentHooks, AgentRunResult, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import type { Fault } from "../agent.ts";
 import type { Host, Outcome, Usage, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
 import type { CallGuard } from "./call-guard.ts";
-import { explain, faults } from "./faults.ts";
+import { explain, faults, type Setback } from "./faults.ts";
 import { answerText, callsIn, withoutCalls } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
+import { countDown, MOST_RETRIES } from "./retries.ts";
 import { callsAsText, hasBrokenCall, isLooping, wasCut } from "./signs.ts";
 
 /** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and says how it ended. */
 export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlierCount: number, abort: () => void) {
   const redact = redactor(secretsOf(turn));
-  let fault: Fault | undefined;
+  let fault: Setback | undefined;
   let errorClass: string | undefined;
   let stallTimer: NodeJS.Timeout | undefined;
   let spent: Usage = { iterations: 0, inputTokens: 0, outputTokens: 0 };
@@ -22,8 +22,10 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
   let streamed = 0;
   let cutOffCalls = 0;
   let brokenReplies = 0;
+  let replies = 0;
+  let retries = 0;
 
-  function fail(cause: Fault) {
+  function fail(cause: Setback) {
     fault ??= cause;
     abort();
   }
@@ -34,18 +36,20 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
   // Bytes that trail a reply must not start the clock again while a tool runs.
   const alive = () => void stallTimer?.refresh();
   function retry(why: string) {
+    requests.expectAnother();
     if (turn.probe) fail({ kind: "server", message: why });
     else host.onProgress({ type: "retry", text: redact(`${why} Trying again.`) });
   }
-  const requests = modelFetch(turn, redact, { alive, retry, fail });
+  const requests = modelFetch(turn, redact, { alive, fail });
 
   const hooks: AgentHooks = {
     beforeModel({ request: { messages } }) {
       if (isLooping(messages.slice(earlierCount))) fault ??= faults.repeating;
+      if (replies >= turn.maxIterations) fault ??= faults.iterations(turn.maxIterations);
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
       streamed = 0;
-      requests.reset();
+      requests.expectAnother();
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
       return turn.withoutTools ? { messages: messages.flatMap(withoutCalls) } : undefined;
@@ -53,8 +57,10 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     afterModel({ assistantMessage, finishReason }) {
       disarm();
       const { content, metrics } = assistantMessage;
-      const { inputTokens = 0, outputTokens = 0, cost = 0 } = metrics ?? {};
-      spent = addedUsage(spent, { iterations: 1, inputTokens, outputTokens, cost });
+      const { inputTokens = 0, cacheReadTokens: cachedTokens, outputTokens = 0, cost } = metrics ?? {};
+      spent = addedUsage(spent, { iterations: 1, inputTokens, cachedTokens, outputTokens, cost });
+      replies++;
+      retries = 0;
       host.onUsage(spent);
       text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
       const calls = callsIn(assistantMessage);
@@ -106,22 +112,36 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     },
   };
 
+  /** Waits out a fault that may pass. The SDK's own retries are unseen, and disregard a wait of over a minute. */
+  async function mayRetry(): Promise<boolean> {
+    if (!fault?.retry || turn.probe || ++retries > MOST_RETRIES) return false;
+    const { why, afterMs = 1000 * 2 ** retries } = fault.retry;
+    fault = undefined;
+    await countDown(host, redact(why), afterMs);
+    return !host.signal.aborted;
+  }
+
   /** What the host has to say to a reply that ended in text, or "". */
   async function followUp(result: AgentRunResult): Promise<string> {
+    replies = 0;
     return guard.hasEnded() || outcome(result).finishReason !== "completed" ? "" : host.hear(text);
   }
 
   function outcome({ status, error }: AgentRunResult): Outcome {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
     if (guard.hasEnded()) return { text, finishReason: "completed" };
-    if (status !== "completed") fault ??= explain(turn, error?.message ?? "", errorClass, requests.lastRefusal());
+    if (status !== "completed") fault ??= explain(error?.message ?? "", errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
     if (!fault) return { text, finishReason: "completed" };
-    const size = fault.kind === "context" && { characters: requests.lastSize() };
-    return { text, finishReason: "error", fault: { ...size, ...fault, message: redact(fault.message) } };
+    const { kind, message, characters = requests.lastSize() } = fault;
+    return {
+      text,
+      finishReason: "error",
+      fault: { kind, message: redact(message), ...(kind === "context" && { characters }) },
+    };
   }
 
-  return { hooks, followUp, logger, fetch: requests.fetch, outcome };
+  return { hooks, mayRetry, followUp, logger, fetch: requests.fetch, outcome };
 }
 
 const skillCall = z.object({ skill: z.string() });

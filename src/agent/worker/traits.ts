@@ -38,7 +38,11 @@ export async function traitsOf(chosen: Model, proxy?: HttpProxy): Promise<Traits
 
 async function catalogued(provider: string, id: string): Promise<Traits> {
   const info = (await Llms.getModelsForProvider(provider))[id];
-  return { tools: info?.capabilities?.includes("tools"), contextTokens: info?.maxInputTokens ?? info?.contextWindow };
+  return {
+    tools: info?.capabilities?.includes("tools"),
+    images: info?.capabilities?.includes("images"),
+    contextTokens: info?.maxInputTokens ?? info?.contextWindow,
+  };
 }
 
 const tokens = z.int().positive().optional().catch(undefined);
@@ -53,19 +57,28 @@ const listed = z.object({
   data: z.array(
     z.object({
       id: z.string(),
+      type: z.unknown().optional(),
       max_model_len: tokens,
       context_length: tokens,
       loaded_context_length: tokens,
       meta: z.object({ n_ctx: tokens }).nullish(),
     }),
   ),
+  models: z
+    .array(z.object({ capabilities: z.array(z.string()) }))
+    .optional()
+    .catch(undefined),
 });
 
 /** The window under the names that vLLM, LM Studio, llama.cpp and gateways give it. A lone model answers to any id. */
-function windowIn(list: unknown, id: string): Traits {
-  const { data } = listed.parse(list);
+function traitsIn(list: unknown, id: string): Traits {
+  const { data, models } = listed.parse(list);
   const model = data.length === 1 ? data[0] : data.find((each) => each.id === id);
+  // LM Studio gives each model a type, and llama.cpp has a second list.
+  const types: Record<string, boolean> = { vlm: true, llm: false };
+  const lone = models?.length === 1 ? models[0] : undefined;
   return {
+    images: types[`${model?.type}`] ?? lone?.capabilities.includes("multimodal"),
     contextTokens: model?.max_model_len ?? model?.loaded_context_length ?? model?.meta?.n_ctx ?? model?.context_length,
   };
 }
@@ -75,8 +88,12 @@ const servers: Record<string, (ask: Ask, id: string) => Promise<Traits>> = {
     const { capabilities, parameters, model_info } = ollamaModel.parse(await ask("/api/show", { model: id }));
     const longest = tokens.parse(model_info[`${model_info["general.architecture"]}.context_length`]);
     const set = Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? OLLAMA_WINDOW);
-    return { tools: capabilities?.includes("tools"), contextTokens: Math.min(set, longest ?? set) };
+    return {
+      tools: capabilities?.includes("tools"),
+      images: capabilities?.includes("vision"),
+      contextTokens: Math.min(set, longest ?? set),
+    };
   },
-  lmstudio: async (ask, id) => windowIn(await ask("/api/v0/models"), id),
-  "openai-compatible": async (ask, id) => windowIn(await ask("models"), id),
+  lmstudio: async (ask, id) => traitsIn(await ask("/api/v0/models"), id),
+  "openai-compatible": async (ask, id) => traitsIn(await ask("models"), id),
 };

@@ -7,7 +7,7 @@ import { deleteTranscript, saveTranscript } from "../transcripts.ts";
 import { guardCalls } from "./call-guard.ts";
 import { usableModel } from "./catalogue.ts";
 import { mcpTools } from "./mcp.ts";
-import { type AgentMessage, earlierMessages } from "./messages.ts";
+import { type AgentMessage, earlierMessages, opening } from "./messages.ts";
 import { loadSkills } from "./skills.ts";
 import { supervise } from "./supervise.ts";
 
@@ -65,16 +65,16 @@ async function converse(turn: WorkerTurn, host: Host, { system, others, earlier 
     initialMessages: earlier,
     tools,
     hooks: supervisor.hooks,
-    maxIterations: turn.maxIterations,
   });
   host.signal.addEventListener("abort", abort);
   host.onProgress({ type: "sent", system, tools: tools.map(({ name }) => name) });
   let result: AgentRunResult;
-  let { prompt } = turn;
+  let said: AgentMessage | string = opening(turn);
   do {
-    result = await agent.continue(prompt);
-    prompt = await supervisor.followUp(result);
-  } while (prompt);
+    result = await agent.continue(said);
+    while (await supervisor.mayRetry()) result = await agent.continue();
+    said = await supervisor.followUp(result);
+  } while (said);
   return { outcome: supervisor.outcome(result), messages: result.messages };
 }
 

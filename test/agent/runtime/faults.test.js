@@ -43,7 +43,10 @@ describe("runtime: faults", () => {
     const onProgress = ({ type, text }) => type === "retry" && seen.push([model.requests.length, text]);
     const { text, fault } = await run({}, { onProgress });
     assert.deepEqual([text, fault], ["Fine.", undefined]);
-    assert.deepEqual(seen[0], [1, "The provider's rate limit was reached (HTTP 429). Trying again."]);
+    assert.deepEqual(seen[0], [
+      1,
+      `The provider's rate limit was reached (HTTP 429): "Scripted HTTP 429". Trying again.`,
+    ]);
     assert.match(seen[1][1], /connection broke/);
     assert.match(seen[2][1], /empty/);
   });
