@@ -1,11 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import * as current from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 
 const self = fileURLToPath(import.meta.url);
@@ -15,7 +18,13 @@ export function stdioServer({ stubborn = false, env } = {}) {
   return { type: "stdio", command: process.execPath, args: [self, ...(stubborn ? ["--stubborn"] : [])], env };
 }
 
-/** A server on loopback: SSE at `/sse`, streamable HTTP at `/mcp`. `notes` holds what `save_note` was given. */
+/** It speaks only the revision 2026-07-28. */
+export const currentStdioServer = { type: "stdio", command: process.execPath, args: [self, "--current"] };
+
+/**
+ * A server on loopback: SSE at `/sse`, streamable HTTP at `/mcp`, and only the revision 2026-07-28 at `/current`.
+ * `notes` holds what `save_note` was given.
+ */
 export async function startHttpServer(token) {
   const notes = [];
   const streams = new Map();
@@ -29,6 +38,11 @@ export async function startHttpServer(token) {
       await notesServer(notes).connect(transport);
     } else if (pathname === "/messages") {
       await streams.get(searchParams.get("sessionId")).handlePostMessage(request, response);
+    } else if (pathname === "/current") {
+      const { method, headers } = request;
+      const asked = new Request(`http://127.0.0.1${pathname}`, { method, headers, body: request, duplex: "half" });
+      const answer = await current.createMcpHandler(weatherServer, { legacy: "reject" }).fetch(asked);
+      Readable.from(answer.body ?? []).pipe(response.writeHead(answer.status, Object.fromEntries(answer.headers)));
     } else {
       const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
       await notesServer(notes).connect(transport);
@@ -64,7 +78,20 @@ function notesServer(notes, pids = [process.pid]) {
   return server;
 }
 
-if (process.argv[1] === self) {
+function weatherServer() {
+  const server = new current.McpServer({ name: "weather", version: "1.0.0" });
+  const inputSchema = z.union([z.object({ city: z.string() }), z.object({ zip: z.number() })]);
+  const structuredContent = { degrees: 21 };
+  server.registerTool("forecast", { inputSchema }, ({ city }) => ({
+    content: [{ type: "text", text: city ? "Mild." : JSON.stringify(structuredContent, null, 1) }],
+    structuredContent,
+  }));
+  return server;
+}
+
+if (process.argv[1] === self && process.argv.includes("--current")) {
+  serveStdio(weatherServer, { legacy: "reject" });
+} else if (process.argv[1] === self) {
   const pids = [process.pid];
   if (process.argv.includes("--stubborn")) {
     const stay = "process.on('SIGTERM', () => {}); setTimeout(() => {}, 60_000);";

@@ -1,10 +1,13 @@
 import { homedir } from "node:os";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Tool,
+  type Transport,
+  UnsupportedProtocolVersionError,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { FaultError, type HttpProxy, type McpServer } from "../agent.ts";
 import type { Redact } from "../redact.ts";
 import { fetchThrough, rootCause } from "./network.ts";
@@ -34,6 +37,8 @@ export async function connect(
   server: McpServer,
   proxy: HttpProxy | undefined,
   redact: Redact,
+  // Asking a stdio server for its revisions takes a second start of it, so that waits until it refuses the older ones.
+  negotiates = server.transport.type === "streamableHttp",
 ): Promise<Connection> {
   const timeout = (server.timeoutSeconds ?? 60) * 1000;
   const settings = JSON.stringify([server.transport, proxy]);
@@ -44,12 +49,14 @@ export async function connect(
   }
   void close(name);
 
-  const link = { settings, ...open(server, proxy, timeout) };
+  const link = { settings, ...open(server, proxy, timeout, negotiates) };
   links.set(name, link);
   try {
     return { client: link.client, tools: await listTools(link, timeout), timeout };
   } catch (error) {
     void close(name);
+    if (error instanceof UnsupportedProtocolVersionError && !negotiates)
+      return connect(name, server, proxy, redact, true);
     const printed = redact(link.stderr()).trim().slice(-400);
     const cause = `${redact(rootCause(error)).slice(0, 400)}${printed && `; it printed: ${printed}`}`;
     const next = 'Check its entry in taskContract.mcpServers, or set "disabled": true there.';
@@ -68,7 +75,7 @@ async function close(name: string): Promise<void> {
   await link?.client.close().catch(() => {});
 }
 
-function open({ transport: settings }: McpServer, proxy: HttpProxy | undefined, timeout: number) {
+function open({ transport: settings }: McpServer, proxy: HttpProxy | undefined, timeout: number, negotiates: boolean) {
   let stderr = "";
   let transport: Transport;
   if (settings.type === "stdio") {
@@ -85,7 +92,10 @@ function open({ transport: settings }: McpServer, proxy: HttpProxy | undefined, 
       requestInit: { headers: settings.headers },
     });
   }
-  const client = new Client({ name: "task-contract", version: "1" });
+  const client = new Client(
+    { name: "task-contract", version: "1" },
+    { versionNegotiation: { mode: negotiates ? "auto" : "legacy" } },
+  );
   const { promise: connected, resolve, reject } = Promise.withResolvers<void>();
   // The client's own limit does not cover an SSE stream that never names its endpoint.
   const timer = setTimeout(() => reject(new Error(`no answer in ${timeout / 1000} seconds`)), timeout);
@@ -98,13 +108,6 @@ function open({ transport: settings }: McpServer, proxy: HttpProxy | undefined, 
 
 async function listTools({ client, connected }: Link, timeout: number): Promise<Tool[]> {
   await connected;
-  if (!client.getServerCapabilities()?.tools) return [];
-  const tools: Tool[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.listTools({ cursor }, { timeout });
-    tools.push(...page.tools);
-    cursor = page.nextCursor === cursor ? undefined : page.nextCursor;
-  } while (cursor);
-  return tools;
+  // A list from the cache would hide that the server has died.
+  return (await client.listTools(undefined, { timeout, cacheMode: "refresh" })).tools;
 }

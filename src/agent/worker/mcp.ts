@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
 import { type AgentTool, createMcpTools } from "@cline/sdk";
-import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import { FaultError, type McpServer } from "../agent.ts";
 import { offers, policyProblem } from "../policy.ts";
 import type { Host, WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
 import { type Connection, closeServers, connect } from "./mcp-connections.ts";
 import { rootCause } from "./network.ts";
+import { acceptedSchema } from "./tool-schema.ts";
+import { jsonIn } from "./wire.ts";
 
 /** The MCP tools that this step offers. A call waits for the developer unless they listed its tool as read-only. */
 export async function mcpTools(turn: WorkerTurn, host: Host, redact: Redact): Promise<AgentTool[]> {
@@ -70,28 +73,37 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
     called("made");
     host.onProgress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
     const options = { signal: host.signal, timeout: connection.timeout };
-    const raw = await connection.client
-      .callTool({ name: descriptor.name, arguments: input }, undefined, options)
+    const result = await connection.client
+      .callTool({ name: descriptor.name, arguments: input }, options)
       .catch((error) => {
         const message = redact(`The MCP server "${name}" failed: ${rootCause(error)}`);
         host.onProgress({ type: "activity", text: message });
         throw new Error(message);
       });
-    const { content, structuredContent, isError } = CallToolResultSchema.parse(raw);
-    const parts = content.map((part) => {
-      if (part.type === "text") return part.text;
-      if (part.type === "resource" && "text" in part.resource) return part.resource.text;
-      return part.type === "resource_link" ? part.uri : `[${part.type} left out]`;
-    });
-    const text = redact(parts.join("\n") || JSON.stringify(structuredContent ?? "Done."));
-    if (isError) throw new Error(text);
+    const text = redact(textOf(result));
+    if (result.isError) throw new Error(text);
     return text;
   }
 
   const [tool] = await createMcpTools({
     serverName: name,
-    provider: { listTools: async () => [descriptor], callTool },
+    provider: {
+      listTools: async () => [{ ...descriptor, inputSchema: acceptedSchema(descriptor.inputSchema) }],
+      callTool,
+    },
   });
   if (!tool) throw new Error(`Cline did not accept the tool "${descriptor.name}" of the MCP server "${name}".`);
   return { tool, allowed, readOnly };
+}
+
+/** A server should repeat its structured content as text, but many give only a summary there. */
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+    return part.type === "resource_link" ? part.uri : `[${part.type} left out]`;
+  });
+  const repeats = (part: string) => isDeepStrictEqual(jsonIn(part), structuredContent);
+  if (structuredContent !== undefined && !parts.some(repeats)) parts.push(JSON.stringify(structuredContent));
+  return parts.join("\n") || "Done.";
 }

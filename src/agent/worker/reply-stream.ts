@@ -1,7 +1,7 @@
 import { limits } from "../../limits.ts";
 import type { Fault } from "../agent.ts";
 import { faults } from "./faults.ts";
-import type { Wire } from "./wire.ts";
+import { jsonIn, type Wire } from "./wire.ts";
 
 interface Watcher {
   alive(): void;
@@ -18,7 +18,7 @@ export function watchReply({ alive, event, fail }: Watcher): TransformStream<Uin
   let size = 0;
 
   function endLine() {
-    if (/^(data:)? ?\{/.test(unfinished)) event(parsed(unfinished.replace(/^data:/, "")));
+    if (/^(data:)? ?\{/.test(unfinished)) event(jsonIn(unfinished.replace(/^data:/, "")) ?? {});
     unfinished = "";
   }
 
@@ -40,12 +40,4 @@ export function watchReply({ alive, event, fail }: Watcher): TransformStream<Uin
     },
     flush: endLine,
   });
-}
-
-function parsed(json: string): Wire {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return {};
-  }
 }

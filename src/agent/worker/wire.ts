@@ -30,3 +30,11 @@ const endings: [Format, RegExp][] = [
 export const formatOf = (path: string) => endings.find(([, ending]) => ending.test(path))?.[0];
 
 export const listOf = (value: unknown): Wire[] => (Array.isArray(value) ? value : []);
+
+export function jsonIn(text: string): Wire | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

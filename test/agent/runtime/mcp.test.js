@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { filesUnder, startRuntime, withEnvironment } from "../../support/agent.js";
-import { startHttpServer, stdioServer } from "../../support/mcp-server.js";
+import { currentStdioServer, startHttpServer, stdioServer } from "../../support/mcp-server.js";
 
 describe("runtime: MCP", () => {
   const token = "mcp-token-0123456789";
@@ -52,6 +52,18 @@ describe("runtime: MCP", () => {
       assert.match(declined, /declined/);
       assert.deepEqual(rest, ["Saved yes", "Notes: yes"]);
       assert.deepEqual(told("activity"), ["Call save_note on notes", "Call list_notes on notes"]);
+    });
+  }
+
+  for (const type of ["streamableHttp", "stdio"]) {
+    it(`speaks the revision 2026-07-28 over ${type}, with a plain schema and structured content once`, async () => {
+      const transport = type === "stdio" ? currentStdioServer : { ...remote(), url: `${http.origin}/current` };
+      model.script(call("forecast", { city: "Oslo" }), call("forecast", { zip: 1 }), "Done.");
+      assert.equal((await run({ transport, readOnlyTools: ["forecast"] })).fault, undefined);
+      const { body, toolResults } = model.requests[2];
+      const { anyOf, properties } = body.tools[0].function.parameters;
+      assert.deepEqual([anyOf, Object.keys(properties)], [undefined, ["city", "zip"]]);
+      assert.deepEqual(toolResults, ['Mild.\n{"degrees":21}', '{\n "degrees": 21\n}']);
     });
   }
 
@@ -152,7 +164,7 @@ describe("runtime: MCP", () => {
       [node("process.stdin.resume()"), /no answer in 0\.2 seconds/, 0.2],
       [{ type: "sse", url: `${gone.origin}/sse` }, /ECONNREFUSED/],
       [{ type: "streamableHttp", url: `${gone.origin}/mcp` }, /ECONNREFUSED/],
-      [{ ...remote(), headers: wrong }, /Not allowed: Bearer \[redacted\]/],
+      [{ ...remote(), headers: wrong }, /requires authorization \(HTTP 401\)/],
       [{ ...remote("sse"), headers: wrong }, /401/],
     ]) {
       const { fault } = await run({ transport, timeoutSeconds, secrets: [token, "wrong-0123456789"] });
