@@ -7,6 +7,7 @@ import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
 import { copySample } from "../../test/support/demo.js";
 import { testSettings } from "../../test/support/editor/editor.js";
+import { installChatModel, startLocalServers } from "../../test/support/editor/models.js";
 import { atExit, scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
 import { root } from "../setup/paths.js";
@@ -19,6 +20,7 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
   const editor = await findEditor();
   const directory = scratchDirectory("editor");
   const profile = createProfile(editor, directory);
+  installChatModel(profile);
   writeSettings(profile, testSettings);
   const folders = ["first", "second"].map((name) => copySample(join(directory, name)));
   const workspace = join(directory, "test.code-workspace");
@@ -27,6 +29,7 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
   const removed = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
 
   const extensionDevelopmentPath = await unpackExtension(editor, vsix);
+  const local = await startLocalServers();
   // runTests keeps its child to itself.
   const stop = atExit(() => killDescendants(process.pid));
   await runTests({
@@ -38,10 +41,11 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
       // These are laid over our own environment, so a variable is left out only by being undefined.
       ...removed,
       ...profile.env,
+      ...local.env,
       TASK_CONTRACT_TOTALS: totalsFile,
       TASK_CONTRACT_MOCHA: JSON.stringify(mochaOptions),
     },
-  }).finally(stop);
+  }).finally(() => Promise.all([stop(), local.server.close()]));
 }
 
 function readOptions(args) {

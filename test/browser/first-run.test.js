@@ -14,7 +14,9 @@ describe("a first run, with every mistake on the way", () => {
     await input().fill(text);
     await input().press("Enter");
   }
+  const row = (state = "") => me.window.page.locator(`.quick-input-list .monaco-list-row${state}:visible`);
   async function chooseModel(baseUrl, key) {
+    await row().first().waitFor();
     await input().fill("openai-compatible");
     await me.window.page
       .locator(".quick-input-list .monaco-list-row", { hasText: "openai-compatible" })
@@ -47,11 +49,15 @@ describe("a first run, with every mistake on the way", () => {
     await me.sees(new URL(dead).host);
     await me.sees(request);
 
-    await me.click("Change the model");
-    await chooseModel(me.model.baseUrl, "wrong-key-1234");
     me.model.respond(({ headers }) =>
       headers.authorization === "Bearer right-key-5678" ? "Hello! How can I help?" : { status: 401 },
     );
+    await me.click("Change the model");
+    await chooseModel(me.model.baseUrl, "wrong-key-1234");
+    await answer("HTTP 401", "wrong-key-again");
+    await until("the second key to be tried", () => me.model.requests.length === 2);
+    await me.window.page.locator(".quick-input-message:visible", { hasText: "HTTP 401" }).waitFor();
+    await input().press("Escape");
     await me.click("Try again");
     await me.click("Enter a key");
     await answer("secret storage", "right-key-5678");
@@ -75,5 +81,38 @@ describe("a first run, with every mistake on the way", () => {
     await Promise.all([me.run("setKey"), answer("secret storage", "")]);
     await me.run("testConnection");
     assert.doesNotMatch(JSON.stringify(me.model.requests.at(-1).headers), /right-key-5678/);
+  });
+
+  it("offers the editor's models and a running Ollama first, tests the choice, and reopens on it", async () => {
+    const { localServer } = editor;
+    localServer.describe({ "/api/tags": { models: [{ name: "first:3b" }, { name: "second:8b" }] } });
+    localServer.script("OK");
+    await me.window.evaluate(async (vscode) => {
+      const extension = await vscode.extensions.getExtension("task-contract-tests.chat-model").activate();
+      extension.offer(() => {});
+    });
+    const choosing = me.run("chooseModel");
+    await row().first().waitFor();
+    const [first, second] = await row().allInnerTexts();
+    assert.match(first, /The editor's models.*scripted\/chat/s);
+    assert.match(second, /Ollama.*first:3b, second:8b/s);
+    await me.window.pick("Ollama");
+    await me.window.pick("second:8b");
+    await choosing;
+    assert.equal(localServer.requests[0].body.model, "second:8b");
+
+    const again = me.run("chooseModel");
+    await row(".focused")
+      .filter({ hasText: /running at .*current/ })
+      .waitFor();
+    await me.window.screenshot("picker");
+    await input().press("Enter");
+    await row(".focused")
+      .filter({ hasText: /^second:8b/ })
+      .waitFor();
+    await me.window.screenshot("picker-models");
+    await input().press("Escape");
+    await again;
+    localServer.reset();
   });
 });

@@ -1,6 +1,7 @@
 import { Llms } from "@cline/sdk";
-import { FaultError, type Model, type ModelName, type Provider } from "../agent.ts";
+import { FaultError, type Model, type Provider } from "../agent.ts";
 import { sameAddress } from "../base-url.ts";
+import type { ListedModel, ListedProvider } from "../listed.ts";
 
 type ProviderInfo = NonNullable<Awaited<ReturnType<typeof Llms.getProvider>>>;
 
@@ -15,7 +16,7 @@ const usual = [
   "openai-compatible",
 ];
 
-export async function providers(): Promise<Provider[]> {
+export async function providers(): Promise<ListedProvider[]> {
   const rank = ({ id }: Provider) => (usual.includes(id) ? usual.indexOf(id) : usual.length);
   return (await Llms.getAllProviders())
     .map((info) => ({
@@ -25,18 +26,27 @@ export async function providers(): Promise<Provider[]> {
       needsKey: needsKey(info),
       needsBaseUrl: !defaultUrl(info) && !usesCloudCredentials(info),
       refused: refusal(info),
+      hasKeyVariable: keyVariables(info).some((name) => process.env[name]?.trim()),
     }))
     .sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
 }
 
-/** The models that can call tools, the newest first. */
-export async function models(provider: string): Promise<ModelName[]> {
+/** The models that chat and can call tools: the provider's default and those that Cline recommends, then the newest. */
+export async function models(provider: string): Promise<ListedModel[]> {
+  // One model is "anthropic/claude-opus-4.5" at a gateway and "claude-opus-4-5" at home.
+  const bare = (id = "") => id.replace(/.*\//, "").replaceAll(".", "-");
+  const favourites = [
+    bare((await Llms.getProvider(provider))?.defaultModelId),
+    ...(Llms.GENERATED_CLINE_RECOMMENDED_MODELS.recommended ?? []).map(({ id }) => bare(id)),
+  ];
   return Object.values(await Llms.getModelsForProvider(provider))
-    .filter(
-      (model) => (model.operation ?? "language") === "language" && (model.capabilities?.includes("tools") ?? true),
-    )
+    .filter(({ operation = "language", capabilities, modalities }) => {
+      const onlyWrites = modalities?.output.every((kind) => kind === "text") ?? true;
+      return operation === "language" && onlyWrites && (capabilities?.includes("tools") ?? true);
+    })
     .sort((a, b) => (b.releaseDate ?? "").localeCompare(a.releaseDate ?? ""))
-    .map(({ id, name }) => ({ id, name }));
+    .map(({ id, name }) => ({ id, name, isRecommended: favourites.includes(bare(id)) }))
+    .sort((a, b) => Number(b.isRecommended) - Number(a.isRecommended));
 }
 
 /** Stands in for a key, since the SDK would send the provider's usual variable to any base URL. It is never sent. */
@@ -61,13 +71,17 @@ export async function usableModel(model: Model): Promise<Model> {
     throw new FaultError("settings", `${info.name} needs your server's address. Set taskContract.model.baseUrl.`);
   }
   const atHome = !model.baseUrl || sameAddress(model.baseUrl, home);
-  const variables = info.env?.filter((name) => /_(KEY|TOKEN|PAT)$/.test(name)) ?? [];
+  const variables = keyVariables(info);
   const apiKey = model.apiKey || (atHome && variables.map((name) => process.env[name]?.trim()).find(Boolean));
   if (!apiKey && atHome && needsKey(info)) {
     const alternative = variables[0] ? `, or set ${variables[0]} before starting the editor` : "";
     throw new FaultError("auth", `There is no API key for ${info.name}. Enter one${alternative}.`);
   }
   return { ...model, apiKey: apiKey || noKey };
+}
+
+function keyVariables({ env }: ProviderInfo): string[] {
+  return env?.filter((name) => /_(KEY|TOKEN|PAT)$/.test(name)) ?? [];
 }
 
 function refusal(info: ProviderInfo): string | undefined {

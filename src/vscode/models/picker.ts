@@ -1,23 +1,36 @@
 import * as vscode from "vscode";
-import type { Agent, Model, Provider } from "../../agent/agent.ts";
+import type { Agent, Model } from "../../agent/agent.ts";
 import { parseBaseUrl, sameAddress } from "../../agent/base-url.ts";
 import { addressOf, hasKey, storeKey } from "../../agent/keys.ts";
+import type { ListedModel } from "../../agent/listed.ts";
 import { secretNames } from "../../agent/mcp-settings.ts";
 import { messageOf } from "../../errors.ts";
 import { warn, withoutIcons, withoutLinks } from "../messages.ts";
+import { EDITOR_PROVIDER } from "./editor-models.ts";
+import { installedModels } from "./installed.ts";
+import { pick, pickOrType, type Row } from "./pick.ts";
 import { chosenModel, editorProxy, mcpSecretName, modelLabel, modelWithoutKey, textSetting } from "./settings.ts";
+import { type Source, sourcesFrom } from "./sources.ts";
 
-type Choice = Provider & { isUnlisted?: boolean };
+/** Asks for the provider, its address, the model and the key, then tests them. Cancelling before the test changes nothing. */
+export async function chooseModel(context: vscode.ExtensionContext, agent: Agent): Promise<void> {
+  if (!(await choose(context, agent))) return;
+  let outcome = await test(context, agent);
+  while (outcome?.fault && /API key|HTTP 401/i.test(outcome.fault) && (await setKey(context, outcome.fault))) {
+    outcome = await test(context, agent);
+  }
+  tell(outcome);
+}
 
-/** Asks for the provider, its address, the model and the key. Cancelling at any point changes nothing. */
-export async function chooseModel(context: vscode.ExtensionContext, agent: Agent): Promise<boolean> {
-  const provider = await pickProvider(agent);
+async function choose(context: vscode.ExtensionContext, agent: Agent): Promise<boolean> {
+  const provider = await pickSource(context, agent);
   if (!provider) return false;
   const unchanged = provider.id === textSetting("model.provider");
-  const address = await askAddress(provider, unchanged ? textSetting("model.baseUrl") : "");
+  const address =
+    provider.found?.address ?? (await askAddress(provider, unchanged ? textSetting("model.baseUrl") : ""));
   if (address === undefined) return false;
   const baseUrl = sameAddress(address, provider.baseUrl) ? undefined : parseBaseUrl(address);
-  const id = await pickModel(agent, provider, unchanged ? textSetting("model.id") : "");
+  const id = await pickModel(agent, provider, baseUrl, unchanged ? textSetting("model.id") : "");
   if (!id) return false;
 
   const model = { provider: provider.id, id, baseUrl };
@@ -27,7 +40,9 @@ export async function chooseModel(context: vscode.ExtensionContext, agent: Agent
   if (!apiKeyEnv && (provider.needsKey || baseUrl) && !(await hasKey(model, context.secrets))) {
     const ifEmpty =
       provider.needsKey && !baseUrl ? "to use the provider's environment variable" : "if the server needs none";
-    if (!(await askKey(context, model, ifEmpty))) return false;
+    // The empty key says that one which is stored for another address is not missed here.
+    if (provider.found || (provider.hasKeyVariable && !baseUrl)) await storeKey(model, context.secrets, "");
+    else if (!(await askKey(context, model, ifEmpty))) return false;
   }
   // The id is cleared first and set last, so that no step starts on a mixture of the old and the new.
   await update("model.id", undefined);
@@ -37,14 +52,25 @@ export async function chooseModel(context: vscode.ExtensionContext, agent: Agent
   return true;
 }
 
-export async function setKey(context: vscode.ExtensionContext): Promise<boolean> {
-  if (!(await askKey(context, modelWithoutKey(), "to store none"))) return false;
+export async function setKey(context: vscode.ExtensionContext, fault?: string): Promise<boolean> {
+  const model = modelWithoutKey();
+  if (model.provider === EDITOR_PROVIDER) {
+    if (fault) return false;
+    throw new Error("The editor's models take no key here. Sign in to the extension that offers them.");
+  }
+  if (!(await askKey(context, model, "to store none", fault))) return false;
   // The variable would win over the key that was just entered.
   await update("model.apiKeyEnv", undefined);
   return true;
 }
 
 export async function testConnection(context: vscode.ExtensionContext, agent: Agent): Promise<void> {
+  tell(await test(context, agent));
+}
+
+type Outcome = { label?: string; fault?: string } | undefined;
+
+async function test(context: vscode.ExtensionContext, agent: Agent): Promise<Outcome> {
   const model = await chosenModel(context);
   const label = modelLabel();
   const cancel = new AbortController();
@@ -55,7 +81,12 @@ export async function testConnection(context: vscode.ExtensionContext, agent: Ag
       return agent.test(model, editorProxy(), cancel.signal);
     },
   );
-  if (cancel.signal.aborted) return;
+  return cancel.signal.aborted ? undefined : { label, fault };
+}
+
+function tell(outcome: Outcome): void {
+  if (!outcome) return;
+  const { label, fault } = outcome;
   if (!fault) return void vscode.window.showInformationMessage(withoutLinks(`${label} answered.`));
   void vscode.window.showErrorMessage(withoutLinks(fault), "Choose Model", "Enter API Key").then((action) => {
     if (action)
@@ -67,7 +98,7 @@ export async function setMcpSecret(context: vscode.ExtensionContext): Promise<vo
   const title = "Set MCP Secret";
   const used = secretNames(vscode.workspace.getConfiguration("taskContract").get("mcpServers"));
   const name = await pickOrType(
-    used.map((label) => ({ label })),
+    used.map((label) => ({ label, value: label })),
     { title, prompt: "The name that the mcpServers setting refers to", other: "Another name…" },
   );
   if (!name) return;
@@ -77,27 +108,38 @@ export async function setMcpSecret(context: vscode.ExtensionContext): Promise<vo
   await (value ? context.secrets.store(mcpSecretName(name), value) : context.secrets.delete(mcpSecretName(name)));
 }
 
-async function pickProvider(agent: Agent): Promise<Choice | undefined> {
-  const byHand: Provider = { id: "", name: "$(edit) Type the provider's id…", needsKey: true, needsBaseUrl: false };
-  const itemOf = (provider: Provider, why = provider.refused) => ({
-    provider,
-    label: provider.name,
-    description: provider.id,
-    detail: why && `$(circle-slash) ${withoutIcons(why)}`,
-  });
-  // A picker whose items never come would wait for ever.
-  const items = agent.providers().then(
-    (providers) => providers.map((provider) => itemOf(provider)),
-    (error) => [itemOf(byHand, `The providers could not be listed: ${messageOf(error)}`)],
-  );
-  const options = { title: "Choose Model", placeHolder: "Provider", matchOnDescription: true, ignoreFocusOut: true };
-  const provider = (await vscode.window.showQuickPick(items, options))?.provider;
-  if (provider === byHand) {
-    const id = await pickOrType([], {
-      title: options.title,
-      prompt: "The provider's id, such as anthropic or ollama",
-      other: "",
+async function pickSource(context: vscode.ExtensionContext, agent: Agent): Promise<Source | undefined> {
+  const byHand: Source = { id: "", name: "Type the provider's id…", needsKey: true, needsBaseUrl: false };
+  const groups = ["Ready to use", "Providers", "Cannot be used"];
+  const [id, baseUrl] = [textSetting("model.provider"), textSetting("model.baseUrl").replace(/\/+$/, "")];
+  function rowsOf(sources: Source[]): Row<Source>[] {
+    const current = sources.find(
+      (each) => each.id === id && (!each.found?.address || each.found.address === (baseUrl || each.baseUrl)),
+    );
+    return sources.map((source) => {
+      const { name, ready, refused, found } = source;
+      const isElsewhere = !found && sources.some((other) => other.found && other.id === source.id);
+      return {
+        value: source,
+        label: name,
+        description: `${ready ?? (isElsewhere ? "at another address" : source.id)}${source === current ? " (current)" : ""}`,
+        detail: withoutIcons(refused ?? found?.models.map(({ id }) => id).join(", ") ?? "") || undefined,
+        group: groups[ready ? 0 : refused ? 2 : 1],
+        isCurrent: source === current,
+      };
     });
+  }
+  const rows = sourcesFrom(agent.providers(), context.secrets).then(rowsOf, (error) => [
+    {
+      value: byHand,
+      label: byHand.name,
+      detail: withoutIcons(`The providers could not be listed: ${messageOf(error)}`),
+    },
+  ]);
+  const title = "Choose Model";
+  const provider = await pick(rows, { title, placeholder: "Where the model runs", groups });
+  if (provider === byHand) {
+    const id = await pickOrType([], { title, prompt: "The provider's id, such as anthropic or ollama" });
     return id ? { ...byHand, id, name: id, isUnlisted: true } : undefined;
   }
   if (provider?.refused)
@@ -106,7 +148,7 @@ async function pickProvider(agent: Agent): Promise<Choice | undefined> {
 }
 
 /** Resolves to "" for the provider's own address. A hosted provider is asked about only when one is already set. */
-async function askAddress(provider: Choice, current: string): Promise<string | undefined> {
+async function askAddress(provider: Source, current: string): Promise<string | undefined> {
   if (!current && !provider.isUnlisted && (provider.baseUrl ? provider.needsKey : !provider.needsBaseUrl)) return "";
   return vscode.window.showInputBox({
     title: `Choose Model: ${provider.name}`,
@@ -124,39 +166,36 @@ async function askAddress(provider: Choice, current: string): Promise<string | u
   });
 }
 
-async function pickModel(agent: Agent, provider: Provider, current: string): Promise<string | undefined> {
+async function pickModel(agent: Agent, source: Source, baseUrl: string | undefined, current: string) {
+  const models = await modelsOf(agent, source, baseUrl ?? source.baseUrl);
+  const groups = ["Recommended", models.some((model) => model.isRecommended) ? "Other models" : "Models"];
+  const rows = models.map(({ id, name = "", isRecommended }) => ({
+    value: id,
+    label: withoutIcons(id),
+    description: withoutIcons(id === current ? `${name} (current)` : name),
+    group: groups[isRecommended ? 0 : 1],
+    isCurrent: id === current,
+  }));
+  const title = `Choose Model: ${source.name}`;
+  return pickOrType(rows, { title, prompt: "The model's id", other: "Another model…", value: current, groups });
+}
+
+async function modelsOf(agent: Agent, source: Source, address: string | undefined): Promise<ListedModel[]> {
+  if (source.found) return source.found.models;
   // The catalogue cannot know what a server of one's own has loaded.
-  const isOwnServer = !provider.needsKey && (provider.baseUrl || provider.needsBaseUrl);
-  const models = isOwnServer
-    ? []
-    : await agent.models(provider.id).catch((error) => {
-        warn(`The models could not be listed: ${messageOf(error)}`);
-        return [];
-      });
-  return pickOrType(
-    models.map(({ id, name }) => ({ label: id, description: id === current ? `${name ?? ""} (current)` : name })),
-    { title: `Choose Model: ${provider.name}`, prompt: "The model's id", other: "Another model…", value: current },
-  );
+  if (!source.needsKey && address && (source.baseUrl || source.needsBaseUrl))
+    return installedModels(source.id, address);
+  return agent.models(source.id).catch((error) => {
+    warn(`The models could not be listed: ${messageOf(error)}`);
+    return [];
+  });
 }
 
-async function pickOrType(
-  items: vscode.QuickPickItem[],
-  { other, ...box }: { title: string; prompt: string; other: string; value?: string },
-): Promise<string | undefined> {
-  if (items.length > 0) {
-    const typeIt = { label: `$(edit) ${other}`, alwaysShow: true };
-    const options = { title: box.title, placeHolder: box.prompt, matchOnDescription: true, ignoreFocusOut: true };
-    const picked = await vscode.window.showQuickPick([...items, typeIt], options);
-    if (picked !== typeIt) return picked?.label;
-  }
-  const validateInput = (typed: string) => (typed.trim() ? undefined : "This cannot be empty.");
-  return (await vscode.window.showInputBox({ ...box, validateInput, ignoreFocusOut: true }))?.trim();
-}
-
-async function askKey(context: vscode.ExtensionContext, model: Model, ifEmpty: string): Promise<boolean> {
+async function askKey(context: vscode.ExtensionContext, model: Model, ifEmpty: string, fault?: string) {
+  const where = `Kept in the editor's secret storage, and sent only to ${addressOf(model)}. Leave it empty ${ifEmpty}.`;
   const key = await vscode.window.showInputBox({
     title: `API Key for ${model.provider}`,
-    prompt: `Kept in the editor's secret storage, and sent only to ${addressOf(model)}. Leave it empty ${ifEmpty}.`,
+    prompt: withoutLinks(fault ? `${fault} ${where}` : where),
     password: true,
     ignoreFocusOut: true,
   });

@@ -6,6 +6,8 @@ import { keyFor } from "../../agent/keys.ts";
 import { parseMcpServers, settingPath } from "../../agent/mcp-settings.ts";
 import { proxyFrom } from "../../agent/proxy.ts";
 import type { RunSettings } from "../../controller/ports.ts";
+import { throughBridge } from "./bridge.ts";
+import { EDITOR_PROVIDER } from "./editor-models.ts";
 
 /** Read afresh for each step. `folder` is where relative paths start. */
 export async function runSettings(context: vscode.ExtensionContext, folder: string): Promise<RunSettings> {
@@ -38,6 +40,7 @@ export function modelLabel(): string | undefined {
 
 export async function chosenModel(context: vscode.ExtensionContext): Promise<Model> {
   const model = modelWithoutKey();
+  if (model.provider === EDITOR_PROVIDER) return throughBridge(context, model.id);
   return { ...model, apiKey: await keyFor(model, context.secrets, textSetting("model.apiKeyEnv"), process.env) };
 }
 

@@ -8,6 +8,7 @@ import { copySample } from "../demo.js";
 import { driveCodeServer } from "./code-server.js";
 import { driveDesktop } from "./desktop.js";
 import { listenForHosts } from "./hosts.js";
+import { installChatModel, startLocalServers } from "./models.js";
 import { until } from "./until.js";
 import { openWindow } from "./window.js";
 
@@ -39,8 +40,15 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
   const product = await findEditor();
   const directory = scratchDirectory("ui");
   const hosts = await listenForHosts(directory);
-  const profile = createProfile(product, directory, { npm_config_update_notifier: "false", ...env, ...hosts.env });
+  const local = await startLocalServers();
+  const profile = createProfile(product, directory, {
+    npm_config_update_notifier: "false",
+    ...local.env,
+    ...env,
+    ...hosts.env,
+  });
   hosts.installProbe(profile);
+  installChatModel(profile);
   await installExtension(profile, vsix ?? (await obtainVsix()));
   const drive = product.kind === "desktop" ? driveDesktop : driveCodeServer;
   const driver = await drive(profile, { viewport, scale, trusted });
@@ -54,6 +62,8 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
     kind: product.kind,
     /** The editor's user data, which holds the extension's global storage and the logs. */
     dataDirectory: profile.data,
+    /** The scripted server that this editor takes for Ollama and for LM Studio. */
+    localServer: local.server,
     windows: () => [...windows],
 
     /** A committed copy of the sample project, removed with the profile. */
@@ -100,6 +110,7 @@ export async function startEditor({ vsix, env, viewport = { width: 1280, height:
       await driver.stop();
       windows.clear();
       hosts.close();
+      await local.server.close();
     },
   };
   await editor.setSettings({});

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import { hasKey, type Secrets } from "../../agent/keys.ts";
+import type { ListedModel, ListedProvider } from "../../agent/listed.ts";
+import { EDITOR_PROVIDER, type EditorModel, idOf } from "./editor-models.ts";
+import { installedModels, localAddresses } from "./installed.ts";
+
+/** Where a model can come from. */
+export interface Source extends ListedProvider {
+  /** Why it can be used with nothing more to enter. */
+  ready?: string;
+  /** It has answered with these models, so neither its address nor a key is asked for. */
+  found?: { address: string; models: ListedModel[] };
+  isUnlisted?: boolean;
+}
+
+/** Another extension answers for its models, and may never do so. */
+const PATIENCE_MS = 5000;
+
+/** The editor's own models, the servers that are running, and the catalogue. */
+export async function sourcesFrom(catalogue: Promise<ListedProvider[]>, secrets: Secrets): Promise<Source[]> {
+  const running = Object.entries(localAddresses(process.env)).map(async ([id, address]) => {
+    const models = address ? await installedModels(id, address) : [];
+    const provider = (await catalogue).find((each) => each.id === id);
+    if (!provider || !address || !models.length) return [];
+    return [{ ...provider, ready: `running at ${new URL(address).host}`, found: { address, models } }];
+  });
+  const withKeys = catalogue.then((providers) =>
+    Promise.all(
+      providers.map(async (provider) => {
+        if (provider.refused || !provider.needsKey || provider.needsBaseUrl) return provider;
+        if (await hasKey({ provider: provider.id }, secrets)) return { ...provider, ready: "with your stored key" };
+        return provider.hasKeyVariable ? { ...provider, ready: "with the key in your environment" } : provider;
+      }),
+    ),
+  );
+  return (await Promise.all([inEditor(), ...running, withKeys])).flat();
+}
+
+async function inEditor(): Promise<Source[]> {
+  const asked = Promise.resolve(vscode.lm.selectChatModels()).catch(() => []);
+  const offered: EditorModel[] = await Promise.race([asked, sleep(PATIENCE_MS, [])]);
+  const models = offered.map((model) => ({
+    id: idOf(model),
+    name: model.name,
+    isRecommended: model.capabilities?.supportsToolCalling,
+  }));
+  const source = { id: EDITOR_PROVIDER, name: "The editor's models", needsKey: false, needsBaseUrl: false };
+  return models.length ? [{ ...source, ready: "no key needed", found: { address: "", models } }] : [];
+}

@@ -1,0 +1,31 @@
+const vscode = require("vscode");
+
+const chat = {
+  id: "chat",
+  name: "Scripted Chat",
+  family: "scripted",
+  version: "1",
+  maxInputTokens: 64_000,
+  maxOutputTokens: 4000,
+  capabilities: { toolCalling: true, imageInput: true },
+};
+
+exports.activate = () => {
+  let respond;
+  const changed = new vscode.EventEmitter();
+  vscode.lm.registerLanguageModelChatProvider("scripted", {
+    onDidChangeLanguageModelChatInformation: changed.event,
+    provideLanguageModelChatInformation: () =>
+      respond ? [chat, { ...chat, id: "plain", name: "Scripted Plain", maxInputTokens: 4000, capabilities: {} }] : [],
+    provideLanguageModelChatResponse: async (_model, messages, { tools }, progress, token) =>
+      respond({ messages, tools, say: (part) => progress.report(part), token }),
+    provideTokenCount: async () => 1,
+  });
+  return {
+    /** Offers scripted/chat, and scripted/plain, which takes neither tools nor pictures. Until then there is none. */
+    offer(script) {
+      respond = script;
+      changed.fire();
+    },
+  };
+};
