@@ -114,5 +114,6 @@ describe("a first run, with every mistake on the way", () => {
     await input().press("Escape");
     await again;
     localServer.reset();
+    await me.window.execute("notifications.clearAll");
   });
 });

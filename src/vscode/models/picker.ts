@@ -119,10 +119,11 @@ async function pickSource(context: vscode.ExtensionContext, agent: Agent): Promi
     return sources.map((source) => {
       const { name, ready, refused, found } = source;
       const isElsewhere = !found && sources.some((other) => other.found && other.id === source.id);
+      const note = ready ?? (isElsewhere ? "at another address" : name.toLowerCase() === source.id ? "" : source.id);
       return {
         value: source,
         label: name,
-        description: `${ready ?? (isElsewhere ? "at another address" : source.id)}${source === current ? " (current)" : ""}`,
+        description: `${note}${source === current ? " (current)" : ""}`,
         detail: withoutIcons(refused ?? found?.models.map(({ id }) => id).join(", ") ?? "") || undefined,
         group: groups[ready ? 0 : refused ? 2 : 1],
         isCurrent: source === current,
@@ -137,7 +138,7 @@ async function pickSource(context: vscode.ExtensionContext, agent: Agent): Promi
     },
   ]);
   const title = "Choose Model";
-  const provider = await pick(rows, { title, placeholder: "Where the model runs", groups });
+  const provider = await pick(rows, { title, placeholder: "Choose a provider, or type to search", groups });
   if (provider === byHand) {
     const id = await pickOrType([], { title, prompt: "The provider's id, such as anthropic or ollama" });
     return id ? { ...byHand, id, name: id, isUnlisted: true } : undefined;
