@@ -14,6 +14,9 @@ export const limits = {
   typedBytes: MB / 8,
   /** Each edit is looked for in the whole file. This allows 200 edits in the largest file, and 4,000 in 1 MB. */
   searchedCharacters: 4000 * MB,
+  attachments: 50,
+  /** The most that every provider takes, once it is encoded. */
+  pictureBytes: 3.5 * MB,
   searchMs: 10_000,
   toolResultCharacters: 200_000,
   runnerMs: 30_000,

@@ -5,6 +5,7 @@ import { isImplemented } from "../task/progress.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
 import { isUnderTcaf, nextFile } from "../task/state.ts";
 import { pastedReply } from "./answers/interpret.ts";
+import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { imported, pickedStep, requested } from "./contract/starting.ts";
 import { runChecks } from "./finish/checks.ts";
@@ -14,6 +15,7 @@ import type { CurrentTask } from "./open/current.ts";
 import { basisOf } from "./open/disk.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
+import { workDone } from "./prompts/changes.ts";
 import { apply } from "./review/applying.ts";
 import { editedProposal, reused, unsavedEdits } from "./review/proposals.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
@@ -33,8 +35,12 @@ import {
 export async function handle(current: CurrentTask, ports: Ports, intent: Intent): Promise<Started | undefined> {
   requireSizes(intent);
   async function start(request: IntentOf<"new">): Promise<Started> {
+    const before = request.followUp ? current.open : undefined;
+    const { root, events } = await requested(ports, request, before && (await workDone(before)));
+    const attachments = await admitted(ports.target(root), request.attach);
     // The request is stored before anything can fail, so that it is never lost.
-    const open = await current.create(await requested(ports, request));
+    const open = await current.create({ root, events });
+    await open.record(await attached(open.contents, attachments));
     return inspect(open, ports, request.route ?? "session");
   }
   switch (intent.type) {
@@ -85,9 +91,17 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
   // Leaving must work with a full storage too.
   if (intent.type !== "stop" && intent.type !== "abandon") await open.storeEdited();
   const { task, disk, live, target } = open;
+  const given = await admitted(target, "attach" in intent ? intent.attach : []);
+  const attach = (path?: string) => attached(open.contents, given, path);
   switch (intent.type) {
     case "reply":
-      return inspect(open, ports, intent.route ?? "session", intent.text.trim() || refuse("Type your reply first."));
+      return inspect(
+        open,
+        ports,
+        intent.route ?? "session",
+        intent.text.trim() || refuse("Type your reply first."),
+        await attach(),
+      );
     case "pasteReply":
       return open.record(await pastedReply(task, target, intent.text));
     case "retry":
@@ -112,7 +126,7 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "rejectContract":
       return open.record(decide.rejectContract(task, intent.reason));
     case "authorize":
-      return authorize(open, ports, intent);
+      return authorize(open, ports, { ...intent, attached: await attach(intent.path) });
     case "draftAll":
       return draftAll(open, ports);
     case "copyNextStep":
@@ -139,7 +153,10 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
       });
     }
     case "reject":
-      return open.record(files.reject(task, intent.reason, intent.step));
+      return open.record([
+        ...files.reject(task, intent.reason, intent.step),
+        ...(await attach(files.waitingProposals(task, intent.step)[0].path)),
+      ]);
     case "keep":
       return open.record(files.keep(task, disk));
     case "skip":

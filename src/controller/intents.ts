@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { backlog, route, tagged } from "../task/events.ts";
+import { attachment, backlog, route, tagged } from "../task/events.ts";
 
 const text = z.string();
 const path = z.string();
 const index = z.number().int().nonnegative();
 const flag = z.boolean().optional();
+const attach = z.array(attachment).optional();
 const folder = z.string().optional();
 
 /** Everything that a developer can ask for. Nothing else changes a task, apart from the disk. */
@@ -16,6 +17,9 @@ export const intentSchema = z.discriminatedUnion("type", [
     builtIn: flag,
     route: route.optional(),
     backlog: backlog.optional(),
+    attach,
+    /** It follows the current task, and is told what that did. */
+    followUp: flag,
   }),
   tagged("importContract", { text, folder, builtIn: flag, operation: z.string().optional() }),
   tagged("pickStep", { index, route }),
@@ -23,7 +27,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("delete", { root: z.string(), id: z.string() }),
   tagged("takeOver", {}),
 
-  tagged("reply", { text, route: route.optional() }),
+  tagged("reply", { text, route: route.optional(), attach }),
   tagged("pasteReply", { text }),
   tagged("retry", { route, builtIn: flag }),
   tagged("dismiss", {}),
@@ -36,7 +40,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("approve", { write: route.optional(), draftAll: flag }),
   tagged("rejectContract", { reason: text.optional() }),
 
-  tagged("authorize", { route, path: path.optional(), feedback: text.optional() }),
+  tagged("authorize", { route, path: path.optional(), feedback: text.optional(), attach }),
   tagged("draftAll", {}),
   tagged("copyNextStep", {}),
   tagged("reuse", { path }),
@@ -45,7 +49,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   /** `onward` keeps the file and starts the next one. After the last, `check` runs the checks and `accept` accepts. */
   tagged("apply", { step: z.string().optional(), onward: flag, check: flag, accept: flag }),
   tagged("applyAll", { check: flag }),
-  tagged("reject", { reason: text, step: z.string().optional() }),
+  tagged("reject", { reason: text, step: z.string().optional(), attach }),
   tagged("keep", {}),
   tagged("skip", { path }),
   tagged("undo", { path: path.optional() }),

@@ -10,9 +10,11 @@ export interface Live {
   /** An undo that would remove the developer's own work, which waits for a click. */
   undo?: UndoPlan[];
   committing?: AbortController;
-  /** New in the Problems view since the file under review was written. */
+  /** New in the Problems view since the task's first write. */
   problems: Problem[];
   problemsBefore?: Problem[];
+  /** Ignored paths that the model has asked to read. */
+  unread?: string[];
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];

@@ -32,14 +32,19 @@ export interface Editor {
   unsavedProposal(step: string): string | undefined;
   hasUnsavedContract(): boolean;
   problems(root: string): Problem[];
+  /** Where a language server finds the name that a file has, on this line if one is given. Paths are absolute. */
+  usesOf?(file: string, name: string, line?: number): Promise<Record<"definitions" | "references", Place[]>>;
   copy(text: string): Promise<void>;
   /** `saved` has the project's files that the developer saved meanwhile. */
   runCheck(...run: Parameters<typeof runCommand>): Promise<CommandResult & { saved?: string[] }>;
 }
 
-export interface Problem {
+export interface Place {
   path: string;
   line: number;
+}
+
+export interface Problem extends Place {
   severity: "error" | "warning";
   message: string;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { intentSchema } from "../controller/intents.ts";
-import { tagged } from "../task/events.ts";
+import { attachment, tagged } from "../task/events.ts";
 
 const path = z.string();
 
@@ -14,7 +14,8 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showProposal", { step: z.string() }),
   tagged("showCall", {}),
   tagged("editRequest", {}),
-  tagged("showProblem", { path, line: z.number() }),
+  tagged("showLine", { path, line: z.number() }),
+  tagged("allowReading", { path }),
   tagged("showSent", { step: z.string() }),
   tagged("showEnvelope", {}),
   tagged("pickFiles", { replacing: z.string().optional() }),
@@ -74,7 +75,14 @@ const section = z.object({
   badge: z.string().optional(),
   open: z.boolean(),
   paragraphs: z
-    .array(z.object({ name: z.string().optional(), text: z.string(), was: z.string().optional() }))
+    .array(
+      z.object({
+        name: z.string().optional(),
+        text: z.string(),
+        was: z.string().optional(),
+        markdown: z.boolean().optional(),
+      }),
+    )
     .optional(),
   rows: z.array(row).optional(),
   /** Streamed text, below the rows. */
@@ -123,20 +131,38 @@ const taskView = z.object({
   next: card,
 });
 
+/** What can be attached: a thing that is given whole, or one that the editor is to look up. */
+const pointer = z.union([
+  attachment,
+  z.object({ uri: z.string() }),
+  z.enum(["selection", "file", "problems", "terminal"]),
+]);
+const completion = z.object({ label: z.string(), detail: z.string().optional(), icon: z.string(), pointer });
+
 export const toWebview = z.discriminatedUnion("type", [
   tagged("view", { view: z.discriminatedUnion("screen", [startView, taskView]) }),
   /** The text typed in this box has been stored, so the box can be emptied. */
   tagged("stored", { box: z.string() }),
   tagged("compose", { text: z.string(), folder: z.string().optional() }),
   tagged("pressPrimary", {}),
+  tagged("completions", { query: z.string(), completions: z.array(completion) }),
+  /** The names of what is attached to each box, and why the last thing was not. */
+  tagged("chips", {
+    boxes: z.record(z.string(), z.object({ names: z.array(z.string()), refusal: z.string().optional() })),
+  }),
 ]);
 
 export const fromWebview = z.discriminatedUnion("type", [
   tagged("ready", {}),
+  tagged("complete", { query: z.string() }),
+  tagged("attach", { box: z.string(), pointer }),
+  tagged("detach", { box: z.string(), name: z.string().optional() }),
   tagged("click", { click, seen: z.string().optional(), box: z.string().optional() }),
 ]);
 
 export type Gesture = z.infer<typeof gesture>;
+export type Pointer = z.infer<typeof pointer>;
+export type Completion = z.infer<typeof completion>;
 export type Click = z.infer<typeof click>;
 export type Action = z.infer<typeof action>;
 export type Tone = z.infer<typeof tone>;
@@ -154,3 +180,10 @@ export type FromWebview = z.infer<typeof fromWebview>;
 export const momentOf = (seen: string) => seen.slice(0, seen.indexOf("|") + 1);
 
 export const isGesture = (click: Click): click is Gesture => gesture.safeParse(click).success;
+
+export const requestBox = "request";
+
+export const takesAttachments = (
+  click: Click,
+): click is Extract<Click, { type: "new" | "reply" | "reject" | "authorize" }> =>
+  ["new", "reply", "reject", "authorize"].includes(click.type);

@@ -122,12 +122,14 @@ export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] 
   ];
 }
 
-export function diagnose(task: Task, disk: Disk, step: string): TaskEvent[] {
+/** `message` has the problems that the editor reports, which also call for a fix. */
+export function diagnose(task: Task, disk: Disk, step: string, message?: string): TaskEvent[] {
   requireAtRest(task);
-  if (!hasFindings(task, disk)) refuse("No check has failed on the files as they are, so there is nothing to fix.");
+  if (!message && !hasFindings(task, disk))
+    refuse("No check has failed on the files as they are, so there is nothing to fix.");
   return [
     ...endStep(task, "revoked"),
-    { type: "stepStarted", step, route: "session", kind: "DIAGNOSE", session: step },
+    { type: "stepStarted", step, route: "session", kind: "DIAGNOSE", session: step, message },
   ];
 }
 

@@ -13,7 +13,7 @@ export const route = z.enum(["session", "manual"]);
 const outcome = z.enum(["PASS", "READY FOR CHECK", "PARTIAL", "BLOCKED", "FAIL"]);
 
 const reply = z.object({
-  kind: z.enum(["blocked", "decomposition", "plan", "separate", "clarification", "unknown"]),
+  kind: z.enum(["blocked", "decomposition", "plan", "separate", "clarification", "answer", "unknown"]),
   text: z.string(),
   headline: z.string().optional(),
   reasons: texts.optional(),
@@ -76,7 +76,20 @@ const usage = z.object({
   iterations: z.number(),
   inputTokens: z.number(),
   outputTokens: z.number(),
+  cachedTokens: z.number().optional(),
   cost: z.number().optional(),
+});
+
+/** What the developer points at: a file or folder, some of its lines, a text or a picture. It grants no write. */
+export const attachment = z.object({
+  name: z.string(),
+  path: path.optional(),
+  lines: z.tuple([z.int(), z.int()]).optional(),
+  text: z.string().optional(),
+  /** `data` is base64 on its way in, and the hash of the stored bytes in the journal. */
+  picture: z
+    .object({ mediaType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]), data: z.string() })
+    .optional(),
 });
 
 const feedback = z.object({
@@ -103,7 +116,11 @@ export const eventSchema = z.discriminatedUnion("type", [
     operation: z.string(),
     source: envelopeSource,
     backlog: backlog.optional(),
+    /** What the task did that this one follows. */
+    earlier: z.string().optional(),
   }),
+  /** With a `path`, they came with feedback on that file. */
+  tagged("attached", { attachments: z.array(attachment), path: path.optional() }),
   tagged("enveloped", { source: envelopeSource, text: z.string() }),
   tagged("stepStarted", {
     step,
@@ -204,6 +221,7 @@ export type Reply = z.infer<typeof reply>;
 export type Backlog = z.infer<typeof backlog>;
 export type Origin = z.infer<typeof origin>;
 export type Proposal = z.infer<typeof proposal>;
+export type Attachment = z.infer<typeof attachment>;
 export type Basis = z.infer<typeof basis>;
 export type Call = z.infer<typeof call>;
 export type Difference = z.infer<typeof difference>;

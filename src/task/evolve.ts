@@ -21,7 +21,20 @@ export function evolve(task: Task, event: TaskEvent, at: string): Task {
 function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
   switch (event.type) {
     case "started":
-      return { request: event.request, operation: event.operation, source: event.source, backlog: event.backlog };
+      return {
+        request: event.request,
+        operation: event.operation,
+        source: event.source,
+        backlog: event.backlog,
+        earlier: event.earlier,
+      };
+    case "attached":
+      return {
+        attachments: [
+          ...task.attachments,
+          ...event.attachments.map((each) => ({ ...each, about: event.path, turn: task.steps.length })),
+        ],
+      };
     case "enveloped":
       return { source: event.source, envelope: event.text, epoch: task.epoch };
     case "stepStarted": {

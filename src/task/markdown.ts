@@ -105,8 +105,8 @@ export function describeEvidence({ how, exitCode, durationMs = 0 }: Evidence): s
   return `exit code ${exitCode ?? "none"} after ${(durationMs / 1000).toFixed(1)} s${by}`;
 }
 
-export const describeUsage = ({ inputTokens, outputTokens, cost }: ReturnType<typeof totalUsage>) =>
-  `${inputTokens} tokens in, ${outputTokens} out${cost ? `, $${cost.toFixed(4)}` : ""}`;
+export const describeUsage = ({ inputTokens, outputTokens, cachedTokens, cost }: ReturnType<typeof totalUsage>) =>
+  `${inputTokens} tokens in${cachedTokens ? ` (${cachedTokens} cached)` : ""}, ${outputTokens} out${cost ? `, $${cost.toFixed(4)}` : ""}`;
 
 const names = (texts: string[]) => texts.map(code).join(", ");
 

@@ -1,5 +1,5 @@
 import { namedChecks } from "../contract/revision.ts";
-import type { Basis, Evidence, Outcome } from "./events.ts";
+import type { Basis, Evidence, Outcome, Usage } from "./events.ts";
 import {
   type Disk,
   type FileState,
@@ -129,12 +129,16 @@ export const shortfalls = (task: Task, disk: Disk): string[] => [
     .map((check) => `"${check.command ?? check.text}" ${check.status === "failed" ? "failed" : `is ${check.status}`}`),
 ];
 
-export function totalUsage(task: Task): { inputTokens: number; outputTokens: number; cost?: number } {
+export function totalUsage(task: Task): Pick<Usage, "inputTokens" | "outputTokens" | "cachedTokens" | "cost"> {
   const spent = task.steps.flatMap((step) => step.usage ?? []);
-  const sum = (key: "inputTokens" | "outputTokens" | "cost") =>
-    spent.reduce((all, usage) => all + (usage[key] ?? 0), 0);
-  const priced = spent.some((usage) => usage.cost !== undefined);
-  return { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens"), cost: priced ? sum("cost") : undefined };
+  const sum = (key: keyof ReturnType<typeof totalUsage>) => spent.reduce((all, usage) => all + (usage[key] ?? 0), 0);
+  const cost = spent.some((usage) => usage.cost !== undefined) ? sum("cost") : undefined;
+  return {
+    inputTokens: sum("inputTokens"),
+    outputTokens: sum("outputTokens"),
+    cachedTokens: sum("cachedTokens") || undefined,
+    cost,
+  };
 }
 
 /** Whether there is something for Fix to start from: a failed check, or a current review that finds fault. */

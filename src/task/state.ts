@@ -1,5 +1,6 @@
 import { fieldValue, fileChangeOf, type Revision } from "../contract/revision.ts";
 import type {
+  Attachment,
   Author,
   Backlog,
   Basis,
@@ -35,6 +36,9 @@ export interface Task {
   source: EnvelopeSource;
   envelope?: string;
   backlog?: Backlog;
+  earlier?: string;
+  /** `about` is the file whose feedback it came with, and `turn` the index of the first step after it. */
+  attachments: (Attachment & { about?: string; turn: number })[];
   steps: Step[];
   /** The last reply that was no contract, until the developer acts on it. */
   reply?: Reply;
@@ -178,6 +182,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     request: "",
     operation: "task",
     source: "built-in",
+    attachments: [],
     steps: [],
     revisions: [],
     approvals: [],

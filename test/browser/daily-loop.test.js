@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { files, request } from "../support/demo.js";
+import { contract, files, request } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
 import { until } from "../support/editor/until.js";
 import { editing, proposing } from "../support/replies.js";
@@ -37,12 +37,12 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
   });
 
   it("three files and two checks: 5 actions and 4 requests, with a draft edited in the diff", async () => {
-    await ask(request);
+    await ask(request, contract);
     await me.click("Approve and draft all");
     await seesDrafts(3);
     await me.window.page.locator(".multiDiffEntry .editor.modified .view-line").first().click();
-    await me.window.page.keyboard.press("Control+Home");
-    await me.window.page.keyboard.insertText("// Mine\n");
+    await me.window.page.keyboard.press("End");
+    await me.window.page.keyboard.insertText(" // Mine");
     await until("the edit to arrive", () =>
       me.window.evaluate((vscode) => vscode.workspace.textDocuments.some((each) => each.isDirty)),
     );
@@ -54,20 +54,21 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await me.click("Apply all and run 2 checks");
     await me.click("Accept");
     await accepted("PASS", 5, 4);
+    assert.match(me.read(files[0].path), /\/\/ Mine/);
     assert.deepEqual(
-      files.map(({ path }) => me.read(path)),
-      files.map(({ after }, at) => (at ? after : `// Mine\n${after}`)),
+      files.map(({ path }) => me.read(path).replace(" // Mine", "")),
+      files.map(({ after }) => after),
     );
-    assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
+    await until("only the last diff to be open", async () => (await me.tabs()).join() === "todo.test.js (on disk)");
   });
 
   it("a bug fix with one failed check: 7 actions and 5 requests, at the pace that was last chosen", async () => {
     putFiles(me.root, { "sum.cjs": "module.exports = 0;\n" });
     const test = proposing({ content: 'require("assert").equal(require("./sum.cjs"), 2);\n' });
-    const contract = submission([{ ...editOf("check.cjs"), action: "create" }, editOf("sum.cjs")], {
+    const plan = submission([{ ...editOf("check.cjs"), action: "create" }, editOf("sum.cjs")], {
       checks: [{ command: "node check.cjs" }],
     });
-    await ask("The sum is wrong", contract, test, editing("0", "3"), blame("sum.cjs"), editing("3", "2"));
+    await ask("The sum is wrong", plan, test, editing("0", "3"), blame("sum.cjs"), editing("3", "2"));
     await me.sees("Review the contract");
     assert.equal(
       await (await me.window.sidebar()).locator("footer button.primary").innerText(),
@@ -95,12 +96,12 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     git(me.root, "add", "-A");
     git(me.root, "commit", "-qm", "Add modules");
     const move = (name, change) => ({ path: `lib/${name}`, action: "move", from: `old/${name}`, change });
-    const contract = submission([move("view.cjs", "Rename oldName"), move("layer.cjs", ""), editOf("main.cjs")], {
+    const plan = submission([move("view.cjs", "Rename oldName"), move("layer.cjs", ""), editOf("main.cjs")], {
       checks: [{ command: "node main.cjs" }],
     });
     await ask(
       "Move old to lib, and rename oldName to newName",
-      contract,
+      plan,
       editing("oldName", "newName"),
       editing('old/view.cjs").oldName', 'lib/view.cjs").newName'),
     );

@@ -1,6 +1,7 @@
 import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import { contractIn, readContract } from "../../replies/contract.ts";
+import { mayBeAnswered } from "../../replies/question.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import { draft, reopen, requireIdle, requireOpen } from "../../task/decide.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
@@ -45,7 +46,7 @@ export async function interpret(
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
     return [ended, ...draft(task, { type: "drafted", ...answer })];
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
-  return [{ ...ended, text }, ...(await received(target, task, text))];
+  return [{ ...ended, text }, ...(await received(target, task, text, step.message ?? task.request))];
 }
 
 /** An approved file that the model wants changed is reopened, and any other makes an amendment. */
@@ -98,9 +99,11 @@ export async function pastedReply(task: Task, target: Target, text: string): Pro
 export const asksForMore = (text: string) =>
   ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
 
-async function received(target: Target, task: Task, text: string): Promise<TaskEvent[]> {
+async function received(target: Target, task: Task, text: string, asked = ""): Promise<TaskEvent[]> {
   const event = await readReply(target, text, "model", task);
-  return event.type === "drafted" ? draft(task, event) : [event];
+  if (event.type === "drafted") return draft(task, event);
+  const isAnswer = event.reply.kind === "unknown" && text.trim() && mayBeAnswered(asked);
+  return [isAnswer ? { type: "replied", reply: { kind: "answer", text } } : event];
 }
 
 export async function readReply(

@@ -12,7 +12,7 @@ import type { Ports } from "../ports.ts";
 
 // The ways in which a task begins. Each gives its folder and its first events.
 
-export async function requested(ports: Ports, intent: IntentOf<"new">) {
+export async function requested(ports: Ports, intent: IntentOf<"new">, earlier?: string) {
   const { request, backlog, operation = "task" } = intent;
   // The runner's other operations can start from the project alone.
   if (!request.trim() && operation === "task") refuse("Type a request first.");
@@ -27,7 +27,7 @@ export async function requested(ports: Ports, intent: IntentOf<"new">) {
   }
   const events: TaskEvent[] = pasted
     ? await fromEnvelope(root, request, pasted)
-    : [{ type: "started", request, operation, source, backlog }];
+    : [{ type: "started", request, operation, source, backlog, earlier }];
   return { root, events };
 }
 

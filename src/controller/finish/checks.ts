@@ -74,7 +74,8 @@ async function begin(
   const signal = open.signalWhile((task) => task.runningCheck === check.text);
 
   async function run({ text, command }: Command): Promise<Evidence[]> {
-    const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal);
+    // With CI set, a test runner that would watch runs once. A generator gets none: package managers would freeze their lock file.
+    const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal, { CI: "true" });
     if (stopped) return open.later(() => open.note(signal.aborted ? [] : [{ type: "checkEnded" }])).then(() => []);
     const { survey: after } = await basisOf(open, ports.log);
     const standing = changes.length ? await uncommittedIn(open.task.root) : undefined;

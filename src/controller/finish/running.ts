@@ -1,17 +1,28 @@
 import { keysIn, redactor, secretsOf } from "../../agent/redact.ts";
 import { messageOf } from "../../errors.ts";
+import { hideKeys } from "../../text/keys.ts";
 import { changedSince, survey } from "../../workspace/git/survey.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Ports } from "../ports.ts";
 
 /** Runs a check or a generator in a terminal, and finds what changed meanwhile. It never rejects. */
-export async function runInProject({ target }: ReadOnlyTask, ports: Ports, command: string, signal: AbortSignal) {
+export async function runInProject(
+  { target }: ReadOnlyTask,
+  ports: Ports,
+  command: string,
+  signal: AbortSignal,
+  env?: NodeJS.ProcessEnv,
+) {
   // A command inherits the variables that may hold an API key, and its output goes to the record and the model.
   const secrets = ports.runSettings(target.root).then(secretsOf, () => []);
   const before = await survey(target).catch(ports.log);
   const ran = await ports.editor
-    .runCheck(command, target.root, { signal, onOutput() {} })
+    .runCheck(command, target.root, { signal, env, onOutput() {} })
     .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false, saved: [] }));
   const changes = (before && !ran.stopped && (await changedSince(target, before).catch(ports.log))) || [];
-  return { ...ran, changes, output: redactor([...(await secrets), ...keysIn(process.env)])(ran.output) };
+  return {
+    ...ran,
+    changes,
+    output: await hideKeys(redactor([...(await secrets), ...keysIn(process.env)])(ran.output)),
+  };
 }

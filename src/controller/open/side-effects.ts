@@ -1,5 +1,5 @@
 import type { TaskEvent } from "../../task/events.ts";
-import { fileState, isFinished, type Step, type Task, taskPaths, underReview } from "../../task/state.ts";
+import { fileState, isFinished, type Step, type Task, taskPaths, underReview, writtenPaths } from "../../task/state.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
 import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts";
 import type { Live } from "../live.ts";
@@ -46,15 +46,24 @@ export async function outsideChanges(
 export function newProblems(task: Task, { problemsBefore }: Live, editor: Editor): Problem[] {
   const key = ({ path, severity, message }: Problem) => `${path}\0${severity}\0${message}`;
   const before = problemsBefore && Map.groupBy(problemsBefore, key);
-  const now = before && underReview(task) !== undefined ? editor.problems(task.root) : [];
+  const now = before && writtenPaths(task).length && !isFinished(task) ? editor.problems(task.root) : [];
   return now.filter((problem) => !before?.get(key(problem))?.pop());
 }
 
 /** Hands the new problems of the file under review to its next attempt. */
 export function problemNotes(task: Task, live: Live, path: string): TaskEvent[] {
   if (path !== underReview(task) || !live.problems.length) return [];
-  const lines = live.problems.slice(0, 30).map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`);
   return [
-    { type: "noted", path, feedback: { text: `An earlier attempt caused these problems:\n${lines.join("\n")}` } },
+    {
+      type: "noted",
+      path,
+      feedback: { text: `An earlier attempt caused these problems:\n${problemLines(live.problems)}` },
+    },
   ];
 }
+
+export const problemLines = (problems: Problem[]) =>
+  problems
+    .slice(0, 30)
+    .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`)
+    .join("\n");

@@ -1,4 +1,5 @@
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
+import type { Attachment } from "../../task/events.ts";
 import { filesAbout, namedIn, pathsIn } from "../../workspace/reading/likely-files.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
 import { passagesOf, termsOf } from "../../workspace/reading/relevance.ts";
@@ -36,8 +37,8 @@ export const sizeOf = ({ passages }: Shown) => passages.reduce((sum, { text }) =
  * It shows nothing that the read tools would refuse, and nothing of a tool that the settings turn off. With `only`,
  * there is no overview, and at most that many found files.
  */
-export async function lookAround(target: Target, showing: Showing, only?: { besides: string[]; found: number }) {
-  const { words, policy, signal } = showing;
+export async function lookAround(target: Target, showing: Showing & { only?: { found: number } }, besides: string[]) {
+  const { words, policy, signal, only } = showing;
   const sizes = SIZES[showing.withoutTools ? "withoutTools" : "withTools"];
   const visibility = await visibilityOf(target);
   const [mayList, maySearch, mayRead] = ["list_files", "search_codebase", "read_files"].map((tool) =>
@@ -53,13 +54,13 @@ export async function lookAround(target: Target, showing: Showing, only?: { besi
   const overview: Briefing["overview"] = { map: tree?.rows ?? [], scripts };
 
   const named = namedIn(words, paths);
-  const likely = [...new Set([...named, ...found.slice(0, most)])].filter((path) => !only?.besides.includes(path));
+  const likely = [...new Set([...named, ...found.slice(0, most)])].filter((path) => !besides.includes(path));
   const shown: Shown[] = [];
   let left = Math.min(sizes.all, showing.room - overview.map.join().length);
   for (const path of likely) {
     if (left < 400) break;
     const text = await visibleText(visibility, path);
-    const isChief = named.includes(path) || (!only && shown.length === 0);
+    const isChief = named.includes(path) || (!only && !besides.length && !shown.length);
     // Several named files share the room, so that the first does not take it all.
     const share = left / Math.max(1, named.length - shown.length);
     const file = text && shownText(path, text, words, Math.min(share, isChief ? sizes.first : sizes.further));
@@ -68,4 +69,21 @@ export async function lookAround(target: Target, showing: Showing, only?: { besi
     left -= sizeOf(file);
   }
   return { shown, overview };
+}
+
+/** A file is read as it is now, and only while the read tools would give it. A folder gives its list. */
+export async function attachedText(target: Target, { path, lines, text }: Attachment): Promise<string> {
+  if (text !== undefined || path === undefined) return text ?? "";
+  const visibility = await visibilityOf(target);
+  if (path.endsWith("/"))
+    return (
+      await treeOf(visibility, path.slice(0, -1).replace(/^\.$/, ""), 200, new AbortController().signal)
+    ).rows.join("\n");
+  const whole = await visibleText(visibility, path);
+  return lines
+    ? whole
+        .split(/\r\n?|\n/)
+        .slice(lines[0] - 1, lines[1])
+        .join("\n")
+    : whole;
 }

@@ -1,4 +1,5 @@
 import { criteriaOf, fileChangeOf } from "../../contract/revision.ts";
+import { isOnlyQuestion } from "../../replies/question.ts";
 import { fileState } from "../../task/state.ts";
 import { REPLY_FORMS } from "../../tcaf/built-in.ts";
 import type { Briefing } from "./prompt.ts";
@@ -20,6 +21,8 @@ function inspectRules({ step, task, withoutTools, overview }: Briefing): string 
     return `Read-only. ${answer} Under Modify give exact file paths. Put each check's exact command in backticks.${forms}`;
   }
   const whole = task.revisions.length ? " Give the whole contract again, with what the developer now asks for." : "";
+  if (withoutTools && isOnlyQuestion(step.message ?? task.request))
+    return "Answer the developer's question from the files above, in a few sentences of Markdown. Name the files that you mean.";
   if (withoutTools) {
     const [command] = overview?.scripts ?? [];
     const checks = command ? `${JSON.stringify([{ command }])}, unless only a document changes` : "[]";
@@ -34,6 +37,7 @@ function inspectRules({ step, task, withoutTools, overview }: Briefing): string 
     `form.${whole} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
     "who sees only it and your contract. Give checks that can fail on this change, from the project's scripts; a " +
     "change of wording needs none.\n" +
+    "If the developer only asks a question, answer it in Markdown, with places as `path:line`. " +
     'If you need a decision, reply "BLOCKED — " and your question. If the request is several tasks, reply ' +
     '"DECOMPOSITION REQUIRED — " and why, then "Proposed steps:" and a numbered list.' +
     (isAmending

@@ -29,7 +29,7 @@ export async function apply(open: OpenTask, ports: Ports, { which, keep, next }:
   for (const { path } of proposals) requireSaved(open.task, editor, path);
   requireApplicable(open.task, open.disk, proposals);
 
-  open.live.problemsBefore = editor.problems(open.task.root);
+  open.live.problemsBefore ??= editor.problems(open.task.root);
   const changes = proposals
     .filter(({ proposal }) => !proposal.command)
     .map(({ path, origin, proposal }) => ({ path, origin, from: origin.before, to: proposal.after }));
@@ -52,7 +52,12 @@ export async function apply(open: OpenTask, ports: Ports, { which, keep, next }:
 /** The command runs outside the queue and can be stopped. Its files are in the store, so that it can be undone. */
 async function generate(open: OpenTask, ports: Ports, files: Waiting[], keep: boolean, next: () => Promise<void>) {
   const [{ step, proposal }] = waitingProposals(open.task, files[0]?.step);
-  for (const { origin } of files) await open.contents.bytes(origin.before);
+  // An earlier command may have run since the click.
+  requireApplicable(open.task, open.disk, files);
+  for (const { path, origin } of files) {
+    requireSaved(open.task, ports.editor, path);
+    await open.contents.bytes(origin.before);
+  }
   await open.record([{ type: "commandStarted", step, keep }]);
   const signal = open.signalWhile((task) => task.generating === step);
 

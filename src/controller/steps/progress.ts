@@ -4,7 +4,7 @@ import type { Live, Stream } from "../live.ts";
 
 // What the sidebar shows of a running step.
 
-const SHOWN_CHARACTERS = 4000;
+const SHOWN_CHARACTERS = 20_000;
 const SHOWN_ACTIVITIES = 100;
 
 export function streamTo(live: Live, publish: () => void): (progress: Progress) => void {

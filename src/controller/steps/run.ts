@@ -17,6 +17,7 @@ import { handOver } from "../prompts/prompt.ts";
 import { withoutModel } from "../review/proposals.ts";
 import { makeEnvelope } from "./envelope.ts";
 import { asker, streamTo } from "./progress.ts";
+import { referencesTool } from "./references.ts";
 import { prepareTurn, type Session } from "./turn.ts";
 import { firstWay, modelName, nextWay } from "./way.ts";
 
@@ -66,7 +67,10 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, { before
     blame = "settings";
     const settings = await ports.runSettings(task.root);
     blame = "other";
-    return runSession(open, ports, { step, settings, message, before, signal }, show);
+    const onIgnored = (path: string) => {
+      open.live.unread = [...new Set([...(open.live.unread ?? []), path])].slice(-20);
+    };
+    return runSession(open, ports, { step, settings, message, before, signal, onIgnored }, show);
   }
 
   const outcome = await obtain().catch(
@@ -106,6 +110,8 @@ async function runSession(
 
   for (let way = await firstWay(open.task, step, settings, ports.agent); ; ) {
     const { turn, listener, shown, rules } = await prepareTurn(open, session, way);
+    const { usesOf } = ports.editor;
+    if (usesOf && step.kind === "INSPECT") turn.tools.push(referencesTool(open.target, usesOf));
     if (mayRun) turn.tools.push(...runCommandsTool(open, ports, ask));
     const facts = { step: step.id, model: modelName(settings.model), rules, withoutTools: way.withoutTools };
     signal.throwIfAborted();

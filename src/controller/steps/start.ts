@@ -16,10 +16,12 @@ import {
   underReview,
 } from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
+import { hideKeys } from "../../text/keys.ts";
+import { readableAmong } from "../contract/attachments.ts";
 import type { IntentOf } from "../intents.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
-import { problemNotes } from "../open/side-effects.ts";
+import { problemLines, problemNotes } from "../open/side-effects.ts";
 import type { Editor, Ports } from "../ports.ts";
 import { readGrant, watchLaterFiles } from "../review/origins.ts";
 import { runStep, type StepOptions } from "./run.ts";
@@ -29,15 +31,21 @@ export interface Started {
   copying?: Promise<void>;
 }
 
-export function inspect(open: OpenTask, ports: Ports, route: Route, message?: string): Promise<Started> {
-  return start(open, ports, decide.inspect(open.task, { step: randomUUID(), route }, message));
+export function inspect(
+  open: OpenTask,
+  ports: Ports,
+  route: Route,
+  message?: string,
+  attached: TaskEvent[] = [],
+): Promise<Started> {
+  return start(open, ports, [...attached, ...decide.inspect(open.task, { step: randomUUID(), route }, message)]);
 }
 
 export async function validate(open: OpenTask, ports: Ports, route: Route): Promise<Started> {
   return start(open, ports, decide.validate(open.task, await basisOf(open, ports.log), { step: randomUUID(), route }));
 }
 
-type Authorizing = Omit<IntentOf<"authorize">, "type"> & { isDraft?: boolean };
+type Authorizing = Omit<IntentOf<"authorize">, "type"> & { isDraft?: boolean; attached?: TaskEvent[] };
 
 /** Whatever would make the write fail is refused here, before any model call. */
 export async function authorize(
@@ -62,12 +70,13 @@ export async function authorize(
   const { text, ...grant } = await readGrant(open, ports.editor, path);
   const said = intent.feedback?.trim();
   const events = [
+    ...(intent.attached ?? []),
     ...problemNotes(task, live, path),
     ...(said ? [files.feedbackOn(task, path, `The developer asks: ${said}`)] : []),
     ...files.authorize(task, disk, { path, ...grant, isDraft }, { step: randomUUID(), route }),
     ...(route === "manual" ? await watchLaterFiles(open, ports.editor, path) : []),
   ];
-  live.problemsBefore = route === "manual" ? ports.editor.problems(task.root) : undefined;
+  if (route === "manual") live.problemsBefore ??= ports.editor.problems(task.root);
   return start(open, ports, events, { before: text, next });
 }
 
@@ -83,12 +92,17 @@ export function draftAll(open: OpenTask, ports: Ports, tried: string[] = []): Pr
 }
 
 /** A read-only session finds the files to blame, and those are drafted. */
-export function fix(open: OpenTask, ports: Ports): Promise<Started> {
+export async function fix(open: OpenTask, ports: Ports): Promise<Started> {
   async function next(): Promise<void> {
     if (!mayGoOn(open.task) || !nextFile(open.task)) return;
     await (isUnderTcaf(open.task) ? authorize(open, ports, { route: "session" }) : draftAll(open, ports));
   }
-  return start(open, ports, decide.diagnose(open.task, open.disk, randomUUID()), { next });
+  const problems = await readableAmong(open.target, open.live.problems);
+  const message = problems.length
+    ? `The editor reports these new problems:\n${await hideKeys(problemLines(problems))}`
+    : undefined;
+  if (message && underReview(open.task) !== undefined) await open.record(files.keep(open.task, open.disk));
+  return start(open, ports, decide.diagnose(open.task, open.disk, randomUUID(), message), { next });
 }
 
 const mayGoOn = (task: Task) =>

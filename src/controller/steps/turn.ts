@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Turn } from "../../agent/agent.ts";
-import { isOutdatedDraft, type Step } from "../../task/state.ts";
+import { isOnlyQuestion } from "../../replies/question.ts";
+import { isOutdatedDraft, type Step, type Task, taskPaths } from "../../task/state.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
 import { changesListener } from "../answers/changes-listener.ts";
@@ -9,7 +10,7 @@ import type { Listener } from "../answers/listener.ts";
 import { writeListener } from "../answers/write-listener.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { RunSettings } from "../ports.ts";
-import { briefing } from "../prompts/briefing.ts";
+import { attachmentsFor, briefing } from "../prompts/briefing.ts";
 import { type Briefing, furtherTurn, systemPrompt } from "../prompts/prompt.ts";
 import type { Way } from "./way.ts";
 
@@ -21,6 +22,7 @@ export interface Session {
   /** The text of a WRITE's file. */
   before: string;
   signal: AbortSignal;
+  onIgnored(path: string): void;
 }
 
 /** One try at a step: what the model is told, the tools that the step allows, and the listener for its answer. */
@@ -29,7 +31,7 @@ export async function prepareTurn(onDisk: ReadOnlyTask, session: Session, way: W
   const { step, message, before, signal } = session;
   const { instructions, ...settings } = session.settings;
   const { window, withoutTools, resume, contextTokens } = way;
-  const rules = await projectRules(open.target, window / 6);
+  const rules = await projectRules(open.target, window / 6, step.path ? [step.path] : pathsOf(open.task));
   // The rest of the window is for the reply, for what the tools read, and for our own words and schemas.
   const fixed = [message, instructions, ...rules.map(({ text }) => text)].join().length + (withoutTools ? 1000 : 3000);
   const room = Math.max(1000, window * 0.75 - fixed);
@@ -40,9 +42,10 @@ export async function prepareTurn(onDisk: ReadOnlyTask, session: Session, way: W
     sessionId: step.session,
     resume,
     keep: step.kind === "INSPECT",
-    system: systemPrompt({ ...brief, instructions, rules, resume }),
+    ...systemPrompt({ ...brief, instructions, rules, resume }),
+    images: await picturesFor(open, step, way),
     prompt: resume ? furtherTurn(step.message) : message,
-    tools: [...readTools(open.target, Math.max(3000, window / 4)), ...(listener?.tools ?? [])],
+    tools: [...readTools(open.target, Math.max(3000, window / 4), session.onIgnored), ...(listener?.tools ?? [])],
     withoutTools,
     contextTokens,
     // A small model can repeat itself for as long as its window lasts, which on a processor is hours.
@@ -50,6 +53,21 @@ export async function prepareTurn(onDisk: ReadOnlyTask, session: Session, way: W
     readOnly: step.kind !== "WRITE",
   };
   return { turn, listener, shown: brief.shown.map(({ path }) => path), rules: rules.map(({ path }) => path) };
+}
+
+const pathsOf = (task: Task) => [...taskPaths(task), ...task.attachments.flatMap(({ path }) => path ?? [])];
+
+async function picturesFor({ task, contents }: ReadOnlyTask, step: Step, { pictures, resume }: Way) {
+  // A resumed session has seen those of its earlier turns.
+  const all = attachmentsFor(task, step)
+    .filter(({ turn }) => !resume || task.steps.slice(turn, -1).every(({ end }) => end !== "answered"))
+    .flatMap(({ picture }) => picture ?? []);
+  if (pictures === false) {
+    if (!task.attachments.some(({ picture, turn }) => picture && turn === task.steps.length - 1)) return [];
+    throw new Error("This model takes no pictures. Choose one that does, or try again to go on without them.");
+  }
+  const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
+  return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
 }
 
 /** The project as the model sees it: with the drafts in place. */
@@ -62,8 +80,9 @@ function withDrafts({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTas
 
 /** The report of one of TCAF's other operations is plain text. */
 function listenerFor(open: ReadOnlyTask, brief: Briefing, before: string): Listener | undefined {
-  const { authorization, operation } = open.task;
+  const { authorization, operation, request } = open.task;
   if (brief.step.kind === "WRITE") return authorization && writeListener(open, authorization, before, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  return operation === "task" ? contractListener(open.target, brief.revision) : undefined;
+  const isAnswering = brief.withoutTools && isOnlyQuestion(brief.step.message ?? request);
+  return operation === "task" && !isAnswering ? contractListener(open.target, brief.revision) : undefined;
 }

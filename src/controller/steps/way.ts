@@ -1,4 +1,4 @@
-import type { Agent, Model, TurnResult } from "../../agent/agent.ts";
+import type { Agent, Model, Traits, TurnResult } from "../../agent/agent.ts";
 import type { Step, Task } from "../../task/state.ts";
 import type { RunSettings } from "../ports.ts";
 
@@ -9,6 +9,8 @@ export interface Way {
   window: number;
   withoutTools: boolean;
   resume: boolean;
+  /** False where the model is known to take none. */
+  pictures?: boolean;
   shortened: number;
   /** Why this step gave up tools. */
   toolsFailed?: string;
@@ -23,7 +25,7 @@ export const modelName = ({ provider, id }: Model) => `${provider} · ${id}`;
 
 export async function firstWay(task: Task, step: Step, settings: RunSettings, agent: Agent): Promise<Way> {
   const { tools = "auto", model, proxy } = settings;
-  const traits = tools !== "auto" && settings.contextTokens ? {} : await agent.traits(model, proxy);
+  const traits: Traits = tools !== "auto" && settings.contextTokens ? {} : await agent.traits(model, proxy);
   const contextTokens = settings.contextTokens ?? traits.contextTokens;
   const failedBefore = task.steps.some((earlier) => earlier.toolsFailed && earlier.model === modelName(model));
   return {
@@ -31,6 +33,7 @@ export async function firstWay(task: Task, step: Step, settings: RunSettings, ag
     window: (contextTokens ?? USUAL_WINDOW) * CHARACTERS_PER_TOKEN,
     withoutTools: tools === "off" || (tools === "auto" && (traits.tools === false || failedBefore)),
     resume: step.session !== step.id,
+    pictures: traits.images,
     shortened: 0,
   };
 }

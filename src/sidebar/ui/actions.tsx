@@ -1,8 +1,9 @@
 import { createContext } from "preact";
-import { useContext, useEffect, useId, useRef } from "preact/hooks";
-import type { Action, Click, ViewNotice } from "../protocol.ts";
+import { useContext } from "preact/hooks";
+import { type Action, type Click, takesAttachments, type ViewNotice } from "../protocol.ts";
 import { post, setDraft, useDraft } from "./host.ts";
 import { Icon, Span } from "./text.tsx";
+import { TextBox } from "./text-box.tsx";
 
 /** The task and the moment of it that are on screen. Every click names them. */
 export const OnScreen = createContext<{ id?: string; seen?: string }>({});
@@ -51,10 +52,20 @@ export function OpenBox({ action }: { action: Action }) {
   const send = useSend();
   if (text === undefined || !action.ask) return null;
   const submit = () => send(filled(action, text), box);
-  const cancel = () => setDraft(box, undefined);
+  const cancel = () => {
+    setDraft(box, undefined);
+    post({ type: "detach", box });
+  };
   return (
     <div class="box">
-      <TextBox box={box} label={action.ask.label} text={text} onSubmit={submit} focus />
+      <TextBox
+        box={box}
+        label={action.ask.label}
+        text={text}
+        onSubmit={submit}
+        attaches={takesAttachments(action.send)}
+        focus
+      />
       <div class="buttons">
         <button type="button" class="primary submit" disabled={!action.ask.optional && !text.trim()} onClick={submit}>
           {action.label}
@@ -68,42 +79,6 @@ export function OpenBox({ action }: { action: Action }) {
 }
 
 export const filled = ({ send, ask }: Action, text: string): Click => (ask ? { ...send, [ask.field]: text } : send);
-
-interface TextBoxProps {
-  box: string;
-  label: string;
-  text: string;
-  placeholder?: string;
-  rows?: number;
-  focus?: boolean;
-  onSubmit(): void;
-}
-
-export function TextBox({ box, label, text, placeholder, rows = 3, focus, onSubmit }: TextBoxProps) {
-  const id = useId();
-  const area = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => {
-    if (focus && document.hasFocus()) area.current?.focus();
-  }, [focus]);
-  return (
-    <>
-      <label for={id}>{label}</label>
-      <textarea
-        id={id}
-        ref={area}
-        rows={rows}
-        value={text}
-        placeholder={placeholder}
-        onInput={(event) => setDraft(box, event.currentTarget.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.altKey || event.repeat || !(event.ctrlKey || event.metaKey)) return;
-          event.preventDefault();
-          onSubmit();
-        }}
-      />
-    </>
-  );
-}
 
 export function Buttons({ actions = [], look, about }: ButtonProps & { actions?: Action[] }) {
   if (!actions.length) return null;

@@ -39,12 +39,24 @@ export function setDraft(box: string, text: string | undefined): void {
 
 export const draftOf = (box: string) => drafts.get(box);
 
-export function useDraft(box: string): string | undefined {
+let chips: Extract<ToWebview, { type: "chips" }>["boxes"] = {};
+
+export function receiveChips(message: ToWebview): void {
+  if (message.type !== "chips") return;
+  chips = message.boxes;
+  for (const watcher of watchers) watcher();
+}
+
+export const useDraft = (box: string) => useWatched(() => drafts.get(box));
+
+export const useChips = (box: string) => useWatched(() => chips[box]);
+
+function useWatched<T>(read: () => T): T {
   const [, setVersion] = useState(0);
   useLayoutEffect(() => {
     const watcher = () => setVersion((version) => version + 1);
     watchers.add(watcher);
     return () => void watchers.delete(watcher);
   }, []);
-  return drafts.get(box);
+  return read();
 }

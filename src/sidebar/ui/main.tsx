@@ -3,12 +3,13 @@ import "./page.css";
 import "./sections.css";
 import "./next.css";
 import "./controls.css";
+import "./conversation.css";
 import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
-import type { ToWebview, View } from "../protocol.ts";
-import { draftOf, post, setDraft, useMessages } from "./host.ts";
+import { requestBox, type ToWebview, type View } from "../protocol.ts";
+import { draftOf, post, receiveChips, setDraft, useMessages } from "./host.ts";
 import { pressPrimary } from "./next.tsx";
-import { requestBox, Start } from "./start.tsx";
+import { Start } from "./start.tsx";
 import { Task } from "./task.tsx";
 
 function App() {
@@ -25,6 +26,7 @@ function App() {
       }
     }, []),
   );
+  useMessages(receiveChips);
   useEffect(() => post({ type: "ready" }), []);
   if (!view) return null;
   return view.screen === "start" ? <Start view={view} /> : <Task key={view.id} view={view} />;

@@ -1,8 +1,9 @@
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Action, type Card, momentOf, type ViewNotice } from "../protocol.ts";
-import { Buttons, filled, Notice, OnScreen, OpenBox, TextBox, useBox, useSend } from "./actions.tsx";
+import { type Action, type Card, momentOf, takesAttachments, type ViewNotice } from "../protocol.ts";
+import { Buttons, filled, Notice, OnScreen, OpenBox, useBox, useSend } from "./actions.tsx";
 import { useDraft } from "./host.ts";
 import { Caution, Code, Icon, Span, Text } from "./text.tsx";
+import { TextBox } from "./text-box.tsx";
 
 /** A button that has only just appeared cannot have been meant. */
 const clickDelayMs = 250;
@@ -101,7 +102,15 @@ function Primary({ action }: { action: Action }) {
           {hint}
         </p>
       )}
-      {action.ask && <TextBox box={box} label={action.ask.label} text={text} onSubmit={press} />}
+      {action.ask && (
+        <TextBox
+          box={box}
+          label={action.ask.label}
+          text={text}
+          onSubmit={press}
+          attaches={takesAttachments(action.send)}
+        />
+      )}
       <button
         type="button"
         class={`primary${isArmed && !isReady ? " dim" : ""}`}

@@ -1,9 +1,8 @@
-import type { Action, Click, StartView } from "../protocol.ts";
-import { Buttons, Notice, TextBox, useSend } from "./actions.tsx";
+import { type Action, type Click, requestBox, type StartView } from "../protocol.ts";
+import { Buttons, Notice, useSend } from "./actions.tsx";
 import { setDraft, useDraft } from "./host.ts";
 import { Caution } from "./text.tsx";
-
-export const requestBox = "request";
+import { TextBox } from "./text-box.tsx";
 
 const chooseModel: Click = { type: "command", name: "chooseModel" };
 
@@ -40,9 +39,10 @@ export function Start({ view }: { view: StartView }) {
         box={requestBox}
         label="Request"
         text={request}
-        placeholder="Describe the change, or paste a TCAF envelope"
+        placeholder="Describe a change, ask a question, or paste a TCAF envelope"
         rows={6}
         focus
+        attaches
         onSubmit={press}
       />
       {folders.length > 1 && (

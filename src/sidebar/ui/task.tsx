@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Row, Section, TaskView } from "../protocol.ts";
 import { Button, Buttons, OnScreen, OpenBox, useSend } from "./actions.tsx";
+import { Markdown } from "./markdown.tsx";
 import { Next } from "./next.tsx";
 import { Code, Icon, Literal, Prose, Text } from "./text.tsx";
 
@@ -56,7 +57,7 @@ function Part({ section }: { section: Section }) {
         <h2>{title}</h2>
         {badge && <span class="aside">{badge}</span>}
       </summary>
-      {paragraphs?.map(({ name, text, was }, i) => (
+      {paragraphs?.map(({ name, text, was, markdown }, i) => (
         <div key={i} class={name && text.length < 28 && !was ? "field short" : "field"}>
           {name && <h3>{name}</h3>}
           {was && (
@@ -64,9 +65,7 @@ function Part({ section }: { section: Section }) {
               <Prose text={was} />
             </del>
           )}
-          <div>
-            <Prose text={text} />
-          </div>
+          <div>{markdown ? <Markdown text={text} /> : <Prose text={text} />}</div>
         </div>
       ))}
       {!!rows?.length && (
@@ -76,7 +75,11 @@ function Part({ section }: { section: Section }) {
           ))}
         </ul>
       )}
-      {stream !== undefined && <p class="stream">{stream}</p>}
+      {stream !== undefined && (
+        <div class="stream">
+          <Markdown text={stream} />
+        </div>
+      )}
       {note && <p class="aside">{note}</p>}
       <Buttons actions={actions} look="link" />
     </details>

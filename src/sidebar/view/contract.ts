@@ -9,9 +9,9 @@ import { present } from "./labels.ts";
 /** These have the heading, or sections of their own. */
 const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
 
-export function contractSection({ task }: TaskFacts): Section {
+export function contractSection({ task }: TaskFacts): Section | undefined {
   const revision = shownRevision(task);
-  if (!revision) return { title: "Request", open: true, paragraphs: [{ text: task.request }] };
+  if (!revision) return undefined;
   const { allowed, forbidden } = revision.contract;
   return {
     title: "Contract",
@@ -69,10 +69,28 @@ export function replySection(facts: TaskFacts): Section | undefined {
   // A question is shown whole, since its options can stand anywhere in it.
   const isRead = reply.kind === "decomposition" && !!reply.steps?.length;
   return {
-    title: "Reply",
+    title: reply.kind === "answer" ? "Answer" : "Reply",
     open: true,
-    paragraphs: [{ text: (isRead && reply.headline) || reply.text }],
+    paragraphs: [{ text: (isRead && reply.headline) || reply.text, markdown: true }],
     rows: stepRows(facts, reply.steps ?? [], reply.recommended),
+  };
+}
+
+/** The request and the turns after it. The last reply has a section of its own while it waits. */
+export function conversationSection({ task }: TaskFacts): Section {
+  const turns = task.steps.filter(({ kind, end }) => kind === "INSPECT" && (end === "answered" || !end));
+  const said = turns.flatMap(({ message, text }) => {
+    const isElsewhere = text === task.reply?.text || task.revisions.some((revision) => revision.text === text);
+    return present([
+      message && { name: "You", text: message },
+      text && !isElsewhere && { name: "The model", text, markdown: true },
+    ]);
+  });
+  return {
+    title: said.length ? "Conversation" : "Request",
+    open: !shownRevision(task) && !task.reply,
+    paragraphs: [{ name: said.length ? "You" : undefined, text: task.request }, ...said],
+    rows: task.attachments.map(({ name }) => ({ label: name, literal: true, icon: "attach", tone: "plain" })),
   };
 }
 

@@ -17,7 +17,7 @@ import {
 } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, command, writeAgain } from "./buttons.ts";
-import { type TaskFacts, undismissed } from "./facts.ts";
+import { routeOf, type TaskFacts, undismissed } from "./facts.ts";
 import { present } from "./labels.ts";
 import { dropDraft } from "./next-apply.ts";
 
@@ -160,8 +160,13 @@ function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][numb
   };
 }
 
-export function problemsSection({ live: { problems } }: TaskFacts): Section | undefined {
+export function problemsSection(facts: TaskFacts): Section | undefined {
+  const {
+    task,
+    live: { problems },
+  } = facts;
   if (!problems.length) return undefined;
+  const mayFix = routeOf(facts) === "session" && inForce(task) && !isBusy(task) && !openWrites(task).length;
   return {
     title: "New problems",
     badge: `${problems.length}`,
@@ -171,9 +176,22 @@ export function problemsSection({ live: { problems } }: TaskFacts): Section | un
       icon: severity,
       tone: severity === "error" ? "bad" : "warning",
       note: `${path}:${line}`,
-      open: { type: "showProblem", path, line },
+      open: { type: "showLine", path, line },
     })),
-    note: "If you write the file again, the model is told about these.",
+    actions: mayFix ? [action("Fix these", { type: "fix" }, "wrench")] : [],
+  };
+}
+
+export function unreadSection({ task, live: { unread = [] } }: TaskFacts): Section | undefined {
+  if (!unread.length || isFinished(task)) return undefined;
+  return {
+    title: "The model could not read",
+    open: true,
+    rows: unread.map((path) => ({
+      ...flagged(path, "ignored"),
+      actions: [action("Allow reading", { type: "allowReading", path })],
+    })),
+    note: "Allowing a path adds it to the setting taskContract.readablePaths, for every project.",
   };
 }
 

@@ -103,12 +103,22 @@ export function checksCard(facts: TaskFacts): Card {
   };
 }
 
-export function finishedCard({ task, disk, live }: TaskFacts): Card {
+export function finishedCard(facts: TaskFacts): Card {
+  const { task, disk, live } = facts;
   const { acceptance, commit, backlog } = task;
   const paths = committedPaths(task);
   const byHand = live.byHand ?? [];
   const record = command("Copy record", "copyRecord");
   const fresh = command("New task", "new");
+  const next = {
+    type: "new",
+    request: "",
+    folder: task.root,
+    followUp: true,
+    route: routeOf(facts),
+    builtIn: !isUnderTcaf(task) || undefined,
+  } as const;
+  const followUp = asking("Follow up", next, "request", "What next? The model is told what this task did.");
   if (!acceptance || commit || !(paths.length || byHand.length)) {
     const title = commit ? `Committed as ${commit.sha.slice(0, 8)}` : acceptance ? "Accepted" : "Abandoned";
     const more = backlog?.steps.length ? "Steps of the larger request remain, above." : undefined;
@@ -118,7 +128,7 @@ export function finishedCard({ task, disk, live }: TaskFacts): Card {
       body: acceptance ? more : "Files are left as they are.",
       warnings: differs ? ["The commit differs from what you accepted. The differences are listed above."] : [],
       primary: fresh,
-      actions: present([record, !acceptance && action("Edit the request", { type: "editRequest" })]),
+      actions: [acceptance ? followUp : action("Edit the request", { type: "editRequest" }), record],
     };
   }
   const changed = changedSinceAcceptance(task, disk);
@@ -138,7 +148,7 @@ export function finishedCard({ task, disk, live }: TaskFacts): Card {
     primary: asking("Commit", { type: "commit" }, "message", "Commit message", {
       value: offeredMessage(task, live.subjects),
     }),
-    actions: [...byHand.map(offer), record, fresh],
+    actions: [...byHand.map(offer), followUp, record, fresh],
   };
 }
 

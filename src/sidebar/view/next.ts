@@ -181,6 +181,12 @@ function replyCard(facts: TaskFacts, reply: Reply): Card {
         actions: [action("Start it as a new task", { type: "new", request, folder: task.root, route })],
       };
     }
+    case "answer":
+      return {
+        title: "Answered",
+        primary: replyBox(facts, "Send", "Ask more, or say what to change"),
+        actions: [back || command("New task", "new")],
+      };
     case "clarification":
       return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
     case "unknown": {

@@ -1,13 +1,13 @@
 import type { Fault } from "../../task/events.ts";
 import { outcomeOf, stateOf } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
-import { pendingStep, type Task, titleOf } from "../../task/state.ts";
+import { pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
 import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
-import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
+import { amendmentSection, backlogSection, contractSection, conversationSection, replySection } from "./contract.ts";
 import type { TaskFacts } from "./facts.ts";
-import { commitSection, filesSection, outsideSection, problemsSection } from "./files.ts";
+import { commitSection, filesSection, outsideSection, problemsSection, unreadSection } from "./files.ts";
 import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
 import { stepsSection, streamSection } from "./steps.ts";
@@ -48,12 +48,15 @@ export function taskView(facts: TaskFacts, seen: string, notice?: ViewNotice): T
       commitSection(facts),
       filesSection(facts),
       contractSection(facts),
+      !shownRevision(task) && conversationSection(facts),
       problemsSection(facts),
+      unreadSection(facts),
       outsideSection(facts),
       checksSection(facts),
       reviewSection(facts),
       pendingStep(task)?.route === "session" && streamSection(facts),
       backlogSection(facts),
+      shownRevision(task) && conversationSection(facts),
       stepsSection(facts),
     ]),
     next: nextCard(facts),

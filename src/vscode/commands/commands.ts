@@ -5,6 +5,7 @@ import type { Controller, Notice } from "../../controller/controller.ts";
 import type { Intent } from "../../controller/intents.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
+import { requestBox } from "../../sidebar/protocol.ts";
 import { taskId } from "../../store/tasks.ts";
 import { recordMarkdown } from "../../task/markdown.ts";
 import { recordOf } from "../../task/record.ts";
@@ -14,7 +15,7 @@ import { taskDiff } from "../diffs/diffs.ts";
 import { warn, withoutIcons, withoutLinks } from "../messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "../models/picker.ts";
 import { modelLabel } from "../models/settings.ts";
-import { pathIn } from "../ports/buffers.ts";
+import { pathIn, placeOf } from "../ports/buffers.ts";
 import { editContract } from "../tabs/contract.ts";
 import { stepOf } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
@@ -56,6 +57,9 @@ const path = z.union([text, uri.transform(({ fsPath }) => fsPath)]);
 const folder = path
   .transform((given) => vscode.workspace.workspaceFolders?.find(({ name }) => name === given)?.uri.fsPath ?? given)
   .optional();
+const attached = z
+  .array(path.transform((given) => ({ name: vscode.workspace.asRelativePath(given, false), path: given })))
+  .optional();
 const stored = z.object({ root: text, id: taskId });
 
 function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
@@ -89,7 +93,15 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     new: (argument) =>
       plain(argument) === undefined
         ? sidebar.compose()
-        : send({ type: "new", ...z.object({ request: text, folder, operation: text.optional() }).parse(argument) }),
+        : send({
+            type: "new",
+            ...z.object({ request: text, folder, operation: text.optional(), attach: attached }).parse(argument),
+          }),
+    async addToRequest(clicked, selected) {
+      const given = z.array(uri).safeParse(selected).data ?? [uri.optional().parse(clicked)];
+      await Promise.all(given.map((each) => sidebar.boxes.attach(requestBox, each ? { uri: `${each}` } : "file")));
+      await sidebar.compose("", given[0] && placeOf(given[0]).folder);
+    },
     newFromSelection: () => compose(fromSelection()),
     newFromProblem: (file, range) =>
       compose(file instanceof vscode.Uri && range instanceof vscode.Range ? fromProblem(file, range) : fromProblem()),

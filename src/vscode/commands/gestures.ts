@@ -1,8 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import type { Gesture } from "../../sidebar/protocol.ts";
 import { refuse } from "../../task/refusal.ts";
 import { writtenPaths } from "../../task/state.ts";
+import { locate } from "../../workspace/files/paths.ts";
+import { namedIn } from "../../workspace/reading/likely-files.ts";
+import { listFiles } from "../../workspace/reading/tools.ts";
 import { draftsDiff, showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
 import { fileUri } from "../ports/buffers.ts";
 import { pickFiles } from "./file-picker.ts";
@@ -60,9 +65,21 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
       return (draftsDiff(open) ?? refuse("No draft has a diff yet: a generated file's follows its command.")).show();
     case "showUndoLoss":
       return undoLossDiff(task, live.undo ?? refuse("No undo is waiting.")).show();
-    case "showProblem": {
-      const selection = new vscode.Range(gesture.line - 1, 0, gesture.line - 1, 0);
-      return vscode.window.showTextDocument(fileUri(task.root, gesture.path), { selection });
+    case "showLine": {
+      // A model may have named it.
+      const { real } = await locate(task.root, gesture.path);
+      const named = existsSync(join(task.root, real)) ? real : namedIn(gesture.path, await listFiles(open.target))[0];
+      const line = Math.max(0, gesture.line - 1);
+      const uri = fileUri(task.root, named ?? refuse(`The project has no file ${gesture.path}.`));
+      return vscode.window.showTextDocument(uri, { selection: new vscode.Range(line, 0, line, 0) });
+    }
+    case "allowReading": {
+      const pattern = `/${gesture.path.replace(/[\\*?[\]]/g, "[$&]")}`;
+      await vscode.workspace
+        .getConfiguration("taskContract")
+        .update("readablePaths", [...open.target.readable, pattern], vscode.ConfigurationTarget.Global);
+      live.unread = live.unread?.filter((path) => path !== gesture.path);
+      return controller.look();
     }
     case "showSent": {
       const { kind, prompt } = task.steps.find(({ id }) => id === gesture.step) ?? {};

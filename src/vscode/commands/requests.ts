@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { limits } from "../../limits.ts";
 import { fence } from "../../task/quoting.ts";
 import { refuse } from "../../task/refusal.ts";
-import { openFolders, pathIn } from "../ports/buffers.ts";
+import { placeOf } from "../ports/buffers.ts";
 
 // Requests that start from something in the editor.
 
@@ -60,9 +60,3 @@ export const offerOnProblems = () =>
     },
     { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
   );
-
-/** The innermost open folder that holds a file, and the file's path in it. */
-function placeOf({ scheme, fsPath }: vscode.Uri): { folder?: string; path?: string } {
-  const folders = scheme === "file" ? openFolders().sort((a, b) => b.length - a.length) : [];
-  return folders.map((folder) => ({ folder, path: pathIn(folder, fsPath) })).find(({ path }) => path) ?? {};
-}

@@ -71,13 +71,17 @@ export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
   );
 }
 
-const rowsOf = (open: ReadOnlyTask, files: Sides[]) =>
-  Promise.all(
-    files.map(async (sides) => [
-      fileUri(open.task.root, sides.path),
-      ...(isLarge(open.task.root, sides.path) ? await excerptOf(open, sides) : sides.uris),
-    ]),
-  );
+async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode.Uri[][]> {
+  const { task, contents } = open;
+  async function row(sides: Sides): Promise<vscode.Uri[]> {
+    if (!sides.from || sides.before !== sides.after)
+      return isLarge(task.root, sides.path) ? excerptOf(open, sides) : sides.uris;
+    // The editor folds nothing in a file that has no change, and its whole text would bury the others.
+    const note = await contents.put("Moved, with no change.");
+    return [storedUri(task, sides.from, note), storedUri(task, sides.path, note)];
+  }
+  return Promise.all(files.map(async (sides) => [fileUri(task.root, sides.path), ...(await row(sides))]));
+}
 
 export function undoLossDiff(task: Task, plans: UndoPlan[]): Diff {
   const what = "what Undo would remove";

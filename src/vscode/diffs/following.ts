@@ -81,17 +81,27 @@ function lastWritten(task: Task): string | undefined {
 
 function isOurs(tab: vscode.Tab): boolean {
   if (tab.isPinned) return false;
-  if (!(tab.input instanceof vscode.TabInputTextDiff)) return tab.label.startsWith(titlePrefix);
-  return proposalIn(tab) !== undefined || tab.input.original.scheme === schemes.stored;
+  const isStored = tab.input instanceof vscode.TabInputTextDiff && tab.input.original.scheme === schemes.stored;
+  return isStored || proposalIn(tab) !== undefined || tab.label.startsWith(titlePrefix);
 }
 
-const proposalIn = ({ input }: vscode.Tab) =>
-  input instanceof vscode.TabInputTextDiff && input.modified.scheme === schemes.proposal
-    ? stepOf(input.modified)
-    : undefined;
+/** The editor gives a draft a plain tab of its own, once it is edited among others. */
+const editedIn = ({ input }: vscode.Tab) =>
+  input instanceof vscode.TabInputTextDiff
+    ? input.modified
+    : input instanceof vscode.TabInputText
+      ? input.uri
+      : undefined;
+
+function proposalIn(tab: vscode.Tab): string | undefined {
+  const uri = editedIn(tab);
+  return uri?.scheme === schemes.proposal ? stepOf(uri) : undefined;
+}
 
 /** A document knows sooner than its tab. */
-function isClean({ input, isDirty }: vscode.Tab): boolean {
-  if (!(input instanceof vscode.TabInputTextDiff)) return !isDirty;
-  return !vscode.workspace.textDocuments.some((each) => each.isDirty && `${each.uri}` === `${input.modified}`);
+function isClean(tab: vscode.Tab): boolean {
+  const uri = editedIn(tab);
+  return uri
+    ? !vscode.workspace.textDocuments.some((each) => each.isDirty && `${each.uri}` === `${uri}`)
+    : !tab.isDirty;
 }

@@ -13,6 +13,8 @@ import { storedUri } from "../tabs/stored.ts";
 /** What one file's diff compares. */
 export interface Sides {
   path: string;
+  /** Its old path, if it is moved. */
+  from?: string;
   what: "proposal" | "on disk" | "as accepted";
   uris: [left: vscode.Uri, right: vscode.Uri];
   before: Hash;
@@ -27,7 +29,15 @@ export function sidesOf(open: ReadOnlyTask, path: string): Sides {
   const { origin, proposal } = waiting;
   const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);
   const uris: Sides["uris"] = [left, proposalUri(waiting)];
-  return { path, what: "proposal", uris, before: baseOf(origin), after: proposal.after, encoding: origin.encoding };
+  return {
+    path,
+    from: origin.from?.path,
+    what: "proposal",
+    uris,
+    before: baseOf(origin),
+    after: proposal.after,
+    encoding: origin.encoding,
+  };
 }
 
 /** A moved file's is under its old path, which the editor shows as a rename. */
@@ -38,14 +48,22 @@ const earlier = (task: Task, path: string, origin: Origin) =>
 export function writtenSides(open: ReadOnlyTask, path: string, first: number): Sides {
   const { task } = open;
   const { writes } = fileState(task, path);
-  const origin = writes.at(first) ?? { before: null, encoding: "utf8" };
+  const origin: Origin = writes.at(first) ?? { before: null, encoding: "utf8" };
   const { encoding } = origin;
   const now = open.disk.files.get(path) ?? null;
   const left = task.acceptance ? task.acceptance.hashes[path] : task.abandoned ? writes.at(-1)?.after : undefined;
   const after = left === undefined ? now : left;
   const right = after === now ? onDisk(open, path) : storedUri(task, path, after, encoding);
   const what = task.acceptance ? "as accepted" : "on disk";
-  return { path, what, uris: [earlier(task, path, origin), right], before: baseOf(origin), after, encoding };
+  return {
+    path,
+    from: origin.from?.path,
+    what,
+    uris: [earlier(task, path, origin), right],
+    before: baseOf(origin),
+    after,
+    encoding,
+  };
 }
 
 export function onDisk({ task, disk }: ReadOnlyTask, path: string): vscode.Uri {

@@ -83,3 +83,11 @@ function real(path: string): string {
     return parent === path ? path : join(real(parent), basename(path));
   }
 }
+
+/** The innermost open folder that holds a file, and the file's path in it. */
+export function placeOf({ scheme, fsPath }: vscode.Uri): { folder?: string; path?: string } {
+  const folders = scheme === "file" ? openFolders().sort((a, b) => b.length - a.length) : [];
+  return (
+    folders.map((folder) => ({ folder, path: pathIn(folder, fsPath) })).find(({ path }) => path !== undefined) ?? {}
+  );
+}

@@ -9,7 +9,7 @@ import { fileUri, pathIn } from "./buffers.ts";
 const LAUNCH_MS = 700;
 
 /** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
-export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal }) => {
+export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, env }) => {
   const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
   const interrupted = new AbortController();
   const written = new vscode.EventEmitter<string>();
@@ -26,7 +26,7 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal }
       // A mapped drive's real path is a UNC one, in which cmd.exe, and so every npm script, cannot run.
       const folder = cwd.startsWith("\\\\") ? fileUri(cwd, "").fsPath : cwd;
       const stop = AbortSignal.any([signal, interrupted.signal]);
-      running = runCommand(command, folder, { signal: stop, shell: vscode.env.shell, onOutput });
+      running = runCommand(command, folder, { signal: stop, env, shell: vscode.env.shell, onOutput });
       const launched = sleep(LAUNCH_MS);
       void running
         .then(async ({ exitCode, stopped }) => {

@@ -11,6 +11,7 @@ import { unsavedProposal } from "../tabs/proposal.ts";
 import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
 import { runInTerminal } from "./check-terminal.ts";
 import { editorCodec } from "./codec.ts";
+import { usesOf } from "./symbols.ts";
 
 export function createPorts(context: vscode.ExtensionContext, channel: vscode.LogOutputChannel): Ports {
   const storage = context.globalStorageUri.fsPath;
@@ -29,6 +30,7 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
       unsavedProposal,
       hasUnsavedContract,
       problems: problemsIn,
+      usesOf,
       copy: async (text) => vscode.env.clipboard.writeText(text),
       runCheck: runInTerminal,
     },

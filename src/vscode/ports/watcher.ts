@@ -54,7 +54,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   return vscode.Disposable.from(
     controller.watch(watched, follow),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),
-    vscode.languages.onDidChangeDiagnostics(() => controller.open && underReview(controller.open.task) && lookSoon()),
+    vscode.languages.onDidChangeDiagnostics(() => openTask() && controller.open?.live.problemsBefore && lookSoon()),
     {
       dispose() {
         clearInterval(poll);

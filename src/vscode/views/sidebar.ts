@@ -11,6 +11,7 @@ import {
   momentOf,
   type StartView,
   type ToWebview,
+  takesAttachments,
   type View,
 } from "../../sidebar/protocol.ts";
 import type { Habits, TaskFacts } from "../../sidebar/view/facts.ts";
@@ -25,6 +26,8 @@ import { bringForward } from "../diffs/following.ts";
 import { warn } from "../messages.ts";
 import { modelLabel } from "../models/settings.ts";
 import { autoSaved, openFolders, unsavedIn } from "../ports/buffers.ts";
+import { textBoxes } from "./boxes.ts";
+import { followTerminals } from "./pointing.ts";
 
 export const sidebarId = "taskContract.sidebar";
 
@@ -32,6 +35,7 @@ type Compose = Extract<ToWebview, { type: "compose" }>;
 
 /** Sends the whole view on every change, and passes clicks on. The webview holds nothing but half-typed text. */
 export class Sidebar implements vscode.WebviewViewProvider {
+  readonly boxes: ReturnType<typeof textBoxes>;
   private readonly context: vscode.ExtensionContext;
   private readonly controller: Controller;
   private readonly ports: Ports;
@@ -51,12 +55,14 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.context = context;
     this.controller = controller;
     this.ports = ports;
+    this.boxes = textBoxes(ports, (message) => this.post(message));
   }
 
   register(): vscode.Disposable {
     const reload = () => this.reload().catch(this.ports.log);
     return vscode.Disposable.from(
       vscode.window.registerWebviewViewProvider(sidebarId, this),
+      followTerminals(),
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
@@ -150,8 +156,14 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.sent = "";
       await this.reload();
       this.isListening = true;
+      this.boxes.show();
       return this.send();
     }
+    const task = this.controller.open?.task;
+    if (message.type === "complete")
+      return this.boxes.complete(message.query, task?.id === this.composingOver ? undefined : task?.root);
+    if (message.type === "attach") return this.boxes.attach(message.box, message.pointer);
+    if (message.type === "detach") return this.boxes.detach(message.box, message.name);
     const { click, seen, box } = message;
     if (isGesture(click)) return void (await perform(click, this.controller, this));
     // Clicks keep their order while one waits.
@@ -162,13 +174,17 @@ export class Sidebar implements vscode.WebviewViewProvider {
     }
     // Bytes that the developer has just saved are the ones on their screen.
     const hasSaved = Date.now() - this.savedAt < 2000;
+    if (box !== undefined && takesAttachments(click)) click.attach = await this.boxes.attachedTo(box);
     const habits = habitsIn(click, this.controller.open?.task);
     const refusal = await this.controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
     this.send();
     if (refusal) return;
     const { globalState } = this.context;
     if (habits) void globalState.update("habits", { ...globalState.get<Habits>("habits"), ...habits });
-    if (box !== undefined) this.post({ type: "stored", box });
+    if (box !== undefined) {
+      this.post({ type: "stored", box });
+      this.boxes.detach(box);
+    }
     if (click.type === "rejectContract" && this.controller.open?.task.abandoned)
       await perform({ type: "editRequest" }, this.controller, this);
   }

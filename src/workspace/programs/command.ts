@@ -28,7 +28,7 @@ const GUARDED = `( (trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & 
 export async function runCommand(
   command: string,
   cwd: string,
-  io: { signal: AbortSignal; shell?: string; onOutput(text: string): void },
+  io: { signal: AbortSignal; shell?: string; env?: NodeJS.ProcessEnv; onOutput(text: string): void },
 ): Promise<CommandResult> {
   if (io.signal.aborted) return { exitCode: null, durationMs: 0, output: "", stopped: true };
   const started = performance.now();
@@ -42,7 +42,7 @@ export async function runCommand(
   };
 
   try {
-    const child = start(invocationOf(command, cwd, io.shell));
+    const child = start(invocationOf(command, cwd, io.shell), io.env);
     let stopped = false;
     child.once("exit", () => {
       ended = performance.now();
@@ -60,9 +60,8 @@ export async function runCommand(
   }
 }
 
-function start({ program, args, cwd, verbatim, ...more }: Invocation): ChildProcess {
-  // Test runners that would watch for changes run once when CI is set.
-  const env = { CI: "true", ...childEnvironment(), ...more.env };
+function start({ program, args, cwd, verbatim, ...more }: Invocation, defaults?: NodeJS.ProcessEnv): ChildProcess {
+  const env = { ...defaults, ...childEnvironment(), ...more.env };
   return process.platform === "win32"
     ? spawn(program, args, {
         cwd,

@@ -60,6 +60,29 @@ describe("task: generated files", () => {
     assert.deepEqual([w.read("lock.txt"), w.read("b.snap")], ["old\n", null]);
   });
 
+  it("runs no command over a file that an earlier command has changed", async () => {
+    const w = await rig.project({ files: { "make.cjs": writes("a.txt", "a") + writes("b.txt", "early") } });
+    await w.agree([generate("a.txt"), generate("b.txt", "node -p 1 > b.txt")]);
+    await w.act("draftAll");
+    assert.match((await w.act("applyAll")).notice, /b\.txt has changed since it was drafted/);
+    assert.equal(w.read("b.txt"), "early");
+  });
+
+  it("sets CI for a check, and not for a generator", async () => {
+    const { CI } = process.env;
+    delete process.env.CI;
+    try {
+      const w = await rig.project({ files: {} });
+      const noting = (path) => `node -p process.env.CI > ${path}`;
+      await w.agree([generate("made.txt", noting("made.txt"))], { checks: [{ command: noting("checked.txt") }] });
+      await w.act("draftAll");
+      await w.act("applyAll", { check: true });
+      assert.deepEqual([w.read("made.txt").trim(), w.read("checked.txt").trim()], ["undefined", "true"]);
+    } finally {
+      Object.assign(process.env, CI && { CI });
+    }
+  });
+
   it("takes a file that the command leaves alone for up to date", async () => {
     const w = await proposed("");
     assert.deepEqual([(await w.act("apply")).state, w.statuses], ["IMPLEMENTED", ["kept"]]);

@@ -30,6 +30,33 @@ async function stored(format, files, last) {
   return { root, storage, store, file };
 }
 
+describe("store: a task of format 3", () => {
+  it("is read with no field dropped", () => {
+    for (const event of eventsOf(3)) assert.deepEqual(eventSchema.parse(event), event);
+  });
+
+  it("opens whole: its draft can be applied, and its move and generated file undone", async () => {
+    const { root, storage } = await stored(3, { "f.txt": "F\n", "lib/old.txt": "old\n", "lock.txt": "1\n" });
+    const { controller, act } = await startController({ roots: [root], storage });
+    assert.equal(
+      controller
+        .summary()
+        .files.map(({ status }) => status)
+        .join(),
+      "proposed,kept,kept,kept",
+    );
+    assert.deepEqual(
+      controller.open.task.attachments.map(({ name }) => name),
+      ["f.txt", "log"],
+    );
+    await act("applyAll");
+    assert.equal(readFileSync(join(root, "f.txt"), "utf8"), "Fixed\n");
+    await act("undoTask");
+    await controller.dispose();
+    assert.deepEqual(readdirSync(root), ["f.txt", "old.txt"]);
+  });
+});
+
 describe("store: a task of format 2", () => {
   it("is read with no field dropped", () => {
     for (const event of eventsOf(2)) assert.deepEqual(eventSchema.parse(event), event);

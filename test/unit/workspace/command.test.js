@@ -45,14 +45,6 @@ describe("running a check", () => {
     assert.equal((await running).output, "undefined\n");
   });
 
-  it("tells a watcher to run once", async () => {
-    const { CI } = process.env;
-    delete process.env.CI;
-    const running = run("console.log(process.env.CI)");
-    Object.assign(process.env, CI && { CI });
-    assert.equal((await running).output, "true\n");
-  });
-
   for (const shell of ["/bin/bash", "/usr/bin/fish", "/usr/bin/pwsh"]) {
     posix(`sources a script, and ends what is left, for a developer who uses ${shell}`, async () => {
       const command = "source ./check.cjs && sleep $WAIT & echo $!; source ./check.cjs && exit $WAIT";

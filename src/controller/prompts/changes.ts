@@ -1,0 +1,61 @@
+import { fileChangeOf } from "../../contract/revision.ts";
+import { messageOf } from "../../errors.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Hash } from "../../task/events.ts";
+import { outcomeOf } from "../../task/progress.ts";
+import { fence } from "../../task/quoting.ts";
+import { baseOf, fileState, proposalFor, shownRevision, type Task, titleOf, writtenPaths } from "../../task/state.ts";
+import { compare } from "../../text/compare.ts";
+import { hideKeys } from "../../text/keys.ts";
+import { readableAmong } from "../contract/attachments.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+
+// What a task has changed or drafted so far, as a model is told it.
+
+const FOLLOW_UP_CHARACTERS = 8000;
+
+/** A generated file is long and says nothing that its command does not, and a move is told under its new path. */
+export function changesOf(task: Task) {
+  const all = [...new Set([...writtenPaths(task), ...task.proposals.map(({ path }) => path)])].flatMap((path) => {
+    const { writes, kept } = fileState(task, path);
+    const draft = proposalFor(task, path);
+    const origin = writes[0] ?? draft?.origin;
+    const after = draft ? draft.proposal.after : (kept ?? writes.at(-1)?.after ?? null);
+    return origin ? { path, origin, before: baseOf(origin), after } : [];
+  });
+  const moved = new Set(all.map(({ origin }) => origin.from?.path));
+  return all.filter(
+    ({ path, origin }) => !origin.opaque && !moved.has(path) && !fileChangeOf(shownRevision(task), path)?.command,
+  );
+}
+
+export const storedText = async (contents: Contents, hash: Hash, encoding: string) =>
+  hideKeys(await contents.text(hash, encoding));
+
+export async function patchOf(contents: Contents, path: string, encoding: string, before: Hash, after: Hash) {
+  try {
+    return compare(path, await storedText(contents, before, encoding), await storedText(contents, after, encoding))
+      .patch;
+  } catch (error) {
+    return `No diff: ${messageOf(error)}`;
+  }
+}
+
+/** For a task that follows this one. */
+export async function workDone({ task, disk, target, contents }: ReadOnlyTask): Promise<string> {
+  const parts = [
+    `${titleOf(task)} (${outcomeOf(task, disk) ?? "unfinished"})`,
+    `Its request: ${task.request.slice(0, 2000)}`,
+  ];
+  // The developer may have let that task see a hidden file, which says nothing about this one.
+  const changes = await readableAmong(target, changesOf(task));
+  let left = FOLLOW_UP_CHARACTERS;
+  for (const { path, origin, before, after } of changes) {
+    const patch = left > 0 ? await patchOf(contents, path, origin.encoding, before, after) : "";
+    left -= patch.length;
+    parts.push(
+      `It changed ${path}${origin.from ? `, moved from ${origin.from.path}` : ""}.${patch && left >= 0 ? `\n${fence(patch)}` : ""}`,
+    );
+  }
+  return parts.join("\n");
+}

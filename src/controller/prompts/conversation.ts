@@ -1,0 +1,34 @@
+import { type Step, shownRevision, type Task } from "../../task/state.ts";
+import { parseReply } from "../../tcaf/reply.ts";
+
+/** What was said that this step has not heard. On the manual route every step is a new Cline task. */
+export function conversationFor(task: Task, step: Step, resume: boolean): string[] {
+  const answered = task.steps.filter(({ end, kind }) => end === "answered" && kind !== "DIAGNOSE");
+  const last = answered.findLast(({ text }) => text);
+  // For a write, whatever else the model said is in the contract, but a clarification leaves that as it is.
+  const needsReply = (turn: Step) =>
+    step.kind === "INSPECT"
+      ? step.message && turn === last && turn.text !== shownRevision(task)?.text
+      : turn.message && parseReply(turn.text ?? "", "task").kind === "clarification";
+  const turns = answered
+    .filter(({ session }) => !resume || session !== step.session)
+    .flatMap((turn) => [
+      ...(turn.message ? [`Developer: ${turn.message}`] : []),
+      ...(turn.text && needsReply(turn) ? [`Reply: ${turn.text}`] : []),
+    ]);
+  return [...turns, ...refusalsIn(task)];
+}
+
+const refusalsIn = (task: Task) =>
+  task.refusals.flatMap(({ revision, reason }) => {
+    const { amendment, by, files = [] } = task.revisions[revision] ?? {};
+    const added = files.filter((path) => !shownRevision(task)?.files.includes(path));
+    const what = [
+      amendment?.slice(0, 1000),
+      added.length > 0 && `It would have added ${added.join(", ")}.`,
+      reason && `Their reason: ${reason}`,
+    ];
+    return by === "model"
+      ? ["The developer rejected this amendment, so do not ask for it again.", ...what].filter(Boolean).join("\n")
+      : [];
+  });

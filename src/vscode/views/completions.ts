@@ -1,0 +1,71 @@
+import { join, posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { Completion } from "../../sidebar/protocol.ts";
+import { foldersAbove } from "../../workspace/files/paths.ts";
+import { listFiles } from "../../workspace/reading/tools.ts";
+import type { Target } from "../../workspace/target.ts";
+import { pathIn } from "../ports/buffers.ts";
+
+const SHOWN = 8;
+/** A language server that is still starting must not hold up the files. */
+const SYMBOLS_MS = 400;
+
+const fromEditor: Completion[] = [
+  { label: "Selection", icon: "selection", pointer: "selection" },
+  { label: "Active file", icon: "file", pointer: "file" },
+  { label: "Problems", icon: "warning", pointer: "problems" },
+  { label: "Terminal output", icon: "terminal", pointer: "terminal" },
+];
+
+/** What `@` offers in these folders: only what the model may read. The files are listed once, at the first query. */
+export function completer(targets: Target[]): (query: string) => Promise<Completion[]> {
+  const listing = Promise.all(
+    targets.map(async (target) => {
+      const files = await listFiles(target);
+      const folders = [...new Set(files.flatMap(foldersAbove))].map((folder) => `${folder}/`);
+      return { root: target.root, files: new Set(files), paths: [...files, ...folders] };
+    }),
+  );
+  return async (query) => {
+    const typed = query.toLowerCase().replaceAll("\\", "/");
+    const asking =
+      /^[\w$]{2,}$/.test(query) &&
+      vscode.commands
+        .executeCommand<vscode.SymbolInformation[]>("vscode.executeWorkspaceSymbolProvider", query)
+        .then(undefined, () => []);
+    const [listed, symbols] = await Promise.all([listing, Promise.race([asking, sleep(SYMBOLS_MS)])]);
+    const rank = (path: string) => (posix.basename(path).toLowerCase().startsWith(typed) ? 0 : 1000) + path.length;
+    const paths = listed
+      .flatMap(({ root, paths }) =>
+        paths.filter((path) => path.toLowerCase().includes(typed)).map((path) => ({ root, path, rank: rank(path) })),
+      )
+      .sort((one, other) => one.rank - other.rank)
+      .slice(0, SHOWN)
+      .map(({ root, path }) => ({
+        label: path,
+        detail: targets.length > 1 ? posix.basename(root) : undefined,
+        icon: path.endsWith("/") ? "folder" : "file",
+        pointer: { uri: `${vscode.Uri.file(join(root, path))}` },
+      }));
+    const named = (symbols || []).slice(0, 100).flatMap(({ name, location: { uri, range } }) =>
+      listed.flatMap(({ root, files }): Completion[] => {
+        const path = pathIn(root, uri.fsPath) ?? "";
+        const label = name.replace(/\(\)$/, "");
+        const pointer = { name: `${label} in ${path}`, path: join(root, path) };
+        const lines: [number, number] = [range.start.line + 1, range.end.line + 1];
+        return files.has(path) ? [{ label, detail: path, icon: "symbol-method", pointer: { ...pointer, lines } }] : [];
+      }),
+    );
+    const special = fromEditor.filter(({ label }) =>
+      label
+        .toLowerCase()
+        .split(" ")
+        .some((word) => word.startsWith(typed)),
+    );
+    return [...special, ...paths.slice(0, SHOWN - Math.min(named.length, 4) - special.length), ...named].slice(
+      0,
+      SHOWN,
+    );
+  };
+}
