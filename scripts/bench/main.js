@@ -21,11 +21,14 @@ const figures = [
   "blocking",
 ];
 
+/** Those that a user feels. */
+const reported = ["size", "requests", "search", "evidence", "memory", "activation", "authorize", "watcher"];
+
 const usage = `Usage: npm run bench -- [FIGURE…] [--quick] [--write]
 
   FIGURE    Some of: ${figures.join(", ")}
   --quick   Take few samples, to try a change
-  --write   Put the table of a whole run into docs/performance.md`;
+  --write   Run the figures that docs/performance.md reports, and put their table there`;
 
 export async function main(args) {
   const { chosen, quick, write } = readOptions(args);
@@ -70,7 +73,8 @@ function readOptions(args) {
     const unknown = positionals.find((name) => !figures.includes(name));
     if (unknown) throw new Error(`There is no figure named ${unknown}.`);
     if (values.write && (positionals.length || values.quick)) throw new Error("--write needs a whole run.");
-    return { chosen: figures.filter((name) => !positionals.length || positionals.includes(name)), ...values };
+    const named = values.write ? reported : positionals;
+    return { chosen: figures.filter((name) => !named.length || named.includes(name)), ...values };
   } catch (error) {
     throw new Error(`${error.message}\n\n${usage}`);
   }

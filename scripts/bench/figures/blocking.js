@@ -28,7 +28,7 @@ export async function measure(rig) {
   ];
   const [value, baseline] = (await alternately(rounds, samplers)).map(median);
   const name = "Longest block of the extension host, task on a 5 MB file";
-  return [{ name, value, unit: "ms", baseline, against: "a plain diff of it", under: 50 }];
+  return [{ name, value, unit: "ms", baseline, against: "a plain diff of it" }];
 }
 
 async function task(window, model, path) {

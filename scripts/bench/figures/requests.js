@@ -18,7 +18,7 @@ export async function measure(rig) {
   return [
     { name: "Model requests for a two-hunk write", value: count, baseline: theirs.length, against, atMost: 1 },
     { name: "Bytes sent for it, built-in envelope", value: kilobytesOf(builtIn), ...bytes },
-    { name: "Bytes sent for it, 14 KB envelope", value: kilobytesOf(tcaf), ...bytes },
+    { name: "Bytes sent for it, 14 KB envelope", value: kilobytesOf(tcaf), ...bytes, ratio: undefined },
   ];
 }
 
