@@ -54,7 +54,9 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
   const shown = shownRevision(task);
   if (!shown) return [];
   const before = outlineFrom(shown);
-  const wishes = files.map((file) => rooted(target, { ...file, text: file.path }));
+  // Models go on calling a moved file by its old path.
+  const current = (path: string) => shown.contract.files.find(({ from }) => from === path)?.path ?? path;
+  const wishes = files.map((file) => rooted(target, { ...file, path: current(file.path), text: file.path }));
   const { revision: asked } = await revise(target, { ...before, entries: wishes }, "model", shown);
   const again = asked.contract.files
     .filter(({ path }) => path !== step.path && shown.files.includes(path))

@@ -127,8 +127,10 @@ export function isNear(task: Task, { kind, path: own = "" }: Step): (path: strin
 }
 
 function contractFor({ step, task }: Briefing, whole: Revision): string {
-  const revision = { ...whole, files: whole.files.filter(isNear(task, step)) };
-  const more = whole.files.length - revision.files.length;
+  // Listed as a file of its own, the old path of a move is taken for one that is still there.
+  const files = whole.files.filter((path) => !whole.contract.files.some(({ from }) => from === path));
+  const revision = { ...whole, files: files.filter(isNear(task, step)) };
+  const more = files.length - revision.files.length;
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;
   const done = revision.files.flatMap((path) => {
     const { status } = fileState(task, path);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, statSync, symlinkSync } from "node:fs";
 import { contractText } from "../../../src/tcaf/print.ts";
 import { git, putFiles } from "../../support/target.js";
-import { call, edit, editOf, submission, tree, useRig } from "../../support/task-rig.js";
+import { blame, call, edit, editOf, proposal, submission, tree, useRig } from "../../support/task-rig.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
 
@@ -55,6 +55,16 @@ describe("task: moves and deletions", () => {
     await w.act("accept", { message: "Move" });
     assert.equal(w.read("b.txt"), long.replace("two", "TWO"));
     assert.match(git(w.root, "show", "--name-status", "--format="), /^R\d+\ta\.txt\tb\.txt\n$/);
+  });
+
+  it("reopens the new path when a diagnosis blames the old one", async () => {
+    const w = await rig.project({ files: { "a.txt": text } });
+    await w.agree([move("a.txt", "b.txt")], { checks: [{ command: "exit 1" }] });
+    await w.act("draftAll");
+    await w.act("applyAll", { check: true });
+    rig.model.script(blame("a.txt"), proposal(edit("two", "2")));
+    await w.act("fix");
+    assert.deepEqual(w.statuses, ["proposed", "kept"]);
   });
 
   it("still moves a file in which the model finds nothing to change", async () => {
