@@ -1,7 +1,8 @@
 import { messageOf } from "../errors.ts";
 import { noticeOf } from "../task/notice.ts";
+import { openWrites } from "../task/proposals.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
-import { isBusy, openWrites, taskPaths } from "../task/state.ts";
+import { isBusy, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";

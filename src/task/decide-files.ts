@@ -1,24 +1,19 @@
 import type { ApprovedPath } from "../contract/revision.ts";
 import { closeProposal, endStep, type NewStep, requireApproved, requireIdle, requireOpen, revoke } from "./decide.ts";
 import type { TaskEvent } from "./events.ts";
+import { baseOf, hasDrafts, isOutdatedDraft, nextFile, proposalFor, withItsMove } from "./proposals.ts";
 import { refuse } from "./refusal.ts";
 import {
   type Authorization,
-  baseOf,
   changedContent,
   type Disk,
   fileState,
-  hasDrafts,
-  isOutdatedDraft,
   isUnderTcaf,
-  nextFile,
   originOf,
-  proposalFor,
   type Task,
   UNREADABLE,
   underReview,
   type Waiting,
-  withItsMove,
 } from "./state.ts";
 
 // The decisions about single files, from an authorization to Keep.

@@ -3,18 +3,16 @@ import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.t
 import { limits } from "../limits.ts";
 import type { Basis, EventOf, Route, StepEnd, TaskEvent } from "./events.ts";
 import { type Check, checksOf, hasFindings, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
+import { hasDrafts, nextFile, proposalFor } from "./proposals.ts";
 import { refuse } from "./refusal.ts";
 import {
   type Disk,
   type Draft,
-  hasDrafts,
   hashesOn,
   inForce,
   isFinished,
   lastApproved,
-  nextFile,
   pendingStep,
-  proposalFor,
   shownRevision,
   type Task,
   underReview,

@@ -1,13 +1,12 @@
 import { namedChecks } from "../contract/revision.ts";
 import type { Basis, Evidence, Outcome, Usage } from "./events.ts";
+import { isOutdatedDraft, proposalFor } from "./proposals.ts";
 import {
   type Disk,
   type FileState,
   fileState,
   inForce,
-  isOutdatedDraft,
   pendingStep,
-  proposalFor,
   shownRevision,
   type Task,
   taskPaths,

@@ -1,10 +1,10 @@
 import type { Author, Hash, TaskEvent } from "./events.ts";
+import { openWrites } from "./proposals.ts";
 import {
   type Disk,
   fileState,
   isFinished,
   type OpenWrite,
-  openWrites,
   pendingStep,
   type Task,
   UNREADABLE,

@@ -1,8 +1,9 @@
 import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
 import { draft } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { withItsMove } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
-import { shownRevision, type Task, withItsMove } from "../../task/state.ts";
+import { shownRevision, type Task } from "../../task/state.ts";
 import { readOutline } from "../../tcaf/outline.ts";
 import { contractText } from "../../tcaf/print.ts";
 import { joined, resolveChosen } from "../../workspace/files/resolve.ts";

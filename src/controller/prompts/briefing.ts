@@ -1,7 +1,8 @@
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { checksOf } from "../../task/progress.ts";
-import { askedOf, baseOf, fileState, type Step, shownRevision, type Task } from "../../task/state.ts";
+import { baseOf } from "../../task/proposals.ts";
+import { askedOf, fileState, type Step, shownRevision, type Task } from "../../task/state.ts";
 import { hideKeys } from "../../text/keys.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";

@@ -1,8 +1,9 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
+import { proposalFor } from "../../task/proposals.ts";
 import { fence } from "../../task/quoting.ts";
-import { fileState, inForce, proposalFor, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { printContract } from "../../tcaf/print.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
 import { stepRules } from "./step-rules.ts";

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { fileChangeOf } from "../../contract/revision.ts";
 import type { Origin, Proposal, TaskEvent } from "../../task/events.ts";
+import { withItsMove } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
-import { type Authorization, fileState, inForce, shownRevision, type Task, withItsMove } from "../../task/state.ts";
+import { type Authorization, fileState, inForce, shownRevision, type Task } from "../../task/state.ts";
 import { readText } from "../../workspace/files/encoding.ts";
 import { linkAt } from "../../workspace/files/links.ts";
 import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";

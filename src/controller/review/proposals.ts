@@ -3,18 +3,9 @@ import { fileChangeOf } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import * as decide from "../../task/decide-files.ts";
 import type { Origin, Proposal, TaskEvent } from "../../task/events.ts";
+import { baseOf, proposalFor, setAside } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
-import {
-  type Authorization,
-  baseOf,
-  changedContent,
-  fileState,
-  originOf,
-  proposalFor,
-  type Step,
-  setAside,
-  shownRevision,
-} from "../../task/state.ts";
+import { type Authorization, changedContent, fileState, originOf, type Step, shownRevision } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
 import { rewrite } from "../../text/edits.ts";
 import { overlaid } from "../../text/overlay.ts";

@@ -2,19 +2,10 @@ import { randomUUID } from "node:crypto";
 import * as decide from "../../task/decide.ts";
 import * as files from "../../task/decide-files.ts";
 import type { Route, TaskEvent } from "../../task/events.ts";
+import { filesToWrite, isNeedless, nextFile } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
 import { forReview } from "../../task/settle.ts";
-import {
-  filesToWrite,
-  inForce,
-  isNeedless,
-  isUnderTcaf,
-  nextFile,
-  pendingStep,
-  shownRevision,
-  type Task,
-  underReview,
-} from "../../task/state.ts";
+import { inForce, isUnderTcaf, pendingStep, shownRevision, type Task, underReview } from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import { hideKeys } from "../../text/keys.ts";
 import { readableAmong } from "../contract/attachments.ts";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Turn } from "../../agent/agent.ts";
 import { isOnlyQuestion } from "../../replies/question.ts";
-import { isOutdatedDraft, type Step, type Task, taskPaths } from "../../task/state.ts";
+import { isOutdatedDraft } from "../../task/proposals.ts";
+import { type Step, type Task, taskPaths } from "../../task/state.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
 import { changesListener } from "../answers/changes-listener.ts";

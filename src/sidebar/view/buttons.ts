@@ -1,4 +1,4 @@
-import { setAside } from "../../task/state.ts";
+import { setAside } from "../../task/proposals.ts";
 import type { Action, Click, Gesture } from "../protocol.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 

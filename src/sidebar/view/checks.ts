@@ -1,7 +1,8 @@
 import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
-import { inForce, isBusy, isFinished, openWrites, shownRevision, underReview } from "../../task/state.ts";
+import { openWrites } from "../../task/proposals.ts";
+import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";

@@ -1,4 +1,5 @@
-import { filesToWrite, hasDrafts, isUnderTcaf, type Task } from "../../task/state.ts";
+import { filesToWrite, hasDrafts } from "../../task/proposals.ts";
+import { isUnderTcaf, type Task } from "../../task/state.ts";
 import type { Click } from "../protocol.ts";
 import type { Habits } from "./facts.ts";
 

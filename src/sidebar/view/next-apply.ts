@@ -1,5 +1,6 @@
 import { checksOf } from "../../task/progress.ts";
-import { draftsOf, filesToWrite, isNeedless, isOutdatedDraft, nextFile, type Waiting } from "../../task/state.ts";
+import { draftsOf, filesToWrite, isNeedless, isOutdatedDraft, nextFile } from "../../task/proposals.ts";
+import type { Waiting } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, asking, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, type TaskFacts } from "./facts.ts";

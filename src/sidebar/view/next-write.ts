@@ -1,5 +1,6 @@
 import { fileStatus } from "../../task/progress.ts";
-import { fileState, filesToWrite, inForce, isNeedless, nextFile } from "../../task/state.ts";
+import { filesToWrite, isNeedless, nextFile } from "../../task/proposals.ts";
+import { fileState, inForce } from "../../task/state.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, earlierProposal, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";

@@ -7,9 +7,10 @@ import { action, command } from "./buttons.ts";
 import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
 import { amendmentSection, backlogSection, contractSection, conversationSection, replySection } from "./contract.ts";
 import type { TaskFacts } from "./facts.ts";
-import { commitSection, filesSection, outsideSection, problemsSection, unreadSection } from "./files.ts";
+import { filesSection } from "./files.ts";
 import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
+import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 
 const envelopes = { "built-in": "Built-in envelope", runner: "TCAF runner envelope", pasted: "Pasted envelope" };

@@ -37,7 +37,15 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
     folders: async () => openFolders(),
     target(root) {
       ripgrep ??= findRipgrep();
-      return { root, ripgrep, readable: listSetting("readablePaths"), codec: editorCodec };
+      return {
+        root,
+        ripgrep,
+        codec: editorCodec,
+        // A faulty setting must stop a read, and not the opening of a task or its Stop.
+        get readable() {
+          return listSetting("readablePaths");
+        },
+      };
     },
     runSettings: (root) => runSettings(context, root),
     runner: async () => findRunner(listSetting("runner.command")),

@@ -1,7 +1,8 @@
 import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import { isFinished, openWrites, underReview } from "../../task/state.ts";
+import { openWrites } from "../../task/proposals.ts";
+import { isFinished, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
 import { fileUri } from "./buffers.ts";

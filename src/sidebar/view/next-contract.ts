@@ -1,0 +1,124 @@
+import type { Reply } from "../../task/events.ts";
+import { filesToWrite, hasDrafts, nextFile } from "../../task/proposals.ts";
+import { lastApproved, shownRevision } from "../../task/state.ts";
+import type { Card } from "../protocol.ts";
+import { action, asking, command, replyBox } from "./buttons.ts";
+import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
+import { count, named, present } from "./labels.ts";
+import { unsavedWarning, writeLabel } from "./next-write.ts";
+
+// From the request to an approved contract.
+
+const abandon = action("Abandon", { type: "abandon" });
+
+export function retryCard(facts: TaskFacts): Card {
+  const { task, model } = facts;
+  const route = routeOf(facts);
+  const again = action("Try again", { type: "retry", route });
+  const byHand = action("Copy for Cline's extension", { type: "retry", route: "manual" }, "copy");
+  const builtIn = task.steps.at(-1)?.fault?.kind === "runner" && task.operation === "task";
+  return {
+    title: shownRevision(task) ? "The step did not start" : "No contract yet",
+    body: "Your request is saved.",
+    primary: model || route === "manual" ? again : command("Choose a model", "chooseModel"),
+    actions: present([
+      builtIn && action("Use the built-in envelope", { type: "retry", route, builtIn }),
+      route === "session" && byHand,
+      abandon,
+    ]),
+  };
+}
+
+export function replyCard(facts: TaskFacts, reply: Reply): Card {
+  const { task } = facts;
+  const route = routeOf(facts);
+  const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
+  const answer = replyBox(facts, "Reply", "What should the model do instead?");
+  const leave = back || abandon;
+  const first = reply.recommended ?? 0;
+  switch (reply.kind) {
+    case "blocked":
+      return {
+        title: "Blocked: it needs your decision",
+        primary: replyBox(facts, "Answer", "Your answer"),
+        actions: [leave],
+      };
+    case "decomposition":
+    case "plan":
+      return {
+        title: reply.kind === "plan" ? "A plan, which changes nothing" : "Too broad for one contract",
+        body: "Each step can become a task. The others are remembered.",
+        primary: reply.steps?.length
+          ? action(`Start step ${first + 1}`, { type: "pickStep", index: first, route })
+          : undefined,
+        actions: [answer, leave],
+      };
+    case "separate": {
+      const request = task.steps.at(-1)?.message ?? reply.text;
+      return {
+        title: "That is a separate task",
+        body: "This contract stays as it is. If you start the other task, this one waits in the history.",
+        primary: back || answer,
+        actions: [action("Start it as a new task", { type: "new", request, folder: task.root, route })],
+      };
+    }
+    case "answer":
+      return {
+        title: "Answered",
+        primary: replyBox(facts, "Send", "Ask more, or say what to change"),
+        actions: [back || command("New task", "new")],
+      };
+    case "clarification":
+      return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
+    case "unknown": {
+      const text = "That is no contract. Answer again, as this step asks.";
+      return {
+        title: "No contract in this reply",
+        primary: action("Ask again", { type: "reply", text, route }),
+        actions: [answer, command("Edit it into a contract", "editContract"), leave],
+      };
+    }
+  }
+}
+
+export function approvalCard(facts: TaskFacts): Card {
+  const { task } = facts;
+  const { files = [], unresolved = [] } = shownRevision(task) ?? {};
+  const amending = lastApproved(task) !== undefined;
+  const added = files.filter((each) => !lastApproved(task)?.files.includes(each));
+  const [some, none] = amending
+    ? [`It adds ${named(added)}.`, "It adds no file."]
+    : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
+  const path = nextFile(task);
+  const approve = action("Approve", { type: "approve" });
+  const andWrite =
+    path !== undefined && action(`Approve and ${writeLabel(facts, path)}`, { type: "approve", write: routeOf(facts) });
+  // An amendment that came of drafting or of a diagnosis goes on at that pace.
+  const isDrafting = hasDrafts(task) || task.steps.at(-1)?.kind === "DIAGNOSE";
+  const andDraft =
+    mayDraft(facts) &&
+    filesToWrite(task).length > (isDrafting ? 0 : 1) &&
+    action("Approve and draft all", { type: "approve", draftAll: true });
+  const [primary = approve, otherPace] = present(
+    isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],
+  );
+  return {
+    title: amending ? "Review the amendment" : "Review the contract",
+    body: added.length ? some : none,
+    warnings: present([
+      unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
+      unsavedWarning(facts),
+    ]),
+    primary,
+    actions: present([
+      !isDrafting && otherPace,
+      path !== undefined && { ...approve, label: "Approve only" },
+      replyBox(facts, "Correct", "What should change in the contract?"),
+      amending && shownRevision(task)?.by === "model"
+        ? asking("Reject", { type: "rejectContract" }, "reason", "Why? The model is told. (optional)", {
+            optional: true,
+          })
+        : action("Reject", { type: "rejectContract" }),
+    ]),
+  };
+}
