@@ -1,1 +1,5 @@
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

@@ -15,7 +15,7 @@ export const limits = {
   /** Each edit is looked for in the whole file. This allows 200 edits in the largest file, and 4,000 in 1 MB. */
   searchedCharacters: 4000 * MB,
   attachments: 50,
-  /** The most that every provider takes, once it is encoded. */
+  /** For all pictures of one message together. Past 5 MB of base64 the SDK puts a note in a picture's place. */
   pictureBytes: 3.5 * MB,
   searchMs: 10_000,
   toolResultCharacters: 200_000,

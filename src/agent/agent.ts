@@ -25,6 +25,8 @@ export interface Provider {
   name: string;
   baseUrl?: string;
   needsKey: boolean;
+  /** Its usual environment variable is set. */
+  hasKeyVariable?: boolean;
   /** It has no address of its own. */
   needsBaseUrl: boolean;
   /** Why it cannot be used. */
@@ -36,9 +38,11 @@ export interface Model {
   id: string;
   baseUrl?: string;
   apiKey?: string;
+  /** Its name in the record, where the provider is only the way to it. */
+  label?: string;
 }
 
-export type ModelName = { id: string; name?: string };
+export type ModelName = { id: string; name?: string; isRecommended?: boolean };
 
 /** What a model's server or the catalogue says about it. */
 export interface Traits {

@@ -51,6 +51,7 @@ const ours = [
   "list_files",
   "search_codebase",
   "read_files",
+  "find_references",
   "propose_write",
   "run_commands",
   "skills",

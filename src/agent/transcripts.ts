@@ -1,12 +1,13 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { onceReleased } from "../held-files.ts";
 
 /** In one rename, since another window may be reading it. */
 export async function saveTranscript(stateDir: string, sessionId: string, json: string): Promise<void> {
   const path = pathOf(stateDir, sessionId);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   await writeFile(`${path}.tmp`, json, { mode: 0o600 });
-  await rename(`${path}.tmp`, path);
+  await onceReleased(() => rename(`${path}.tmp`, path));
 }
 
 export function readTranscript(stateDir: string, sessionId: string): Promise<string> {

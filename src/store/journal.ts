@@ -1,11 +1,11 @@
 import { open, readFile, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
-import { messageOf } from "../errors.ts";
+import { codeOf, messageOf } from "../errors.ts";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
-import { codeOf, explained, ifAbsent } from "../workspace/files/faults.ts";
+import { explained, ifAbsent } from "../workspace/files/faults.ts";
 import { fromFormat1 } from "./format-1.ts";
 import { replaceFile, syncFolder } from "./replace-file.ts";
 

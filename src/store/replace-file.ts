@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { open, rename, rm, writeFile } from "node:fs/promises";
-import { onceReleased } from "../workspace/files/held.ts";
+import { onceReleased } from "../held-files.ts";
 
 /**
  * Writes a file of the store whole or not at all, for its owner only. The libraries for this hook the process's exit

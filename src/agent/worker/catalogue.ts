@@ -1,7 +1,7 @@
 import { Llms } from "@cline/sdk";
+import type { ModelName } from "../agent.ts";
 import { FaultError, type Model, type Provider } from "../agent.ts";
 import { sameAddress } from "../base-url.ts";
-import type { ListedModel, ListedProvider } from "../listed.ts";
 
 type ProviderInfo = NonNullable<Awaited<ReturnType<typeof Llms.getProvider>>>;
 
@@ -16,7 +16,7 @@ const usual = [
   "openai-compatible",
 ];
 
-export async function providers(): Promise<ListedProvider[]> {
+export async function providers(): Promise<Provider[]> {
   const rank = ({ id }: Provider) => (usual.includes(id) ? usual.indexOf(id) : usual.length);
   return (await Llms.getAllProviders())
     .map((info) => ({
@@ -32,7 +32,7 @@ export async function providers(): Promise<ListedProvider[]> {
 }
 
 /** The models that chat and can call tools: the provider's default and those that Cline recommends, then the newest. */
-export async function models(provider: string): Promise<ListedModel[]> {
+export async function models(provider: string): Promise<ModelName[]> {
   // One model is "anthropic/claude-opus-4.5" at a gateway and "claude-opus-4-5" at home.
   const bare = (id = "") => id.replace(/.*\//, "").replaceAll(".", "-");
   const favourites = [

@@ -12,12 +12,12 @@ import type { Target } from "../../workspace/target.ts";
 export async function admitted(target: Target, given: Attachment[] = []): Promise<Attachment[]> {
   if (given.length > limits.attachments)
     refuse(`At most ${limits.attachments} things can be attached. Attach their folder.`);
+  const pictures = given.reduce((sum, { picture }) => sum + (picture?.data.length ?? 0) * 0.75, 0);
+  if (pictures > limits.pictureBytes) refuse(`Pictures can be at most ${limits.pictureBytes / 2 ** 20} MB together.`);
   const visibility = given.some(({ path }) => path !== undefined) && (await visibilityOf(target));
   async function admit(attachment: Attachment): Promise<Attachment> {
-    const { name, path, text = "", picture } = attachment;
+    const { name, path, text = "" } = attachment;
     requireSize(text, limits.typedBytes, `${name}, as an attachment,`);
-    if (picture && picture.data.length * 0.75 > limits.pictureBytes)
-      refuse(`${name} is over the limit of ${limits.pictureBytes / 2 ** 20} MB for a picture.`);
     if (path === undefined || !visibility) return attachment;
     const location = await locate(target.root, path);
     const kind = await kindAt(target, location.real);

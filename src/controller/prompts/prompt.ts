@@ -93,6 +93,8 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
     overview?.map.length ? section("The project's files", overview.map.join("\n")) : undefined,
     overview && section("Scripts", `They run on ${platform}.\n${overview.scripts.join("\n") || "None is known."}`),
     brief.earlier && section("The task before this one, which is done", brief.earlier),
+    // Otherwise a small model plans that task again.
+    brief.earlier && section("The request now", task.request),
     ...brief.attached.map(({ name, text }) => section(`The developer points at ${name}`, text ? fence(text) : "")),
     revision &&
       section(inForce(task) ? "Approved contract" : "Contract, not yet approved", contractFor(brief, revision)),

@@ -12,6 +12,8 @@ export function streamTo(live: Live, publish: () => void): (progress: Progress) 
   live.stream = stream;
   return (progress) => {
     stream.retry = progress.type === "retry" ? progress.text : undefined;
+    // What broke off is no part of the reply.
+    if (progress.type === "retry") stream.text = "";
     if (progress.type === "text") stream.text = (stream.text + progress.text).slice(-SHOWN_CHARACTERS);
     if (progress.type === "activity") {
       stream.activity = [...stream.activity, progress.text].slice(-SHOWN_ACTIVITIES);

@@ -21,7 +21,7 @@ const CHARACTERS_PER_TOKEN = 3;
 const USUAL_WINDOW = 128_000;
 const SHORTER_TRIES = 3;
 
-export const modelName = ({ provider, id }: Model) => `${provider} · ${id}`;
+export const modelName = ({ provider, id, label }: Model) => label ?? `${provider} · ${id}`;
 
 export async function firstWay(task: Task, step: Step, settings: RunSettings, agent: Agent): Promise<Way> {
   const { tools = "auto", model, proxy } = settings;

@@ -14,7 +14,7 @@ let origin: Promise<string> | undefined;
  * `vscode.lm` exists only in the extension host. The worker reaches it as it would any OpenAI-compatible server, on
  * loopback, with a key that only it is given.
  */
-export async function throughBridge(context: vscode.ExtensionContext, id: string): Promise<Model & { label: string }> {
+export async function throughBridge(context: vscode.ExtensionContext, id: string): Promise<Model> {
   await editorModel(id);
   origin ??= listen(context);
   const baseUrl = `${await origin}/${encodeURIComponent(id)}/v1`;

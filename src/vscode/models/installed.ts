@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ListedModel } from "../../agent/listed.ts";
+import type { ModelName } from "../../agent/agent.ts";
 
 /** Where Ollama and LM Studio listen, by provider. */
 export function localAddresses(env: Record<string, string | undefined>): Record<string, string | undefined> {
@@ -26,7 +26,7 @@ const listed = z.object({
 });
 
 /** The chat models of a developer's own server. None, if it is not there or does not say. */
-export async function installedModels(provider: string, baseUrl: string): Promise<ListedModel[]> {
+export async function installedModels(provider: string, baseUrl: string): Promise<ModelName[]> {
   const root = baseUrl.replace(/\/(v1|api)$/, "");
   try {
     if (provider === "ollama") {
@@ -42,7 +42,7 @@ export async function installedModels(provider: string, baseUrl: string): Promis
   }
 }
 
-async function ollamaModel(root: string, id: string): Promise<ListedModel[]> {
+async function ollamaModel(root: string, id: string): Promise<ModelName[]> {
   const { capabilities, details } =
     shown.safeParse(await ask(`${root}/api/show`, { model: id }).catch(() => {})).data ?? {};
   if (capabilities && !capabilities.includes("completion")) return [];

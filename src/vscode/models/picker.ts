@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import type { Agent, Model } from "../../agent/agent.ts";
+import type { Agent, Model, ModelName } from "../../agent/agent.ts";
 import { parseBaseUrl, sameAddress } from "../../agent/base-url.ts";
 import { addressOf, hasKey, storeKey } from "../../agent/keys.ts";
-import type { ListedModel } from "../../agent/listed.ts";
 import { secretNames } from "../../agent/mcp-settings.ts";
 import { messageOf } from "../../errors.ts";
 import { warn, withoutIcons, withoutLinks } from "../messages.ts";
@@ -181,7 +180,7 @@ async function pickModel(agent: Agent, source: Source, baseUrl: string | undefin
   return pickOrType(rows, { title, prompt: "The model's id", other: "Another model…", value: current, groups });
 }
 
-async function modelsOf(agent: Agent, source: Source, address: string | undefined): Promise<ListedModel[]> {
+async function modelsOf(agent: Agent, source: Source, address: string | undefined): Promise<ModelName[]> {
   if (source.found) return source.found.models;
   // The catalogue cannot know what a server of one's own has loaded.
   if (!source.needsKey && address && (source.baseUrl || source.needsBaseUrl))

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { ModelName, Provider } from "../../agent/agent.ts";
 import { hasKey, type Secrets } from "../../agent/keys.ts";
-import type { ListedModel, ListedProvider } from "../../agent/listed.ts";
 import { EDITOR_PROVIDER, type EditorModel, idOf } from "./editor-models.ts";
 import { installedModels, localAddresses } from "./installed.ts";
 
 /** Where a model can come from. */
-export interface Source extends ListedProvider {
+export interface Source extends Provider {
   /** Why it can be used with nothing more to enter. */
   ready?: string;
   /** It has answered with these models, so neither its address nor a key is asked for. */
-  found?: { address: string; models: ListedModel[] };
+  found?: { address: string; models: ModelName[] };
   isUnlisted?: boolean;
 }
 
@@ -18,7 +18,7 @@ export interface Source extends ListedProvider {
 const PATIENCE_MS = 5000;
 
 /** The editor's own models, the servers that are running, and the catalogue. */
-export async function sourcesFrom(catalogue: Promise<ListedProvider[]>, secrets: Secrets): Promise<Source[]> {
+export async function sourcesFrom(catalogue: Promise<Provider[]>, secrets: Secrets): Promise<Source[]> {
   const running = Object.entries(localAddresses(process.env)).map(async ([id, address]) => {
     const models = address ? await installedModels(id, address) : [];
     const provider = (await catalogue).find((each) => each.id === id);

@@ -1,4 +1,4 @@
-import { messageOf } from "../../errors.ts";
+import { codeOf, messageOf } from "../../errors.ts";
 
 const DENIED = "permission is denied, or another program holds it. Check its permissions and its folder's";
 const FULL = "the disk is full. Free some space";
@@ -15,10 +15,6 @@ const causes: Record<string, string> = {
   ENAMETOOLONG: "the name is too long. Shorten it",
   ELOOP: "its links form a loop. Repair them",
 };
-
-export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
-}
 
 /** Puts a system error in plain words. Our own errors have no code, and pass unchanged. */
 export function explained(error: unknown, path: string, verb: "read" | "written"): unknown {

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { type BigIntStats, constants, lstatSync, realpathSync, type Stats } from "node:fs";
 import { access, type FileHandle, lstat, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { codeOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
-import { codeOf, explained, ifAbsent } from "./faults.ts";
+import { explained, ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
 

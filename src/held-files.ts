@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "./faults.ts";
+import { codeOf } from "./errors.ts";
 
 const PAUSES_MS = [20, 40, 80, 160, 320, 640, 1280];
 
