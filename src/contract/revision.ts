@@ -91,6 +91,9 @@ export const listedPaths = ({ contract }: Revision) => contract.files.map(({ pat
 export const fileChangeOf = (revision: Revision | undefined, path: string) =>
   revision?.contract.files.find((file) => file.path === path);
 
+/** The old path of a move, which is listed as a deletion. */
+export const isOldPath = ({ contract }: Revision, path: string) => contract.files.some(({ from }) => from === path);
+
 export const fieldValue = (revision: Pick<Revision, "fields"> | undefined, name: string) =>
   revision?.fields.find((field) => field.name === name)?.value;
 

@@ -1,4 +1,4 @@
-import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
+import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { draft } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { withItsMove } from "../../task/proposals.ts";
@@ -30,9 +30,10 @@ export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[
 
 export function move(task: Task, { path, by }: IntentOf<"move">): TaskEvent[] {
   const shown = listing(task, path);
-  const from = listedPaths(shown).indexOf(path);
-  const files = [...shown.contract.files];
-  files.splice(Math.max(0, from + by), 0, ...files.splice(from, 1));
+  const rows = shown.contract.files.filter((file) => !isOldPath(shown, file.path));
+  const at = rows.findIndex((file) => file.path === path);
+  if (at >= 0) rows.splice(Math.max(0, at + by), 0, ...rows.splice(at, 1));
+  const files = rows.flatMap((file) => [file, ...shown.contract.files.filter((old) => old.path === file.from)]);
   return relist(task, { ...shown, contract: { ...shown.contract, files } });
 }
 

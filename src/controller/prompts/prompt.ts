@@ -1,4 +1,4 @@
-import { fileChangeOf, type Revision } from "../../contract/revision.ts";
+import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
 import { proposalFor } from "../../task/proposals.ts";
@@ -131,7 +131,7 @@ export function isNear(task: Task, { kind, path: own = "" }: Step): (path: strin
 
 function contractFor({ step, task }: Briefing, whole: Revision): string {
   // Listed as a file of its own, the old path of a move is taken for one that is still there.
-  const files = whole.files.filter((path) => !whole.contract.files.some(({ from }) => from === path));
+  const files = whole.files.filter((path) => !isOldPath(whole, path));
   const revision = { ...whole, files: files.filter(isNear(task, step)) };
   const more = files.length - revision.files.length;
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;

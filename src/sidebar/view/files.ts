@@ -1,5 +1,5 @@
 import type { FileChange } from "../../contract/contract.ts";
-import { fileChangeOf, listedPaths, type Revision } from "../../contract/revision.ts";
+import { fileChangeOf, isOldPath, listedPaths, type Revision } from "../../contract/revision.ts";
 import type { Feedback } from "../../task/events.ts";
 import { type FileStatus, fileStatus, isDone } from "../../task/progress.ts";
 import { hasDrafts, openWrites, proposalFor } from "../../task/proposals.ts";
@@ -36,8 +36,7 @@ export function filesSection(facts: TaskFacts): Section | undefined {
   const editable = !isFinished(task);
   const drafting = editable && !inForce(task);
   // A move is one row, under its new path.
-  const isOwnRow = (path: string) =>
-    underReview(task) === path || !revision.contract.files.some(({ from }) => from === path);
+  const isOwnRow = (path: string) => underReview(task) === path || !isOldPath(revision, path);
   const paths = taskPaths(task).filter(isOwnRow);
   const listed = drafting ? [...new Set([...listedPaths(revision).filter(isOwnRow), ...paths])] : paths;
   const hasWrites = writtenPaths(task).length > 0;
@@ -63,7 +62,7 @@ export function filesSection(facts: TaskFacts): Section | undefined {
 }
 
 function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {
-  const listed = listedPaths(revision);
+  const listed = listedPaths(revision).filter((each) => !isOldPath(revision, each));
   const planned = fileChangeOf(revision, path);
   const checked = revision.files.includes(path);
   const isNew = checked && disk.files.get(path) === null ? "new file" : undefined;

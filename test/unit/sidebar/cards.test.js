@@ -31,6 +31,7 @@ const cards = [
   ["a plan without steps", [s.replied("plan")], "A plan, which changes nothing", "- | Reply | Abandon"],
   ["a separate task", [approved, s.replied("separate")], "That is a separate task", "Back to the contract | Start it as a new task"],
   ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply"],
+  ["an answer", [s.replied("answer")], "Answered", "Send | New task"],
   ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Ask again | Reply | Edit it into a contract | Abandon"],
 
   ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
@@ -94,13 +95,13 @@ const cards = [
   ["validating", [s.verified, s.step("VALIDATE")], "Validating, read-only", "- | Stop"],
   ["a review", [s.verified, s.reviewed("met")], "Ready to accept", "Accept | Whole diff | Ask for a change"],
 
-  ["an acceptance", [accepted], "Accepted", "Commit | Copy record | New task"],
-  ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | Include `b` | Copy record | New task"],
-  ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | Leave out `b` | Copy record | New task"],
-  ["nothing to commit", [s.approved({ files: [] }), s.accepted()], "Accepted", "New task | Copy record"],
+  ["an acceptance", [accepted], "Accepted", "Commit | Follow up | Copy record | New task"],
+  ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | Include `b` | Follow up | Copy record | New task"],
+  ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | Leave out `b` | Follow up | Copy record | New task"],
+  ["nothing to commit", [s.approved({ files: [] }), s.accepted()], "Accepted", "New task | Follow up | Copy record"],
   ["committing", [accepted, { live: { committing: new AbortController() } }], "Committing", "- | Stop"],
-  ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Copy record"],
-  ["an abandoned task", [approved, { type: "abandoned" }], "Abandoned", "New task | Copy record | Edit the request"],
+  ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Follow up | Copy record"],
+  ["an abandoned task", [approved, { type: "abandoned" }], "Abandoned", "New task | Edit the request | Copy record"],
 ];
 
 /** Name, story, and what the card's body, code and warnings say. */

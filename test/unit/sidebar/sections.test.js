@@ -24,15 +24,15 @@ const accepted = [s.verified, s.accepted()];
 // biome-ignore format: a row a line.
 const outlines = [
   ["inspecting", [s.step("INSPECT")], "Request, INSPECT, (Sessions)"],
-  ["a reply", [s.replied("blocked")], "Reply, Request, (Sessions)"],
-  ["a contract", [s.drafted()], "Files, Contract, Checks"],
-  ["an approval", [approved], "Files, (Contract), Checks"],
-  ["an amendment", [approved, s.drafted({ amendment: "One more" })], "Reply, Amendment, Files, (Contract), Checks"],
-  ["a copied step", [approved, s.writing("a", "manual")], "Files, (Contract), Checks, (Sessions)"],
-  ["a stale review", [s.verified, s.reviewed("met"), s.onDisk({ a: "edited" })], "Files, (Contract), Checks, (The model's review), (Sessions)"],
-  ["a dismissed change", [approved, s.outside, { type: "outsideDismissed", marks: { "README.md": "m" } }], "Files, (Contract), Checks"],
-  ["one step of several", [backlog, approved], "Files, (Contract), Checks, (Remaining steps)"],
-  ["the end of that step", [backlog, accepted], "Files, (Contract), Checks, Remaining steps, (Sessions)"],
+  ["a reply", [s.replied("blocked")], "Reply, (Request), (Sessions)"],
+  ["a contract", [s.drafted()], "Files, Contract, Checks, (Request)"],
+  ["an approval", [approved], "Files, (Contract), Checks, (Request)"],
+  ["an amendment", [approved, s.drafted({ amendment: "One more" })], "Reply, Amendment, Files, (Contract), Checks, (Request)"],
+  ["a copied step", [approved, s.writing("a", "manual")], "Files, (Contract), Checks, (Request), (Sessions)"],
+  ["a stale review", [s.verified, s.reviewed("met"), s.onDisk({ a: "edited" })], "Files, (Contract), Checks, (The model's review), (Request), (Sessions)"],
+  ["a dismissed change", [approved, s.outside, { type: "outsideDismissed", marks: { "README.md": "m" } }], "Files, (Contract), Checks, (Request)"],
+  ["one step of several", [backlog, approved], "Files, (Contract), Checks, (Remaining steps), (Request)"],
+  ["the end of that step", [backlog, accepted], "Files, (Contract), Checks, Remaining steps, (Request), (Sessions)"],
 ];
 
 /** By section: name, story, each row as `label: status [buttons]`, and the section's own buttons. */
@@ -47,6 +47,8 @@ const rows = {
     ["an approval", [s.approved({ files: [deleted, "b"] })], ["a: to delete [Skip]", "b: to write [Skip]"], "Add a file"],
     ["a session", [approved, s.kept("a"), s.writing("b")], ["a: kept", "b: pending"], "Whole diff, Add a file"],
     ["a proposal", [approved, s.proposed("a")], ["a: proposed", "b: to write"], "Add a file"],
+    ["a draft of a file", [approved, s.draft("a")], ["a: drafted [Redo the draft, Drop the draft]", "b: to write [Skip]"], "Add a file"],
+    ["a move, which is one row", [s.drafted({ files: [{ path: "b", action: "move", from: "a", change: "" }, deleted] })], ["☑ b: to move"], "Add a file"],
     ["a write", [approved, s.written("a")], ["a: written", "b: to write"], "Whole diff, Add a file, Undo all…"],
     ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], ["a: deleted", "b: to write"], "Whole diff, Add a file, Undo all…"],
     ["a kept and a skipped file", [approved, s.kept("a"), { type: "skipped", path: "b" }], ["a: kept [Write again, Undo]", "b: skipped [Write again]"], "Whole diff, Add a file, Undo all…"],
@@ -74,7 +76,7 @@ const rows = {
     ["an approval", [backlog, approved], steps],
     ["an acceptance", [backlog, accepted], ["Store it [Start this step]", "Show it [Start this step]"]],
   ],
-  "New problems": [["a write", [approved, s.written("a"), s.problem], ["No such name"]]],
+  "New problems": [["a write", [approved, s.written("a"), s.problem], ["No such name"], "Fix these"]],
   "Changed outside the contract": [
     ["a change", [approved, s.outside], ["README.md: changed"], "Dismiss"],
     ["an acceptance", [s.verified, s.accepted({ outside: ["x"] }), s.outside], ["x"]],
