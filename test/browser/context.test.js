@@ -50,8 +50,10 @@ describe("pointing at things, and asking", () => {
       const terminal = vscode.window.createTerminal();
       terminal.show(true);
       await new Promise((resolve) => vscode.window.onDidChangeTerminalShellIntegration(resolve));
-      terminal.shellIntegration.executeCommand("echo Boo$((1+1))m");
-      await new Promise((resolve) => vscode.window.onDidEndTerminalShellExecution(resolve));
+      // A command that is sent before the shell's first prompt is reported with no output.
+      for (let output = ""; !output.includes("Boo2m"); ) {
+        for await (const text of terminal.shellIntegration.executeCommand("echo Boo$((1+1))m").read()) output += text;
+      }
       await vscode.window.showTextDocument(vscode.Uri.file(`${root}/src/task.js`), {
         selection: new vscode.Range(0, 0, 2, 0),
       });
@@ -62,6 +64,7 @@ describe("pointing at things, and asking", () => {
     await mention("form", "src/format.js");
     await mention("sel", "Selection");
     await mention("term", "Terminal output");
+    await seesChip("the terminal's output");
     await mention("createTa", "createTask");
     await give("paste", [["image.png", "image/png", "PNG"]]);
     await give("drop", [], `file://${me.root}/package.json`);

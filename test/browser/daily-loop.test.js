@@ -26,6 +26,21 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     until("one diff of the drafts", async () => (await me.tabs()).join() === `Task Contract: drafts (${count} files)`);
   const look = (name) => process.env.TASK_CONTRACT_ALL_LOOKS && me.window.screenshot(name);
 
+  it("a generated file: its command runs in a terminal, and its diff follows", async () => {
+    const command = "npm install --offline --no-audit";
+    await ask("Lock it", submission([{ path: "package-lock.json", action: "generate", change: "", command }]));
+    await me.click("Approve and write package-lock.json");
+    await me.sees(`$ ${command}`);
+    await look("generate");
+    await me.click("Run the command");
+    assert.match((await me.seesDiff("package-lock.json (on disk)")).modified, /lockfileVersion/);
+    await me.click("Keep");
+    await me.click("Accept and commit…");
+    await me.click("Accept and commit");
+    await me.sees("Committed as");
+    assert.equal(git(me.root, "show", "--name-only", "--format=%s").trim(), "Change some files\n\npackage-lock.json");
+  });
+
   it("a typo: 4 actions and 2 requests", async () => {
     putFiles(me.root, { "NOTES.md": "Teh end\n" });
     await ask("Mend the typo in NOTES.md", submission([editOf("NOTES.md")]), editing("Teh", "The"));
@@ -121,18 +136,13 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     assert.deepEqual([me.read("lib/layer.cjs"), existsSync(join(me.root, "old/layer.cjs"))], [body, false]);
   });
 
-  it("a generated file: its command runs in a terminal, and its diff follows", async () => {
-    const command = "npm install --offline --no-audit";
-    await ask("Lock it", submission([{ path: "package-lock.json", action: "generate", change: "", command }]));
-    await me.click("Approve and write package-lock.json");
-    await me.sees(`$ ${command}`);
-    await look("generate");
-    await me.click("Run the command");
-    assert.match((await me.seesDiff("package-lock.json (on disk)")).modified, /lockfileVersion/);
-    await me.click("Keep");
-    await me.click("Accept and commit…");
-    await me.click("Accept and commit");
-    await me.sees("Committed as");
-    assert.equal(git(me.root, "show", "--name-only", "--format=%s").trim(), "Change some files\n\npackage-lock.json");
+  it("goes back to file by file once that is chosen", async () => {
+    const primary = async () => (await me.window.sidebar()).locator("footer button.primary").innerText();
+    await me.run("importContract", { text: contract });
+    await me.click("Approve and write src/task.js");
+    await me.seesDiff("task.js (proposal)");
+    await me.run("importContract", { text: contract });
+    await me.sees("Review the contract");
+    assert.match(await primary(), /^Approve and write/);
   });
 });

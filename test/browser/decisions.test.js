@@ -149,11 +149,11 @@ describe("decisions, by clicks and keys", () => {
     );
     await keyboard.type(request);
     await keyboard.press("Control+Enter");
-    for (const label of [`Approve and write ${task.path}`, "Apply"]) {
+    for (const label of [`Approve and write ${task.path}`, "Apply and write src/format.js"]) {
       await until(`${label} to have the focus`, async () => (await focused()) === label);
       await keyboard.press("Enter");
     }
-    await me.when(({ files }) => files[0].status === "written");
+    await me.when(({ files }) => files[0].status === "kept" && files[1].status === "proposed");
     assert.match(me.model.requests[0].prompt, /const priorities[\s\S]*Add an optional/);
   });
 

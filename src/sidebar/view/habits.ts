@@ -9,5 +9,6 @@ export function habitsIn(click: Click, task?: Task): Habits | undefined {
   if (click.type === "accept") return click.reason ? undefined : { commit: click.message !== undefined };
   if (isUnderTcaf(task) || hasDrafts(task) || task.evidence.length || filesToWrite(task).length < 2) return undefined;
   if (click.type === "draftAll" || (click.type === "approve" && click.draftAll)) return { draftAll: true };
-  return click.type === "approve" && click.write === "session" ? { draftAll: false } : undefined;
+  const route = click.type === "approve" ? click.write : click.type === "authorize" && !click.path && click.route;
+  return route === "session" ? { draftAll: false } : undefined;
 }
