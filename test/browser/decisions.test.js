@@ -187,6 +187,6 @@ describe("decisions, by clicks and keys", () => {
     assert.equal(await status(), "proposed");
     await wait(1000);
     await press();
-    await me.when(({ files }) => files[0].status === "written");
+    await me.when(({ files }) => files[0].status === "kept" && files[1].status === "proposed");
   });
 });
