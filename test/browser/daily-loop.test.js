@@ -55,13 +55,14 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await ask(request, contract);
     await me.click("Approve and draft all");
     await seesDrafts(3);
+    await me.sees("3 drafts to review");
+    await look("drafts");
     await me.window.page.locator(".multiDiffEntry .editor.modified .view-line").first().click();
     await me.window.page.keyboard.press("End");
     await me.window.page.keyboard.insertText(" // Mine");
     await until("the edit to arrive", () =>
       me.window.evaluate((vscode) => vscode.workspace.textDocuments.some((each) => each.isDirty)),
     );
-    await look("drafts");
     assert.deepEqual(
       files.map(({ path }) => me.read(path)),
       files.map(({ before }) => before),
