@@ -46,6 +46,8 @@ describe("pointing at things, and asking", () => {
 
   it("attaches files, a selection, a symbol, a terminal's output and a picture, and refuses a secret", async () => {
     putFiles(me.root, { ".env": "KEY=1\n" });
+    // Only a command that runs after activation is heard.
+    await me.window.current();
     await me.window.evaluate(async (vscode, root) => {
       const terminal = vscode.window.createTerminal();
       terminal.show(true);
