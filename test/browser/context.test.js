@@ -52,9 +52,10 @@ describe("pointing at things, and asking", () => {
       const terminal = vscode.window.createTerminal();
       terminal.show(true);
       await new Promise((resolve) => vscode.window.onDidChangeTerminalShellIntegration(resolve));
-      // A command that is sent before the shell's first prompt is reported with no output.
+      // A command that is sent before the shell's first prompt is reported with no output, as can be an instant one.
       for (let output = ""; !output.includes("Boo2m"); ) {
-        for await (const text of terminal.shellIntegration.executeCommand("echo Boo$((1+1))m").read()) output += text;
+        for await (const text of terminal.shellIntegration.executeCommand("sleep 0.5; echo Boo$((1+1))m").read())
+          output += text;
       }
       await vscode.window.showTextDocument(vscode.Uri.file(`${root}/src/task.js`), {
         selection: new vscode.Range(0, 0, 2, 0),

@@ -17,6 +17,8 @@ const lastOutput = new WeakMap<vscode.Terminal, string>();
 /** The editor tells a terminal's output only as it comes, or through the clipboard, which is the developer's. */
 export const followTerminals = () =>
   vscode.window.onDidStartTerminalShellExecution(async ({ terminal, execution }) => {
+    // The editor drops output that arrives together with the start. An earlier command's must not pass for it.
+    lastOutput.delete(terminal);
     let tail = "";
     for await (const text of execution.read()) {
       tail = (tail + text).slice(-64_000);
@@ -46,7 +48,7 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
     return {
       name: "the terminal's output",
       text: plainTail(
-        output ?? refuse("The active terminal has reported no command. Run one there, or paste its output."),
+        output ?? refuse("The editor has no output of the active terminal's last command. Paste it instead."),
       ),
     };
   }
