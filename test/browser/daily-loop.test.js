@@ -56,6 +56,8 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await me.click("Approve and draft all");
     await seesDrafts(3);
     await me.sees("3 drafts to review");
+    await me.window.page.locator(".multiDiffEntry .editor.modified .view-line").first().waitFor();
+    assert.equal(await me.window.page.locator(".multiDiffEntry .status.renamed").count(), 0);
     await look("drafts");
     await me.window.page.locator(".multiDiffEntry .editor.modified .view-line").first().click();
     await me.window.page.keyboard.press("End");

@@ -29,7 +29,7 @@ export function sidesOf(open: ReadOnlyTask, path: string): Sides {
   if (!waiting) return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
   const { origin, proposal } = waiting;
   const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);
-  const uris: Sides["uris"] = [left, proposalUri(waiting)];
+  const uris: Sides["uris"] = [left, proposalUri(open.task.root, waiting)];
   return {
     path,
     from: origin.from?.path,
