@@ -41,7 +41,7 @@ export async function main(args) {
   const agent = createAgent({ workerPath, stateDir: join(scratch, "state"), log() {} });
   try {
     const fault = await agent.test(settings.model, settings.proxy);
-    if (fault) throw new Error(fault);
+    if (fault) throw new Error(fault.message);
     const attempts = [];
     for (const task of chosen) {
       const options = { agent, aider, scratch, settings, from, validate };

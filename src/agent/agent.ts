@@ -14,8 +14,8 @@ export interface Agent {
   models(provider: string): Promise<ModelName[]>;
   /** Never rejects: what cannot be learned is left out. */
   traits(model: Model, proxy?: HttpProxy): Promise<Traits>;
-  /** Sends one short request. Resolves to the fault's message, if there is one. */
-  test(model: Model, proxy?: HttpProxy, signal?: AbortSignal): Promise<string | undefined>;
+  /** Sends one short request. Resolves to the fault, if there is one. */
+  test(model: Model, proxy?: HttpProxy, signal?: AbortSignal): Promise<Fault | undefined>;
   pid(): number | undefined;
   dispose(): Promise<void>;
 }
@@ -163,6 +163,7 @@ export interface Fault {
 export type FaultKind =
   | "auth"
   | "settings"
+  | "runner"
   | "unreachable"
   | "rate-limit"
   | "server"

@@ -92,7 +92,7 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     async test(model, proxy, signal = disposal.signal) {
       const turn = { ...probe, sessionId: randomUUID(), model, proxy };
       const { fault, finishReason } = await run(turn, { signal, onProgress() {}, approve: async () => false });
-      return fault?.message ?? (finishReason === "aborted" ? "The test was stopped." : undefined);
+      return finishReason === "aborted" ? { kind: "other", message: "The test was stopped." } : fault;
     },
     pid: () => current?.pid,
     async dispose() {

@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { onceReleased } from "../held-files.ts";
+import { onceReleased } from "../disk-writes.ts";
 
 /** In one rename, since another window may be reading it. */
 export async function saveTranscript(stateDir: string, sessionId: string, json: string): Promise<void> {

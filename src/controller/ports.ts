@@ -1,5 +1,6 @@
 import type { Agent, Turn } from "../agent/agent.ts";
 import type { CommandResult, runCommand } from "../workspace/programs/command.ts";
+import type { Place, UsesOf } from "../workspace/reading/references.ts";
 import type { Target } from "../workspace/target.ts";
 
 /** Everything that the controller needs from the program around it. */
@@ -32,16 +33,10 @@ export interface Editor {
   unsavedProposal(step: string): string | undefined;
   hasUnsavedContract(): boolean;
   problems(root: string): Problem[];
-  /** Where a language server finds the name that a file has, on this line if one is given. Paths are absolute. */
-  usesOf?(file: string, name: string, line?: number): Promise<Record<"definitions" | "references", Place[]>>;
+  usesOf?: UsesOf;
   copy(text: string): Promise<void>;
   /** `saved` has the project's files that the developer saved meanwhile. */
   runCheck(...run: Parameters<typeof runCommand>): Promise<CommandResult & { saved?: string[] }>;
-}
-
-export interface Place {
-  path: string;
-  line: number;
 }
 
 export interface Problem extends Place {

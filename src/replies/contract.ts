@@ -34,7 +34,7 @@ function looseChecks(given: unknown): unknown[] {
   });
 }
 
-const looseContract = z.preprocess(
+export const looseContract: z.ZodType<Contract> = z.preprocess(
   (given) => {
     const whole = renamed(given, { criteria: /^acceptance.?criteria$/i });
     if (!isFields(whole)) return whole;
@@ -53,8 +53,6 @@ const looseContract = z.preprocess(
       "A check's command must be one line. Join its lines with &&.",
     ),
 );
-
-export const readContract = (input: unknown): z.ZodSafeParseResult<Contract> => looseContract.safeParse(input);
 
 /** The contract in a reply that is JSON, if it is meant as one. */
 export function contractIn(text: string): unknown {

@@ -1,3 +1,5 @@
+import * as z from "zod";
+
 export type Fields = Record<string, unknown>;
 
 export const isFields = (value: unknown): value is Fields =>
@@ -43,3 +45,12 @@ export function renamed(given: unknown, names: Record<string, RegExp>): unknown 
 }
 
 export const PATH_KEY = /^(?:(?:target_?)?file(?:_?(?:path|name))?|relative_?path)$/i;
+
+/** A call that has the wrong shape, as against one that asks for the wrong thing. */
+export class Malformed extends Error {}
+
+export function shaped<T>(schema: z.ZodType<T>, input: unknown, remedy: string): T {
+  const { data, error } = schema.safeParse(input);
+  if (error) throw new Malformed(`${z.prettifyError(error)}\n${remedy}`);
+  return data;
+}

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { looseFile } from "./contract.ts";
-import { isFields, listed, PATH_KEY, renamed } from "./json.ts";
+import { isFields, listed, Malformed, PATH_KEY, renamed, shaped } from "./json.ts";
 
 const edit = z.strictObject({
   old_text: z.string().describe("Copied exactly; occurs once in the file, unless replace_all"),
@@ -50,20 +50,13 @@ const looseWrite = z.preprocess(
   writeInput.extend({ path, edits: z.array(edit.extend({ path })) }),
 );
 
-/** A call that has the wrong shape, as against one that asks for the wrong thing. */
-export class Malformed extends Error {}
-
 // In words, since a small model copies an example's placeholders into the file.
 const forms =
   "Call propose_write again with exactly one of edits (a list of old_text and new_text), content and delete.";
 
 /** All of a reply's calls of `propose_write` as one write, with the paths that they name. Throws the remedy. */
 export function readWrite(inputs: unknown[]): { write: Write; paths: string[] } {
-  const calls = inputs.map((input) => {
-    const { data, error } = looseWrite.safeParse(input);
-    if (error) throw new Malformed(`${z.prettifyError(error)}\n${forms}`);
-    return data;
-  });
+  const calls = inputs.map((input) => shaped(looseWrite, input, forms));
   const edits = calls.flatMap((call) => call.edits);
   const deletes = calls.some((call) => call.delete);
   // An empty content beside another form is a filled-in blank, not a wish to empty the file.
@@ -87,8 +80,8 @@ const looseChanges = changesInput.extend({
 
 export type Changes = z.infer<typeof looseChanges>;
 
-export function readChanges(input: unknown): Changes {
-  const { data, error } = looseChanges.safeParse(input);
-  if (error) throw new Malformed(`${z.prettifyError(error)}\nCall request_changes again with reason and files.`);
-  return data;
+/** All of a reply's calls of `request_changes` as one. Throws the remedy. */
+export function readChanges(inputs: unknown[]): Changes {
+  const calls = inputs.map((input) => shaped(looseChanges, input, "Call request_changes again with reason and files."));
+  return { reason: calls.map(({ reason }) => reason).join("\n"), files: calls.flatMap(({ files }) => files) };
 }

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { replaceFile, syncFolder } from "../disk-writes.ts";
 import type { Hash } from "../task/events.ts";
 import { explained, ifAbsent } from "../workspace/files/faults.ts";
 import { linkIn } from "../workspace/files/links.ts";
 import { hashOf } from "../workspace/files/snapshot.ts";
 import type { Codec } from "../workspace/target.ts";
-import { replaceFile, syncFolder } from "./replace-file.ts";
 
 export type Contents = ReturnType<typeof contentsIn>;
 

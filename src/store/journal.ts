@@ -1,13 +1,13 @@
 import { open, readFile, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { replaceFile, syncFolder } from "../disk-writes.ts";
 import { codeOf, messageOf } from "../errors.ts";
 import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
 import { explained, ifAbsent } from "../workspace/files/faults.ts";
 import { fromFormat1 } from "./format-1.ts";
-import { replaceFile, syncFolder } from "./replace-file.ts";
 
 const format = 3;
 const versioned = z.object({ format: z.number() });

@@ -2,12 +2,12 @@ import { createHash, randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { replaceFile } from "../disk-writes.ts";
 import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Task, titleOf } from "../task/state.ts";
 import { explained } from "../workspace/files/faults.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
-import { replaceFile } from "./replace-file.ts";
 
 /** Where one target's tasks are stored. */
 export interface TaskStore {

@@ -50,7 +50,9 @@ export function approve(task: Task): TaskEvent[] {
   const [before, after] = [lastApproved(task), shownRevision(task)];
   const asksMore = (path: string) => {
     const [was, is] = [fileChangeOf(before, path), fileChangeOf(after, path)];
-    return was && is?.change && is.change !== was.change;
+    return (
+      was && is && ((is.change && is.change !== was.change) || (is.action === "delete" && was.action !== "delete"))
+    );
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
   const dropped = task.proposals

@@ -1,6 +1,6 @@
+import { code, fence } from "../text/quoting.ts";
 import type { Evidence, Hash } from "./events.ts";
 import type { totalUsage } from "./progress.ts";
-import { code, fence } from "./quoting.ts";
 import { recordOf } from "./record.ts";
 import type { Disk, Task } from "./state.ts";
 

@@ -58,3 +58,9 @@ export function setAside(task: Task, path: string): Step | undefined {
   const isWanted = !step?.fate || (step.fate === "rejected" && step.proposal?.edited);
   return isWanted && !proposalFor(task, path) ? step : undefined;
 }
+
+/** A move that has been made is shown once, under its new path. */
+export function withoutOldPaths(task: Task, paths: string[]): string[] {
+  const old = new Set(paths.map((path) => fileState(task, path).writes[0]?.from?.path));
+  return paths.filter((path) => !old.has(path));
+}

@@ -2,7 +2,7 @@ import { limits } from "../limits.ts";
 import { headlineOf } from "./fields/headline.ts";
 import { FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
 import { readSections, replyLines, type Section } from "./fields/sections.ts";
-import { keyOf, readEntries, type WrittenEntry } from "./files/entries.ts";
+import { keyOf, listedUnder, readEntries, type WrittenEntry } from "./files/entries.ts";
 import { partsOf, textOf } from "./markdown/parts.ts";
 
 type Field = Section & { value: string };
@@ -100,10 +100,8 @@ function entriesOf(sections: Section[]): WrittenEntry[] {
   const entries = new Map<string, WrittenEntry>();
   for (const { name, parts } of sections) {
     if (!FILE_FIELDS.includes(name)) continue;
-    for (const entry of readEntries(parts)) {
-      if (entry.path && name !== "Modify") entry.note = [name.toLowerCase(), entry.note].filter(Boolean).join(": ");
-      if (!entries.has(keyOf(entry))) entries.set(keyOf(entry), entry);
-    }
+    for (const entry of readEntries(parts))
+      if (!entries.has(keyOf(entry))) entries.set(keyOf(entry), listedUnder(name, entry));
   }
   return [...entries.values()];
 }

@@ -1,5 +1,6 @@
 import type { FileChange } from "../contract/contract.ts";
 import { type NamedCheck, namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
+import { code } from "../text/quoting.ts";
 import { COMMAND, MANUAL, readChecks } from "./checks/checks.ts";
 import { canonicalName, DENYING_FIELDS, FILE_FIELDS, readLabel, TERM_FIELDS } from "./fields/labels.ts";
 import { continuesField, PROSE_LANGUAGE } from "./fields/sections.ts";
@@ -7,7 +8,7 @@ import { ACTION_NOTE, readEntries, SPECIAL_NOTE } from "./files/entries.ts";
 import { EXACT } from "./files/paths.ts";
 import { LINE_BREAK, linesOf, withoutBullet } from "./markdown/lines.ts";
 import { partsOf } from "./markdown/parts.ts";
-import { toSpan, withoutBold } from "./markdown/spans.ts";
+import { withoutBold } from "./markdown/spans.ts";
 
 type Field = Revision["fields"][number];
 
@@ -50,15 +51,15 @@ export function printedFields(revision: Revision): Field[] {
 /** The plainest item that reads back as exactly this file. */
 function fileItem({ path, action, change, from, command }: FileChange): string {
   if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
-  const special = from ? `move from ${toSpan(from)}` : command && `generate with ${toSpan(command)}`;
+  const special = from ? `move from ${code(from)}` : command && `generate with ${code(command)}`;
   const verb = special || (action !== "edit" || ACTION_NOTE.test(change) || SPECIAL_NOTE.test(change) ? action : "");
   const note = [verb, oneLine(change)].filter(Boolean).join(": ");
-  const forms = [toSpan(path), `${toSpan(path)} ${EXACT}`];
+  const forms = [code(path), `${code(path)} ${EXACT}`];
   const readsBack = (item: string) => {
     const entries = readEntries(partsOfItem(item));
     return entries.length === 1 && entries[0]?.path === path;
   };
-  return [...(note ? forms.map((form) => `${form} — ${note}`) : []), ...forms].find(readsBack) ?? toSpan(path);
+  return [...(note ? forms.map((form) => `${form} — ${note}`) : []), ...forms].find(readsBack) ?? code(path);
 }
 
 /** The plainest item that reads back as exactly this check. */
@@ -71,8 +72,8 @@ function checkItem({ text, command }: NamedCheck): string {
     return checks.length === 1 && checks[0]?.command === (command || undefined);
   };
   if (!command) return readsBack(label) ? label : label + MANUAL;
-  const plain = text === command || !text.trim() ? toSpan(command) : label;
-  const stated = (name: string) => `${name.trim() || "Check"}${COMMAND}${toSpan(command)})`;
+  const plain = text === command || !text.trim() ? code(command) : label;
+  const stated = (name: string) => `${name.trim() || "Check"}${COMMAND}${code(command)})`;
   return [plain, stated(label), stated(label.replace(/[`"()[\]{}]/g, ""))].find(readsBack) ?? stated("Check");
 }
 

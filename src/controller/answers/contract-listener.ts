@@ -2,41 +2,34 @@ import * as z from "zod";
 import { contractSchema } from "../../contract/contract.ts";
 import type { Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
-import { contractIn, plainContract, readContract } from "../../replies/contract.ts";
+import { contractIn, looseContract, plainContract } from "../../replies/contract.ts";
+import { shaped } from "../../replies/json.ts";
 import type { Target } from "../../workspace/target.ts";
 import { submitted } from "../contract/resolving.ts";
-import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
+import { endingTool, FURTHER_TRIES, type Listener, taking } from "./listener.ts";
+
+const submitContract = {
+  name: "submit_contract",
+  description: "End this step with the plan for the developer to approve. Only its files can then be written.",
+  schema: contractSchema,
+  activity: "Submit the contract",
+};
+const AGAIN = "Give the whole contract again.";
 
 /** INSPECT's end. A contract in TCAF's text is no concern of this: it is read once the session is over. */
 export function contractListener(target: Target, earlier: Revision | undefined): Listener {
   let tries = 0;
-
-  /** Throws the remedy. What is still in doubt after the last try is left to the developer. */
-  async function take(input: unknown): Promise<void> {
-    const { data, error } = readContract(input);
-    if (error) {
-      listener.misshapen++;
-      throw new Error(`${z.prettifyError(error)}\nGive the whole contract again.`);
-    }
-    const { revision, faults } = await submitted(target, data, earlier);
-    listener.answer = { revision };
-    if (faults.length && tries++ < FURTHER_TRIES)
-      throw new Error(`${faults.join("\n")}\nGive the whole contract again.`);
-  }
-
+  // What is still in doubt after the last try is left to the developer.
+  const take = (input: unknown) =>
+    taking(listener, async () => {
+      const { revision, faults } = await submitted(target, shaped(looseContract, input, AGAIN), earlier);
+      listener.answer = { revision };
+      if (faults.length && tries++ < FURTHER_TRIES) throw new Error([...faults, AGAIN].join("\n"));
+    });
   const listener: Listener = {
     misshapen: 0,
     replySchema: z.toJSONSchema(plainContract),
-    tools: [
-      {
-        name: "submit_contract",
-        description: "End this step with the plan for the developer to approve. Only its files can then be written.",
-        inputSchema: jsonSchemaOf(contractSchema),
-        endsRun: true,
-        describe: () => "Submit the contract",
-        run: (input) => take(input).then(() => "The developer will review the contract."),
-      },
-    ],
+    tools: [endingTool(submitContract, ([first]) => take(first?.input))],
     async hear(text) {
       const contract = contractIn(text);
       if (contract === undefined || listener.misshapen > FURTHER_TRIES) return undefined;

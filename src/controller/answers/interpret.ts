@@ -1,6 +1,6 @@
 import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
-import { contractIn, readContract } from "../../replies/contract.ts";
+import { contractIn, looseContract } from "../../replies/contract.ts";
 import { mayBeAnswered } from "../../replies/question.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import { draft, reopen, requireIdle, requireOpen } from "../../task/decide.ts";
@@ -120,7 +120,7 @@ export async function readReply(
   const drafted = async (outline: Outline) =>
     ({ type: "drafted", revision: (await revise(target, outline, by, shown)).revision }) as const;
   const reply = parseReply(text, task?.operation ?? "task");
-  const value = reply.kind === "unknown" && readContract(contractIn(text)).data;
+  const value = reply.kind === "unknown" && looseContract.safeParse(contractIn(text)).data;
   if (value) return { type: "drafted", revision: { ...(await submitted(target, value, shown)).revision, by } };
   switch (reply.kind) {
     case "contract":

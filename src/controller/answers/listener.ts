@@ -1,6 +1,7 @@
 import * as z from "zod";
-import type { HostTool } from "../../agent/agent.ts";
+import type { Call, HostTool } from "../../agent/agent.ts";
 import type { Revision } from "../../contract/revision.ts";
+import { Malformed } from "../../replies/json.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import type { Proposal } from "../../task/events.ts";
 
@@ -24,12 +25,31 @@ export interface Listener {
 /** How often a model is asked again in one step. A slow one takes a minute each time. */
 export const FURTHER_TRIES = 2;
 
-/** Without the keywords that some providers refuse and that no model needs. */
-export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
-  const { $schema, ...rest } = z.toJSONSchema(schema, {
-    override({ jsonSchema }) {
-      delete jsonSchema.additionalProperties;
-    },
+/** Takes a reply's calls. Throws the remedy, and counts those of the wrong shape. */
+export async function taking(listener: Listener, take: () => unknown): Promise<void> {
+  try {
+    await take();
+  } catch (error) {
+    if (error instanceof Malformed) listener.misshapen++;
+    throw error;
+  }
+}
+
+/** A tool that ends its step. `take` gets all such calls of a reply at once. */
+export function endingTool(
+  { schema, activity, ...named }: { name: string; description: string; schema: z.ZodType; activity: string },
+  take: (calls: Call[]) => Promise<void>,
+): HostTool {
+  // Some providers refuse these two keywords, and no model needs them.
+  const { $schema, ...inputSchema } = z.toJSONSchema(schema, {
+    override: ({ jsonSchema }) => void delete jsonSchema.additionalProperties,
   });
-  return rest;
+  return {
+    ...named,
+    inputSchema,
+    endsRun: true,
+    describe: () => activity,
+    run: (input, _signal, calls = [{ name: named.name, input }]) =>
+      take(calls).then(() => "The developer will review this."),
+  };
 }

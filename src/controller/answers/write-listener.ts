@@ -1,23 +1,38 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { Call, HostTool } from "../../agent/agent.ts";
+import type { Call } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { boundBlocks, boundIn, editsOf } from "../../replies/blocks.ts";
 import { droppedLines } from "../../replies/dropped.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
-import { changesInput, Malformed, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
+import { changesInput, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
 import { baseOf } from "../../task/proposals.ts";
 import { type Authorization, askedOf } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
-import { dropsKey, hiddenIn, restoreKeys } from "../../text/keys.ts";
+import { dropsKey, type Hidden, restoreKeys } from "../../text/keys.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Briefing } from "../prompts/prompt.ts";
 import { writeForm } from "../prompts/step-rules.ts";
 import { propose } from "../review/proposals.ts";
 import { asksForMore } from "./interpret.ts";
-import { FURTHER_TRIES, jsonSchemaOf, type Listener } from "./listener.ts";
+import { endingTool, FURTHER_TRIES, type Listener, taking } from "./listener.ts";
+
+const proposeWrite = {
+  name: "propose_write",
+  description: "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
+  schema: writeInput,
+};
+const requestChanges = {
+  name: "request_changes",
+  description: "Say that other files must change instead, or with no files that this one needs no change.",
+  schema: changesInput,
+  activity: "Ask for other changes",
+};
+
+/** A file's text, and the same as the model saw it, which is what edits and remedies deal with. */
+export type Original = { text: string; hidden: Hidden };
 
 const unchanged = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
 
@@ -25,21 +40,18 @@ const unchanged = { changes: { reason: "Its proposal is the file as it stands.",
 export function writeListener(
   open: ReadOnlyTask,
   authorization: Authorization,
-  original: string,
+  { text: original, hidden }: Original,
   brief: Briefing,
 ): Listener {
   const { path, origin } = authorization;
   const byBlocks = brief.target?.form === "blocks";
   const heard: string[] = [];
-  // Edits and remedies deal with the text as the model saw it.
-  const hiding = hiddenIn(original);
+  const before = hidden.text;
 
   /** Throws the remedy. Gives the lines that a rewrite drops unasked. */
   async function take(write: Write, notes: string[] = []): Promise<string[]> {
     if ("edits" in write && baseOf(origin) === null)
       throw new Error(`${path} does not exist yet. Give its whole text.`);
-    const hidden = await hiding;
-    const before = hidden.text;
     const after =
       "edits" in write ? applyEdits(before, write.edits) : "content" in write ? rewrite(before, write.content) : null;
     const proposal = await propose(
@@ -73,27 +85,17 @@ export function writeListener(
     throw new Error(`propose_write takes no path: it always applies to ${path}. Other files get their own steps.`);
   }
 
-  async function takeCalls(calls: Call[]): Promise<string> {
-    const inputs = (tool: string) => calls.filter(({ name }) => name === tool).map(({ input }) => input);
-    try {
-      const wishes = inputs("request_changes").map(readChanges);
-      const files = wishes.flatMap((wish) => wish.files);
-      if (inputs("propose_write").length) {
-        await take(
-          ownWrite(inputs("propose_write")),
-          files.map((file) => `The model also wants ${file.path} changed: ${file.change}`),
-        );
-      } else listener.answer = { changes: { reason: wishes.map(({ reason }) => reason).join("\n"), files } };
-      return "The developer will review this.";
-    } catch (error) {
-      if (error instanceof Malformed) listener.misshapen++;
-      throw error;
-    }
-  }
+  const takeCalls = (calls: Call[]) =>
+    taking(listener, async () => {
+      const inputs = (tool: string) => calls.filter(({ name }) => name === tool).map(({ input }) => input);
+      const changes = readChanges(inputs("request_changes"));
+      const notes = changes.files.map((file) => `The model also wants ${file.path} changed: ${file.change}`);
+      if (inputs("propose_write").length) await take(ownWrite(inputs("propose_write")), notes);
+      else listener.answer = { changes };
+    });
 
   /** Throws the remedy, also for an answer that stands unless the model does better. */
   async function takeText(reply: string): Promise<void> {
-    const before = (await hiding).text;
     const bound = byBlocks ? boundIn(reply) : undefined;
     const text = bound ? bound.note || "NO CHANGE" : reply;
     const call = argumentsOf("propose_write", objectIn(text));
@@ -125,31 +127,12 @@ export function writeListener(
     }
   }
 
-  const ending = (name: string, description: string, schema: z.ZodType, activity: string): HostTool => ({
-    name,
-    description,
-    inputSchema: jsonSchemaOf(schema),
-    endsRun: true,
-    describe: () => activity,
-    run: (input, _signal, together = [{ name, input }]) => takeCalls(together),
-  });
-
   const listener: Listener = {
     misshapen: 0,
     replySchema: byBlocks ? z.toJSONSchema(boundBlocks) : undefined,
     tools: [
-      ending(
-        "propose_write",
-        "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
-        writeInput,
-        `Propose a change to ${path}`,
-      ),
-      ending(
-        "request_changes",
-        "Say that other files must change instead, or with no files that this one needs no change.",
-        changesInput,
-        "Ask for other changes",
-      ),
+      endingTool({ ...proposeWrite, activity: `Propose a change to ${path}` }, takeCalls),
+      endingTool(requestChanges, takeCalls),
     ],
     async hear(text) {
       if (brief.withoutTools) {

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import type { Contents } from "../../store/contents.ts";
 import type { Basis, Hash } from "../../task/events.ts";
 import { surveysInUse } from "../../task/progress.ts";
+import { isOutdatedDraft } from "../../task/proposals.ts";
 import {
   changedContent,
   type Disk,
@@ -90,4 +92,12 @@ export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log
     if (changes) drift[hash] = changes.map(({ path }) => path).filter((path) => !own.has(path));
   }
   return drift;
+}
+
+/** The project as the model sees it: with the drafts in place. */
+export function withDrafts({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
+  const drafts = task.proposals
+    .filter((waiting) => !waiting.proposal.command && !isOutdatedDraft(disk, waiting))
+    .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
+  return { task, disk, contents, target: { ...target, drafts: new Map(drafts) } };
 }

@@ -5,11 +5,12 @@ import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts"
 import type { Live } from "../live.ts";
 import type { Editor, Log, Problem } from "../ports.ts";
 import { type ReadOnlyTask, storedSurvey, storeSurvey } from "./disk.ts";
+import type { OpenTask } from "./open-task.ts";
 
 // What a step did besides its write: other files that changed, and new entries in the Problems view.
 
 /** Notes the whole project once, to compare with later. A failure costs only that comparison. */
-export async function surveyed(open: ReadOnlyTask, { id, path }: Step, log: Log): Promise<TaskEvent[]> {
+export async function noteSurvey(open: OpenTask, { id, path }: Step, log: Log): Promise<void> {
   const { task } = open;
   const untouched = path !== undefined && !fileState(task, path).writes.length;
   const [survey, standing] = await Promise.all([
@@ -17,7 +18,7 @@ export async function surveyed(open: ReadOnlyTask, { id, path }: Step, log: Log)
     untouched && standingOf(task.root, path),
   ]);
   const uncommitted = standing === "uncommitted" ? path : undefined;
-  return survey || uncommitted ? [{ type: "surveyed", step: id, survey, uncommitted }] : [];
+  if (survey || uncommitted) await open.later(() => open.note([{ type: "surveyed", step: id, survey, uncommitted }]));
 }
 
 /** What has changed since the task's first step, and is not the task's to write. */

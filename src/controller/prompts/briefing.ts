@@ -1,9 +1,10 @@
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
+import { isOnlyQuestion } from "../../replies/question.ts";
 import { checksOf } from "../../task/progress.ts";
 import { baseOf } from "../../task/proposals.ts";
-import { askedOf, fileState, type Step, shownRevision, type Task } from "../../task/state.ts";
-import { hideKeys } from "../../text/keys.ts";
+import { askedOf, fileState, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";
 import { conversationFor } from "./conversation.ts";
@@ -19,7 +20,7 @@ const WHOLE = 4000;
 /** How a session is held. A step that is carried by hand has none. */
 export type Manner = Omit<Showing, "words"> & { resume: boolean };
 
-/** Gathers what a step has to be told. What matters most takes its room first. */
+/** Gathers what a step has to be told. What matters most takes its room first. `targetText` has its keys hidden. */
 export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, targetText = ""): Promise<Briefing> {
   const { task, disk, target, contents } = open;
   const { withoutTools = false, room = MOST, resume = false } = manner ?? {};
@@ -50,7 +51,7 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
     return file;
   }
   const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
-  const own = manner && path && origin && baseOf(origin) ? show(path, await hideKeys(targetText)) : undefined;
+  const own = manner && path && origin && baseOf(origin) ? show(path, targetText) : undefined;
 
   const attached: Briefing["attached"] = [];
   // The newest come first, and share the room with those that are left.
@@ -129,6 +130,7 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
       attached,
       earlier,
     },
+    isAnswering: withoutTools && isOnlyQuestion(step.message ?? task.request),
     feedback: feedback.map((note) => note.text),
     review:
       step.kind === "DIAGNOSE" && !failures.length && !step.message ? task.review?.text.slice(0, WHOLE) : undefined,
@@ -137,7 +139,31 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
 }
 
 /** A file that came with the request is for INSPECT, whose contract says what matters of it. */
-export const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
+const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
   attachments.filter(({ about, text, picture }) =>
     about ? about === path : kind === "INSPECT" || text !== undefined || picture,
   );
+
+/** The project's rules on the way to a write's file, or else to every file that the task is about. */
+export function rulesFor({ task, target }: ReadOnlyTask, { path }: Step, room: number) {
+  const all = [...taskPaths(task), ...task.attachments.flatMap((each) => each.path ?? [])];
+  return projectRules(target, room, path ? [path] : all);
+}
+
+/** `pictures` is false where the model is known to take none. */
+export async function picturesFor(
+  { task, contents }: ReadOnlyTask,
+  step: Step,
+  way: { pictures?: boolean; resume: boolean },
+) {
+  if (way.pictures === false) {
+    if (!task.attachments.some(({ picture, turn }) => picture && turn === task.steps.length - 1)) return [];
+    throw new Error("This model takes no pictures. Choose one that does, or try again to go on without them.");
+  }
+  // A resumed session has seen those of its earlier turns.
+  const all = attachmentsFor(task, step)
+    .filter(({ turn }) => !way.resume || task.steps.slice(turn, -1).every(({ end }) => end !== "answered"))
+    .flatMap(({ picture }) => picture ?? []);
+  const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
+  return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
+}

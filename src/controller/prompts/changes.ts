@@ -4,10 +4,10 @@ import type { Contents } from "../../store/contents.ts";
 import type { Hash } from "../../task/events.ts";
 import { outcomeOf } from "../../task/progress.ts";
 import { baseOf, proposalFor } from "../../task/proposals.ts";
-import { fence } from "../../task/quoting.ts";
 import { fileState, shownRevision, type Task, titleOf, writtenPaths } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
 import { hideKeys } from "../../text/keys.ts";
+import { fence } from "../../text/quoting.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 

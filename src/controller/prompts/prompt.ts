@@ -2,9 +2,9 @@ import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
 import { proposalFor } from "../../task/proposals.ts";
-import { fence } from "../../task/quoting.ts";
 import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { printContract } from "../../tcaf/print.ts";
+import { fence } from "../../text/quoting.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
 import { stepRules } from "./step-rules.ts";
 
@@ -14,6 +14,8 @@ export interface Briefing {
   task: Task;
   revision?: Revision;
   withoutTools: boolean;
+  /** The model is asked for an answer alone, since without tools it cannot be left the choice. */
+  isAnswering: boolean;
   /** Project files, the one that matters most first. */
   shown: Shown[];
   overview?: { map: string[]; scripts: string[] };

@@ -1,5 +1,4 @@
 import { criteriaOf, fileChangeOf } from "../../contract/revision.ts";
-import { isOnlyQuestion } from "../../replies/question.ts";
 import { fileState } from "../../task/state.ts";
 import { REPLY_FORMS } from "../../tcaf/built-in.ts";
 import type { Briefing } from "./prompt.ts";
@@ -11,7 +10,7 @@ export function stepRules(brief: Briefing): string {
   ](brief);
 }
 
-function inspectRules({ step, task, withoutTools, overview }: Briefing): string {
+function inspectRules({ step, task, withoutTools, isAnswering, overview }: Briefing): string {
   const isAmending = task.approvals.length > 0;
   if (step.route === "manual" || task.operation !== "task") {
     const answer = isAmending
@@ -21,7 +20,7 @@ function inspectRules({ step, task, withoutTools, overview }: Briefing): string 
     return `Read-only. ${answer} Under Modify give exact file paths. Put each check's exact command in backticks.${forms}`;
   }
   const whole = task.revisions.length ? " Give the whole contract again, with what the developer now asks for." : "";
-  if (withoutTools && isOnlyQuestion(step.message ?? task.request))
+  if (isAnswering)
     return "Answer the developer's question from the files above, in a few sentences of Markdown. Name the files that you mean.";
   if (withoutTools) {
     const [command] = overview?.scripts ?? [];

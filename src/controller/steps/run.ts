@@ -1,25 +1,22 @@
-import type { Progress } from "../../agent/agent.ts";
-import { offers } from "../../agent/policy.ts";
-import { addedUsage } from "../../agent/usage.ts";
+import { FaultError, type FaultKind, faultOf } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
-import { withoutThoughts } from "../../replies/thoughts.ts";
-import type { Fault, TaskEvent, Usage } from "../../task/events.ts";
-import { pendingStep, type Step } from "../../task/state.ts";
+import { limits } from "../../limits.ts";
+import type { Fault, TaskEvent } from "../../task/events.ts";
+import { requireSize } from "../../task/refusal.ts";
+import { pendingStep, type Step, type Task } from "../../task/state.ts";
+import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import { type Marker, withMarker } from "../../tcaf/envelope.ts";
+import { runEnvelope } from "../../workspace/programs/runner.ts";
 import { interpret } from "../answers/interpret.ts";
-import type { Answer } from "../answers/listener.ts";
-import { runCommandsTool } from "../finish/checks.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
-import { surveyed } from "../open/side-effects.ts";
+import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports } from "../ports.ts";
 import { briefing } from "../prompts/briefing.ts";
 import { handOver } from "../prompts/prompt.ts";
 import { withoutModel } from "../review/proposals.ts";
-import { makeEnvelope } from "./envelope.ts";
-import { asker, streamTo } from "./progress.ts";
-import { referencesTool } from "./references.ts";
-import { prepareTurn, type Session } from "./turn.ts";
-import { firstWay, modelName, nextWay } from "./way.ts";
+import { streamTo } from "./progress.ts";
+import { type Outcome, runSession } from "./session.ts";
 
 export interface StepOptions {
   /** The text of a WRITE's file. */
@@ -28,137 +25,73 @@ export interface StepOptions {
   next?(): Promise<void>;
 }
 
-interface Outcome {
-  text: string;
-  answer?: Answer;
-  fault?: Fault;
-  usage?: Usage;
-  toolsFailed?: string;
-}
-
 /** A started step, from its envelope to its end. It runs outside the queue, never rejects, and reports through it. */
 export async function runStep(open: OpenTask, ports: Ports, step: Step, { before = "", next }: StepOptions) {
-  const signal = open.signalWhile((task) => pendingStep(task)?.id === step.id);
+  const { task } = open;
   const isPending = () => pendingStep(open.task)?.id === step.id;
+  const signal = open.signalWhile(isPending);
+  const note = (event: TaskEvent) => open.later(() => open.note(isPending() ? [event] : []));
   const show = streamTo(open.live, () => open.publish());
-  let blame = "runner";
+  let outcome: Outcome;
 
-  async function obtain(): Promise<Outcome | undefined> {
-    const { task } = open;
+  try {
     if (task.envelope === undefined && task.source === "runner")
       show({ type: "activity", text: "Run the TCAF runner" });
-    const made = task.envelope === undefined ? await makeEnvelope(task, ports.runner, signal) : undefined;
+    const envelope = task.envelope ?? (await makeEnvelope(task, ports.runner, signal).catch(blame("runner")));
     // The first request need not wait for this record: the queue keeps it ahead of the step's end.
-    if (made) void open.later(() => open.note(isPending() ? [made] : []));
-    const message = withMarker(made?.text ?? task.envelope ?? "", markerOf(step));
-    blame = "other";
+    if (task.envelope === undefined) void note({ type: "enveloped", source: task.source, text: envelope });
+    const message = withMarker(envelope, markerOf(step));
 
     const proposal = task.authorization && (await withoutModel(open, step, task.authorization, before));
-    if (proposal) return survey(open, ports, step).then(() => ({ text: "", answer: { proposal } }));
-    if (step.route === "manual") {
+    if (proposal) {
+      await noteSurvey(open, step, ports.log);
+      outcome = { text: "", answer: { proposal } };
+    } else if (step.route === "manual") {
       const text = handOver(await briefing(open, step), message);
-      const [prompt] = await Promise.all([open.contents.put(text), survey(open, ports, step)]);
+      const [prompt] = await Promise.all([open.contents.put(text), noteSurvey(open, step, ports.log)]);
       signal.throwIfAborted();
       await ports.editor.copy(text);
-      return void (await open.later(() =>
-        open.note(isPending() ? [{ type: "sent", step: step.id, prompt, rules: [] }] : []),
-      ));
+      // The step stays pending, until a reply is pasted or its file changes.
+      return await note({ type: "sent", step: step.id, prompt, rules: [] });
+    } else {
+      const settings = await ports.runSettings(task.root).catch(blame("settings"));
+      outcome = await runSession(open, ports, { step, settings, message, before, signal, show });
     }
-    blame = "settings";
-    const settings = await ports.runSettings(task.root);
-    blame = "other";
-    const onIgnored = (path: string) => {
-      open.live.unread = [...new Set([...(open.live.unread ?? []), path])].slice(-20);
-    };
-    return runSession(open, ports, { step, settings, message, before, signal, onIgnored }, show);
+  } catch (error) {
+    outcome = { text: "", fault: faultOf(error) };
   }
 
-  const outcome = await obtain().catch(
-    (error): Outcome => ({ text: "", fault: { kind: blame, message: messageOf(error) } }),
-  );
-  if (!outcome) return;
   await open.later(async () => {
-    const { text, answer, fault, usage, toolsFailed } = outcome;
-    const spent: TaskEvent[] = usage ? [{ type: "spent", step: step.id, usage }] : [];
+    const spent: TaskEvent[] = outcome.usage ? [{ type: "spent", step: step.id, usage: outcome.usage }] : [];
     if (!isPending()) return open.note(spent);
-    const failed = (fault: Fault): TaskEvent[] => [{ type: "stepEnded", step: step.id, end: "failed", fault }];
-    const ending =
-      fault && !answer
-        ? failed(fault)
-        : await interpret(open.task, open.target, step, text, answer).catch((error) =>
-            failed({ kind: "other", message: messageOf(error) }),
-          );
-    const why = toolsFailed && `${toolsFailed} This task goes on without tools.`;
-    await open.note([...spent, ...ending, ...(why ? [{ type: "toolsFailed", step: step.id, why } as const] : [])]);
+    await open.note([...spent, ...(await endingOf(open, step, outcome))]);
     await next?.();
   });
 }
 
-/** Briefs the model and runs it, again without tools or with less where it cannot manage. */
-async function runSession(
-  open: OpenTask,
-  ports: Ports,
-  session: Session,
-  show: (progress: Progress) => void,
-): Promise<Outcome> {
-  const { step, settings, signal } = session;
-  const tell = (text: string) => show({ type: "activity", text });
-  const ask = asker(open.live, () => open.publish());
-  const mayRun = step.kind !== "INSPECT" && offers(settings.policy, "run_commands");
-  let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
-  let surveying: Promise<void> | undefined;
-
-  for (let way = await firstWay(open.task, step, settings, ports.agent); ; ) {
-    const { turn, listener, shown, rules } = await prepareTurn(open, session, way);
-    const { usesOf } = ports.editor;
-    if (usesOf && step.kind === "INSPECT") turn.tools.push(referencesTool(open.target, usesOf));
-    if (mayRun) turn.tools.push(...runCommandsTool(open, ports, ask));
-    const facts = { step: step.id, model: modelName(settings.model), rules, withoutTools: way.withoutTools };
-    signal.throwIfAborted();
-    const result = await ports.agent.run(turn, {
-      signal,
-      approve: ({ server, tool, input }) => ask(`Call ${tool} on the MCP server ${server}`, input, signal),
-      async hear(text) {
-        const remedy = await listener?.hear(withoutThoughts(text));
-        if (remedy) tell(`Ask again: ${remedy.split("\n", 1)[0]}`);
-        return remedy;
-      },
-      onProgress(progress) {
-        show(progress);
-        if (progress.type === "called")
-          void open.later(() => open.note([{ type: "called", step: step.id, call: progress.call }]));
-        if (progress.type !== "sent") return;
-        const text = `# System\n\n${progress.system}\n\n# Tools\n\n${progress.tools.join(", ") || "None"}\n\n# Message\n\n${turn.prompt}`;
-        void open.later(async () =>
-          open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", ...facts }]),
-        );
-        if (shown.length) tell(`Start with ${shown.join(", ")}`);
-        if (step.kind !== "INSPECT") surveying ??= survey(open, ports, step);
-      },
-    });
-    // The survey must describe the project as it was before this step's write.
-    await surveying;
-    usage = { ...addedUsage(usage, result), finishReason: result.finishReason };
-    const { answer, misshapen } = listener ?? {};
-    const again = !answer && !signal.aborted && nextWay(way, settings, result, misshapen);
-    if (!again) {
-      const { text, fault } = result;
-      const remedy = fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";
-      return {
-        text,
-        answer,
-        usage,
-        toolsFailed: way.toolsFailed,
-        fault: fault && { kind: fault.kind, message: fault.message + remedy },
-      };
-    }
-    way = again.way;
-    tell(again.why);
-  }
+/** An answer stands even if a further try then failed. */
+async function endingOf({ task, target }: ReadOnlyTask, step: Step, { text, answer, fault, toolsFailed }: Outcome) {
+  const failed = (fault: Fault): TaskEvent[] => [{ type: "stepEnded", step: step.id, end: "failed", fault }];
+  const events =
+    fault && !answer
+      ? failed(fault)
+      : await interpret(task, target, step, text, answer).catch((error) => failed(faultOf(error)));
+  if (toolsFailed)
+    events.push({ type: "toolsFailed", step: step.id, why: `${toolsFailed} This task goes on without tools.` });
+  return events;
 }
 
-const survey = (open: OpenTask, { log }: Ports, step: Step) =>
-  surveyed(open, step, log).then((events) => (events.length ? open.later(() => open.note(events)) : undefined));
+/** Made once for a task, by its first step. A runner's failure never falls back to the built-in envelope. */
+async function makeEnvelope({ source, request, operation, root }: Task, runner: Ports["runner"], signal: AbortSignal) {
+  if (source !== "runner") return builtInEnvelope(request);
+  const command = await runner();
+  if (!command) throw new Error("The TCAF runner is no longer on PATH, and taskContract.runner.command is not set.");
+  const text = await runEnvelope(command, { operation, target: root, request }, signal);
+  requireSize(text, limits.envelopeBytes, "An envelope");
+  return text;
+}
+
+const blame = (kind: FaultKind) => (error: unknown) => Promise.reject(new FaultError(kind, messageOf(error)));
 
 /** TCAF has no marker for a diagnosis, which like a validation only reads the result of the work. */
 const markerOf = ({ kind, path = "" }: Step): Marker =>

@@ -23,7 +23,12 @@ const SHORTER_TRIES = 3;
 
 export const modelName = ({ provider, id, label }: Model) => label ?? `${provider} · ${id}`;
 
-export async function firstWay(task: Task, step: Step, settings: RunSettings, agent: Agent): Promise<Way> {
+export async function firstWay(
+  { task }: { task: Task },
+  step: Step,
+  settings: RunSettings,
+  agent: Agent,
+): Promise<Way> {
   const { tools = "auto", model, proxy } = settings;
   const traits: Traits = tools !== "auto" && settings.contextTokens ? {} : await agent.traits(model, proxy);
   const contextTokens = settings.contextTokens ?? traits.contextTokens;

@@ -1,3 +1,4 @@
+import type { FileChange } from "../../contract/contract.ts";
 import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../contract/revision.ts";
 import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
 import { printedFields } from "../../tcaf/print.ts";
@@ -39,9 +40,9 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
   const fields = [...names]
     .filter((name) => name !== "Modify")
     .map((name) => ({ name, was: fieldValue(old, name), text: fieldValue(fresh, name) ?? "" }));
-  const instructions = tickedFiles(after).flatMap(({ path, change }) => {
-    const was = fileChangeOf(before, path)?.change;
-    return was === undefined ? [] : { name: path, was, text: change };
+  const instructions = tickedFiles(after).flatMap((file) => {
+    const was = fileChangeOf(before, file.path);
+    return was ? { name: file.path, was: instruction(was), text: instruction(file) } : [];
   });
   const only = (a: Revision, b: Revision) => a.files.filter((path) => !b.files.includes(path));
   const changes = [...fields, ...instructions].filter(({ was = "", text }) => was !== text);
@@ -60,6 +61,9 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
     note: "Nothing proceeds until you approve or reject it. A kept file is written again only if its instruction changes.",
   };
 }
+
+const instruction = ({ action, change }: FileChange) =>
+  action === "delete" ? `Delete the file. ${change}`.trim() : change;
 
 export function replySection(facts: TaskFacts): Section | undefined {
   const { reply } = facts.task;

@@ -1,7 +1,5 @@
 export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
 
-export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-
 /** A path in a label. A long one is cut to its end, since the file list has it whole. */
 export function literal(path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1);

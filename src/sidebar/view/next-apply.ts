@@ -1,10 +1,11 @@
 import { checksOf } from "../../task/progress.ts";
 import { draftsOf, filesToWrite, isNeedless, isOutdatedDraft, nextFile } from "../../task/proposals.ts";
 import type { Waiting } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, asking, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, type TaskFacts } from "./facts.ts";
-import { count, literal, named, present, script } from "./labels.ts";
+import { literal, named, present, script } from "./labels.ts";
 import { writeLabel } from "./next-write.ts";
 
 export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Waiting): Card {
@@ -33,7 +34,7 @@ export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }:
   const then = next
     ? writeLabel(facts, next)
     : checks.length
-      ? `run ${count(checks.length, "check")}`
+      ? `run ${plural(checks.length, "check")}`
       : accept
         ? "accept"
         : "keep";
@@ -62,15 +63,15 @@ export function draftsCard(facts: TaskFacts): Card {
   const checks = left.length ? [] : checksToFollow(facts);
   const commands = drafts.flatMap(({ proposal }) => proposal.command ?? []);
   const runs = present([
-    commands.length > 0 && count(commands.length, "command"),
-    checks.length > 0 && count(checks.length, "check"),
+    commands.length > 0 && plural(commands.length, "command"),
+    checks.length > 0 && plural(checks.length, "check"),
   ]);
   const applyAll = (label: string, check: boolean) => action(label, { type: "applyAll", check });
   const apply = applyAll(runs.length ? `Apply all and run ${runs.join(" and ")}` : "Apply all", checks.length > 0);
   const rest =
-    untried.length > 0 && action(`Draft the remaining ${count(untried.length, "file")}`, { type: "draftAll" });
+    untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
   return {
-    title: `${count(drafts.length, "draft")} to review`,
+    title: `${plural(drafts.length, "draft")} to review`,
     body: `${sizeOf(drafts.map(({ proposal }) => proposal))} Nothing is written yet.`,
     code: script([...commands, ...checks]) || undefined,
     warnings: present([
@@ -101,5 +102,5 @@ export const dropDraft = (path: string): Action => action("Drop the draft", { ty
 function sizeOf(proposals: Waiting["proposal"][]): string {
   const sum = (key: "added" | "removed") => proposals.reduce((all, each) => all + each[key], 0);
   const edits = proposals.some(({ edited }) => edited) ? ", with your edits" : "";
-  return `${count(sum("added"), "line")} added, ${sum("removed")} removed${edits}.`;
+  return `${plural(sum("added"), "line")} added, ${sum("removed")} removed${edits}.`;
 }

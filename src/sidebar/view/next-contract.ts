@@ -1,10 +1,11 @@
 import type { Reply } from "../../task/events.ts";
 import { filesToWrite, hasDrafts, nextFile } from "../../task/proposals.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
-import { count, named, present } from "./labels.ts";
+import { named, present } from "./labels.ts";
 import { unsavedWarning, writeLabel } from "./next-write.ts";
 
 // From the request to an approved contract.
@@ -106,7 +107,7 @@ export function approvalCard(facts: TaskFacts): Card {
     title: amending ? "Review the amendment" : "Review the contract",
     body: added.length ? some : none,
     warnings: present([
-      unresolved.length > 0 && `${count(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
+      unresolved.length > 0 && `${plural(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(facts),
     ]),
     primary,

@@ -2,11 +2,12 @@ import { offeredMessage } from "../../task/commit-message.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
 import { changedSinceAcceptance } from "../../task/record.ts";
 import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, askForChange, asking, command, report } from "./buttons.ts";
 import { whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { count, literal, named, present, script } from "./labels.ts";
+import { literal, named, present, script } from "./labels.ts";
 import { projectWarnings } from "./next-write.ts";
 
 /** From the last kept file to acceptance. */
@@ -15,7 +16,7 @@ export function checksCard(facts: TaskFacts): Card {
   const route = routeOf(facts);
   const checks = checksOf(task, disk);
   const commands = checks.flatMap((check) => check.command ?? []);
-  const run = action(`Run ${count(commands.length, "check")}`, { type: "runChecks" });
+  const run = action(`Run ${plural(commands.length, "check")}`, { type: "runChecks" });
   const validate = action(route === "manual" ? "Copy the VALIDATE step" : "Validate", { type: "validate", route });
   const open = shortfalls(task, disk);
   const accept = open.length
@@ -25,7 +26,7 @@ export function checksCard(facts: TaskFacts): Card {
   const fix = route === "session" && hasFindings(task, disk) && action("Fix", { type: "fix" });
   const undo =
     task.lot.length > 0 &&
-    action(`Undo ${task.lot.length > 1 ? count(task.lot.length, "file") : named(task.lot)}`, { type: "undo" });
+    action(`Undo ${task.lot.length > 1 ? plural(task.lot.length, "file") : named(task.lot)}`, { type: "undo" });
   const others = task.steps.flatMap(({ path = "", run }) => (task.lot.includes(path) && run?.others) || []);
   const warnings = present([
     others.length > 0 && `The command also changed ${named(others, 8)}.`,

@@ -1,10 +1,11 @@
 import { fileStatus } from "../../task/progress.ts";
 import { filesToWrite, isNeedless, nextFile } from "../../task/proposals.ts";
 import { fileState, inForce } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, earlierProposal, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";
-import { count, literal, named, present, script } from "./labels.ts";
+import { literal, named, present, script } from "./labels.ts";
 
 export const writeLabel = (facts: TaskFacts, path: string) =>
   `${routeOf(facts) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
@@ -15,7 +16,7 @@ export const unsavedWarning = ({ unsaved }: Pick<TaskFacts, "unsaved">) =>
 /** What a check or a review of the project would be misled by. */
 export function projectWarnings(facts: TaskFacts): string[] {
   const { length } = undismissed(facts);
-  return present([length > 0 && `${count(length, "file")} changed outside the contract.`, unsavedWarning(facts)]);
+  return present([length > 0 && `${plural(length, "file")} changed outside the contract.`, unsavedWarning(facts)]);
 }
 
 export function writeCard(facts: TaskFacts, path: string): Card {
@@ -84,7 +85,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
     next !== undefined
       ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })
       : thenCheck
-        ? action(`Keep and run ${count(commands.length, "check")}`, { type: "runChecks", keep: true })
+        ? action(`Keep and run ${plural(commands.length, "check")}`, { type: "runChecks", keep: true })
         : undefined;
   const again = inForce(task)?.files.includes(path) ? writeAgain(facts, path) : undefined;
   // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
@@ -95,7 +96,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
     body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${primary.send.type === "runChecks" ? " The checks come next:" : ""}`,
     code: primary.send.type === "runChecks" ? script(commands) : undefined,
     warnings: present([
-      live.problems.length > 0 && `${count(live.problems.length, "new problem")} in the Problems view.`,
+      live.problems.length > 0 && `${plural(live.problems.length, "new problem")} in the Problems view.`,
       !!run?.others.length && `The command also changed ${named(run.others, 8)}.`,
       ...projectWarnings(facts),
     ]),

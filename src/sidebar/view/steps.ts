@@ -1,10 +1,11 @@
 import { describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
-import { count, present } from "./labels.ts";
+import { present } from "./labels.ts";
 
 export function streamSection({ task, live }: TaskFacts): Section {
   const { activity = [], text = "" } = live.stream ?? {};
@@ -33,7 +34,7 @@ function stepRow(step: Step): Row {
   const details = [
     step.route === "manual" ? "Copied for Cline's own extension" : `Session ${step.session}`,
     step.withoutTools ? `${model}, without tools` : model,
-    usage && `${usage.finishReason}, ${count(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
+    usage && `${usage.finishReason}, ${plural(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
     rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
     ...calls.map(({ name, outcome }) => `MCP call ${name}, ${outcome}`),
     step.fault?.message,

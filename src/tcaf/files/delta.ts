@@ -1,8 +1,9 @@
 import type { Entry } from "../../contract/revision.ts";
+import { code } from "../../text/quoting.ts";
 import type { Section } from "../fields/sections.ts";
 import { isFence, type Part } from "../markdown/parts.ts";
-import { splitOutside, toSpan } from "../markdown/spans.ts";
-import { entriesIn, entryOf, keyOf, readEntries, type WrittenEntry } from "./entries.ts";
+import { splitOutside } from "../markdown/spans.ts";
+import { entriesIn, entryOf, keyOf, listedUnder, readEntries, type WrittenEntry } from "./entries.ts";
 import { filesMentioned, hasExtension, pathOf, pathsByName, wordsIn } from "./paths.ts";
 
 /** The entries after an amendment's changes to the list of files. */
@@ -13,12 +14,13 @@ export function amendFiles(existing: Entry[], changes: Section[], request: strin
     const fresh = entryOf(entry);
     const listed = entries.get(known.get(entry.path ?? "") ?? keyOf(entry));
     if (!listed) entries.set(keyOf(entry), fresh);
+    else if (fresh.action === "delete") entries.set(keyOf(listed), { ...fresh, text: listed.text, path: listed.path });
     else if (!NOTHING_NEW.test(fresh.change)) entries.set(keyOf(listed), askedMore(listed, fresh.change));
   };
 
   for (const { name, parts } of changes) {
     const { added, removed } = deltaOf(parts, name === "Modify");
-    for (const entry of added) add(name === "Modify" || !entry.path ? entry : { ...entry, note: name.toLowerCase() });
+    for (const entry of added) add(listedUnder(name, entry));
     for (const entry of removed) {
       const path = known.get(entry.path ?? "");
       // "Remove x" may also mean deleting a file, or something in it.
@@ -30,7 +32,7 @@ export function amendFiles(existing: Entry[], changes: Section[], request: strin
   if (changes.length && changes.every(({ parts }) => !parts.length)) {
     for (const word of filesMentioned(request)) {
       const path = pathOf(word, false);
-      if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${toSpan(path)}`, line: 0 });
+      if (path && !known.has(path)) add({ text: `Mentioned in the amendment: ${code(path)}`, line: 0 });
     }
   }
   return [...entries.values()];

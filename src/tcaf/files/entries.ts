@@ -82,6 +82,12 @@ export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
   };
 }
 
+/** Under Create or Delete, the field's name is the entry's action. */
+export const listedUnder = (field: string, entry: WrittenEntry): WrittenEntry =>
+  field === "Modify" || !entry.path
+    ? entry
+    : { ...entry, note: [field.toLowerCase(), entry.note].filter(Boolean).join(": ") };
+
 /** Equal for two entries that name the same. No path starts with a line break. */
 export const keyOf = (entry: Pick<Entry, "path" | "text">) => entry.path ?? `\n${entry.text}`;
 

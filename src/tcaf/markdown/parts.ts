@@ -1,5 +1,6 @@
+import { ticksAround } from "../../text/quoting.ts";
 import { type Line, type Row, withoutBullet } from "./lines.ts";
-import { ticksAround, withoutBold } from "./spans.ts";
+import { withoutBold } from "./spans.ts";
 
 /** A piece of a field's value. Depth 0 is running text, and list items start at 1. */
 export interface Part {

@@ -24,17 +24,6 @@ export function spansOf(text: string): Span[] {
   return spans;
 }
 
-/** The span that `spansOf` reads back as exactly `code`. */
-export function toSpan(code: string): string {
-  const pad = /^[` ]|[` ]$/.test(code) ? " " : "";
-  return `${ticksAround(code)}${pad}${code}${pad}${ticksAround(code)}`;
-}
-
-/** A run of backticks that is longer than any in the text. */
-export function ticksAround(text: string): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1);
-}
-
 /** The text at the same length with each span turned into backticks, so that a pattern sees only the prose. */
 export function maskSpans(text: string): string {
   let masked = "";

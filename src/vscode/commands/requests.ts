@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { limits } from "../../limits.ts";
-import { fence } from "../../task/quoting.ts";
 import { refuse } from "../../task/refusal.ts";
+import { fence } from "../../text/quoting.ts";
 import { placeOf } from "../ports/buffers.ts";
 
 // Requests that start from something in the editor.

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
-import { baseOf, draftsOf, proposalFor } from "../../task/proposals.ts";
+import { baseOf, draftsOf, proposalFor, withoutOldPaths } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState, type Task, writtenPaths } from "../../task/state.ts";
 import type { UndoPlan } from "../../task/undo.ts";
@@ -54,8 +54,7 @@ export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
 export function taskDiff(open: ReadOnlyTask): Diff {
   const paths = writtenPaths(open.task);
   if (!paths.length) refuse("This task has changed no file.");
-  const moved = paths.map((path) => fileState(open.task, path).writes[0]?.from?.path);
-  const files = paths.filter((path) => !moved.includes(path)).map((path) => writtenSides(open, path, 0));
+  const files = withoutOldPaths(open.task, paths).map((path) => writtenSides(open, path, 0));
   return many("whole diff", () => rowsOf(open, files));
 }
 
@@ -64,12 +63,8 @@ export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
   const paths = draftsOf(open.task).flatMap(({ path, proposal }) => (proposal.command ? [] : path));
   const [only, ...others] = paths;
   if (!others.length) return only === undefined ? undefined : fileDiff(open, only);
-  return many("drafts", () =>
-    rowsOf(
-      open,
-      paths.map((path) => sidesOf(open, path)),
-    ),
-  );
+  const files = () => paths.map((path) => sidesOf(open, path));
+  return many("drafts", () => rowsOf(open, files()));
 }
 
 async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode.Uri[][]> {

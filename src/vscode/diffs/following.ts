@@ -3,7 +3,8 @@ import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
 import { messageOf } from "../../errors.ts";
 import { isImplemented } from "../../task/progress.ts";
-import { fileState, isBusy, isFinished, pendingStep, type Task, underReview, writtenPaths } from "../../task/state.ts";
+import { withoutOldPaths } from "../../task/proposals.ts";
+import { isBusy, isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
 import { allTabs } from "../ports/buffers.ts";
 import { releaseProposals, stepOf } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
@@ -67,16 +68,11 @@ function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined
   if (proposals.length)
     return isBusy(task) ? undefined : { key: proposals.map(({ step }) => step).join(), diff: () => draftsDiff(open) };
   // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
-  const last = isImplemented(task) ? lastWritten(task) : undefined;
-  if (last !== undefined) return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
+  const last = withoutOldPaths(task, task.lot.length ? task.lot : writtenPaths(task)).at(-1);
+  if (last !== undefined && isImplemented(task))
+    return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
   // While the next file is drafted, the one just kept stays in sight.
   return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
-}
-
-/** For a move, its new path. */
-function lastWritten(task: Task): string | undefined {
-  const paths = task.lot.length ? task.lot : writtenPaths(task);
-  return paths.findLast((path) => !paths.some((other) => fileState(task, other).writes[0]?.from?.path === path));
 }
 
 function isOurs(tab: vscode.Tab): boolean {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Agent, Model, ModelName } from "../../agent/agent.ts";
+import type { Agent, Fault, Model, ModelName } from "../../agent/agent.ts";
 import { parseBaseUrl, sameAddress } from "../../agent/base-url.ts";
 import { addressOf, hasKey, storeKey } from "../../agent/keys.ts";
 import { secretNames } from "../../agent/mcp-settings.ts";
@@ -15,7 +15,7 @@ import { type Source, sourcesFrom } from "./sources.ts";
 export async function chooseModel(context: vscode.ExtensionContext, agent: Agent): Promise<void> {
   if (!(await choose(context, agent))) return;
   let outcome = await test(context, agent);
-  while (outcome?.fault && /API key|HTTP 401/i.test(outcome.fault) && (await setKey(context, outcome.fault))) {
+  while (outcome?.fault?.kind === "auth" && (await setKey(context, outcome.fault.message))) {
     outcome = await test(context, agent);
   }
   tell(outcome);
@@ -67,7 +67,7 @@ export async function testConnection(context: vscode.ExtensionContext, agent: Ag
   tell(await test(context, agent));
 }
 
-type Outcome = { label?: string; fault?: string } | undefined;
+type Outcome = { label?: string; fault?: Fault } | undefined;
 
 async function test(context: vscode.ExtensionContext, agent: Agent): Promise<Outcome> {
   const model = await chosenModel(context);
@@ -87,7 +87,7 @@ function tell(outcome: Outcome): void {
   if (!outcome) return;
   const { label, fault } = outcome;
   if (!fault) return void vscode.window.showInformationMessage(withoutLinks(`${label} answered.`));
-  void vscode.window.showErrorMessage(withoutLinks(fault), "Choose Model", "Enter API Key").then((action) => {
+  void vscode.window.showErrorMessage(withoutLinks(fault.message), "Choose Model", "Enter API Key").then((action) => {
     if (action)
       void vscode.commands.executeCommand(`taskContract.${action === "Choose Model" ? "chooseModel" : "setKey"}`);
   });

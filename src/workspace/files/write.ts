@@ -2,8 +2,8 @@ import { constants, type Stats } from "node:fs";
 import { type FileHandle, link, lstat, mkdir, open, readFile, rename, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ApprovedPath } from "../../contract/revision.ts";
+import { onceReleased, syncFolder } from "../../disk-writes.ts";
 import { codeOf } from "../../errors.ts";
-import { onceReleased } from "../../held-files.ts";
 import { explained, ifAbsent } from "./faults.ts";
 import { linkIn, removeLink, restoreLink } from "./links.ts";
 import { confine, foldersAbove } from "./paths.ts";
@@ -191,13 +191,6 @@ async function synced<T>(file: FileHandle, change: (file: FileHandle) => Promise
   } finally {
     await file.close();
   }
-}
-
-/** Windows cannot sync a folder, and by now the write has happened either way. */
-async function syncFolder(folder: string): Promise<void> {
-  await open(folder, "r")
-    .then((handle) => synced(handle, async () => {}))
-    .catch(() => {});
 }
 
 async function pruneFolders(root: string, path: string, topmost: string | undefined): Promise<void> {

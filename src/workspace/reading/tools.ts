@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
@@ -10,6 +11,7 @@ import type { Target } from "../target.ts";
 import { bytesAt, kindAt } from "./drafts.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
+import { describeUses, type UsesOf } from "./references.ts";
 import { search } from "./search.ts";
 import { isReadable, isVisible, type Visibility, visibilityOf } from "./visibility.ts";
 
@@ -40,8 +42,21 @@ const readInput = z.object({
   ),
 });
 
-/** `onIgnored` hears of a refused path that the `readablePaths` setting could open. */
-type Reader = Visibility & { onIgnored?: (path: string) => void };
+const usesInput = z.object({
+  path: z.string().describe("A file that has the name"),
+  name: z.string().min(1),
+  line: z.coerce.number().nullish(),
+});
+
+interface Options {
+  callCharacters?: number;
+  /** Hears of a refused path that the `readablePaths` setting could open. */
+  onIgnored?(path: string): void;
+  /** With it, there is `find_references` too. */
+  usesOf?: UsesOf;
+}
+
+type Reader = Visibility & Options;
 
 interface ReadTool<Input> {
   name: string;
@@ -49,15 +64,11 @@ interface ReadTool<Input> {
   schema: z.ZodType<Input>;
   example: string;
   describe(input: Input): string;
-  run(visibility: Visibility, input: Input, signal: AbortSignal): Promise<string>;
+  run(reader: Reader, input: Input, signal: AbortSignal): Promise<string>;
 }
 
 /** The model's only view of the project. Descriptions and schemas are terse because every request carries them. */
-export function readTools(
-  target: Target,
-  callCharacters = CALL_CHARACTERS,
-  onIgnored?: Reader["onIgnored"],
-): HostTool[] {
+export function readTools(target: Target, options: Options = {}): HostTool[] {
   let lastExchange = "";
 
   const tool = <Input>({ name, description, schema, example, describe, run }: ReadTool<Input>): HostTool => ({
@@ -74,8 +85,7 @@ export function readTools(
         const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
         throw new Error(`${faults.join("; ")}. Call ${name} again like this: ${example}`);
       }
-      const reader: Reader = { ...(await visibilityOf(target)), onIgnored };
-      const answer = await run(reader, data, signal);
+      const answer = await run({ ...(await visibilityOf(target)), ...options }, data, signal);
       const exchange = JSON.stringify([name, data, answer]);
       const isRepeat = exchange === lastExchange;
       lastExchange = exchange;
@@ -107,18 +117,27 @@ export function readTools(
       schema: readInput,
       example: '{"files":[{"path":"src/a.ts"}]}',
       describe: ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
-      run: (visibility, input, signal) => readAll(visibility, input, Math.min(callCharacters, CALL_CHARACTERS), signal),
+      run: readAll,
     }),
-  ];
+    tool({
+      name: "find_references",
+      description: "Find a symbol's definition and every use of it, by the editor's language server.",
+      schema: usesInput,
+      example: '{"path":"src/a.ts","name":"parseDate"}',
+      describe: ({ name }) => `Find the uses of ${name}`,
+      run: findUses,
+    }),
+  ].filter(({ name }) => options.usesOf || name !== "find_references");
 }
 
-/** Names and types alone. The model is not told the bounds, nor that null is put up with. */
+/** Names, types and descriptions alone. The model is not told the bounds, nor that null is put up with. */
 function outlineOf(schema: unknown): Record<string, unknown> {
-  const { anyOf, type, properties, items, required } = schema as z.core.JSONSchema.JSONSchema;
+  const { anyOf, type, description, properties, items, required } = schema as z.core.JSONSchema.JSONSchema;
   if (anyOf) return outlineOf(anyOf[0]);
   const fields = Object.entries(properties ?? {}).map(([name, field]) => [name, outlineOf(field)]);
   return {
     type: [type].flat()[0],
+    ...(description && { description }),
     ...(properties && { properties: Object.fromEntries(fields) }),
     ...(items && { items: outlineOf(items) }),
     ...(required && { required }),
@@ -159,9 +178,9 @@ async function searchAll(visibility: Visibility, input: z.infer<typeof searchInp
   return results.join("\n\n");
 }
 
-async function readAll(visibility: Visibility, input: z.infer<typeof readInput>, most: number, signal: AbortSignal) {
+async function readAll(visibility: Reader, input: z.infer<typeof readInput>, signal: AbortSignal) {
   const results: string[] = [];
-  let room = most;
+  let room = Math.min(visibility.callCharacters ?? CALL_CHARACTERS, CALL_CHARACTERS);
   for (const file of input.files) {
     signal.throwIfAborted();
     const result = await read(visibility, file, Math.min(room, FILE_CHARACTERS)).catch(
@@ -184,6 +203,16 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   const found = await bytesAt(visibility.target, path);
   if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
   return excerptOf(path, await hideKeys(await viewText(visibility.target, path, found)), room, first, last);
+}
+
+async function findUses(reader: Reader, { path, name, line }: z.infer<typeof usesInput>): Promise<string> {
+  const { root } = reader.target;
+  if (!reader.usesOf || !(await visibleText(reader, path)).includes(name))
+    throw new Error(`${path} is no file that you can read, or does not have ${name}.`);
+  return describeUses(
+    reader,
+    await reader.usesOf(join(root, (await locate(root, path)).real), name, line ?? undefined),
+  );
 }
 
 /** A model that guessed a path is shown the nearest real ones, or it goes on guessing. */

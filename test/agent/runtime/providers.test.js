@@ -144,8 +144,8 @@ describe("runtime: providers", () => {
   it("tests a connection with one request", async () => {
     model.script("OK", { status: 401 }, { status: 500 });
     assert.equal(await agent.test(scripted()), undefined);
-    assert.match(await agent.test(scripted()), /API key/);
-    assert.match(await agent.test(scripted()), /HTTP 500/);
+    assert.equal((await agent.test(scripted())).kind, "auth");
+    assert.match((await agent.test(scripted())).message, /HTTP 500/);
     assert.equal(model.requests.length, 3);
   });
 
@@ -153,7 +153,7 @@ describe("runtime: providers", () => {
     const baseUrl = await serve((_, response) =>
       response.writeHead(200, { "content-type": "text/html" }).end("<html>"),
     );
-    assert.match(await agent.test({ ...scripted(), baseUrl }), /web page/);
+    assert.match((await agent.test({ ...scripted(), baseUrl })).message, /web page/);
   });
 
   it("does not follow a redirect that would take the key elsewhere", async () => {

@@ -33,6 +33,17 @@ describe("an amendment", () => {
     assert.deepEqual([window.read("f.txt"), window.read("h.txt")], ["A\n", "C\n"]);
   });
 
+  it("that deletes a kept file shows that, and opens the file again", async () => {
+    const window = await halfDone();
+    rig.model.script("AMENDMENT REQUIRED — It can go.\nContract fields changed:\n- Delete: `f.txt`");
+    await window.act("reply", { text: "Drop it" });
+    assert.match(JSON.stringify(window.screen), /Delete the file/);
+    await window.act("approve");
+    await window.act("authorize", { route: "session" });
+    await window.act("apply");
+    assert.equal(window.read("f.txt"), null);
+  });
+
   it("that is rejected leaves the earlier contract in force", async () => {
     const window = await askedForByModel();
     const { state } = await window.act("rejectContract");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contractIn, readContract } from "../../../src/replies/contract.ts";
+import { contractIn, looseContract } from "../../../src/replies/contract.ts";
 
 describe("a submitted contract", () => {
   const file = { path: "a.js", action: "edit", change: "Do it" };
@@ -12,11 +12,11 @@ describe("a submitted contract", () => {
     { checks: [{ command: " npm test ", manual: "" }, { command: "" }] },
   ]) {
     it(`reads the same with ${JSON.stringify(loose)}`, () =>
-      assert.deepEqual(readContract({ ...clean, ...loose }).data, clean));
+      assert.deepEqual(looseContract.safeParse({ ...clean, ...loose }).data, clean));
   }
 
   it("never makes a command of prose", () => {
-    assert.deepEqual(readContract({ ...clean, checks: "make sure it works" }).data.checks, [
+    assert.deepEqual(looseContract.safeParse({ ...clean, checks: "make sure it works" }).data.checks, [
       { manual: "make sure it works" },
     ]);
   });
@@ -27,7 +27,7 @@ describe("a submitted contract", () => {
       { files: undefined },
       { checks: [{ command: "a\nb" }] },
     ]) {
-      assert.equal(readContract({ ...clean, ...bad }).success, false);
+      assert.equal(looseContract.safeParse({ ...clean, ...bad }).success, false);
     }
   });
 

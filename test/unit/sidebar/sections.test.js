@@ -95,7 +95,7 @@ const texts = [
   ["Reply", "a question, whole", [s.replied("blocked", { headline: "Short" })], /The whole reply/],
   ["Reply", "a decomposition's headline", [s.replied("decomposition", { steps, headline: "Too broad" })], /^Too broad$/],
   ["Contract", "its id, its terms and what is enforced", [s.drafted({ terms: { forbidden: "New packages" } })], /T-1.*New packages.*file list is enforced/s],
-  ["Amendment", "an instruction before and after", [approved, s.drafted({ files: ["a", { ...deleted, path: "b", change: "Drop it" }] })], /Change b\nDrop it/],
+  ["Amendment", "an instruction before and after", [approved, s.drafted({ files: ["a", { ...deleted, path: "b", change: "Drop it" }] })], /Change b\nDelete the file. Drop it/],
   ["Amendment", "that it changes nothing", [approved, s.drafted()], /changes nothing/],
   ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2\nChange b$/],
   ["Checks", "a failure's exit code and output", [s.implemented(), s.checked(false, { output: "Boom" })], /exit code 1.*Boom/s],

@@ -62,6 +62,17 @@ describe("an amendment", () => {
     });
   }
 
+  it("takes the action from Create and Delete, and keeps what is said of the file", () => {
+    const { entries } = amend(contract, amendment("\n- Create: src/c.ts — the export\n- Delete: b.ts"));
+    assert.deepEqual(
+      entries.slice(1).map(({ path, action, change }) => [path, action, change]),
+      [
+        ["src/b.ts", "delete", ""],
+        ["src/c.ts", "create", "the export"],
+      ],
+    );
+  });
+
   it("adds checks once, and drops none", () => {
     const commandsAfter = (checks) =>
       amend(contract, amendment(" none", checks)).terms.checks.map((check) => check.command);

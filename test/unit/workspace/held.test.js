@@ -3,7 +3,7 @@ import { linkSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import fs from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { replaceFile } from "../../../src/store/replace-file.ts";
+import { replaceFile } from "../../../src/disk-writes.ts";
 import { fingerprint } from "../../../src/workspace/files/snapshot.ts";
 import { writeProjectFile } from "../../../src/workspace/files/write.ts";
 import { makeProject } from "../../support/target.js";

@@ -147,7 +147,7 @@ describe("what the model can see", () => {
   it("tells of a path that it refuses only as ignored", async () => {
     const heard = [];
     const target = makeTarget(makeProject({ ".gitignore": "lib\n", "lib/a": "", "lib/.env": "", b: "" }));
-    const tool = readTools(target, undefined, (path) => heard.push(path)).find(({ name }) => name === "read_files");
+    const tool = readTools(target, { onIgnored: (path) => heard.push(path) }).find(({ name }) => name === "read_files");
     await tool.run({ files: ["./lib/a", "lib/.env", "b", "../c"] }, new AbortController().signal);
     assert.deepEqual(heard, ["lib/a"]);
   });

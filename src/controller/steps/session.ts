@@ -1,0 +1,131 @@
+import type { Progress, Turn } from "../../agent/agent.ts";
+import { offers } from "../../agent/policy.ts";
+import { addedUsage } from "../../agent/usage.ts";
+import { withoutThoughts } from "../../replies/thoughts.ts";
+import type { Fault, Usage } from "../../task/events.ts";
+import type { Step } from "../../task/state.ts";
+import { hiddenIn } from "../../text/keys.ts";
+import { readTools } from "../../workspace/reading/tools.ts";
+import { changesListener } from "../answers/changes-listener.ts";
+import { contractListener } from "../answers/contract-listener.ts";
+import type { Answer, Listener } from "../answers/listener.ts";
+import { type Original, writeListener } from "../answers/write-listener.ts";
+import { runCommandsTool } from "../finish/checks.ts";
+import { type ReadOnlyTask, withDrafts } from "../open/disk.ts";
+import type { OpenTask } from "../open/open-task.ts";
+import { noteSurvey } from "../open/side-effects.ts";
+import type { Ports, RunSettings } from "../ports.ts";
+import { briefing, picturesFor, rulesFor } from "../prompts/briefing.ts";
+import { type Briefing, furtherTurn, systemPrompt } from "../prompts/prompt.ts";
+import { asker } from "./progress.ts";
+import { firstWay, modelName, nextWay } from "./way.ts";
+
+interface Session {
+  step: Step;
+  settings: RunSettings;
+  /** The envelope and its marker. */
+  message: string;
+  /** The text of a WRITE's file. */
+  before: string;
+  signal: AbortSignal;
+  show(progress: Progress): void;
+}
+
+export interface Outcome {
+  text: string;
+  answer?: Answer;
+  fault?: Fault;
+  usage?: Usage;
+  toolsFailed?: string;
+}
+
+/** Briefs the model, runs it and listens for its answer: again without tools, or with less, where it cannot manage. */
+export async function runSession(open: OpenTask, ports: Ports, session: Session): Promise<Outcome> {
+  const { step, settings, message, before, signal, show } = session;
+  const { live } = open;
+  const project = withDrafts(open);
+  const original = { text: before, hidden: await hiddenIn(before) };
+  const tell = (text: string) => show({ type: "activity", text });
+  const ask = asker(live, () => open.publish());
+  const onIgnored = (path: string) => {
+    live.unread = [...new Set([...(live.unread ?? []), path])].slice(-20);
+  };
+  let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
+  let surveying: Promise<void> | undefined;
+
+  for (let way = await firstWay(open, step, settings, ports.agent); ; ) {
+    const { window, withoutTools, resume, contextTokens } = way;
+    const { instructions, policy } = settings;
+    const rules = await rulesFor(project, step, window / 6);
+    // The rest of the window is for the reply, for what the tools read, and for our own words and schemas.
+    const fixed =
+      [message, instructions, ...rules.map(({ text }) => text)].join().length + (withoutTools ? 1000 : 3000);
+    const room = Math.max(1000, window * 0.75 - fixed);
+    const brief = await briefing(project, step, { room, withoutTools, resume, policy, signal }, original.hidden.text);
+    const listener = listenerFor(project, brief, original);
+    const usesOf = step.kind === "INSPECT" ? ports.editor.usesOf : undefined;
+    const mayRun = step.kind !== "INSPECT" && offers(policy, "run_commands");
+    const turn: Turn = {
+      ...settings,
+      ...systemPrompt({ ...brief, instructions, rules, resume }),
+      ...{ sessionId: step.session, resume, withoutTools, contextTokens },
+      keep: step.kind === "INSPECT",
+      readOnly: step.kind !== "WRITE",
+      prompt: resume ? furtherTurn(step.message) : message,
+      images: await picturesFor(project, step, way),
+      tools: [
+        ...readTools(project.target, { callCharacters: Math.max(3000, window / 4), onIgnored, usesOf }),
+        ...(listener?.tools ?? []),
+        ...(mayRun ? runCommandsTool(open, ports, ask) : []),
+      ],
+      // A small model can repeat itself for as long as its window lasts, which on a processor is hours.
+      ...(withoutTools && { replySchema: listener?.replySchema, replyTokens: 4096 }),
+    };
+
+    function onSent(system: string, tools: string[]): void {
+      const text = `# System\n\n${system}\n\n# Tools\n\n${tools.join(", ") || "None"}\n\n# Message\n\n${turn.prompt}`;
+      const facts = { step: step.id, model: modelName(turn.model), rules: rules.map(({ path }) => path), withoutTools };
+      void open.later(async () =>
+        open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", ...facts }]),
+      );
+      if (brief.shown.length) tell(`Start with ${brief.shown.map(({ path }) => path).join(", ")}`);
+      if (step.kind !== "INSPECT") surveying ??= noteSurvey(open, step, ports.log);
+    }
+    signal.throwIfAborted();
+    const result = await ports.agent.run(turn, {
+      signal,
+      approve: ({ server, tool, input }) => ask(`Call ${tool} on the MCP server ${server}`, input, signal),
+      async hear(text) {
+        const remedy = await listener?.hear(withoutThoughts(text));
+        if (remedy) tell(`Ask again: ${remedy.split("\n", 1)[0]}`);
+        return remedy;
+      },
+      onProgress(progress) {
+        show(progress);
+        if (progress.type === "sent") onSent(progress.system, progress.tools);
+        if (progress.type === "called") void open.later(() => open.note([{ ...progress, step: step.id }]));
+      },
+    });
+    // The survey must describe the project as it was before this step's write.
+    await surveying;
+
+    usage = { ...addedUsage(usage, result), finishReason: result.finishReason };
+    const { answer, misshapen } = listener ?? {};
+    const again = !answer && !signal.aborted && nextWay(way, settings, result, misshapen);
+    if (!again) {
+      const remedy = result.fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";
+      const fault = result.fault && { kind: result.fault.kind, message: result.fault.message + remedy };
+      return { text: result.text, answer, fault, usage, toolsFailed: way.toolsFailed };
+    }
+    way = again.way;
+    tell(again.why);
+  }
+}
+
+/** An answer to a question, and the report of one of TCAF's other operations, are plain text. */
+function listenerFor(open: ReadOnlyTask, brief: Briefing, original: Original): Listener | undefined {
+  const { authorization, operation } = open.task;
+  if (brief.step.kind === "WRITE") return authorization && writeListener(open, authorization, original, brief);
+  if (brief.step.kind !== "INSPECT") return changesListener(brief);
+  return operation === "task" && !brief.isAnswering ? contractListener(open.target, brief.revision) : undefined;
+}

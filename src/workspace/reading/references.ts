@@ -1,0 +1,28 @@
+import { locate } from "../files/paths.ts";
+import { isReadable, type Visibility } from "./visibility.ts";
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+/** Where a language server finds the name that a file has, on this line if one is given. Paths are absolute. */
+export type UsesOf = (file: string, name: string, line?: number) => Promise<Uses>;
+type Uses = Record<"definitions" | "references", Place[]>;
+
+const MOST_FILES = 300;
+
+/** The places that the model may know of, and no text. */
+export async function describeUses(visibility: Visibility, { definitions, references }: Uses): Promise<string> {
+  async function rows(places: Place[]): Promise<string> {
+    const listed: string[] = [];
+    for (const [path, all] of Map.groupBy(places, (place) => place.path)) {
+      const location = await locate(visibility.target.root, path).catch(() => undefined);
+      if (location && isReadable(await visibility.verdictAt(location)))
+        listed.push(`${location.real}: ${[...new Set(all.map(({ line }) => line))].slice(0, 30).join(", ")}`);
+    }
+    const more = listed.length > MOST_FILES ? `\n[${listed.length - MOST_FILES} more files are cut.]` : "";
+    return (listed.sort().slice(0, MOST_FILES).join("\n") || "None found.") + more;
+  }
+  return `Defined in (file: lines)\n${await rows(definitions)}\n\nUsed in\n${await rows(references)}\n\nStrings, comments and files that no language server knows are not included. Search for those.`;
+}
