@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const MB = 2 ** 20;
 
@@ -7,6 +9,16 @@ export const clock = () => Number(process.hrtime.bigint()) / 1e6;
 
 /** When the scripted model had read a request, on that clock. */
 export const arrivalOf = (request) => request.at + clock() - performance.now();
+
+/** Waits until the editor has finished drawing, as it does while a person reads. It gives up after 15 seconds. */
+export async function quiet() {
+  const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
+  for (let tries = 0; tries < 30; tries++) {
+    const before = idleMs();
+    await sleep(500);
+    if (idleMs() - before > 425) return;
+  }
+}
 
 export async function timed(work) {
   const start = performance.now();

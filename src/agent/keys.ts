@@ -14,7 +14,7 @@ type Endpoint = Pick<Model, "provider" | "baseUrl">;
 /** The key from the variable that the settings name, or else the stored one. */
 export async function keyFor(
   endpoint: Endpoint,
-  secrets: Secrets,
+  secrets: Pick<Secrets, "get">,
   variable: string,
   env: Record<string, string | undefined>,
 ): Promise<string | undefined> {
@@ -49,7 +49,7 @@ export function addressOf({ baseUrl }: { baseUrl?: string }): string {
 
 const stored = z.array(z.object({ baseUrl: z.string().optional(), key: z.string() }));
 
-async function storedKeys(secrets: Secrets, provider: string): Promise<z.infer<typeof stored>> {
+async function storedKeys(secrets: Pick<Secrets, "get">, provider: string): Promise<z.infer<typeof stored>> {
   return stored.parse(JSON.parse((await secrets.get(`key:${provider}`)) ?? "[]"));
 }
 

@@ -2,7 +2,7 @@ import { messageOf } from "../errors.ts";
 import { noticeOf } from "../task/notice.ts";
 import { openWrites } from "../task/proposals.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
-import { isBusy, taskPaths } from "../task/state.ts";
+import { isBusy, pendingStep, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
@@ -165,7 +165,9 @@ export class Controller {
       await this.current.rest().catch(this.ports.log);
       this.isInTurn = false;
       if (this.open) this.open.live.problems = newProblems(this.open.task, this.open.live, this.ports.editor);
-      if (before !== this.moment) void this.lookAround();
+      // A session changes no file, and its end brings a look. Starting git now would only hold up its request.
+      const isInSession = this.open && pendingStep(this.open.task)?.route === "session";
+      if (before !== this.moment && !isInSession) void this.lookAround();
       this.publish();
       return notice;
     });

@@ -1,8 +1,9 @@
+import type { Traits } from "../agent/agent.ts";
 import type { UndoPlan } from "../task/undo.ts";
 import type { OutsideChange } from "../workspace/git/survey.ts";
 import type { Problem } from "./ports.ts";
 
-/** What is on screen about a task and is not worth keeping across a reload. */
+/** What is known about a task and is not worth keeping across a reload. */
 export interface Live {
   stream?: Stream;
   /** A call outside the write gate, which waits for a click. */
@@ -18,6 +19,8 @@ export interface Live {
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
+  /** What the model's server said of it at an earlier step. */
+  traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */
   subjects?: string[];
 }

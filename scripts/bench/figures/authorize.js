@@ -1,41 +1,43 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
-import { contract, files, respond } from "../../../test/support/demo.js";
+import { files } from "../../../test/support/demo.js";
 import { until } from "../../../test/support/editor/until.js";
+import { contractOn, editing } from "../../../test/support/replies.js";
+import { putFiles } from "../../../test/support/target.js";
 import { startDefaultCline, writePrompt } from "../default-cline.js";
-import { alternately, arrivalOf, median } from "../sampling.js";
-
-/** Lets the editor finish drawing, as it does while a person reads. */
-const restMs = 700;
+import { alternately, arrivalOf, median, quiet } from "../sampling.js";
 
 export async function measure(rig) {
   const { model } = rig;
   const root = rig.sample();
+  const rounds = rig.rounds(12);
+  const paths = Array.from({ length: rounds }, (_, index) => `src/module-${index}.js`);
+  putFiles(root, Object.fromEntries(paths.map((path) => [path, `// To do: ${path}\n${files[0].before}`])));
   const cline = await startDefaultCline();
   const window = await rig.openWarm(root);
-  await window.execute("taskContract.importContract", { text: contract });
+  await window.execute("taskContract.importContract", { text: contractOn(paths) });
   await window.execute("taskContract.approve");
 
   async function ours() {
-    await sleep(restMs);
+    await quiet();
     model.reset();
-    model.respond(respond);
+    model.script(editing("To do", "Done"));
     const clickedAt = await window.evaluate(authorize);
-    await until("the proposal", async () => (await window.current()).files[0].status === "proposed");
+    await until("the proposal", async () => (await window.current()).files.some(({ status }) => status === "proposed"));
     await window.diff();
-    await window.execute("taskContract.reject", { reason: "" });
+    await window.execute("taskContract.apply");
+    await window.execute("taskContract.keep");
     assert.equal(model.requests.length, 1);
     return arrivalOf(model.requests[0]) - clickedAt;
   }
   async function theirs() {
-    await sleep(restMs);
+    await quiet();
     model.reset();
     model.script("Done.");
     const startedAt = await cline.session(root, model.baseUrl, writePrompt(files[0].path));
     return arrivalOf(model.requests[0]) - startedAt;
   }
 
-  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(rig.rounds(12), [ours, theirs]);
+  const [[first, ...later], [theirFirst, ...theirLater]] = await alternately(rounds, [ours, theirs]);
   cline.stop();
   const name = "Authorize to first model request";
   const common = { unit: "ms", against: "default session" };

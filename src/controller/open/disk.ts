@@ -83,13 +83,12 @@ export const storedSurvey = async (contents: Contents, hash: string): Promise<Su
 /** A task that is over is not followed any further. */
 export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log): Promise<Disk["drift"]> {
   if (task.commit || task.abandoned) return task.acceptance?.drift ?? {};
-  const own = new Set(taskPaths(task));
   const drift: Disk["drift"] = {};
   for (const hash of surveysInUse(task)) {
     const changes = await storedSurvey(contents, hash)
-      .then((earlier) => changedSince(target, earlier))
+      .then((earlier) => changedSince(target, earlier, { besides: taskPaths(task) }))
       .catch(log);
-    if (changes) drift[hash] = changes.map(({ path }) => path).filter((path) => !own.has(path));
+    if (changes) drift[hash] = changes.map(({ path }) => path);
   }
   return drift;
 }

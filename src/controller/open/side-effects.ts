@@ -36,11 +36,11 @@ export async function outsideChanges(
       isManual && (status === "skipped" || (status === "kept" && now !== kept) || (watched && now !== watched.before))
     );
   };
-  const own = new Set([...task.changes.map(({ path }) => path), ...taskPaths(task)]);
+  const besides = [...task.changes.map(({ path }) => path), ...taskPaths(task)].filter((path) => !isOutOfTurn(path));
   const changes = await storedSurvey(contents, task.survey)
-    .then((first) => changedSince(target, first, isManual))
+    .then((first) => changedSince(target, first, { withIgnored: isManual, besides }))
     .catch(log);
-  return changes?.filter(({ path }) => !own.has(path) || isOutOfTurn(path)) ?? [];
+  return changes ?? [];
 }
 
 /** A problem that only moved to another line is not new. */

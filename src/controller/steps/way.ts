@@ -1,5 +1,6 @@
 import type { Agent, Model, Traits, TurnResult } from "../../agent/agent.ts";
 import type { Step, Task } from "../../task/state.ts";
+import type { Live } from "../live.ts";
 import type { RunSettings } from "../ports.ts";
 
 /** How a session is held so that its model can manage: with or without tools, and within its window. */
@@ -21,16 +22,17 @@ const CHARACTERS_PER_TOKEN = 3;
 const USUAL_WINDOW = 128_000;
 const SHORTER_TRIES = 3;
 
+type Known = { task: Task; live: Live };
+
 export const modelName = ({ provider, id, label }: Model) => label ?? `${provider} · ${id}`;
 
-export async function firstWay(
-  { task }: { task: Task },
-  step: Step,
-  settings: RunSettings,
-  agent: Agent,
-): Promise<Way> {
+export async function firstWay({ task, live }: Known, step: Step, settings: RunSettings, agent: Agent): Promise<Way> {
   const { tools = "auto", model, proxy } = settings;
-  const traits: Traits = tools !== "auto" && settings.contextTokens ? {} : await agent.traits(model, proxy);
+  // A gateway's list of models can take a second. After a fault the developer may have loaded the model anew.
+  const about = `${modelName(model)} ${model.baseUrl}`;
+  if (live.traits?.about !== about || task.steps.at(-2)?.end !== "answered") live.traits = undefined;
+  if (tools === "auto" || !settings.contextTokens) live.traits ??= { about, ...(await agent.traits(model, proxy)) };
+  const traits: Traits = live.traits ?? {};
   const contextTokens = settings.contextTokens ?? traits.contextTokens;
   const failedBefore = task.steps.some((earlier) => earlier.toolsFailed && earlier.model === modelName(model));
   return {

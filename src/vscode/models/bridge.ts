@@ -7,6 +7,8 @@ import * as vscode from "vscode";
 import type { Model } from "../../agent/agent.ts";
 import { deltasOf, EDITOR_PROVIDER, editorModel, inPlainWords } from "./editor-models.ts";
 
+type Context = Pick<vscode.ExtensionContext, "subscriptions">;
+
 const apiKey = randomBytes(32).toString("hex");
 let origin: Promise<string> | undefined;
 
@@ -14,14 +16,14 @@ let origin: Promise<string> | undefined;
  * `vscode.lm` exists only in the extension host. The worker reaches it as it would any OpenAI-compatible server, on
  * loopback, with a key that only it is given.
  */
-export async function throughBridge(context: vscode.ExtensionContext, id: string): Promise<Model> {
+export async function throughBridge(context: Context, id: string): Promise<Model> {
   await editorModel(id);
   origin ??= listen(context);
   const baseUrl = `${await origin}/${encodeURIComponent(id)}/v1`;
   return { provider: "openai-compatible", id, baseUrl, apiKey, label: `${EDITOR_PROVIDER} · ${id}` };
 }
 
-async function listen({ subscriptions }: vscode.ExtensionContext): Promise<string> {
+async function listen({ subscriptions }: Context): Promise<string> {
   const server = createServer((request, response) => {
     if (!hasKey(request)) return void response.writeHead(401).end();
     answer(request, response).catch((cause) => {

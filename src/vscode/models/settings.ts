@@ -2,15 +2,29 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import type { HttpProxy, Model } from "../../agent/agent.ts";
 import { parseBaseUrl } from "../../agent/base-url.ts";
-import { keyFor } from "../../agent/keys.ts";
+import { keyFor, type Secrets } from "../../agent/keys.ts";
 import { parseMcpServers, settingPath } from "../../agent/mcp-settings.ts";
 import { proxyFrom } from "../../agent/proxy.ts";
 import type { RunSettings } from "../../controller/ports.ts";
 import { throughBridge } from "./bridge.ts";
 import { EDITOR_PROVIDER } from "./editor-models.ts";
 
+type Context = Pick<vscode.ExtensionContext, "subscriptions"> & { secrets: Pick<Secrets, "get"> };
+
+/** The editor reads a secret in its window, which is busy drawing just when a step starts. */
+export function withKnownSecrets({ secrets, subscriptions }: vscode.ExtensionContext): Context {
+  let known = new Map<string, string | undefined>();
+  subscriptions.push(secrets.onDidChange(() => (known = new Map())));
+  async function get(name: string) {
+    const values = known;
+    if (!values.has(name)) values.set(name, await secrets.get(name));
+    return values.get(name);
+  }
+  return { subscriptions, secrets: { get } };
+}
+
 /** Read afresh for each step. `folder` is where relative paths start. */
-export async function runSettings(context: vscode.ExtensionContext, folder: string): Promise<RunSettings> {
+export async function runSettings(context: Context, folder: string): Promise<RunSettings> {
   const secret = (name: string) => context.secrets.get(mcpSecretName(name));
   const mcpServers = vscode.workspace.getConfiguration("taskContract").get("mcpServers");
   return {
@@ -38,7 +52,7 @@ export function modelLabel(): string | undefined {
   return parts.every(Boolean) ? parts.join(" · ") : undefined;
 }
 
-export async function chosenModel(context: vscode.ExtensionContext): Promise<Model> {
+export async function chosenModel(context: Context): Promise<Model> {
   const model = modelWithoutKey();
   if (model.provider === EDITOR_PROVIDER) return throughBridge(context, model.id);
   return { ...model, apiKey: await keyFor(model, context.secrets, textSetting("model.apiKeyEnv"), process.env) };

@@ -5,7 +5,7 @@ import { createAgent } from "../../agent/client.ts";
 import type { Log, Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import { findRunner } from "../../workspace/programs/runner.ts";
-import { listSetting, runSettings } from "../models/settings.ts";
+import { listSetting, runSettings, withKnownSecrets } from "../models/settings.ts";
 import { hasUnsavedContract } from "../tabs/contract.ts";
 import { unsavedProposal } from "../tabs/proposal.ts";
 import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
@@ -16,6 +16,7 @@ import { usesOf } from "./symbols.ts";
 export function createPorts(context: vscode.ExtensionContext, channel: vscode.LogOutputChannel): Ports {
   const storage = context.globalStorageUri.fsPath;
   const log: Log = (what) => void channel.info(messageOf(what));
+  const forSteps = withKnownSecrets(context);
   let ripgrep: string | undefined;
   return {
     storage,
@@ -47,7 +48,7 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
         },
       };
     },
-    runSettings: (root) => runSettings(context, root),
+    runSettings: (root) => runSettings(forSteps, root),
     runner: async () => findRunner(listSetting("runner.command")),
   };
 }

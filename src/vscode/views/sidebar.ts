@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
@@ -27,7 +26,9 @@ import { warn } from "../messages.ts";
 import { modelLabel } from "../models/settings.ts";
 import { autoSaved, openFolders, unsavedIn } from "../ports/buffers.ts";
 import { textBoxes } from "./boxes.ts";
+import { page } from "./page.ts";
 import { followTerminals } from "./pointing.ts";
+import { warmer } from "./warming.ts";
 
 export const sidebarId = "taskContract.sidebar";
 
@@ -39,6 +40,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private readonly context: vscode.ExtensionContext;
   private readonly controller: Controller;
   private readonly ports: Ports;
+  private readonly warm: ReturnType<typeof warmer>;
   private view?: vscode.WebviewView;
   private isListening = false;
   private timer?: NodeJS.Timeout;
@@ -55,6 +57,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.context = context;
     this.controller = controller;
     this.ports = ports;
+    this.warm = warmer(ports);
     this.boxes = textBoxes(ports, (message) => this.post(message));
   }
 
@@ -201,7 +204,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     const task = this.controller.open?.task;
     const needsModel = view.screen === "start" || (task && !isFinished(task) && task.steps.at(-1)?.route !== "manual");
     // The watcher's poll also comes through here, and must not keep the worker of an unattended window alive.
-    if (needsModel && modelLabel() && (isNews || vscode.window.state.active)) this.ports.agent.warm();
+    if (needsModel && modelLabel() && (isNews || vscode.window.state.active)) this.warm(task);
   }
 
   private current(): View {
@@ -238,20 +241,3 @@ export const factsOf = ({ task, disk, live }: Pick<TaskFacts, "task" | "disk" | 
     .flat()
     .includes("run_commands"),
 });
-
-function page(webview: vscode.Webview, dist: vscode.Uri): string {
-  const nonce = randomUUID();
-  const url = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name));
-  const policy = `default-src 'none'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Task Contract</title>
-<link rel="stylesheet" href="${url("sidebar.css")}">
-</head>
-<body><script nonce="${nonce}" src="${url("sidebar.js")}"></script></body>
-</html>`;
-}

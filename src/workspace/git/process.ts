@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
+import { stat } from "node:fs/promises";
 import { devNull } from "node:os";
 import { plainTail } from "../programs/command.ts";
 import { childEnvironment, findProgram, outputOf } from "../programs/processes.ts";
+import { gitFolderOf, sharedFileOf, workTreeOf } from "./repository.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -13,6 +15,8 @@ export interface GitResult {
 export type Git = (args: string[], input?: string) => Promise<GitResult>;
 
 const OUTPUT_BYTES = 256 * 1024 * 1024;
+const CONFIGURATION_MS = 5000;
+let configured: { about: string; until: number; listing: Promise<string[]> } | undefined;
 let located: { path: string; program: string } | undefined;
 
 /** Git with the repository's hooks and filters, for what the developer asked git to do. */
@@ -22,8 +26,8 @@ export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.Pr
 
 /** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
 export async function inertGitIn(root: string): Promise<Git> {
-  const keys = await run(root, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
-  const filters = new Set(recordsOf(keys).map((key) => key.slice(0, key.lastIndexOf("."))));
+  const keys = [...(await configurationOf(root)).keys()].filter((key) => key.startsWith("filter."));
+  const filters = new Set(keys.map((key) => key.slice(0, key.lastIndexOf("."))));
   if ([...filters].some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
   const settings = [
     `core.hooksPath=${devNull}`,
@@ -34,6 +38,21 @@ export async function inertGitIn(root: string): Promise<Git> {
   ];
   const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
   return (args, input) => run(root, [...options, ...args], input, undefined, { GIT_ALLOW_PROTOCOL: "" });
+}
+
+/**
+ * Every look at the project needs this, and starting git costs more than most looks do. So it is kept for a few
+ * seconds, and for no longer than the repository's own file stays the same.
+ */
+export async function configurationOf(root: string): Promise<Map<string, string>> {
+  const folder = await gitFolderOf((await workTreeOf(root)) ?? root);
+  const stats = folder ? await stat(await sharedFileOf(folder, "config"), { bigint: true }).catch(() => {}) : undefined;
+  const about = [root, stats?.ino, stats?.ctimeNs].join();
+  if (configured?.about !== about || configured.until < Date.now()) {
+    const listing = run(root, ["config", "-z", "--list"]).then(recordsOf);
+    configured = { about, until: Date.now() + CONFIGURATION_MS, listing };
+  }
+  return new Map((await configured.listing).map((record) => record.split("\n", 2) as [string, string]));
 }
 
 export function succeeded(result: GitResult): GitResult {

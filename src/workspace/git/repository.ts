@@ -16,9 +16,9 @@ export async function gitFolderOf(workTree: string): Promise<string | undefined>
   return pointer && realpath(resolve(workTree, pointer)).catch(() => undefined);
 }
 
-/** Linked work trees share the main one's `info/exclude`. */
-export async function excludeFileOf(gitFolder: string): Promise<string> {
-  return resolve(gitFolder, await pointerIn(join(gitFolder, "commondir")), "info/exclude");
+/** Linked work trees share the main one's `config` and `info/exclude`. */
+export async function sharedFileOf(gitFolder: string, name: string): Promise<string> {
+  return resolve(gitFolder, await pointerIn(join(gitFolder, "commondir")), name);
 }
 
 /** The index holds its paths as text. One that shares a start with the path before may hold only the rest. */

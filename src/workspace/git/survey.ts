@@ -62,8 +62,12 @@ export async function survey(target: Target, withIgnored = false): Promise<Surve
   };
 }
 
-/** What differs on disk from the survey, whatever was staged or committed meanwhile. */
-export async function changedSince(target: Target, earlier: Survey, withIgnored = false): Promise<OutsideChange[]> {
+/** What differs on disk from the survey, whatever was staged or committed meanwhile, `besides` those paths. */
+export async function changedSince(
+  target: Target,
+  earlier: Survey,
+  { withIgnored = false, besides = [] as string[] } = {},
+): Promise<OutsideChange[]> {
   const { root } = target;
   const { visibility, git, head } = await open(target);
   const watchesIgnored = withIgnored && earlier.ignored;
@@ -73,11 +77,12 @@ export async function changedSince(target: Target, earlier: Survey, withIgnored 
     ? await suspectsSince(visibility, git, earlier.head, head)
     : await filesUnder(visibility, "", isSurveyed);
   const ignored = watchesIgnored ? await ignoredFiles(visibility, git) : [];
-  const unmarked = [...new Set([...suspects, ...ignored])].filter((path) => !marks.has(path));
+  const paths = [...new Set([...marks.keys(), ...suspects, ...ignored])].filter((path) => !besides.includes(path));
+  const unmarked = paths.filter((path) => !marks.has(path));
   const committed = git && earlier.head ? await blobsAt(git, earlier.head, unmarked) : new Map<string, Blob>();
   const ids = git && (await idsOnDisk(git, root, [...committed.keys()], visibility.prefix).catch(() => undefined));
 
-  const changes = await inBatches([...marks.keys(), ...unmarked], async (path): Promise<OutsideChange | undefined> => {
+  const changes = await inBatches(paths, async (path): Promise<OutsideChange | undefined> => {
     const mark = marks.get(path);
     const blob = committed.get(path);
     const now = await markOf(root, path, () => typeof mark === "string" && !mark.includes(":"));

@@ -6,8 +6,8 @@ import { viewText } from "../files/encoding.ts";
 import { explained, ifAbsent } from "../files/faults.ts";
 import { foldersAbove, within } from "../files/paths.ts";
 import { assertWithinLimit } from "../files/snapshot.ts";
-import { gitIn, lineOf } from "../git/process.ts";
-import { excludeFileOf, gitFolderOf, workTreeOf } from "../git/repository.ts";
+import { configurationOf } from "../git/process.ts";
+import { gitFolderOf, sharedFileOf, workTreeOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 
 export const FOLDS_CASE = process.platform === "darwin" || process.platform === "win32";
@@ -31,10 +31,13 @@ export async function surroundingsOf(target: Target): Promise<Surroundings> {
   const { root } = target;
   const [workTree, configured] = await Promise.all([
     workTreeOf(root),
-    gitIn(root)(["config", "--path", "--get", "core.excludesFile"]).then(lineOf, () => undefined),
+    configurationOf(root).then(
+      (all) => all.get("core.excludesfile"),
+      () => undefined,
+    ),
   ]);
   const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-  const globalExcludes = resolve(workTree ?? root, configured ?? standard);
+  const globalExcludes = resolve(workTree ?? root, configured?.replace(/^~(?=[/\\])/, homedir) ?? standard);
   const none = ignore({ allowRelativePaths: true });
   const global = extended(none, "", await patternsIn(target, globalExcludes), FOLDS_CASE);
   const rulesOf = (git: Ignore) => ({ git, cline: none, hasGit: git !== none });
@@ -64,7 +67,7 @@ export async function rulesIn(target: Target, folder: string, prefix: string, pa
 
 async function gitPatternsOf(target: Target, folder: string): Promise<string[]> {
   const [gitFolder, own] = await Promise.all([gitFolderOf(folder), patternsIn(target, join(folder, ".gitignore"))]);
-  return gitFolder ? [...(await patternsIn(target, await excludeFileOf(gitFolder))), ...own] : own;
+  return gitFolder ? [...(await patternsIn(target, await sharedFileOf(gitFolder, "info/exclude"))), ...own] : own;
 }
 
 async function clinePatternsOf(target: Target, folder: string): Promise<string[]> {

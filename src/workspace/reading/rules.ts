@@ -25,8 +25,8 @@ export async function projectRules(target: Target, most = ALL_CHARACTERS, paths:
   const nested = [...new Set(paths.flatMap(foldersAbove))].sort().map((folder) => `${folder}/AGENTS.md`);
   const rules: Rule[] = [];
   let visibility: Visibility | undefined;
-  for (const place of [...AT_ROOT, ...nested]) {
-    const kind = await kindAt(target, place);
+  const places = [...AT_ROOT, ...nested].map(async (place) => ({ place, kind: await kindAt(target, place) }));
+  for (const { place, kind } of await Promise.all(places)) {
     if (kind === "absent") continue;
     visibility ??= await visibilityOf(target);
     for (const path of kind === "folder" ? await rulesInFolder(visibility, place) : [place]) {

@@ -60,7 +60,7 @@ describe("surveying changes outside a contract", () => {
     const earlier = await survey(target, true);
     utimesSync(join(root, "large"), 1000, 1000);
     putFiles(root, { data: "b", forced: "b", "a.log": "b", "out/built": "b" });
-    const paths = async (withIgnored) => (await changedSince(target, earlier, withIgnored)).map(({ path }) => path);
+    const paths = async (withIgnored) => (await changedSince(target, earlier, { withIgnored })).map(({ path }) => path);
     assert.deepEqual(
       [await paths(), await paths(true)],
       [
