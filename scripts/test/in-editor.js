@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
 import { copySample } from "../../test/support/demo.js";
-import { testSettings } from "../../test/support/editor/editor.js";
+import { testSettings, withoutLanguages } from "../../test/support/editor/editor.js";
 import { installChatModel, startLocalServers } from "../../test/support/editor/models.js";
 import { atExit, scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
@@ -21,7 +21,7 @@ export async function runInEditor({ files, options, totalsFile }, vsix) {
   const directory = scratchDirectory("editor");
   const profile = createProfile(editor, directory);
   installChatModel(profile);
-  writeSettings(profile, testSettings);
+  writeSettings(profile, { ...testSettings, ...withoutLanguages });
   const folders = ["first", "second"].map((name) => copySample(join(directory, name)));
   const workspace = join(directory, "test.code-workspace");
   writeFileSync(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));

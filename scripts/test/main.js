@@ -10,6 +10,8 @@ export async function main(args) {
   // Whatever a test leaves behind, even a killed one, goes with this. macOS's own is too long a home for sockets.
   const temporary = scratchDirectory("run", process.platform === "darwin" ? "/tmp" : undefined);
   Object.assign(process.env, { TMPDIR: temporary, TEMP: temporary, TMP: temporary });
+  // Dozens of processes load the same sources and the same worker.
+  process.env.NODE_COMPILE_CACHE = join(temporary, "compiled");
 
   prepare(selection.map(([tier]) => tier));
   const results = [];

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { obtainVsix } from "../package/vsix.js";
 import { root } from "../setup/paths.js";
@@ -29,9 +30,12 @@ export const tiers = {
   },
 };
 
+/** One more than the cores, since tests also wait. Each job has a worker of 250 MB. */
+const jobs = Math.min(availableParallelism() + 1, 8);
+
 /** Mocha refuses `.only` in parallel, so a single file is run as it is. */
 const sideBySide = (job) =>
-  job.files.length > 1 ? { ...job, options: ["--parallel", "--jobs=2", ...job.options] } : job;
+  job.files.length > 1 ? { ...job, options: ["--parallel", `--jobs=${jobs}`, ...job.options] } : job;
 
 function runMocha({ files, options, totalsFile }, env) {
   const args = ["node_modules/mocha/bin/mocha.js", `--reporter=${join(root, "scripts/test/reporter.js")}`];

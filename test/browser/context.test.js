@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import { settingsFor } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
 import { until } from "../support/editor/until.js";
 import { putFiles } from "../support/target.js";
 import { call, editOf, submission } from "../support/task-rig.js";
 
 describe("pointing at things, and asking", () => {
-  const me = developer();
+  const me = developer({ settings: (model) => ({ ...settingsFor(model), "files.associations": {} }) });
   const look = (name) => process.env.TASK_CONTRACT_ALL_LOOKS && me.window.screenshot(name);
   const box = async () => (await me.window.sidebar()).getByLabel("Request", { exact: true });
   const seesChip = async (name) => (await me.button(`Remove ${name}`)).waitFor();

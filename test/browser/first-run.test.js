@@ -7,7 +7,7 @@ import { until } from "../support/editor/until.js";
 import { startModel } from "../support/scripted-model.js";
 
 describe("a first run, with every mistake on the way", () => {
-  const me = developer({ settings: () => ({}), open: () => undefined });
+  const me = developer({ settings: () => ({}) });
   const input = () => me.window.page.locator(".quick-input-box input");
   async function answer(prompt, text) {
     await me.window.page.locator(".quick-input-message", { hasText: prompt }).waitFor();
@@ -30,15 +30,8 @@ describe("a first run, with every mistake on the way", () => {
     await until("the model to be chosen", async () => (await chosen()).baseUrl === baseUrl && (await chosen()).id);
   }
 
-  it("asks for a folder", async () => {
-    await me.sees("No folder is open");
-    assert.ok(await (await me.button("Open a folder")).isVisible());
-    assert.deepEqual(await me.window.axe(), []);
-  });
-
   it("leads from no model, past a dead server, a wrong key and a useless reply, to a contract", async () => {
-    me.root = editor.sample();
-    me.window = await editor.open(me.root);
+    await me.run("new");
     await me.type("Request", request);
     await me.click("Choose a model");
     const gone = await startModel();

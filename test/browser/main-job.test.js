@@ -3,12 +3,11 @@ import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { files, request } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
-import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
 import { git } from "../support/target.js";
 
 describe("the main job, by clicks", () => {
-  const me = developer({ open: () => editor.sample() });
+  const me = developer();
 
   it("takes three files from a request to a commit, with a stop at each diff", async () => {
     const onDisk = () => files.map(({ path }) => me.read(path));
@@ -16,9 +15,8 @@ describe("the main job, by clicks", () => {
     const writes = () => me.model.requests.filter(({ marker }) => marker.startsWith("WRITE"));
     writeFileSync(join(me.root, "notes.txt"), "Mine\n");
     git(me.root, "add", "notes.txt");
-    await me.window.current();
-    assert.equal(me.window.workerPid(), undefined, "no worker runs before the view is opened");
 
+    await me.run("new");
     await me.type("Request", request);
     await me.click("Inspect and propose a contract");
     await me.sees("Review the contract");

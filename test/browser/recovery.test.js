@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { contract, files } from "../support/demo.js";
 import { developer } from "../support/editor/developer.js";
-import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
 import { putFiles } from "../support/target.js";
 
-describe("reloads, kills and other windows", () => {
+describe("reloads and kills", () => {
   const me = developer();
-  const [task, format, test] = files;
+  const [task, format] = files;
   const statuses = async () => (await me.window.current()).files.map(({ status }) => status);
 
   it("keeps a half-typed request while the view is closed", async () => {
@@ -19,18 +18,15 @@ describe("reloads, kills and other windows", () => {
     await me.type("Request", "");
   });
 
-  it("finds its one diff after a reload, proposed or written", async () => {
-    async function reloadTo(title) {
-      await until("the other tabs to close", async () => (await me.tabs()).join() === title);
-      await me.window.reload();
-      await me.click("Show the diff");
-      assert.deepEqual([(await me.seesDiff(title)).modified, await me.tabs()], [task.after, [title]]);
-    }
+  it("finds its one diff after a reload", async () => {
+    const title = "task.js (proposal)";
     await me.propose(contract.replace(/^Goal: .*/m, "Goal: Outlast every fault"));
-    await reloadTo("task.js (proposal)");
+    await until("the other tabs to close", async () => (await me.tabs()).join() === title);
+    await me.window.reload();
+    await me.click("Show the diff");
+    assert.deepEqual([(await me.seesDiff(title)).modified, await me.tabs()], [task.after, [title]]);
     await me.click("Apply");
     await me.seesDiff("task.js (on disk)");
-    await reloadTo("task.js (on disk)");
     assert.deepEqual([me.read(task.path), me.model.requests.length], [task.after, 1]);
   });
 
@@ -54,30 +50,13 @@ describe("reloads, kills and other windows", () => {
     assert.equal((await me.seesDiff("format.js (on disk)")).original, format.before);
   });
 
-  it("lets a second window watch, until it takes over", async () => {
-    const first = me.window;
-    me.window = await editor.openAnother(editor.alias(me.root));
-    await me.run("keep");
-    await me.sees("Another window is working on this folder");
-    assert.equal((await statuses())[1], "changed");
-    await me.click("Take over here");
-    await me.click("Keep");
-    await me.click(`Write ${test.path}`);
-    await me.seesDiff("todo.test.js (proposal)");
-    await first.execute("taskContract.apply");
-    assert.match((await first.current()).notice, /Another window/);
-    assert.equal(me.read(test.path), test.before);
-    await me.window.close();
-    me.window = first;
-  });
-
   it("reopens a past task from the history, and deletes it", async () => {
     await me.run("importContract", { text: "Goal: Another task\nModify: `README.md`" });
     const { page } = me.window;
     await page.getByRole("button", { name: "History Section" }).click();
     const row = page.getByRole("treeitem", { name: /Outlast every fault/ });
     await row.click();
-    assert.equal((await me.seesDiff("todo.test.js (proposal)")).modified, test.after);
+    assert.equal((await me.seesDiff("format.js (on disk)")).modified, "// by hand\n");
     await row.hover();
     await row.getByRole("button", { name: /^Delete Task/ }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();

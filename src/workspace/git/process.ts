@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
 import { devNull } from "node:os";
+import { LRUCache } from "lru-cache";
 import { plainTail } from "../programs/command.ts";
 import { childEnvironment, findProgram, outputOf } from "../programs/processes.ts";
 import { gitFolderOf, sharedFileOf, workTreeOf } from "./repository.ts";
@@ -15,8 +16,7 @@ export interface GitResult {
 export type Git = (args: string[], input?: string) => Promise<GitResult>;
 
 const OUTPUT_BYTES = 256 * 1024 * 1024;
-const CONFIGURATION_MS = 5000;
-let configured: { about: string; until: number; listing: Promise<string[]> } | undefined;
+const configured = new LRUCache<string, GitResult>({ max: 20, ttl: 5000 });
 let located: { path: string; program: string } | undefined;
 
 /** Git with the repository's hooks and filters, for what the developer asked git to do. */
@@ -26,8 +26,8 @@ export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.Pr
 
 /** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
 export async function inertGitIn(root: string): Promise<Git> {
-  const keys = [...(await configurationOf(root)).keys()].filter((key) => key.startsWith("filter."));
-  const filters = new Set(keys.map((key) => key.slice(0, key.lastIndexOf("."))));
+  const keys = await gitConfig(root, "-z", "--name-only", "--get-regexp", "^filter\\.");
+  const filters = new Set(recordsOf(keys).map((key) => key.slice(0, key.lastIndexOf("."))));
   if ([...filters].some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
   const settings = [
     `core.hooksPath=${devNull}`,
@@ -41,18 +41,16 @@ export async function inertGitIn(root: string): Promise<Git> {
 }
 
 /**
- * Every look at the project needs this, and starting git costs more than most looks do. So it is kept for a few
- * seconds, and for no longer than the repository's own file stays the same.
+ * Every look at the project asks this, and starting git costs more than most looks do. So an answer is kept for a few
+ * seconds, and for no longer than the repository's own configuration file stays the same.
  */
-export async function configurationOf(root: string): Promise<Map<string, string>> {
+export async function gitConfig(root: string, ...query: string[]): Promise<GitResult> {
   const folder = await gitFolderOf((await workTreeOf(root)) ?? root);
   const stats = folder ? await stat(await sharedFileOf(folder, "config"), { bigint: true }).catch(() => {}) : undefined;
-  const about = [root, stats?.ino, stats?.ctimeNs].join();
-  if (configured?.about !== about || configured.until < Date.now()) {
-    const listing = run(root, ["config", "-z", "--list"]).then(recordsOf);
-    configured = { about, until: Date.now() + CONFIGURATION_MS, listing };
-  }
-  return new Map((await configured.listing).map((record) => record.split("\n", 2) as [string, string]));
+  const key = [root, stats?.ino, stats?.ctimeNs, ...query].join("\0");
+  const answer = configured.get(key) ?? (await run(root, ["config", ...query]));
+  configured.set(key, answer, { noUpdateTTL: true });
+  return answer;
 }
 
 export function succeeded(result: GitResult): GitResult {

@@ -6,7 +6,7 @@ import { viewText } from "../files/encoding.ts";
 import { explained, ifAbsent } from "../files/faults.ts";
 import { foldersAbove, within } from "../files/paths.ts";
 import { assertWithinLimit } from "../files/snapshot.ts";
-import { configurationOf } from "../git/process.ts";
+import { gitConfig, lineOf } from "../git/process.ts";
 import { gitFolderOf, sharedFileOf, workTreeOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 
@@ -31,13 +31,10 @@ export async function surroundingsOf(target: Target): Promise<Surroundings> {
   const { root } = target;
   const [workTree, configured] = await Promise.all([
     workTreeOf(root),
-    configurationOf(root).then(
-      (all) => all.get("core.excludesfile"),
-      () => undefined,
-    ),
+    gitConfig(root, "--path", "--get", "core.excludesFile").then(lineOf, () => undefined),
   ]);
   const standard = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-  const globalExcludes = resolve(workTree ?? root, configured?.replace(/^~(?=[/\\])/, homedir) ?? standard);
+  const globalExcludes = resolve(workTree ?? root, configured ?? standard);
   const none = ignore({ allowRelativePaths: true });
   const global = extended(none, "", await patternsIn(target, globalExcludes), FOLDS_CASE);
   const rulesOf = (git: Ignore) => ({ git, cline: none, hasGit: git !== none });

@@ -33,6 +33,19 @@ describe("task: a small context window", () => {
     assert.equal(requests, 1);
   });
 
+  it("is asked for once in a task, and again after a step that failed", async () => {
+    const w = await rig.approved({ files: { "f.txt": "a\n", "g.txt": text }, modify: ["f.txt", "g.txt"] });
+    await w.writeAndKeep("b\n");
+    rig.model.describe({ "/v1/models": { data: [{ id: "scripted", max_model_len: 8000 }] } });
+    rig.model.script({ status: 400 }, change);
+    await w.act("authorize", { route: "session" });
+    await w.act("authorize", { route: "session" });
+    assert.deepEqual(
+      rig.model.requests.slice(1).map(({ bytes }) => bytes < WINDOW_BYTES),
+      [false, true],
+    );
+  });
+
   it("that overflows gets less", async () => {
     const refusal = { status: 400, message: "the request exceeds the available context size" };
     assert.equal(

@@ -13,17 +13,20 @@ export async function driveCodeServer(profile, { viewport, scale = 1, trusted = 
   mkdirSync(home, { recursive: true });
   // A page's goodbye can be lost as it unloads. Its extension host then waits this many seconds for it, not three hours.
   const env = { ...profile.env, HOME: home, CODE_SERVER_RECONNECTION_GRACE_TIME: "15" };
-  const [server, browser] = await Promise.all([
+  const [server, context] = await Promise.all([
     serve({ ...profile, env }, ["--auth=none", ...(trusted ? ["--disable-workspace-trust"] : []), ...flags]),
-    chromium.launch({ executablePath, args: chromiumArgs, headless: !process.env.TASK_CONTRACT_HEADED }),
+    // A profile on disk keeps the workbench's compiled code from one window to the next.
+    chromium.launchPersistentContext(join(profile.directory, "browser"), {
+      executablePath,
+      args: chromiumArgs,
+      headless: !process.env.TASK_CONTRACT_HEADED,
+      viewport,
+      deviceScaleFactor: scale,
+      // With no GPU, a spinner keeps a core busy.
+      reducedMotion: "reduce",
+      permissions: ["clipboard-read", "clipboard-write"],
+    }),
   ]);
-  const context = await browser.newContext({
-    viewport,
-    deviceScaleFactor: scale,
-    // With no GPU, a spinner keeps a core busy.
-    reducedMotion: "reduce",
-    permissions: ["clipboard-read", "clipboard-write"],
-  });
 
   return {
     origin: server.origin,
@@ -41,7 +44,7 @@ export async function driveCodeServer(profile, { viewport, scale = 1, trusted = 
       await page.close();
     },
     async stop() {
-      await browser.close();
+      await context.close();
       server.stop();
     },
   };

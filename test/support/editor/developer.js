@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { respond, settingsFor } from "../demo.js";
 import { startModel } from "../scripted-model.js";
 import { git } from "../target.js";
+import { withoutLanguages } from "./editor.js";
 import { editor } from "./shared.js";
 import { until } from "./until.js";
 
@@ -11,10 +12,10 @@ let handedOn;
 
 /**
  * Gives the tests of a `describe` block a window on a clean sample, a scripted model, and the actions of a person.
- * The window can be an earlier block's, with its past tasks. For a new one, give `open`, which makes its folder.
+ * The window can be an earlier block's, with its past tasks.
  * `actions` counts every click and every text typed.
  */
-export function developer({ settings = settingsFor, open } = {}) {
+export function developer({ settings = settingsFor } = {}) {
   let hasFailed = false;
   const me = {
     actions: 0,
@@ -69,9 +70,10 @@ export function developer({ settings = settingsFor, open } = {}) {
       await me.seesDiff(`${basename(files[0].path)} (proposal)`);
     },
 
-    /** Closes the tabs and restores the sample. An edit before the editor has noticed would be a save conflict. */
+    /** Closes the tabs and terminals, and restores the sample. An edit before the editor has noticed would be a save conflict. */
     async reset() {
       await me.window.execute("workbench.action.closeAllEditors");
+      await me.window.evaluate((vscode) => vscode.Disposable.from(...vscode.window.terminals).dispose());
       await me.window.execute("workbench.action.closePanel");
       git(me.root, "reset", "--hard", git(me.root, "rev-list", "--max-parents=0", "HEAD").trim());
       git(me.root, "clean", "-fdq");
@@ -83,10 +85,10 @@ export function developer({ settings = settingsFor, open } = {}) {
 
   before(async () => {
     me.model = await startModel();
-    const isReused = !open && editor.windows().includes(handedOn);
+    const isReused = editor.windows().includes(handedOn);
     if (!isReused) await editor.closeWindows();
-    await editor.setSettings(settings(me.model));
-    me.window = isReused ? handedOn : await editor.open((open ?? editor.sample)());
+    await editor.setSettings({ ...withoutLanguages, ...settings(me.model) });
+    me.window = isReused ? handedOn : await editor.open(editor.sample());
     me.root = me.window.path;
     handedOn = undefined;
     if (isReused) await me.reset();
@@ -101,7 +103,7 @@ export function developer({ settings = settingsFor, open } = {}) {
   });
   after(() => {
     // A failure can leave a dialog or an unsaved tab in the way.
-    if (!hasFailed && me.root && me.window?.path === me.root) handedOn = me.window;
+    if (!hasFailed && me.window?.path === me.root) handedOn = me.window;
     return me.model.close();
   });
   return me;

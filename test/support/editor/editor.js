@@ -32,6 +32,11 @@ export const testSettings = {
   "typescript.tsserver.useSyntaxServer": "always",
 };
 
+/** A language server takes seconds to start, and works on every file that is shown. Few tests need one. */
+export const withoutLanguages = process.env.TASK_CONTRACT_ALL_LOOKS
+  ? {}
+  : { "files.associations": { "*.md": "plaintext", "*.js": "plaintext", "*.cjs": "plaintext" } };
+
 /**
  * A real editor in a fresh profile, with the .vsix installed. `env` is added to the editor's environment,
  * `scale` is the pixel density of screenshots, and `trusted: false` leaves Workspace Trust on.

@@ -97,6 +97,8 @@ describe("surveying changes outside a contract", () => {
   it("runs no monitor, filter or hook that the repository names", async () => {
     const root = makeProject({ ".gitattributes": "* filter=x\n", f: "a", g: "a" });
     const target = makeTarget(root);
+    // What this look learns of the configuration must not outlast a change to it.
+    await take(target);
     for (const key of ["core.fsmonitor", "filter.x.clean", "filter.x.smudge"])
       git(root, "config", key, "touch .git/ran; cat");
     git(root, "config", "filter.x.required", "true");
