@@ -26,12 +26,16 @@ export function scratchDirectory(name, parent = tmpdir()) {
   mkdirSync(parent, { recursive: true });
   // Kept short: the editor puts sockets in its profile, and macOS allows their paths 103 bytes.
   const directory = realpathSync.native(mkdtempSync(join(parent, `tc-${name}-`)));
-  atExit(() => {
-    try {
-      rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
-    } catch (error) {
-      console.error(`Could not remove ${directory}: ${error.message}`);
-    }
-  });
+  atExit(() => remove(directory));
   return directory;
+}
+
+/** A process that is just ending may still write its compile cache there, and `rmSync` would not look again. */
+function remove(directory, triesLeft = 3) {
+  try {
+    rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+  } catch (error) {
+    if (triesLeft) remove(directory, triesLeft - 1);
+    else console.error(`Could not remove ${directory}: ${error.message}`);
+  }
 }

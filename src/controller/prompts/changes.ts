@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import type { Contents } from "../../store/contents.ts";
@@ -33,10 +34,16 @@ export function changesOf(task: Task) {
 export const storedText = async (contents: Contents, hash: Hash, encoding: string) =>
   hideKeys(await contents.text(hash, encoding));
 
+/** Every step is told the changes before it, and the diff of a large file takes seconds. */
+const patches = new LRUCache<string, string>({ max: 200 });
+
 export async function patchOf(contents: Contents, path: string, encoding: string, before: Hash, after: Hash) {
+  const key = [path, encoding, before, after].join("\0");
+  const textOf = (hash: Hash) => storedText(contents, hash, encoding);
   try {
-    return compare(path, await storedText(contents, before, encoding), await storedText(contents, after, encoding))
-      .patch;
+    const patch = patches.get(key) ?? compare(path, await textOf(before), await textOf(after)).patch;
+    patches.set(key, patch);
+    return patch;
   } catch (error) {
     return `No diff: ${messageOf(error)}`;
   }

@@ -40,7 +40,6 @@ export function Start({ view }: { view: StartView }) {
         label="Request"
         text={request}
         placeholder="Describe a change, ask a question, or paste a TCAF envelope"
-        rows={6}
         focus
         attaches
         onSubmit={press}

@@ -9,7 +9,6 @@ interface TextBoxProps {
   label: string;
   text: string;
   placeholder?: string;
-  rows?: number;
   focus?: boolean;
   /** Its text goes to the model, so things can be attached to it. */
   attaches?: boolean;
@@ -17,7 +16,7 @@ interface TextBoxProps {
 }
 
 /** A text box in which `@` completes what the project has. */
-export function TextBox({ box, label, text, placeholder, rows = 3, focus, attaches, onSubmit }: TextBoxProps) {
+export function TextBox({ box, label, text, placeholder, focus, attaches, onSubmit }: TextBoxProps) {
   const id = useId();
   const area = useRef<HTMLTextAreaElement>(null);
   const [query, setQuery] = useState<string>();
@@ -81,7 +80,6 @@ export function TextBox({ box, label, text, placeholder, rows = 3, focus, attach
       <textarea
         id={id}
         ref={area}
-        rows={rows}
         value={text}
         placeholder={placeholder}
         aria-autocomplete="list"

@@ -66,14 +66,16 @@ function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): 
   const planned = fileChangeOf(revision, path);
   const checked = revision.files.includes(path);
   const isNew = checked && disk.files.get(path) === null ? "new file" : undefined;
+  const isToDelete = planned?.action === "delete" && disk.files.get(path) !== null;
   return {
     label: path,
     literal: true,
     icon: "file",
     tone: "plain",
-    status: fileState(task, path).writes.length
-      ? looks[fileStatus(task, disk, path)][2]
-      : (toDo[planned?.action ?? "edit"] ?? isNew),
+    status:
+      fileState(task, path).writes.length && !isToDelete
+        ? looks[fileStatus(task, disk, path)][2]
+        : (toDo[planned?.action ?? "edit"] ?? isNew),
     note: instructionOf(planned),
     open: isNew ? undefined : { type: "showFile", path },
     tick: { checked, send: { type: "tick", path, ticked: !checked } },

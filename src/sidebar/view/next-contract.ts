@@ -1,3 +1,4 @@
+import { fileChangeOf, type Revision } from "../../contract/revision.ts";
 import type { Reply } from "../../task/events.ts";
 import { filesToWrite, hasDrafts, nextFile } from "../../task/proposals.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
@@ -90,6 +91,11 @@ export function approvalCard(facts: TaskFacts): Card {
   const [some, none] = amending
     ? [`It adds ${named(added)}.`, "It adds no file."]
     : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
+  const isDeletedBy = (revision: Revision | undefined, each: string) =>
+    fileChangeOf(revision, each)?.action === "delete";
+  const deleted = (lastApproved(task)?.files ?? []).filter(
+    (each) => files.includes(each) && isDeletedBy(shownRevision(task), each) && !isDeletedBy(lastApproved(task), each),
+  );
   const path = nextFile(task);
   const approve = action("Approve", { type: "approve" });
   const andWrite =
@@ -107,6 +113,7 @@ export function approvalCard(facts: TaskFacts): Card {
     title: amending ? "Review the amendment" : "Review the contract",
     body: added.length ? some : none,
     warnings: present([
+      deleted.length > 0 && `It now deletes ${named(deleted)}.`,
       unresolved.length > 0 && `${plural(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(facts),
     ]),

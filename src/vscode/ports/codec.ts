@@ -4,8 +4,8 @@ import { hashOf } from "../../workspace/files/snapshot.ts";
 import type { Codec } from "../../workspace/target.ts";
 
 /**
- * Each call is a trip to the editor's window, which may be busy or on another machine, and every step reads the
- * versions of all the files before it.
+ * Each call is a trip to the editor's window, which may be busy or on another machine, and a file's version is read
+ * for its step, its diff and the prompts after it.
  */
 const decoded = new LRUCache<string, string>({ maxSize: 8_000_000, sizeCalculation: (text) => text.length + 100 });
 

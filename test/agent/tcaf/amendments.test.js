@@ -37,7 +37,8 @@ describe("an amendment", () => {
     const window = await halfDone();
     rig.model.script("AMENDMENT REQUIRED — It can go.\nContract fields changed:\n- Delete: `f.txt`");
     await window.act("reply", { text: "Drop it" });
-    assert.match(JSON.stringify(window.screen), /Delete the file/);
+    const { next, section } = window.screen;
+    assert.deepEqual([next.warnings, section("Files").rows[0].status], [["It now deletes `f.txt`."], "to delete"]);
     await window.act("approve");
     await window.act("authorize", { route: "session" });
     await window.act("apply");
