@@ -9,7 +9,7 @@ import { locate } from "../../workspace/files/paths.ts";
 import { namedIn } from "../../workspace/reading/likely-files.ts";
 import { listFiles } from "../../workspace/reading/tools.ts";
 import { draftsDiff, showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
-import { fileUri } from "../ports/buffers.ts";
+import { fileUri, saveAll } from "../ports/buffers.ts";
 import { pickFiles } from "./file-picker.ts";
 
 export const currentTask = (controller: Controller) =>
@@ -31,7 +31,7 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
     case "openFolder":
       return run("vscode.openFolder");
     case "saveAll":
-      return vscode.workspace.saveAll();
+      return saveAll();
     case "openSettings":
       return run("workbench.action.openSettings", "taskContract.");
   }

@@ -14,6 +14,12 @@ export function isUnsaved(path: string): boolean {
 
 export const unsavedIn = (root: string) => [...new Set(unsavedFiles().flatMap((file) => pathIn(root, file) ?? []))];
 
+/** The editor's own Save All goes by tabs, and a file that a refactoring has just edited has none yet. */
+export async function saveAll(): Promise<void> {
+  for (const document of dirtyDocuments()) if (document.uri.scheme === "file") await document.save();
+  await vscode.workspace.saveAll();
+}
+
 /** With `files.autoSave` on a change of focus, a click in the sidebar starts a save and arrives before its end. */
 export async function autoSaved(): Promise<void> {
   const isSaving = (document: vscode.TextDocument) =>
@@ -53,12 +59,14 @@ export const openFolders = () =>
 
 export const allTabs = () => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 
+const dirtyDocuments = () =>
+  [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments].filter(({ isDirty }) => isDirty);
+
 /** Text documents, notebooks and custom editors. An untitled document can already have the path that it will be saved to. */
 function unsavedFiles(): string[] {
   const tabs = allTabs().filter((tab) => tab.isDirty);
-  const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
   return [
-    ...documents.filter((document) => document.isDirty).map((document) => document.uri),
+    ...dirtyDocuments().map(({ uri }) => uri),
     ...tabs.flatMap(({ input }) => (input instanceof vscode.TabInputCustom ? input.uri : [])),
   ]
     .filter(({ scheme, path }) => scheme === "file" || (scheme === "untitled" && path.startsWith("/")))
