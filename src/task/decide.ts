@@ -47,6 +47,11 @@ export function approve(task: Task): TaskEvent[] {
   if (inForce(task)) refuse("The contract is already approved.");
   requireIdle(task);
   if (task.shown === undefined) refuse("There is no contract to approve yet.");
+  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...reopenAmended(task)];
+}
+
+/** What approving the shown revision does to the files that are already drafted, kept or skipped. */
+export function reopenAmended(task: Task): TaskEvent[] {
   const [before, after] = [lastApproved(task), shownRevision(task)];
   const asksMore = (path: string) => {
     const [was, is] = [fileChangeOf(before, path), fileChangeOf(after, path)];
@@ -60,7 +65,7 @@ export function approve(task: Task): TaskEvent[] {
       ({ path }) => !after?.files.includes(path) || !isSameWork(fileChangeOf(before, path), fileChangeOf(after, path)),
     )
     .flatMap(({ path }) => closeProposal(task, path));
-  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...dropped, ...again];
+  return [...dropped, ...again];
 }
 
 const isSameWork = (was?: FileChange, is?: FileChange) =>

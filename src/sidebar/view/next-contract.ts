@@ -1,6 +1,8 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
+import { reopenAmended } from "../../task/decide.ts";
 import type { Reply } from "../../task/events.ts";
-import { filesToWrite, hasDrafts, nextFile } from "../../task/proposals.ts";
+import { evolve } from "../../task/evolve.ts";
+import { filesToWrite, hasDrafts } from "../../task/proposals.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
@@ -96,7 +98,8 @@ export function approvalCard(facts: TaskFacts): Card {
   const deleted = (lastApproved(task)?.files ?? []).filter(
     (each) => files.includes(each) && isDeletedBy(shownRevision(task), each) && !isDeletedBy(lastApproved(task), each),
   );
-  const path = nextFile(task);
+  const waiting = filesToWrite(reopenAmended(task).reduce((state, event) => evolve(state, event, ""), task));
+  const [path] = waiting;
   const approve = action("Approve", { type: "approve" });
   const andWrite =
     path !== undefined && action(`Approve and ${writeLabel(facts, path)}`, { type: "approve", write: routeOf(facts) });
@@ -104,7 +107,7 @@ export function approvalCard(facts: TaskFacts): Card {
   const isDrafting = hasDrafts(task) || task.steps.at(-1)?.kind === "DIAGNOSE";
   const andDraft =
     mayDraft(facts) &&
-    filesToWrite(task).length > (isDrafting ? 0 : 1) &&
+    waiting.length > (isDrafting ? 0 : 1) &&
     action("Approve and draft all", { type: "approve", draftAll: true });
   const [primary = approve, otherPace] = present(
     isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],

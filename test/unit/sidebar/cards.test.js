@@ -38,6 +38,7 @@ const cards = [
   ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],
   ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Correct | Reject"],
   ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve and draft all | Approve only | Correct | Reject"],
+  ["an amendment that reopens a kept file", [approved, s.kept("a"), s.drafted({ files: [{ path: "a", action: "delete", change: "" }, "b"] })], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
   ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
 
   ["an approval", [approved], "Ready for the next file", "Write `a` | Draft all | Skip | Copy for Cline | Ask for a change"],
