@@ -49,6 +49,8 @@ export interface Traits {
   tools?: boolean;
   images?: boolean;
   contextTokens?: number;
+  /** The model's size, as a number of parameters. */
+  parameters?: number;
 }
 
 export interface HttpProxy {

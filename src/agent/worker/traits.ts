@@ -50,6 +50,7 @@ const tokens = z.int().positive().optional().catch(undefined);
 const ollamaModel = z.object({
   capabilities: z.array(z.string()).optional(),
   parameters: z.string().default(""),
+  details: z.object({ parameter_size: z.string().optional() }).optional(),
   model_info: z.record(z.string(), z.unknown()).default({}),
 });
 
@@ -61,7 +62,7 @@ const listed = z.object({
       max_model_len: tokens,
       context_length: tokens,
       loaded_context_length: tokens,
-      meta: z.object({ n_ctx: tokens }).nullish(),
+      meta: z.object({ n_ctx: tokens, n_params: tokens }).nullish(),
     }),
   ),
   models: z
@@ -80,18 +81,26 @@ function traitsIn(list: unknown, id: string): Traits {
   return {
     images: types[`${model?.type}`] ?? lone?.capabilities.includes("multimodal"),
     contextTokens: model?.max_model_len ?? model?.loaded_context_length ?? model?.meta?.n_ctx ?? model?.context_length,
+    parameters: model?.meta?.n_params ?? sizeIn(model?.id),
   };
+}
+
+/** Reads "3.1B" and "135M", also inside a name such as "llama-3.2-3b-instruct". Of "30b-a3b", the first is the whole. */
+function sizeIn(name = ""): number | undefined {
+  const [, count, unit] = /(?:^|[-_:/])(\d+(?:\.\d+)?)([bB]|M$)(?![a-z\d])/.exec(name) ?? [];
+  return count ? Number(count) * (unit === "M" ? 1e6 : 1e9) : undefined;
 }
 
 const servers: Record<string, (ask: Ask, id: string) => Promise<Traits>> = {
   async ollama(ask, id) {
-    const { capabilities, parameters, model_info } = ollamaModel.parse(await ask("/api/show", { model: id }));
+    const { capabilities, parameters, details, model_info } = ollamaModel.parse(await ask("/api/show", { model: id }));
     const longest = tokens.parse(model_info[`${model_info["general.architecture"]}.context_length`]);
     const set = Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? OLLAMA_WINDOW);
     return {
       tools: capabilities?.includes("tools"),
       images: capabilities?.includes("vision"),
       contextTokens: Math.min(set, longest ?? set),
+      parameters: tokens.parse(model_info["general.parameter_count"]) ?? sizeIn(details?.parameter_size),
     };
   },
   lmstudio: async (ask, id) => traitsIn(await ask("/api/v0/models"), id),
