@@ -1,5 +1,4 @@
-import type { TaskEvent } from "../../task/events.ts";
-import { fileState, isFinished, type Step, type Task, taskPaths, underReview, writtenPaths } from "../../task/state.ts";
+import { fileState, isFinished, type Step, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
 import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts";
 import type { Live } from "../live.ts";
@@ -50,21 +49,3 @@ export function newProblems(task: Task, { problemsBefore }: Live, editor: Editor
   const now = before && writtenPaths(task).length && !isFinished(task) ? editor.problems(task.root) : [];
   return now.filter((problem) => !before?.get(key(problem))?.pop());
 }
-
-/** Hands the new problems of the file under review to its next attempt. */
-export function problemNotes(task: Task, live: Live, path: string): TaskEvent[] {
-  if (path !== underReview(task) || !live.problems.length) return [];
-  return [
-    {
-      type: "noted",
-      path,
-      feedback: { text: `An earlier attempt caused these problems:\n${problemLines(live.problems)}` },
-    },
-  ];
-}
-
-export const problemLines = (problems: Problem[]) =>
-  problems
-    .slice(0, 30)
-    .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`)
-    .join("\n");

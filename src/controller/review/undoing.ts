@@ -4,8 +4,8 @@ import { planUndo, planUndoAll, type UndoPlan } from "../../task/undo.ts";
 import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";
 import type { IntentOf } from "../intents.ts";
 import type { OpenTask } from "../open/open-task.ts";
-import { problemNotes } from "../open/side-effects.ts";
 import type { Editor } from "../ports.ts";
+import { problemNotes } from "../prompts/problems.ts";
 import { requireSaved } from "./origins.ts";
 import { write } from "./writing.ts";
 
@@ -39,7 +39,8 @@ async function carryOut(open: OpenTask, editor: Editor, plans: UndoPlan[]): Prom
   await storeAll(open, editor, plans);
   const paths = plans.map(({ undo }) => undo.path);
   await open.record([
-    ...paths.flatMap((path) => [...problemNotes(open.task, open.live, path), ...closeProposal(open.task, path)]),
+    ...(await problemNotes(open, open.live.problems, paths)),
+    ...paths.flatMap((path) => closeProposal(open.task, path)),
     ...(paths.includes(open.task.authorization?.path ?? "") ? revoke(open.task) : []),
   ]);
   for (const { undo, origin } of plans) {

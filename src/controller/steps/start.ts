@@ -8,12 +8,11 @@ import { forReview } from "../../task/settle.ts";
 import { inForce, isUnderTcaf, pendingStep, shownRevision, type Task, underReview } from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import { hideKeys } from "../../text/keys.ts";
-import { readableAmong } from "../contract/attachments.ts";
 import type { IntentOf } from "../intents.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
-import { problemLines, problemNotes } from "../open/side-effects.ts";
 import type { Editor, Ports } from "../ports.ts";
+import { problemLines, problemNotes } from "../prompts/problems.ts";
 import { readGrant, watchLaterFiles } from "../review/origins.ts";
 import { runStep, type StepOptions } from "./run.ts";
 
@@ -62,7 +61,7 @@ export async function authorize(
   const said = intent.feedback?.trim();
   const events = [
     ...(intent.attached ?? []),
-    ...problemNotes(task, live, path),
+    ...(await problemNotes(open, live.problems, [path])),
     ...(said ? [files.feedbackOn(task, path, `The developer asks: ${said}`)] : []),
     ...files.authorize(task, disk, { path, ...grant, isDraft }, { step: randomUUID(), route }),
     ...(route === "manual" ? await watchLaterFiles(open, ports.editor, path) : []),
@@ -88,10 +87,8 @@ export async function fix(open: OpenTask, ports: Ports): Promise<Started> {
     if (!mayGoOn(open.task) || !nextFile(open.task)) return;
     await (isUnderTcaf(open.task) ? authorize(open, ports, { route: "session" }) : draftAll(open, ports));
   }
-  const problems = await readableAmong(open.target, open.live.problems);
-  const message = problems.length
-    ? `The editor reports these new problems:\n${await hideKeys(problemLines(problems))}`
-    : undefined;
+  const problems = await problemLines(open.target, open.live.problems);
+  const message = problems ? `The editor reports these new problems:\n${await hideKeys(problems)}` : undefined;
   if (message && underReview(open.task) !== undefined) await open.record(files.keep(open.task, open.disk));
   return start(open, ports, decide.diagnose(open.task, open.disk, randomUUID(), message), { next });
 }

@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import { admitted, readableAmong } from "../../controller/contract/attachments.ts";
-import { problemLines } from "../../controller/open/side-effects.ts";
+import { admitted } from "../../controller/contract/attachments.ts";
 import type { Ports } from "../../controller/ports.ts";
+import { problemLines } from "../../controller/prompts/problems.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
 import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
@@ -53,11 +53,10 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
     };
   }
   if (pointer === "problems") {
-    const readable = (root: string) => readableAmong(target(root), problemsIn(root).slice(0, 1000));
-    const problems = (await Promise.all(openFolders().map(readable))).flat();
+    const lists = await Promise.all(openFolders().map((root) => problemLines(target(root), problemsIn(root))));
     return {
       name: "the Problems view",
-      text: problemLines(problems) || refuse("The Problems view has no error or warning."),
+      text: lists.filter(Boolean).join("\n") || refuse("The Problems view has no error or warning."),
     };
   }
   const { document, selection } = vscode.window.activeTextEditor ?? refuse("No file is open in an editor.");

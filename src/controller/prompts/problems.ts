@@ -1,0 +1,23 @@
+import type { TaskEvent } from "../../task/events.ts";
+import { underReview } from "../../task/state.ts";
+import type { Target } from "../../workspace/target.ts";
+import { readableAmong } from "../contract/attachments.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+import type { Problem } from "../ports.ts";
+
+/** Problems as the model is told them, one to a line. Those in files that it may not read are left out. */
+export async function problemLines(target: Target, problems: Problem[]): Promise<string> {
+  return (await readableAmong(target, problems.slice(0, 1000)))
+    .slice(0, 30)
+    .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`)
+    .join("\n");
+}
+
+/** Hands the new problems to the next attempt at the file under review, if that is among `paths`. */
+export async function problemNotes(open: ReadOnlyTask, problems: Problem[], paths: string[]): Promise<TaskEvent[]> {
+  const path = paths.find((each) => each === underReview(open.task));
+  const lines = path && (await problemLines(open.target, problems));
+  return lines
+    ? [{ type: "noted", path, feedback: { text: `An earlier attempt caused these problems:\n${lines}` } }]
+    : [];
+}
