@@ -14,23 +14,45 @@ const ollama = join(home, "ollama/bin/ollama");
 
 const noThoughts = "<think>\n\n</think>\n";
 
-/** Neither chat format has a place for tools, which is the case to measure. SmolLM3's reasoning is off. */
-export const localModels = {
-  smollm3: {
-    repository: "HuggingFaceTB/SmolLM3-3B",
-    beforeSystem: "Reasoning Mode: /no_think\n\n## Custom Instructions\n\n",
-    beforeReply: noThoughts,
-  },
-  smollm2: { repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", beforeSystem: "", beforeReply: "" },
+const smollm3 = {
+  weights: "smollm3",
+  repository: "HuggingFaceTB/SmolLM3-3B",
+  beforeSystem: "Reasoning Mode: /no_think\n\n## Custom Instructions\n\n",
+  beforeReply: noThoughts,
 };
 
-const modelfile = (weights, { beforeSystem, beforeReply }) => `FROM ${JSON.stringify(weights)}
+/** Ollama offers a model's tools only if its chat format has a place for them. SmolLM3's reasoning is off. */
+export const localModels = {
+  smollm3,
+  "smollm3-tools": { ...smollm3, hasTools: true },
+  smollm2: { weights: "smollm2", repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", beforeSystem: "", beforeReply: "" },
+};
+
+const toolList = `
+{{ if .Tools }}
+### Tools
+
+These functions can be called:
+<tools>
+{{ range .Tools }}{{ json .Function }}
+{{ end }}</tools>
+
+Write each call like this:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call>
+{{ end }}`;
+const toolCalls = `{{ if .ToolCalls }}<tool_call>
+{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{{ end }}</tool_call>{{ end }}`;
+
+const modelfile = (weights, { beforeSystem, beforeReply, hasTools }) => `FROM ${JSON.stringify(weights)}
 TEMPLATE """<|im_start|>system
-${beforeSystem}{{ .System }}<|im_end|>
-{{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
+${beforeSystem}{{ .System }}${hasTools ? toolList : ""}<|im_end|>
+{{ range .Messages }}{{ if or (eq .Role "user") (eq .Role "tool") }}<|im_start|>user
 {{ .Content }}<|im_end|>
 {{ else if eq .Role "assistant" }}<|im_start|>assistant
-${beforeReply}{{ .Content }}<|im_end|>
+${beforeReply}{{ .Content }}${hasTools ? toolCalls : ""}<|im_end|>
 {{ end }}{{ end }}<|im_start|>assistant
 ${beforeReply}"""
 PARAMETER stop <|im_end|>
@@ -39,7 +61,7 @@ PARAMETER num_thread ${Math.min(8, availableParallelism())}
 
 /** Starts an Ollama of our own on loopback, with one of `localModels`. It ends with this process. */
 export async function startLocalModel(id) {
-  const weights = join(home, `${id}-q4_k_m.gguf`);
+  const weights = join(home, `${localModels[id].weights}-q4_k_m.gguf`);
   mkdirSync(home, { recursive: true });
   if (!existsSync(ollama)) await install(join(home, "ollama"), "ollama=0.24.0=cpu*");
   if (!existsSync(weights)) await convert(localModels[id].repository, weights);

@@ -18,7 +18,8 @@ const tasks = [...smallTasks, ...packageTasks];
 
 const usage = `Usage: npm run eval -- (--local | --model ID) [options]
 
-  --local               Set up Ollama and SmolLM3-3B in the cache, and use them. With --model smollm2, SmolLM2-1.7B
+  --local               Set up Ollama and SmolLM3-3B in the cache, and use them. With --model smollm3-tools, the
+                        same model offers tools. With --model smollm2, SmolLM2-1.7B
   --provider ID         One of Cline's providers (default: openai-compatible)
   --base-url URL        The provider's address, where it has none of its own
   --api-key-env NAME    The environment variable that holds the key
@@ -93,7 +94,7 @@ function readOptions(args) {
   const maxIterations = Number(values["max-iterations"] ?? 8);
   const apiKey = variable && process.env[variable];
   if (!id && !local) refuse("Name the model, or give --local.");
-  if (local && !localModels[local]) refuse(`--local knows ${Object.keys(localModels).join(" and ")}.`);
+  if (local && !localModels[local]) refuse(`--local knows ${Object.keys(localModels).join(", ")}.`);
   if (aider && !local && provider !== "ollama") refuse("--aider needs --local or --provider ollama.");
   if (!["auto", "on", "off"].includes(tools)) refuse('--tools must be "auto", "on" or "off".');
   if (contextTokens !== undefined && !(contextTokens >= 1024)) refuse("--context-tokens must be a number from 1024.");

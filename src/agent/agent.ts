@@ -58,6 +58,9 @@ export interface HttpProxy {
   noProxy: string[];
 }
 
+/** Text that may go to a model: its keys are hidden, and it is from no hidden file. Only `reading/door.ts` makes it. */
+export type Sendable = string & { readonly sendable: unique symbol };
+
 export interface Turn {
   /** A UUID, chosen by the host. */
   sessionId: string;
@@ -66,10 +69,10 @@ export interface Turn {
   /** More turns may follow. Otherwise nothing of the session is left at the end. */
   keep: boolean;
   model: Model;
-  system: string;
+  system: Sendable;
   /** How many characters at the start of `system` every session of the task shares. */
   stablePrefix?: number;
-  prompt: string;
+  prompt: Sendable;
   /** Sent with `prompt`. `data` is base64. */
   images?: { mediaType: string; data: string }[];
   tools: HostTool[];
@@ -127,6 +130,8 @@ export interface TurnIo {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
   approve(call: McpCall): Promise<boolean>;
+  /** All that is said to the model after the prompt passes through this: tools' results, their errors and remedies. */
+  sendable(text: string): Promise<Sendable>;
   /** Hears a reply that called no tool. What it returns is said to the model, in the same session. */
   hear?(text: string): Promise<string | undefined>;
 }

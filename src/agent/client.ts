@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { RequestType } from "vscode-jsonrpc/node";
 import { messageOf } from "../errors.ts";
-import type { Agent, Turn, TurnIo, TurnResult } from "./agent.ts";
+import type { Agent, Sendable, Turn, TurnIo, TurnResult } from "./agent.ts";
 import { hostTurn } from "./host-turn.ts";
 import { toWorker } from "./protocol.ts";
 import { redactor, secretsOf } from "./redact.ts";
@@ -91,7 +91,12 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
     traits: (model, proxy) => ask(toWorker.traits, { model, proxy }).catch(() => ({})),
     async test(model, proxy, signal = disposal.signal) {
       const turn = { ...probe, sessionId: randomUUID(), model, proxy };
-      const { fault, finishReason } = await run(turn, { signal, onProgress() {}, approve: async () => false });
+      const { fault, finishReason } = await run(turn, {
+        signal,
+        onProgress() {},
+        approve: async () => false,
+        sendable: async () => probe.prompt,
+      });
       return finishReason === "aborted" ? { kind: "other", message: "The test was stopped." } : fault;
     },
     pid: () => current?.pid,
@@ -103,12 +108,13 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
   };
 }
 
+/** It holds nothing but these words of ours. */
 const probe = {
   probe: true,
   resume: false,
   keep: false,
-  system: "This is a connection test.",
-  prompt: "Reply with the word OK.",
+  system: "This is a connection test." as Sendable,
+  prompt: "Reply with the word OK." as Sendable,
   tools: [],
   readOnly: true,
   policy: { enabled: [], blocked: [] },

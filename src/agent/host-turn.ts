@@ -1,3 +1,4 @@
+import { messageOf } from "../errors.ts";
 import { FaultError, faultOf, type HostTool, type Turn, type TurnIo, type TurnResult } from "./agent.ts";
 import { offers, policyProblem, withheld } from "./policy.ts";
 import { type Host, type Outcome, type Usage, unlessAborted, type WorkerTurn } from "./protocol.ts";
@@ -18,12 +19,14 @@ export async function hostTurn(turn: Turn, io: TurnIo, run: Run): Promise<TurnRe
       onUsage(spent) {
         usage = spent;
       },
-      hear: async (text) => (await io.hear?.(text)) ?? "",
+      hear: async (text) => io.sendable((await io.hear?.(text)) ?? ""),
       async runTool({ name, input }, together) {
         const tool = tools.find((offered) => offered.name === name);
         if (!tool) throw new Error(`This step has no tool named ${name}.`);
         io.onProgress({ type: "activity", text: tool.describe(input) });
-        return tool.run(input, signal, together);
+        return tool.run(input, signal, together).then(io.sendable, async (error) => {
+          throw new Error(await io.sendable(messageOf(error)));
+        });
       },
     };
     const specs = tools.map(({ name, description, inputSchema, endsRun }) => ({

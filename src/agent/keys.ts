@@ -43,6 +43,15 @@ export async function hasKey(endpoint: Endpoint, secrets: Secrets): Promise<bool
   return keys.some(({ baseUrl, key }) => key && sameAddress(baseUrl, endpoint.baseUrl));
 }
 
+/** The keys that are stored under these names, for any provider and address, and the secrets of MCP servers. */
+export async function allStored(secrets: Pick<Secrets, "get">, names: readonly string[]): Promise<string[]> {
+  const valuesOf = async (name: string) =>
+    name.startsWith("key:")
+      ? (await storedKeys(secrets, name.slice("key:".length))).map(({ key }) => key)
+      : ((await secrets.get(name)) ?? []);
+  return (await Promise.all(names.map(valuesOf))).flat();
+}
+
 export function addressOf({ baseUrl }: { baseUrl?: string }): string {
   return baseUrl ?? "the provider's own address";
 }

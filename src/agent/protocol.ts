@@ -24,7 +24,9 @@ export interface WorkerTurn extends Omit<Turn, "tools"> {
 }
 
 /** What a turn in the worker needs of the extension host. */
-export interface Host extends Omit<TurnIo, "hear"> {
+export interface Host extends Omit<TurnIo, "hear" | "sendable"> {
+  /** For what the worker reads itself: skills, and the answers of MCP servers. */
+  sendable(text: string): Promise<string>;
   onUsage(usage: Usage): void;
   runTool(call: Call, together?: Call[]): Promise<string>;
   /** Resolves to what the model is to be told next, or to "". */
@@ -47,6 +49,7 @@ export const toHost = {
   usage: new NotificationType<InTurn<{ usage: Usage }>>("usage"),
   runTool: new RequestType<InTurn<{ call: Call; together?: Call[] }>, string, void>("runTool"),
   hear: new RequestType<InTurn<{ text: string }>, string, void>("hear"),
+  sendable: new RequestType<InTurn<{ text: string }>, string, void>("sendable"),
   approve: new RequestType<InTurn<{ call: McpCall }>, boolean, void>("approve"),
 };
 

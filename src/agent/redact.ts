@@ -2,14 +2,19 @@ import type { Turn } from "./agent.ts";
 
 export type Redact = (text: string) => string;
 
-/** Replaces each secret as it appears in plain text, in JSON and in a URL. */
+/** Replaces each secret wherever it stands. */
 export function redactor(secrets: Iterable<string>): Redact {
+  const forms = spellingsOf(secrets);
+  return (text) => forms.reduce((redacted, form) => redacted.replaceAll(form, "[redacted]"), text);
+}
+
+/** Each secret as it appears in plain text, in JSON and in a URL, the longest first. */
+export function spellingsOf(secrets: Iterable<string>): string[] {
   const forms = [...secrets]
     // Local servers take dummy keys such as "x" or "ollama", and replacing those would garble every message.
     .filter((secret) => secret.length >= 8)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
-    .sort((a, b) => b.length - a.length);
-  return (text) => forms.reduce((redacted, form) => redacted.replaceAll(form, "[redacted]"), text);
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]);
+  return [...new Set(forms)].sort((a, b) => b.length - a.length);
 }
 
 /** Every provider's usual variable is named like this. */

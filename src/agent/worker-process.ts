@@ -121,6 +121,7 @@ function serve(connection: MessageConnection, hosts: Map<string, Host>): void {
   connection.onNotification(toHost.progress, ({ sessionId, progress }) => hostOf(sessionId)?.onProgress(progress));
   connection.onNotification(toHost.usage, ({ sessionId, usage }) => hostOf(sessionId)?.onUsage(usage));
   connection.onRequest(toHost.hear, ({ sessionId, text }) => answer(sessionId, (host) => host.hear(text)));
+  connection.onRequest(toHost.sendable, ({ sessionId, text }) => answer(sessionId, (host) => host.sendable(text)));
   connection.onRequest(toHost.approve, ({ sessionId, call }) => answer(sessionId, (host) => host.approve(call)));
   connection.onRequest(toHost.runTool, ({ sessionId, call, together }) =>
     answer(sessionId, (host) => host.runTool(call, together)),

@@ -19,6 +19,8 @@ export const revisionSchema = z.object({
       .partial()
       .extend({ text: z.string(), reason: z.string(), candidates: texts }),
   ),
+  /** Paths that were taken to mean another, so that the developer can be told before they approve. */
+  corrected: z.array(z.object({ given: z.string(), path: z.string() })).optional(),
   /** The files that the developer added or ticked. */
   chosen: texts.optional(),
   /** TCAF's further fields, such as Task ID. They are shown and printed, and grant nothing. */
@@ -36,8 +38,8 @@ export type Revision = z.infer<typeof revisionSchema>;
 /** A path that an approved revision names. Only the task's decisions make one, and the writer takes no other. */
 export type ApprovedPath = string & { readonly approved: unique symbol };
 
-/** A wish for a file, before the disk is asked. With no `path` it names no single file. */
-export type Entry = Omit<FileChange, "path"> & { text: string; path?: string };
+/** A wish for a file, before the disk is asked. With no `path` it names no single file. `given` is a path that `path` corrects. */
+export type Entry = Omit<FileChange, "path"> & { text: string; path?: string; given?: string };
 
 /** A contract from any source, before its entries are resolved. */
 export type Outline = Omit<Revision, "by" | "contract" | "files" | "unresolved"> & {

@@ -100,9 +100,11 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
         open,
         ports,
         intent.route ?? "session",
-        intent.text.trim() || refuse("Type your reply first."),
+        { message: intent.text.trim() || refuse("Type your reply first.") },
         await attach(),
       );
+    case "makeContract":
+      return inspect(open, ports, "session", { contractOnly: true });
     case "pasteReply":
       return open.record(await pastedReply(task, target, intent.text));
     case "retry":
@@ -191,6 +193,6 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "commit":
       return commit(open, intent.message);
     case "abandon":
-      return open.note(decide.abandon(task));
+      return open.note(decide.abandon(task, disk));
   }
 }

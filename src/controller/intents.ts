@@ -28,6 +28,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("takeOver", {}),
 
   tagged("reply", { text, route: route.optional(), attach }),
+  /** Asks for the last reply, which was prose, as a contract. */
+  tagged("makeContract", {}),
   tagged("pasteReply", { text }),
   tagged("retry", { route, builtIn: flag }),
   tagged("dismiss", {}),

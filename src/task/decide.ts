@@ -13,6 +13,7 @@ import {
   isFinished,
   lastApproved,
   pendingStep,
+  type Step,
   shownRevision,
   type Task,
   underReview,
@@ -25,12 +26,16 @@ export interface NewStep {
   route: Route;
 }
 
-export function inspect(task: Task, { step, route }: NewStep, message?: string): TaskEvent[] {
+export function inspect(
+  task: Task,
+  { step, route }: NewStep,
+  turn: Pick<Step, "message" | "contractOnly">,
+): TaskEvent[] {
   requireOpen(task);
   if (pendingStep(task)?.kind !== "WRITE") requireIdle(task);
   const earlier = task.steps.find((turn) => turn.kind === "INSPECT" && turn.route === route && turn.end === "answered");
   const session = earlier?.session ?? step;
-  return [...endStep(task, "revoked"), { type: "stepStarted", step, kind: "INSPECT", route, session, message }];
+  return [...endStep(task, "revoked"), { type: "stepStarted", step, kind: "INSPECT", route, session, ...turn }];
 }
 
 /** A new revision suspends the approved one, and with it any open authorization. */
@@ -55,8 +60,10 @@ export function reopenAmended(task: Task): TaskEvent[] {
   const [before, after] = [lastApproved(task), shownRevision(task)];
   const asksMore = (path: string) => {
     const [was, is] = [fileChangeOf(before, path), fileChangeOf(after, path)];
+    if (!was || !is) return false;
+    const isNewly = (field: "change" | "command" | "from") => is[field] && is[field] !== was[field];
     return (
-      was && is && ((is.change && is.change !== was.change) || (is.action === "delete" && was.action !== "delete"))
+      isNewly("change") || isNewly("command") || isNewly("from") || (is.action === "delete" && was.action !== "delete")
     );
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
@@ -142,18 +149,26 @@ export function accept(task: Task, disk: Disk, reason: string, outside: string[]
   requireAtRest(task);
   const open = shortfalls(task, disk);
   if (open.length && !reason.trim()) refuse(`Accepting needs a reason, because ${open.join(", and ")}.`, "reason");
-  const [outcome, hashes] = [outcomeSoFar(task, disk), hashesOn(task, disk)];
-  const drift = Object.fromEntries(Object.entries(disk.drift).map(([survey, paths]) => [survey, paths.slice(0, 100)]));
+  const outcome = outcomeSoFar(task, disk);
   return [
     ...endStep(task, "revoked"),
-    { type: "accepted", outcome, reason: reason.trim() || undefined, hashes, outside, gone: disk.gone, drift },
+    {
+      type: "accepted",
+      outcome,
+      reason: reason.trim() || undefined,
+      outside,
+      ...endingOf(task, disk),
+    },
   ];
 }
 
-export function abandon(task: Task): TaskEvent[] {
+const endingOf = (task: Task, disk: Disk) => ({ hashes: hashesOn(task, disk), gone: disk.gone, drift: disk.drift });
+
+/** `disk` is not needed before a contract is approved. */
+export function abandon(task: Task, disk?: Disk): TaskEvent[] {
   requireOpen(task);
   const drafts = task.proposals.filter(({ isDraft }) => isDraft).flatMap(({ path }) => closeProposal(task, path));
-  return [...revoke(task), ...drafts, { type: "abandoned" }];
+  return [...revoke(task), ...drafts, { type: "abandoned", leftAs: disk && endingOf(task, disk) }];
 }
 
 /** Ends whatever is under way, and withdraws the open authorization. Drafts stay. */

@@ -71,6 +71,9 @@ const review = basis.extend({
   criteria: z.array(z.object({ text: z.string(), opinion: z.enum(["met", "not met", "unclear"]), note: z.string() })),
 });
 
+/** The project as a task left it: the task's files, those that had lost their change, and what had made a result stale. */
+const ending = z.object({ hashes, gone: texts.optional(), drift: z.record(z.string(), texts).optional() });
+
 const usage = z.object({
   finishReason: z.string(),
   iterations: z.number(),
@@ -128,6 +131,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     route,
     session: z.string(),
     message: z.string().optional(),
+    /** The last reply was prose, and the developer wants it as a contract. */
+    contractOnly: z.boolean().optional(),
     ...basis.partial().shape,
   }),
   tagged("sent", {
@@ -193,10 +198,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("accepted", {
     outcome,
     reason: z.string().optional(),
-    hashes,
     outside: texts,
-    gone: texts.optional(),
-    drift: z.record(z.string(), texts).optional(),
+    ...ending.shape,
   }),
   tagged("included", { path, included: z.boolean() }),
   tagged("committing", { message: z.string() }),
@@ -207,7 +210,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** It was found in the repository, and not made while we watched. */
     found: z.boolean().optional(),
   }),
-  tagged("abandoned", {}),
+  tagged("abandoned", { leftAs: ending.optional() }),
 ]);
 
 export type TaskEvent = z.infer<typeof eventSchema>;
@@ -225,6 +228,7 @@ export type Attachment = z.infer<typeof attachment>;
 export type Basis = z.infer<typeof basis>;
 export type Call = z.infer<typeof call>;
 export type Difference = z.infer<typeof difference>;
+export type Ending = z.infer<typeof ending>;
 export type Evidence = z.infer<typeof evidence>;
 export type Review = z.infer<typeof review>;
 export type Usage = z.infer<typeof usage>;

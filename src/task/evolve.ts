@@ -41,9 +41,12 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "enveloped":
       return { source: event.source, envelope: event.text, epoch: task.epoch };
     case "stepStarted": {
-      const { step: id, kind, route, session, message, hashes, survey } = event;
+      const { step: id, kind, route, session, message, contractOnly, hashes, survey } = event;
       const basis = hashes && { hashes, survey };
-      return { reply: undefined, steps: [...task.steps, { id, kind, route, session, at, message, basis }] };
+      return {
+        reply: undefined,
+        steps: [...task.steps, { id, kind, route, session, at, message, contractOnly, basis }],
+      };
     }
     case "sent": {
       const { prompt, model, rules, withoutTools } = event;
@@ -125,7 +128,12 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "landedEarly":
       return landedEarly(task, event, at);
     case "kept":
-      return withFile(task, event.path, { status: "kept", kept: event.hash, feedback: [] });
+      return withFile(task, event.path, {
+        status: "kept",
+        kept: event.hash,
+        changesWhenKept: task.changes.length,
+        feedback: [],
+      });
     case "skipped":
       return withFile(task, event.path, { status: "skipped", watched: undefined });
     case "reopened":
@@ -166,7 +174,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "committed":
       return { commit: event };
     case "abandoned":
-      return { abandoned: true };
+      return { abandoned: true, leftAs: event.leftAs };
   }
 }
 

@@ -44,7 +44,9 @@ export function stateOf(task: Task, disk: Disk): TaskState {
   if (!isImplemented(task)) return "APPROVED";
   const checks = checksOf(task, disk);
   if (checks.every((check) => check.status === "pending")) return "IMPLEMENTED";
-  return !disk.gone.length && checks.every((check) => check.status === "passed") ? "VERIFIED" : "VERIFICATION_PENDING";
+  return !undelivered(task, disk).length && checks.every((check) => check.status === "passed")
+    ? "VERIFIED"
+    : "VERIFICATION_PENDING";
 }
 
 /** Computed from the record and the disk alone. An accepted task keeps the outcome that it was accepted with. */
@@ -57,7 +59,8 @@ export function outcomeOf(task: Task, disk: Disk): Outcome | undefined {
 export function outcomeSoFar(task: Task, disk: Disk): Outcome {
   const checks = checksOf(task, disk);
   if (checks.some(({ status, evidence }) => status === "failed" || (status === "running" && evidence))) return "FAIL";
-  if (disk.gone.length || taskPaths(task).some((path) => fileState(task, path).status !== "kept")) return "PARTIAL";
+  const isAllKept = taskPaths(task).every((path) => fileState(task, path).status === "kept");
+  if (!isAllKept || undelivered(task, disk).length) return "PARTIAL";
   return checks.length > 0 && checks.every((check) => check.status === "passed") ? "PASS" : "READY FOR CHECK";
 }
 
@@ -95,7 +98,10 @@ export const isCurrent = (task: Task, disk: Disk, basis: Basis) => changedAfter(
 
 /** The files that are no longer as a result saw them. Undefined where that cannot be told. */
 export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis): string[] | undefined {
-  const own = [...new Set([...taskPaths(task), ...Object.keys(hashes).filter((path) => hashes[path] === CHANGING)])];
+  // The survey speaks for a file that joined the contract after the result, until the task writes it.
+  const isOwn = (path: string) => path in hashes || survey === undefined || fileState(task, path).writes.length > 0;
+  const changing = Object.keys(hashes).filter((path) => hashes[path] === CHANGING);
+  const own = [...new Set([...taskPaths(task).filter(isOwn), ...changing])];
   const others = survey === undefined ? [] : disk.drift[survey];
   // What a later check has put out, and nobody has touched since, says nothing about this result.
   const outputs = new Set(task.evidence.flatMap((evidence) => evidence.outputs ?? []));
@@ -103,7 +109,7 @@ export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis):
   return (
     others && [
       ...own.filter((path) => hashes[path] !== (disk.files.get(path) ?? null)),
-      ...others.filter((path) => !outputs.has(path)),
+      ...others.filter((path) => !outputs.has(path) && !own.includes(path)),
     ]
   );
 }
@@ -122,11 +128,26 @@ export const shortfalls = (task: Task, disk: Disk): string[] => [
   ...taskPaths(task)
     .filter((path) => !isDone(task, path))
     .map((path) => `${path} is not written`),
-  ...disk.gone.map((path) => `the change to ${path} is gone`),
+  ...undelivered(task, disk),
   ...checksOf(task, disk)
     .filter((check) => check.status !== "passed")
-    .map((check) => `"${check.command ?? check.text}" ${check.status === "failed" ? "failed" : `is ${check.status}`}`),
+    .map(({ command, text, status, stopped }) => {
+      return `"${command ?? text}" ${status === "failed" ? "failed" : stopped ? "was stopped" : `is ${status}`}`;
+    }),
 ];
+
+/** What the contract asks for and the project lacks, though no file is waiting for a step. */
+export function undelivered(task: Task, disk: Disk): string[] {
+  const { unresolved = [], contract } = shownRevision(task) ?? {};
+  const unmade = (contract?.files ?? []).filter(
+    ({ path, command }) => command && fileState(task, path).status === "kept" && !disk.files.get(path),
+  );
+  return [
+    ...unresolved.map(({ text }) => `"${text}" is unresolved`),
+    ...disk.gone.map((path) => `the change to ${path} is gone`),
+    ...unmade.filter(({ path }) => !disk.gone.includes(path)).map(({ path }) => `the command did not make ${path}`),
+  ];
+}
 
 export function totalUsage(task: Task): Pick<Usage, "inputTokens" | "outputTokens" | "cachedTokens" | "cost"> {
   const spent = task.steps.flatMap((step) => step.usage ?? []);

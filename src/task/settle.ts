@@ -1,8 +1,10 @@
+import { tickedFiles } from "../contract/revision.ts";
 import type { Author, Hash, TaskEvent } from "./events.ts";
 import { openWrites } from "./proposals.ts";
 import {
   type Disk,
   fileState,
+  inForce,
   isFinished,
   type OpenWrite,
   pendingStep,
@@ -36,12 +38,27 @@ export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
   if (changed) return landing(task, changed, now(changed.path), isFinal);
   if (applying) return [{ type: "notWritten" }];
 
+  const outdated = isFinished(task) ? [] : outdatedGenerated(task);
+  if (outdated.length) return outdated.map((path) => ({ type: "reopened", path }));
+
   const path = underReview(task);
   if (path === undefined)
     return openWrites(task).length || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
   const write = fileState(task, path).writes.at(-1);
   if (!write || now(path) !== write.before) return [];
   return [{ type: "undone", undo: { path, from: write.after, to: write.before, writes: 1 }, byHand: true }];
+}
+
+/** A command may read any file that comes before its own in the contract. If one of those changes, it must run again. */
+function outdatedGenerated(task: Task): string[] {
+  const revision = inForce(task);
+  const files = revision ? tickedFiles(revision) : [];
+  return files.flatMap(({ path, command }, at) => {
+    const { status, changesWhenKept } = fileState(task, path);
+    if (!command || status !== "kept") return [];
+    const since = [...task.changes.slice(changesWhenKept), ...task.proposals].map((change) => change.path);
+    return files.slice(0, at).some((input) => input.command !== command && since.includes(input.path)) ? path : [];
+  });
 }
 
 /** Files that wait to be written, and already hold something to review. They get their turn one at a time. */
@@ -70,7 +87,8 @@ function landing(task: Task, write: OpenWrite, after: Hash, isFinal: boolean): T
   if (after === UNREADABLE || (after === EMPTY && by === "manual route" && !isFinal)) return [];
   const landed: TaskEvent = { type: "landed", path, after, by };
   if (pendingStep(task)?.id === step) return [landed, { type: "stepEnded", step, end: "settled" }];
-  const isKept = task.applying?.keep && by !== "outside" && by !== "manual route";
+  const isRemoved = by === "command" && after === null;
+  const isKept = task.applying?.keep && by !== "outside" && by !== "manual route" && !isRemoved;
   return isKept ? [landed, { type: "kept", path, hash: after }] : [landed];
 }
 

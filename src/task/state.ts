@@ -6,6 +6,7 @@ import type {
   Basis,
   Call,
   CommandRun,
+  Ending,
   EnvelopeSource,
   EventOf,
   Evidence,
@@ -83,6 +84,8 @@ export interface Task {
   /** Acceptances and commits that an Undo has since overturned. */
   overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];
   abandoned: boolean;
+  /** The project as it was when the task was abandoned. Formats 1 to 3 may not have it. */
+  leftAs?: Ending;
   /** What has just happened that the developer should be told. `notice.ts` has the words. */
   notice?: Notice[];
 }
@@ -113,6 +116,7 @@ export interface Step {
   path?: string;
   /** What the developer said to start this turn. */
   message?: string;
+  contractOnly?: boolean;
   /** What a VALIDATE step is about. */
   basis?: Basis;
   /** A WRITE step's proposal stays here, whatever becomes of its authorization. */
@@ -150,6 +154,8 @@ export interface FileState {
   /** The writes that still stand, oldest first. */
   writes: Write[];
   kept?: Hash;
+  /** How many of the task's `changes` had been made when it was kept. */
+  changesWhenKept?: number;
   feedback: Feedback[];
   undone?: Undo;
   /** A write under review that was taken away from outside, as by a stash, and may come back. */
@@ -244,6 +250,12 @@ export function changedContent(task: Task, path: string): Hash | undefined {
   const { status, kept = null, writes } = fileState(task, path);
   if (status === "kept") return kept;
   return status === "skipped" ? undefined : writes.findLast(({ by }) => by !== "outside")?.after;
+}
+
+/** A finished task is shown as it ended, whatever has become of its files since. */
+export function asItEnded(task: Task, now: Disk): Disk {
+  const { hashes, gone = [], drift = {} } = task.acceptance ?? task.leftAs ?? {};
+  return hashes ? { files: new Map(Object.entries(hashes)), gone, drift } : now;
 }
 
 export const committedPaths = (task: Task) => [...new Set([...writtenPaths(task), ...task.included])];

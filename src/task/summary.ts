@@ -8,7 +8,7 @@ import {
   stateOf,
   type TaskState,
 } from "./progress.ts";
-import { type Disk, isBusy, shownRevision, type Task, taskPaths } from "./state.ts";
+import { asItEnded, type Disk, isBusy, shownRevision, type Task, taskPaths } from "./state.ts";
 
 /** The exported API's view of a task. */
 export interface TaskSummary {
@@ -21,7 +21,8 @@ export interface TaskSummary {
   notice?: string;
 }
 
-export function summarize(task: Task, disk: Disk, notice?: string): TaskSummary {
+export function summarize(task: Task, now: Disk, notice?: string): TaskSummary {
+  const disk = asItEnded(task, now);
   const outcome = outcomeOf(task, disk);
   return {
     state: stateOf(task, disk),

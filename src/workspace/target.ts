@@ -7,6 +7,10 @@ export interface Target {
   /** Gitignore-style patterns for ignored paths that the developer opened to reading. */
   readable: string[];
   codec: Codec;
+  /** The keys that the developer has given this extension, which are hidden wherever they stand. */
+  ownKeys(): Promise<string[]>;
+  /** Files that the developer added to the contract. The model is shown them even if they are ignored or secret. */
+  chosen?: string[];
   /** What the model is to find in place of the disk: for a path, the file with its draft, or null if that deletes it. */
   drafts?: ReadonlyMap<string, string | null>;
 }

@@ -22,6 +22,7 @@ export async function startRuntime(options = {}) {
     const result = await on.run(turnFor(model, changes), {
       signal: new AbortController().signal,
       approve: async () => false,
+      sendable: async (text) => text,
       onProgress(event) {
         progress.push(event);
         onProgress?.(event);

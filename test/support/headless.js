@@ -1,3 +1,4 @@
+import { secretsOf, spellingsOf } from "../../src/agent/redact.ts";
 import { Controller } from "../../src/controller/controller.ts";
 import { messageOf } from "../../src/errors.ts";
 import { runCommand } from "../../src/workspace/programs/command.ts";
@@ -10,6 +11,8 @@ import { makeTarget } from "./target.js";
 export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], clipboard: "" };
   const log = [];
+  const runSettings = async () => ({ ...defaults, model, ...settings });
+  const ownKeys = async () => spellingsOf(secretsOf(await runSettings()));
   const controller = new Controller({
     storage,
     agent,
@@ -24,8 +27,8 @@ export async function startController({ roots, storage, agent, model, settings =
       runCheck: async (...run) => ({ ...(await runCommand(...run)), saved: editor.saved }),
     },
     folders: async () => roots,
-    target: (root) => makeTarget(root, target),
-    runSettings: async () => ({ ...defaults, model, ...settings }),
+    target: (root) => makeTarget(root, { ownKeys, ...target }),
+    runSettings,
     runner: async () => runner,
     log: (what) => void log.push(messageOf(what)),
   });

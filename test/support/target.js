@@ -9,7 +9,7 @@ const boms = { utf8bom: [0xef, 0xbb, 0xbf], utf16le: [0xff, 0xfe], utf16be: [0xf
 let scratch;
 
 export function makeTarget(root, overrides = {}) {
-  return { root, ripgrep: rgPath, readable: [], codec: nodeCodec(), ...overrides };
+  return { root, ripgrep: rgPath, readable: [], codec: nodeCodec(), ownKeys: async () => [], ...overrides };
 }
 
 /** A temporary folder holding `files` (path: text or bytes). It is removed when the process exits. */

@@ -1,4 +1,5 @@
 import type { AgentTool } from "@cline/sdk";
+import { messageOf } from "../../errors.ts";
 import type { Call } from "../agent.ts";
 import type { Host, WorkerTurn } from "../protocol.ts";
 
@@ -34,6 +35,21 @@ export function guardCalls(turn: WorkerTurn, host: Host, others: AgentTool[]) {
     };
   }
 
+  /** A tool that runs here in the worker answers through the host, which hides the keys. */
+  function ownTool(tool: AgentTool): AgentTool {
+    return {
+      ...tool,
+      async execute(input, context) {
+        try {
+          const output = await tool.execute(input, context);
+          return await host.sendable(typeof output === "string" ? output : JSON.stringify(output));
+        } catch (error) {
+          throw new Error(await host.sendable(messageOf(error)));
+        }
+      },
+    };
+  }
+
   function guarded(tool: AgentTool): AgentTool {
     return {
       ...tool,
@@ -49,7 +65,7 @@ export function guardCalls(turn: WorkerTurn, host: Host, others: AgentTool[]) {
   }
 
   return {
-    tools: [...turn.tools.map(hostTool), ...others].map(guarded),
+    tools: [...turn.tools.map(hostTool), ...others.map(ownTool)].map(guarded),
     hasEnded: () => ended,
     onReply(next: Reply) {
       reply = next;

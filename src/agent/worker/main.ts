@@ -71,6 +71,7 @@ function hostOf(sessionId: string, signal: AbortSignal): { host: Host; flush(): 
     onUsage: (usage) => void connection.sendNotification(toHost.usage, { sessionId, usage }),
     runTool: (call, together) => ask(() => connection.sendRequest(toHost.runTool, { sessionId, call, together })),
     hear: (text) => ask(() => connection.sendRequest(toHost.hear, { sessionId, text })),
+    sendable: (text) => ask(() => connection.sendRequest(toHost.sendable, { sessionId, text })),
     approve: (call) => ask(() => connection.sendRequest(toHost.approve, { sessionId, call })),
   };
   return { host, flush };

@@ -26,7 +26,7 @@ export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): 
       turn.resume ? earlierMessages(stateDir, turn.sessionId) : [],
     ]);
     const offered = offers(turn.policy, "skills") ? skills : undefined;
-    const system = offered ? `${turn.system}\n\n${offered.prompt}` : turn.system;
+    const system = offered ? `${turn.system}\n\n${await host.sendable(offered.prompt)}` : turn.system;
     const others = offered ? [offered.tool, ...serverTools] : serverTools;
     host.signal.throwIfAborted();
 

@@ -19,6 +19,7 @@ const AGAIN = "Give the whole contract again.";
 /** INSPECT's end. A contract in TCAF's text is no concern of this: it is read once the session is over. */
 export function contractListener(target: Target, earlier: Revision | undefined): Listener {
   let tries = 0;
+  let heard = 0;
   // What is still in doubt after the last try is left to the developer.
   const take = (input: unknown) =>
     taking(listener, async () => {
@@ -32,7 +33,7 @@ export function contractListener(target: Target, earlier: Revision | undefined):
     tools: [endingTool(submitContract, ([first]) => take(first?.input))],
     async hear(text) {
       const contract = contractIn(text);
-      if (contract === undefined || listener.misshapen > FURTHER_TRIES) return undefined;
+      if (contract === undefined || heard++ > FURTHER_TRIES) return undefined;
       return take(contract).then(() => undefined, messageOf);
     },
   };

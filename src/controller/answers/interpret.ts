@@ -46,7 +46,11 @@ export async function interpret(
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
     return [ended, ...draft(task, { type: "drafted", ...answer })];
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
-  return [{ ...ended, text }, ...(await received(target, task, text, step.message ?? task.request))];
+  // With tools the model chooses how to reply. Without them, and by hand, it was asked for a contract.
+  const { withoutTools } = task.steps.at(-1) ?? {};
+  const mayChoose = step.route === "session" && !withoutTools && task.operation === "task";
+  const mayAnswer = !step.contractOnly && (mayChoose || mayBeAnswered(step.message ?? task.request));
+  return [{ ...ended, text }, ...(await received(target, task, text, mayAnswer))];
 }
 
 /** An approved file that the model wants changed is reopened, and any other makes an amendment. */
@@ -101,10 +105,10 @@ export async function pastedReply(task: Task, target: Target, text: string): Pro
 export const asksForMore = (text: string) =>
   ["amendment", "blocked", "separate"].includes(parseReply(text, "task").kind);
 
-async function received(target: Target, task: Task, text: string, asked = ""): Promise<TaskEvent[]> {
+async function received(target: Target, task: Task, text: string, mayAnswer = false): Promise<TaskEvent[]> {
   const event = await readReply(target, text, "model", task);
   if (event.type === "drafted") return draft(task, event);
-  const isAnswer = event.reply.kind === "unknown" && text.trim() && mayBeAnswered(asked);
+  const isAnswer = event.reply.kind === "unknown" && text.trim() && mayAnswer;
   return [isAnswer ? { type: "replied", reply: { kind: "answer", text } } : event];
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { Call } from "../../agent/agent.ts";
+import type { Call, Sendable } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { boundBlocks, boundIn, editsOf } from "../../replies/blocks.ts";
@@ -9,9 +9,10 @@ import { argumentsOf, objectIn } from "../../replies/json.ts";
 import { changesInput, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
 import { baseOf } from "../../task/proposals.ts";
-import { type Authorization, askedOf } from "../../task/state.ts";
+import { type Authorization, askedOf, type Step } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
-import { dropsKey, type Hidden, restoreKeys } from "../../text/keys.ts";
+import { type Hidden, keyWarnings, restoreKeys } from "../../text/keys/placeholders.ts";
+import { throughDoor, Withheld } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Briefing } from "../prompts/prompt.ts";
 import { writeForm } from "../prompts/step-rules.ts";
@@ -32,7 +33,19 @@ const requestChanges = {
 };
 
 /** A file's text, and the same as the model saw it, which is what edits and remedies deal with. */
-export type Original = { text: string; hidden: Hidden };
+export type Original = { text: string; hidden: Hidden & { text: Sendable } };
+
+/** The keys that a write may hold are those of its own file, and those that the developer typed in this task. */
+export async function originalFor({ task, target }: ReadOnlyTask, step: Step, text: string): Promise<Original> {
+  const hidden = await throughDoor(target, text, { path: step.path }).catch((error) => {
+    throw error instanceof Withheld
+      ? new Error(`${error.message} To send it anyway, choose it with "Add a file".`)
+      : error;
+  });
+  const said = [askedOf(task, step.path ?? ""), ...task.steps.map(({ message }) => message)];
+  const typed = await throughDoor(target, step.path ? said.join("\n") : "");
+  return { text, hidden: { ...hidden, parts: new Map([...typed.parts, ...hidden.parts]) } };
+}
 
 const unchanged = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
 
@@ -66,8 +79,7 @@ export function writeListener(
     const loss = dropped.length
       ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
       : [];
-    if (after !== null && dropsKey(hidden, after)) loss.push("It removes a key that was hidden from the model.");
-    const warnings = [...loss, ...proposal.warnings, ...notes];
+    const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings, ...notes];
     listener.answer =
       proposal.after === origin.before
         ? unchanged
@@ -141,8 +153,10 @@ export function writeListener(
         const isNew = !heard.includes(text);
         return heard.push(text) <= FURTHER_TRIES && isNew ? remedy : undefined;
       }
+      const changes = changesIn(text);
+      if (changes) listener.answer ??= { changes };
       // Code in place of a call is how many small models use their tools.
-      if (/^(?:```|<{7} SEARCH)/m.test(text) && !asksForMore(text)) listener.misshapen = Number.POSITIVE_INFINITY;
+      else if (/^(?:```|<{7} SEARCH)/m.test(text) && !asksForMore(text)) listener.misshapen = Number.POSITIVE_INFINITY;
       return undefined;
     },
   };

@@ -70,5 +70,5 @@ export async function resolveActions(target: Target, entries: Entry[], earlier?:
       ? { path: file.path, action: "delete", change: "" }
       : file;
   });
-  return { files, unresolved: [...resolution.unresolved, ...unresolved] };
+  return { ...resolution, files, unresolved: [...resolution.unresolved, ...unresolved] };
 }

@@ -1,8 +1,18 @@
 import { lstat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import type { Contract } from "../../contract/contract.ts";
-import { type Entry, fileChangeOf, type Outline, outlineOf, type Revision } from "../../contract/revision.ts";
+import {
+  type Entry,
+  fileChangeOf,
+  namedChecks,
+  type Outline,
+  outlineOf,
+  type Revision,
+} from "../../contract/revision.ts";
+import { limits } from "../../limits.ts";
 import { requireFileCount } from "../../task/decide.ts";
+import { refuse, requireSize } from "../../task/refusal.ts";
+import { holdsPlaceholder } from "../../text/keys/placeholders.ts";
 import { within } from "../../workspace/files/paths.ts";
 import type { Target } from "../../workspace/target.ts";
 import { resolveActions } from "./actions.ts";
@@ -14,15 +24,23 @@ import { resolveActions } from "./actions.ts";
 export async function revise(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
   const { terms, entries, ...rest } = outline;
   requireFileCount(entries.length);
-  const { files, unresolved } = await resolveActions(target, entries, earlier);
+  for (const { command } of [...entries, ...namedChecks(terms)]) if (command) requireRunnable(command);
+  const { files, unresolved, corrected } = await resolveActions(target, entries, earlier);
   const revision: Revision = {
     ...rest,
     by,
     contract: { ...terms, files },
     files: files.map(({ path }) => path),
     unresolved: unresolved.map(({ isHidden, ...entry }) => entry),
+    ...(corrected.length > 0 && { corrected }),
   };
   return { revision, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
+}
+
+function requireRunnable(command: string): void {
+  requireSize(command, limits.typedBytes, "A command");
+  if (holdsPlaceholder(command))
+    refuse("A command holds the placeholder of a hidden key, which would not be put back. Give one that needs no key.");
 }
 
 /** A correction keeps what the earlier revision said and the new one is silent on. */
@@ -51,14 +69,13 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
 const isThere = ({ root }: Target, path: string) => lstat(join(root, path)).then(Boolean, () => false);
 
 /**
- * A small model puts a folder of its own, such as path/to/, before a real path, and repeats it when told. If it means a
- * file that exists, and the project has no such folder, the rest of the path is what the developer is shown.
+ * A small model puts a folder of its own, such as path/to/, before a real path, and repeats it when told. If it wants to
+ * edit a file, and the project has no such folder, the rest of the path is taken. A deletion is never guessed at.
  */
 async function withoutInventedFolder(target: Target, entry: Entry): Promise<Entry> {
   const names = entry.path?.split("/").filter((name) => name !== ".") ?? [];
-  const isOfExisting = entry.action === "edit" || entry.action === "delete";
   if (
-    !isOfExisting ||
+    entry.action !== "edit" ||
     names.length > 12 ||
     names.some((name) => /^(?:\.\.|~|\w:)?$/.test(name)) ||
     (await isThere(target, names[0] ?? ""))
@@ -66,7 +83,7 @@ async function withoutInventedFolder(target: Target, entry: Entry): Promise<Entr
     return entry;
   for (let from = 1; from < names.length; from++) {
     const path = `./${names.slice(from).join("/")}`;
-    if (await isThere(target, path)) return { ...entry, path };
+    if (await isThere(target, path)) return { ...entry, path, given: entry.path };
   }
   return entry;
 }

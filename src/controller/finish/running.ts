@@ -1,7 +1,8 @@
-import { keysIn, redactor, secretsOf } from "../../agent/redact.ts";
+import { keysIn, redactor } from "../../agent/redact.ts";
 import { messageOf } from "../../errors.ts";
-import { hideKeys } from "../../text/keys.ts";
 import { changedSince, survey } from "../../workspace/git/survey.ts";
+import { tailOf } from "../../workspace/programs/command.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Ports } from "../ports.ts";
 
@@ -13,16 +14,13 @@ export async function runInProject(
   signal: AbortSignal,
   env?: NodeJS.ProcessEnv,
 ) {
-  // A command inherits the variables that may hold an API key, and its output goes to the record and the model.
-  const secrets = ports.runSettings(target.root).then(secretsOf, () => []);
   const before = await survey(target).catch(ports.log);
   const ran = await ports.editor
     .runCheck(command, target.root, { signal, env, onOutput() {} })
     .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false, saved: [] }));
   const changes = (before && !ran.stopped && (await changedSince(target, before).catch(ports.log))) || [];
-  return {
-    ...ran,
-    changes,
-    output: await hideKeys(redactor([...(await secrets), ...keysIn(process.env)])(ran.output)),
-  };
+  // A command inherits the variables that may hold an API key, and its output goes to the record and the model.
+  const redact = redactor([...(await target.ownKeys().catch(() => [])), ...keysIn(process.env)]);
+  const output = await sendable(target, redact(ran.output)).then(tailOf, messageOf);
+  return { ...ran, changes, output };
 }

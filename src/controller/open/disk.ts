@@ -85,18 +85,21 @@ export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log
   if (task.commit || task.abandoned) return task.acceptance?.drift ?? {};
   const drift: Disk["drift"] = {};
   for (const hash of surveysInUse(task)) {
+    const results = [...task.evidence, task.review].filter((basis) => basis?.survey === hash);
+    const besides = taskPaths(task).filter((path) => results.every((basis) => basis && path in basis.hashes));
     const changes = await storedSurvey(contents, hash)
-      .then((earlier) => changedSince(target, earlier, { besides: taskPaths(task) }))
+      .then((earlier) => changedSince(target, earlier, { besides }))
       .catch(log);
     if (changes) drift[hash] = changes.map(({ path }) => path);
   }
   return drift;
 }
 
-/** The project as the model sees it: with the drafts in place. */
-export function withDrafts({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
+/** The project as the model sees it: with the drafts in place, and the files that the developer chose for it. */
+export function asModelSees({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
   const drafts = task.proposals
     .filter((waiting) => !waiting.proposal.command && !isOutdatedDraft(disk, waiting))
     .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
-  return { task, disk, contents, target: { ...target, drafts: new Map(drafts) } };
+  const chosen = task.revisions.flatMap((revision) => revision.chosen ?? []);
+  return { task, disk, contents, target: { ...target, drafts: new Map(drafts), chosen } };
 }

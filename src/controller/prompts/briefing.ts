@@ -1,9 +1,11 @@
+import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
-import { messageOf } from "../../errors.ts";
 import { isOnlyQuestion } from "../../replies/question.ts";
 import { checksOf } from "../../task/progress.ts";
 import { baseOf } from "../../task/proposals.ts";
 import { askedOf, fileState, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { tailOf } from "../../workspace/programs/command.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";
@@ -20,9 +22,14 @@ const WHOLE = 4000;
 /** How a session is held. A step that is carried by hand has none. */
 export type Manner = Omit<Showing, "words"> & { resume: boolean };
 
-/** Gathers what a step has to be told. What matters most takes its room first. `targetText` has its keys hidden. */
-export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, targetText = ""): Promise<Briefing> {
-  const { task, disk, target, contents } = open;
+/** Gathers what a step has to be told. What matters most takes its room first. */
+export async function briefing(
+  open: ReadOnlyTask,
+  step: Step,
+  manner?: Manner,
+  targetText?: Sendable,
+): Promise<Briefing> {
+  const { task, disk, target } = open;
   const { withoutTools = false, room = MOST, resume = false } = manner ?? {};
   const revision = shownRevision(task);
   let left = Math.min(room, MOST);
@@ -32,18 +39,23 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
     return text;
   };
 
-  // The end of a check's output says what failed.
-  const checks = checksOf(task, disk)
-    .filter(({ evidence }) => step.kind === "VALIDATE" || evidence?.passed === false)
-    .map(({ evidence, ...check }) => {
-      const keep = Math.min(left / 4, withoutTools ? 2000 : left);
-      const output = evidence?.passed && withoutTools ? "" : within(evidence?.output?.slice(-Math.max(1, keep)));
-      return { ...check, evidence: evidence && { ...evidence, output } };
+  const startOf = async (text: string | undefined, most: number) =>
+    text && (await sendable(target, text)).slice(0, Math.max(0, most));
+
+  const checks: Briefing["checks"] = [];
+  for (const { evidence, ...check } of checksOf(task, disk)) {
+    if (step.kind !== "VALIDATE" && evidence?.passed !== false) continue;
+    const keep = Math.min(left / 4, withoutTools ? 2000 : left);
+    const whole = evidence?.passed && withoutTools ? "" : (evidence?.output ?? "");
+    checks.push({
+      ...check,
+      evidence: evidence && { ...evidence, output: within(tailOf(await sendable(target, whole), keep)) },
     });
+  }
   const failures = checks.flatMap(({ evidence }) => (evidence?.passed === false && evidence.output) || []);
 
   const shown: Shown[] = [];
-  function show(path: string, text: string, share = left * 0.8): Shown {
+  function show(path: string, text: Sendable, share = left * 0.8): Shown {
     const most = Math.min(share, withoutTools ? MOST_WITHOUT_TOOLS : left);
     const file = shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
     left -= sizeOf(file);
@@ -51,7 +63,7 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
     return file;
   }
   const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
-  const own = manner && path && origin && baseOf(origin) ? show(path, targetText) : undefined;
+  const own = targetText !== undefined && path && origin && baseOf(origin) ? show(path, targetText) : undefined;
 
   const attached: Briefing["attached"] = [];
   // The newest come first, and share the room with those that are left.
@@ -62,7 +74,7 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
     if (file && !file.endsWith("/") && text && !shown.some((each) => each.path === file)) show(file, text, share);
     attached.unshift({
       name: attachment.name,
-      text: file && !file.endsWith("/") ? undefined : within(text.slice(-Math.max(1, share))),
+      text: !text || (file && !file.endsWith("/")) ? undefined : within(text.slice(-Math.max(1, share))),
     });
   }
 
@@ -70,10 +82,10 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   const attempt = feedback.findLast((note) => note.attempt)?.attempt;
   const rejected =
     attempt && path && origin
-      ? within(await patchOf(contents, path, origin.encoding, attempt.before, attempt.after))
+      ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
       : undefined;
   const conversation = conversationFor(task, step, resume).flatMap((turn) => within(turn) ?? []);
-  const report = step.kind === "INSPECT" ? undefined : within(task.report?.slice(0, Math.max(0, left)));
+  const report = step.kind === "INSPECT" ? undefined : within(await startOf(task.report, left));
 
   const earlier = step.kind === "INSPECT" ? within(task.earlier) : undefined;
 
@@ -82,17 +94,21 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   const near = isNear(task, step);
   for (const { path, origin, before, after } of changesOf(task).filter(({ path }) => near(path))) {
     const now = isReview ? await storeFile(open, path) : after;
-    const patch = left > 0 ? within(await patchOf(contents, path, origin.encoding, before, now)) : undefined;
+    const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now)) : undefined;
     changed.push({ path, from: origin.from?.path, patch });
-    if (manner && isReview && before !== null && now !== null && left > WHOLE)
-      show(path, await storedText(contents, now, origin.encoding).catch(messageOf));
+    const isShown = manner && isReview && before !== null && now !== null && left > WHOLE;
+    const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));
+    if (text) show(path, text);
   }
 
   /** What else may matter, which the step would otherwise spend its first requests on. */
   function sought(): { words: string; only?: { found: number } } | undefined {
     const words = [step.message, ...failures].join("\n");
+    const plan = step.contractOnly && task.steps.findLast(({ text }) => text)?.text;
     if (step.kind === "INSPECT")
-      return { words: [step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n") };
+      return {
+        words: [plan || step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n"),
+      };
     if (step.kind === "DIAGNOSE") return { words, only: { found: 0 } };
     if (!path || !withoutTools) return undefined;
     // It cannot read for itself, so it gets the files that its change names, and for a new file the likeliest one.
@@ -113,7 +129,7 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
   shown.push(...(found?.shown ?? []));
   const overview = search?.only ? undefined : found?.overview;
 
-  const isLong = own !== undefined && (!own.isWhole || targetText.length > Math.min(WHOLE, room / 2));
+  const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
   return {
     ...{
       step,
@@ -130,10 +146,12 @@ export async function briefing(open: ReadOnlyTask, step: Step, manner?: Manner, 
       attached,
       earlier,
     },
-    isAnswering: withoutTools && isOnlyQuestion(step.message ?? task.request),
+    isAnswering: withoutTools && !step.contractOnly && isOnlyQuestion(step.message ?? task.request),
     feedback: feedback.map((note) => note.text),
     review:
-      step.kind === "DIAGNOSE" && !failures.length && !step.message ? task.review?.text.slice(0, WHOLE) : undefined,
+      step.kind === "DIAGNOSE" && !failures.length && !step.message
+        ? await startOf(task.review?.text, WHOLE)
+        : undefined,
     target: origin && { exists: baseOf(origin) !== null, form: isLong ? "blocks" : "whole" },
   };
 }

@@ -1,14 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
-import type { Contents } from "../../store/contents.ts";
 import type { Hash } from "../../task/events.ts";
 import { outcomeOf } from "../../task/progress.ts";
 import { baseOf, proposalFor } from "../../task/proposals.ts";
-import { fileState, shownRevision, type Task, titleOf, writtenPaths } from "../../task/state.ts";
+import { fileState, shownRevision, type Task, writtenPaths } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
-import { hideKeys } from "../../text/keys.ts";
 import { fence } from "../../text/quoting.ts";
+import { sendable, throughDoor } from "../../workspace/reading/door.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 
@@ -31,16 +30,19 @@ export function changesOf(task: Task) {
   );
 }
 
-export const storedText = async (contents: Contents, hash: Hash, encoding: string) =>
-  hideKeys(await contents.text(hash, encoding));
+/** Stored content of a project file. Throws if the model may not read that file. */
+export const storedText = async ({ target, contents }: ReadOnlyTask, path: string, hash: Hash, encoding: string) =>
+  sendable(target, await contents.text(hash, encoding), { path });
 
 /** Every step is told the changes before it, and the diff of a large file takes seconds. */
 const patches = new LRUCache<string, string>({ max: 200 });
 
-export async function patchOf(contents: Contents, path: string, encoding: string, before: Hash, after: Hash) {
-  const key = [path, encoding, before, after].join("\0");
-  const textOf = (hash: Hash) => storedText(contents, hash, encoding);
+export async function patchOf(open: ReadOnlyTask, path: string, encoding: string, before: Hash, after: Hash) {
+  const textOf = (hash: Hash) => storedText(open, path, hash, encoding);
   try {
+    // The file may have become hidden since its diff was made, and the developer's keys may be others.
+    const { known } = await throughDoor(open.target, "", { path });
+    const key = [path, encoding, before, after, ...known].join("\0");
     const patch = patches.get(key) ?? compare(path, await textOf(before), await textOf(after)).patch;
     patches.set(key, patch);
     return patch;
@@ -50,16 +52,17 @@ export async function patchOf(contents: Contents, path: string, encoding: string
 }
 
 /** For a task that follows this one. */
-export async function workDone({ task, disk, target, contents }: ReadOnlyTask): Promise<string> {
+export async function workDone(open: ReadOnlyTask): Promise<string> {
+  const { task, disk, target } = open;
   const parts = [
-    `${titleOf(task)} (${outcomeOf(task, disk) ?? "unfinished"})`,
-    `Its request: ${task.request.slice(0, 2000)}`,
+    `${shownRevision(task)?.contract.goal ?? "It had no contract."} (${outcomeOf(task, disk) ?? "unfinished"})`,
+    `Its request: ${(await sendable(target, task.request)).slice(0, 2000)}`,
   ];
   // The developer may have let that task see a hidden file, which says nothing about this one.
   const changes = await readableAmong(target, changesOf(task));
   let left = FOLLOW_UP_CHARACTERS;
   for (const { path, origin, before, after } of changes) {
-    const patch = left > 0 ? await patchOf(contents, path, origin.encoding, before, after) : "";
+    const patch = left > 0 ? await patchOf(open, path, origin.encoding, before, after) : "";
     left -= patch.length;
     parts.push(
       `It changed ${path}${origin.from ? `, moved from ${origin.from.path}` : ""}.${patch && left >= 0 ? `\n${fence(patch)}` : ""}`,

@@ -8,7 +8,7 @@ export function conversationFor(task: Task, step: Step, resume: boolean): string
   // For a write, whatever else the model said is in the contract, but a clarification leaves that as it is.
   const needsReply = (turn: Step) =>
     step.kind === "INSPECT"
-      ? step.message && turn === last && turn.text !== shownRevision(task)?.text
+      ? (step.message || step.contractOnly) && turn === last && turn.text !== shownRevision(task)?.text
       : turn.message && parseReply(turn.text ?? "", "task").kind === "clarification";
   const turns = answered
     .filter(({ session }) => !resume || session !== step.session)

@@ -1,5 +1,6 @@
 import type { TaskEvent } from "../../task/events.ts";
 import { underReview } from "../../task/state.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import type { Target } from "../../workspace/target.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
@@ -7,10 +8,10 @@ import type { Problem } from "../ports.ts";
 
 /** Problems as the model is told them, one to a line. Those in files that it may not read are left out. */
 export async function problemLines(target: Target, problems: Problem[]): Promise<string> {
-  return (await readableAmong(target, problems.slice(0, 1000)))
+  const lines = (await readableAmong(target, problems.slice(0, 1000)))
     .slice(0, 30)
-    .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`)
-    .join("\n");
+    .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`);
+  return sendable(target, lines.join("\n"));
 }
 
 /** Hands the new problems to the next attempt at the file under review, if that is among `paths`. */

@@ -1,11 +1,15 @@
+import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
 import { proposalFor } from "../../task/proposals.ts";
-import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { fileState, inForce, isUnderTcaf, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
 import { fence } from "../../text/quoting.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
+import type { Target } from "../../workspace/target.ts";
 import { stepRules } from "./step-rules.ts";
 
 /** All that a step is told, already cut to size. */
@@ -59,35 +63,49 @@ const platform = { win32: "Windows", darwin: "macOS" }[process.platform as strin
  * Stable parts come first, and then the files: INSPECT's first is usually WRITE's own, so a server that keeps the
  * last prompt reads it only once.
  */
-export function systemPrompt(brief: SessionBriefing): { system: string; stablePrefix: number } {
+export async function systemPrompt(target: Target, brief: SessionBriefing) {
   const rules = (isNested: boolean) =>
     brief.rules
       .filter(({ path }) => path.endsWith("/AGENTS.md") === isNested)
       .map(({ path, text }) => section(`Project rules: ${path}`, text));
-  const stable = join([
-    brief.instructions?.trim() || guidance,
-    // A model that cannot call tools has no use for the location, and would spell every path from it.
-    !brief.withoutTools && `The project is at ${brief.task.root}. Give paths relative to it.`,
-    ...rules(false),
-  ]);
+  const stable = await sendable(
+    target,
+    join([
+      brief.instructions?.trim() || guidance,
+      // A model that cannot call tools has no use for the location, and would spell every path from it.
+      !brief.withoutTools && `The project is at ${brief.task.root}. Give paths relative to it.`,
+      ...rules(false),
+    ]),
+  );
   const system = join([stable, ...rules(true), ...brief.shown.map(fileText), ...context(brief, !brief.resume)]);
-  return { system, stablePrefix: stable.length };
+  return { system: await sendable(target, system), stablePrefix: stable.length };
+}
+
+/**
+ * The envelope and the step's marker. TCAF's own envelope is the one text that goes to the model unchanged, as its
+ * protocol demands. The runner is given the request with its keys hidden, and a pasted envelope is the developer's.
+ */
+export async function stepMessage(target: Target, task: Task, envelope: string, marker: Marker): Promise<Sendable> {
+  const message = withMarker(envelope, marker);
+  return isUnderTcaf(task) ? (message as Sendable) : sendable(target, message);
 }
 
 /** For Cline's own extension: what the step must know, set apart before the unchanged envelope and its marker. */
-export function handOver(brief: Briefing, message: string): string {
+export async function handOver(target: Target, brief: Briefing, message: Sendable): Promise<string> {
   const { step, revision, task } = brief;
   const isBare = !revision && !step.message && !task.attachments.length && !task.earlier;
   if (step.kind === "INSPECT" && isBare && task.source !== "built-in") return message;
   return join([
     "===== From the developer, for the step at the end of this message =====",
-    ...context(brief, true),
+    await sendable(target, join(context(brief, true))),
     "===== The Run Envelope follows, unchanged =====",
     message,
   ]);
 }
 
-export const furtherTurn = (message?: string) => message ?? "Answer the request again, as this step asks.";
+export const furtherTurn = ({ message, contractOnly }: Step) =>
+  message ??
+  (contractOnly ? "Give that plan as JSON, as this step asks." : "Answer the request again, as this step asks.");
 
 function context(brief: Briefing, withMessage: boolean): (string | false | undefined)[] {
   const { step, task, overview, revision, report, conversation, changed, checks, feedback, rejected, target } = brief;

@@ -1,5 +1,7 @@
+import type { Sendable } from "../../agent/agent.ts";
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
 import type { Attachment } from "../../task/events.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import { filesAbout, namedIn, pathsIn } from "../../workspace/reading/likely-files.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
 import { passagesOf, termsOf } from "../../workspace/reading/relevance.ts";
@@ -26,7 +28,7 @@ const SIZES = {
 };
 
 /** The text whole, or its passages about `words`. */
-export function shownText(path: string, text: string, words: string, room: number): Shown {
+export function shownText(path: string, text: Sendable, words: string, room: number): Shown {
   return { path, passages: passagesOf(text, termsOf(words), room), isWhole: text.length <= room };
 }
 
@@ -71,19 +73,16 @@ export async function lookAround(target: Target, showing: Showing & { only?: { f
   return { shown, overview };
 }
 
-/** A file is read as it is now, and only while the read tools would give it. A folder gives its list. */
-export async function attachedText(target: Target, { path, lines, text }: Attachment): Promise<string> {
-  if (text !== undefined || path === undefined) return text ?? "";
+/** A file is read as it is now, and a folder gives its list. Undefined for one that is gone, or has become hidden. */
+export async function attachedText(target: Target, { path, lines, text }: Attachment): Promise<Sendable | undefined> {
+  if (text !== undefined || path === undefined) return sendable(target, text ?? "", { path }).catch(() => undefined);
   const visibility = await visibilityOf(target);
-  if (path.endsWith("/"))
-    return (
-      await treeOf(visibility, path.slice(0, -1).replace(/^\.$/, ""), 200, new AbortController().signal)
-    ).rows.join("\n");
+  if (path.endsWith("/")) {
+    const { rows } = await treeOf(visibility, path.slice(0, -1).replace(/^\.$/, ""), 200, new AbortController().signal);
+    return sendable(target, rows.join("\n"));
+  }
   const whole = await visibleText(visibility, path);
-  return lines
-    ? whole
-        .split(/\r\n?|\n/)
-        .slice(lines[0] - 1, lines[1])
-        .join("\n")
-    : whole;
+  // Tasks of earlier releases stored a selection as the numbers of its lines.
+  const selected = lines && whole?.split(/\r\n?|\n/).slice(lines[0] - 1, lines[1]);
+  return selected ? sendable(target, selected.join("\n")) : whole;
 }

@@ -72,7 +72,7 @@ async function generate(open: OpenTask, ports: Ports, files: Waiting[], keep: bo
       if (exitCode !== 0) return;
       // A file that the command leaves as it is was up to date.
       const same = open.task.proposals.filter((each) => each.step === step);
-      const missing = same.find(({ origin }) => origin.before === null);
+      const missing = files.find(({ path }) => !open.disk.files.get(path));
       if (missing) refuse(`The command did not make ${missing.path}.`);
       const kept = same.map(({ path, origin }): TaskEvent => ({ type: "kept", path, hash: origin.before }));
       if (kept.length) await open.note([{ type: "closed", why: "revoked", step }, ...kept]);

@@ -3,17 +3,18 @@ import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import type { Fault, TaskEvent } from "../../task/events.ts";
 import { requireSize } from "../../task/refusal.ts";
-import { pendingStep, type Step, type Task } from "../../task/state.ts";
+import { pendingStep, type Step } from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
-import { type Marker, withMarker } from "../../tcaf/envelope.ts";
+import type { Marker } from "../../tcaf/envelope.ts";
 import { runEnvelope } from "../../workspace/programs/runner.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import { interpret } from "../answers/interpret.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
+import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports } from "../ports.ts";
 import { briefing } from "../prompts/briefing.ts";
-import { handOver } from "../prompts/prompt.ts";
+import { handOver, stepMessage } from "../prompts/prompt.ts";
 import { withoutModel } from "../review/proposals.ts";
 import { streamTo } from "./progress.ts";
 import { type Outcome, runSession } from "./session.ts";
@@ -37,17 +38,17 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, { before
   try {
     if (task.envelope === undefined && task.source === "runner")
       show({ type: "activity", text: "Run the TCAF runner" });
-    const envelope = task.envelope ?? (await makeEnvelope(task, ports.runner, signal).catch(blame("runner")));
+    const envelope = task.envelope ?? (await makeEnvelope(open, ports.runner, signal).catch(blame("runner")));
     // The first request need not wait for this record: the queue keeps it ahead of the step's end.
     if (task.envelope === undefined) void note({ type: "enveloped", source: task.source, text: envelope });
-    const message = withMarker(envelope, markerOf(step));
+    const message = await stepMessage(open.target, task, envelope, markerOf(step));
 
     const proposal = task.authorization && (await withoutModel(open, step, task.authorization, before));
     if (proposal) {
       await noteSurvey(open, step, ports.log);
       outcome = { text: "", answer: { proposal } };
     } else if (step.route === "manual") {
-      const text = handOver(await briefing(open, step), message);
+      const text = await handOver(open.target, await briefing(asModelSees(open), step), message);
       const [prompt] = await Promise.all([open.contents.put(text), noteSurvey(open, step, ports.log)]);
       signal.throwIfAborted();
       await ports.editor.copy(text);
@@ -65,6 +66,7 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, { before
     const spent: TaskEvent[] = outcome.usage ? [{ type: "spent", step: step.id, usage: outcome.usage }] : [];
     if (!isPending()) return open.note(spent);
     await open.note([...spent, ...(await endingOf(open, step, outcome))]);
+    await open.settle(false);
     await next?.();
   });
 }
@@ -82,7 +84,9 @@ async function endingOf({ task, target }: ReadOnlyTask, step: Step, { text, answ
 }
 
 /** Made once for a task, by its first step. A runner's failure never falls back to the built-in envelope. */
-async function makeEnvelope({ source, request, operation, root }: Task, runner: Ports["runner"], signal: AbortSignal) {
+async function makeEnvelope({ task, target }: ReadOnlyTask, runner: Ports["runner"], signal: AbortSignal) {
+  const { source, operation, root } = task;
+  const request = await sendable(target, task.request);
   if (source !== "runner") return builtInEnvelope(request);
   const command = await runner();
   if (!command) throw new Error("The TCAF runner is no longer on PATH, and taskContract.runner.command is not set.");

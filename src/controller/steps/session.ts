@@ -1,17 +1,17 @@
-import type { Progress, Turn } from "../../agent/agent.ts";
+import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
 import { offers } from "../../agent/policy.ts";
 import { addedUsage } from "../../agent/usage.ts";
 import { withoutThoughts } from "../../replies/thoughts.ts";
 import type { Fault, Usage } from "../../task/events.ts";
 import type { Step } from "../../task/state.ts";
-import { hiddenIn } from "../../text/keys.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
 import { changesListener } from "../answers/changes-listener.ts";
 import { contractListener } from "../answers/contract-listener.ts";
 import type { Answer, Listener } from "../answers/listener.ts";
-import { type Original, writeListener } from "../answers/write-listener.ts";
+import { type Original, originalFor, writeListener } from "../answers/write-listener.ts";
 import { runCommandsTool } from "../finish/checks.ts";
-import { type ReadOnlyTask, withDrafts } from "../open/disk.ts";
+import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports, RunSettings } from "../ports.ts";
@@ -24,7 +24,7 @@ interface Session {
   step: Step;
   settings: RunSettings;
   /** The envelope and its marker. */
-  message: string;
+  message: Sendable;
   /** The text of a WRITE's file. */
   before: string;
   signal: AbortSignal;
@@ -43,8 +43,8 @@ export interface Outcome {
 export async function runSession(open: OpenTask, ports: Ports, session: Session): Promise<Outcome> {
   const { step, settings, message, before, signal, show } = session;
   const { live } = open;
-  const project = withDrafts(open);
-  const original = { text: before, hidden: await hiddenIn(before) };
+  const project = asModelSees(open);
+  const original = await originalFor(project, step, before);
   const tell = (text: string) => show({ type: "activity", text });
   const ask = asker(live, () => open.publish());
   const onIgnored = (path: string) => {
@@ -67,11 +67,11 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     const mayRun = step.kind !== "INSPECT" && offers(policy, "run_commands");
     const turn: Turn = {
       ...settings,
-      ...systemPrompt({ ...brief, instructions, rules, resume }),
+      ...(await systemPrompt(project.target, { ...brief, instructions, rules, resume })),
       ...{ sessionId: step.session, resume, withoutTools, contextTokens },
       keep: step.kind === "INSPECT",
       readOnly: step.kind !== "WRITE",
-      prompt: resume ? furtherTurn(step.message) : message,
+      prompt: resume ? await sendable(project.target, furtherTurn(step)) : message,
       images: await picturesFor(project, step, way),
       tools: [
         ...readTools(project.target, { callCharacters: Math.max(3000, window / 4), onIgnored, usesOf }),
@@ -94,6 +94,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     signal.throwIfAborted();
     const result = await ports.agent.run(turn, {
       signal,
+      sendable: (text) => sendable(project.target, text),
       approve: ({ server, tool, input }) => ask(`Call ${tool} on the MCP server ${server}`, input, signal),
       async hear(text) {
         const remedy = await listener?.hear(withoutThoughts(text));

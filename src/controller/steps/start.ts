@@ -5,9 +5,16 @@ import type { Route, TaskEvent } from "../../task/events.ts";
 import { filesToWrite, isNeedless, nextFile } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
 import { forReview } from "../../task/settle.ts";
-import { inForce, isUnderTcaf, pendingStep, shownRevision, type Task, underReview } from "../../task/state.ts";
+import {
+  inForce,
+  isUnderTcaf,
+  pendingStep,
+  type Step,
+  shownRevision,
+  type Task,
+  underReview,
+} from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
-import { hideKeys } from "../../text/keys.ts";
 import type { IntentOf } from "../intents.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
@@ -25,10 +32,10 @@ export function inspect(
   open: OpenTask,
   ports: Ports,
   route: Route,
-  message?: string,
+  turn: Pick<Step, "message" | "contractOnly"> = {},
   attached: TaskEvent[] = [],
 ): Promise<Started> {
-  return start(open, ports, [...attached, ...decide.inspect(open.task, { step: randomUUID(), route }, message)]);
+  return start(open, ports, [...attached, ...decide.inspect(open.task, { step: randomUUID(), route }, turn)]);
 }
 
 export async function validate(open: OpenTask, ports: Ports, route: Route): Promise<Started> {
@@ -88,7 +95,7 @@ export async function fix(open: OpenTask, ports: Ports): Promise<Started> {
     await (isUnderTcaf(open.task) ? authorize(open, ports, { route: "session" }) : draftAll(open, ports));
   }
   const problems = await problemLines(open.target, open.live.problems);
-  const message = problems ? `The editor reports these new problems:\n${await hideKeys(problems)}` : undefined;
+  const message = problems ? `The editor reports these new problems:\n${problems}` : undefined;
   if (message && underReview(open.task) !== undefined) await open.record(files.keep(open.task, open.disk));
   return start(open, ports, decide.diagnose(open.task, open.disk, randomUUID(), message), { next });
 }
@@ -114,7 +121,7 @@ export async function retry(
   if (last?.kind === "WRITE") return authorize(open, ports, { route, path: last.path });
   if (last?.kind === "DIAGNOSE" && route === "session") return fix(open, ports);
   if (last?.kind === "VALIDATE" || last?.kind === "DIAGNOSE") return validate(open, ports, route);
-  return inspect(open, ports, route, last?.message);
+  return inspect(open, ports, route, { message: last?.message, contractOnly: last?.contractOnly });
 }
 
 export async function copyNextStep(open: OpenTask, ports: Ports): Promise<Started> {

@@ -21,6 +21,8 @@ export interface Way {
 const CHARACTERS_PER_TOKEN = 3;
 const USUAL_WINDOW = 128_000;
 const SHORTER_TRIES = 3;
+/** A model with fewer parameters does better when a schema binds its reply than when it is offered tools. */
+const SMALL_MODEL = 5e9;
 
 type Known = { task: Task; live: Live };
 
@@ -35,10 +37,14 @@ export async function firstWay({ task, live }: Known, step: Step, settings: RunS
   const traits: Traits = live.traits ?? {};
   const contextTokens = settings.contextTokens ?? traits.contextTokens;
   const failedBefore = task.steps.some((earlier) => earlier.toolsFailed && earlier.model === modelName(model));
+  // Skills and MCP servers are tools, and the developer has set them up in order to have them used.
+  const needsTools = settings.skills.length > 0 || Object.keys(settings.mcpServers).length > 0;
+  const isSmall = (traits.parameters ?? SMALL_MODEL) < SMALL_MODEL && !needsTools;
+  const isBetterWithout = traits.tools === false || failedBefore || isSmall;
   return {
     contextTokens,
     window: (contextTokens ?? USUAL_WINDOW) * CHARACTERS_PER_TOKEN,
-    withoutTools: tools === "off" || (tools === "auto" && (traits.tools === false || failedBefore)),
+    withoutTools: step.contractOnly || tools === "off" || (tools === "auto" && isBetterWithout),
     resume: step.session !== step.id,
     pictures: traits.images,
     shortened: 0,

@@ -3,11 +3,12 @@ import { attachment } from "../../task/events.ts";
 import { post, useChips } from "./host.ts";
 import { Caution, Icon } from "./text.tsx";
 
-export function Chips({ box, onAdd }: { box: string; onAdd(): void }) {
+export function Chips({ box, onAdd, onRemove }: { box: string; onAdd(): void; onRemove(name: string): void }) {
   const { names = [], refusal } = useChips(box) ?? {};
   function remove(name: string, button: HTMLElement): void {
     button.parentElement?.querySelector("button")?.focus();
     post({ type: "detach", box, name });
+    onRemove(name);
   }
   return (
     <>
@@ -30,7 +31,11 @@ export function Chips({ box, onAdd }: { box: string; onAdd(): void }) {
           </button>
         ))}
       </div>
-      <div role="alert">{refusal && <Caution text={refusal} />}</div>
+      <div role="alert">
+        {refusal?.split("\n").map((line) => (
+          <Caution key={line} text={line} />
+        ))}
+      </div>
     </>
   );
 }

@@ -2,6 +2,7 @@ import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import type { Completion, ToWebview } from "../protocol.ts";
 import { Chips, takeFiles } from "./chips.tsx";
 import { post, setDraft, useMessages } from "./host.ts";
+import { withoutMention } from "./mentions.ts";
 import { Icon } from "./text.tsx";
 
 interface TextBoxProps {
@@ -116,6 +117,7 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
         <Chips
           box={box}
           onAdd={() => insert(/\S/.test(text.charAt((area.current?.selectionEnd ?? 0) - 1)) ? " @" : "@", 0)}
+          onRemove={(name) => setDraft(box, withoutMention(text, name))}
         />
       )}
     </>

@@ -1,4 +1,5 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
+import { mayBeAnswered } from "../../replies/question.ts";
 import { reopenAmended } from "../../task/decide.ts";
 import type { Reply } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
@@ -8,7 +9,7 @@ import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
-import { named, present } from "./labels.ts";
+import { literal, named, present } from "./labels.ts";
 import { unsavedWarning, writeLabel } from "./next-write.ts";
 
 // From the request to an approved contract.
@@ -39,6 +40,8 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
   const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
   const answer = replyBox(facts, "Reply", "What should the model do instead?");
   const leave = back || abandon;
+  const toContract =
+    route === "session" && task.operation === "task" && action("Turn this into a contract", { type: "makeContract" });
   const first = reply.recommended ?? 0;
   switch (reply.kind) {
     case "blocked":
@@ -66,19 +69,25 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
         actions: [action("Start it as a new task", { type: "new", request, folder: task.root, route })],
       };
     }
-    case "answer":
+    case "answer": {
+      const more = replyBox(facts, "Send", "Ask more, or say what to change");
+      const fresh = back || command("New task", "new");
+      if (!toContract || mayBeAnswered(task.steps.at(-1)?.message ?? task.request))
+        return { title: "Answered", primary: more, actions: present([toContract, fresh]) };
       return {
         title: "Answered",
-        primary: replyBox(facts, "Send", "Ask more, or say what to change"),
-        actions: [back || command("New task", "new")],
+        body: "Nothing changes without a contract. If this is the plan that you want, the model can make one of it.",
+        primary: toContract,
+        actions: [{ ...more, label: "Reply" }, fresh],
       };
+    }
     case "clarification":
       return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
     case "unknown": {
       const text = "That is no contract. Answer again, as this step asks.";
       return {
         title: "No contract in this reply",
-        primary: action("Ask again", { type: "reply", text, route }),
+        primary: toContract || action("Ask again", { type: "reply", text, route }),
         actions: [answer, command("Edit it into a contract", "editContract"), leave],
       };
     }
@@ -87,7 +96,7 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
 
 export function approvalCard(facts: TaskFacts): Card {
   const { task } = facts;
-  const { files = [], unresolved = [] } = shownRevision(task) ?? {};
+  const { files = [], unresolved = [], corrected = [] } = shownRevision(task) ?? {};
   const amending = lastApproved(task) !== undefined;
   const added = files.filter((each) => !lastApproved(task)?.files.includes(each));
   const [some, none] = amending
@@ -117,6 +126,9 @@ export function approvalCard(facts: TaskFacts): Card {
     body: added.length ? some : none,
     warnings: present([
       deleted.length > 0 && `It now deletes ${named(deleted)}.`,
+      ...corrected
+        .filter(({ path }) => files.includes(path))
+        .map(({ given, path }) => `The path ${literal(given)} was corrected to ${literal(path)}.`),
       unresolved.length > 0 && `${plural(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
       unsavedWarning(facts),
     ]),

@@ -77,6 +77,22 @@ export function checksCard(facts: TaskFacts): Card {
       actions: present([report(index, false), undo, validate, accept]),
     };
   }
+  const [unresolved] = inForce(task)?.unresolved ?? [];
+  if (open.length) {
+    const replacing = unresolved?.text;
+    return {
+      title: "A part of the contract is not done",
+      body: `The outcome is PARTIAL, because ${open.join(", and ")}.`,
+      warnings,
+      primary: unresolved ? action("Pick its files", { type: "pickFiles", replacing }) : change,
+      actions: present([
+        unresolved && action("Drop it", { type: "addFiles", paths: [], replacing }),
+        unresolved && change,
+        accept,
+        undo,
+      ]),
+    };
+  }
   const reviewed = task.review && isCurrent(task, disk, task.review);
   const diff = writtenPaths(task).length > 0 && command("Whole diff", "showTaskDiff");
   const passed = checks.length ? "The checks passed on the current files." : "There are no checks to run.";

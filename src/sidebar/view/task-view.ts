@@ -1,7 +1,7 @@
 import type { Fault } from "../../task/events.ts";
 import { outcomeOf, stateOf } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
-import { pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
+import { asItEnded, pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
 import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
@@ -22,7 +22,8 @@ const outcomeTones = {
   "READY FOR CHECK": "plain",
 } as const;
 
-export function taskView(facts: TaskFacts, seen: string, notice?: ViewNotice): TaskView {
+export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): TaskView {
+  const facts = { ...now, disk: asItEnded(now.task, now.disk) };
   const { task, disk } = facts;
   const state = stateOf(task, disk);
   const outcome = outcomeOf(task, disk);
@@ -60,7 +61,7 @@ export function taskView(facts: TaskFacts, seen: string, notice?: ViewNotice): T
       shownRevision(task) && conversationSection(facts),
       stepsSection(facts),
     ]),
-    next: nextCard(facts),
+    next: nextCard(now),
   };
 }
 

@@ -102,9 +102,11 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
       await Promise.all(given.map((each) => sidebar.boxes.attach(requestBox, each ? { uri: `${each}` } : "file")));
       await sidebar.compose("", given[0] && placeOf(given[0]).folder);
     },
-    newFromSelection: () => compose(fromSelection()),
-    newFromProblem: (file, range) =>
-      compose(file instanceof vscode.Uri && range instanceof vscode.Range ? fromProblem(file, range) : fromProblem()),
+    newFromSelection: async () => compose(await fromSelection(ports.target)),
+    async newFromProblem(file, range) {
+      const isGiven = file instanceof vscode.Uri && range instanceof vscode.Range;
+      await compose(await (isGiven ? fromProblem(ports.target, file, range) : fromProblem(ports.target)));
+    },
     async newFromFile(argument) {
       const request = await fromFile(uri.optional().parse(argument));
       if (!request) return;

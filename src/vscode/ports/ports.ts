@@ -11,12 +11,15 @@ import { unsavedProposal } from "../tabs/proposal.ts";
 import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
 import { runInTerminal } from "./check-terminal.ts";
 import { editorCodec } from "./codec.ts";
+import { ownKeys } from "./own-keys.ts";
 import { usesOf } from "./symbols.ts";
 
 export function createPorts(context: vscode.ExtensionContext, channel: vscode.LogOutputChannel): Ports {
   const storage = context.globalStorageUri.fsPath;
   const log: Log = (what) => void channel.info(messageOf(what));
   const forSteps = withKnownSecrets(context);
+  const settingsFor = (root: string) => runSettings(forSteps, root);
+  const keysFor = ownKeys(context, settingsFor);
   let ripgrep: string | undefined;
   return {
     storage,
@@ -42,13 +45,14 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
         root,
         ripgrep,
         codec: editorCodec,
+        ownKeys: () => keysFor(root),
         // A faulty setting must stop a read, and not the opening of a task or its Stop.
         get readable() {
           return listSetting("readablePaths");
         },
       };
     },
-    runSettings: (root) => runSettings(forSteps, root),
+    runSettings: settingsFor,
     runner: async () => findRunner(listSetting("runner.command")),
   };
 }

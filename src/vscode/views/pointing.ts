@@ -6,9 +6,10 @@ import { problemLines } from "../../controller/prompts/problems.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
 import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
-import { plainTail } from "../../workspace/programs/command.ts";
-import { visibilityOf } from "../../workspace/reading/visibility.ts";
+import { plainOutput, RAW_CHARACTERS, tailOf } from "../../workspace/programs/command.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import { openFolders, placeOf, problemsIn } from "../ports/buffers.ts";
+import { activeSelection, passageOf } from "./selection.ts";
 
 // From what the developer points at to an attachment. Its path is absolute, since a request may have no folder yet.
 
@@ -21,36 +22,34 @@ export const followTerminals = () =>
     lastOutput.delete(terminal);
     let tail = "";
     for await (const text of execution.read()) {
-      tail = (tail + text).slice(-64_000);
+      tail = (tail + text).slice(-RAW_CHARACTERS);
       lastOutput.set(terminal, `$ ${execution.commandLine.value}\n${tail}`);
     }
   });
 
-/** Throws why it cannot be attached. */
+/** Throws why it cannot be attached. A text is taken now, so that the request holds what the chip stood for. */
 export async function attachmentAt(pointer: Pointer, target: Ports["target"]): Promise<Attachment> {
   const attachment = await lookUp(pointer, target);
-  const { name, path, text } = attachment;
-  if (text?.includes("\0")) refuse(`${name} is neither text nor a PNG, JPEG, GIF or WebP picture.`);
+  const { name, path } = attachment;
   const root = path === undefined ? openFolders()[0] : placeOf(vscode.Uri.file(path)).folder;
-  const project = target(root ?? refuse(`${name} is in no open folder, so it cannot be attached.`));
-  // A file that is dropped from outside the editor comes with only its name.
-  if (path === undefined && (await (await visibilityOf(project)).verdictOf(name)) === "secret")
-    refuse(`${name} may hold secrets, so it cannot be attached.`);
-  await admitted(project, [attachment]);
+  await admitted(target(root ?? refuse(`${name} is in no open folder, so it cannot be attached.`)), [attachment]);
   return attachment;
 }
 
 async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attachment> {
-  if (typeof pointer === "object")
-    return "uri" in pointer ? fileAt(vscode.Uri.file(vscode.Uri.parse(pointer.uri).fsPath)) : pointer;
+  if (typeof pointer === "object") {
+    if ("uri" in pointer) return fileAt(vscode.Uri.parse(pointer.uri));
+    if (!pointer.path || !pointer.lines) return pointer;
+    const document = await vscode.workspace.openTextDocument(pointer.path);
+    const range = new vscode.Range(pointer.lines[0] - 1, 0, pointer.lines[1], 0);
+    return { ...pointer, text: (await passageOf(target, document, range)).text };
+  }
   if (pointer === "terminal") {
-    const output = vscode.window.activeTerminal && lastOutput.get(vscode.window.activeTerminal);
-    return {
-      name: "the terminal's output",
-      text: plainTail(
-        output ?? refuse("The editor has no output of the active terminal's last command. Paste it instead."),
-      ),
-    };
+    const output =
+      (vscode.window.activeTerminal && lastOutput.get(vscode.window.activeTerminal)) ??
+      refuse("The editor has no output of the active terminal's last command. Paste it instead.");
+    const text = await sendable(target(openFolders()[0] ?? ""), plainOutput(output));
+    return { name: "the terminal's output", text: tailOf(text) };
   }
   if (pointer === "problems") {
     const lists = await Promise.all(openFolders().map((root) => problemLines(target(root), problemsIn(root))));
@@ -59,22 +58,15 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
       text: lists.filter(Boolean).join("\n") || refuse("The Problems view has no error or warning."),
     };
   }
-  const { document, selection } = vscode.window.activeTextEditor ?? refuse("No file is open in an editor.");
-  if (pointer === "file") return fileAt(document.uri);
-  if (selection.isEmpty) refuse("Select some text in an editor first.");
-  const last = selection.end.line + (selection.end.character ? 1 : 0);
-  const { name, path } = await fileAt(document.uri, false);
-  const lines: Attachment["lines"] = [selection.start.line + 1, last];
-  // Saved lines are read from the file, where a key is known by all that is around it.
-  const text = document.uri.scheme === "file" && !document.isDirty ? undefined : document.getText(selection);
+  if (pointer === "file")
+    return fileAt(vscode.window.activeTextEditor?.document.uri ?? refuse("No file is open in an editor."));
+  const { document, selection } = activeSelection();
+  const { name, path } = fileAt(document.uri);
+  const { text, lines } = await passageOf(target, document, selection);
   return { name: `${name}:${lines.join("-")}`, path: document.isUntitled ? undefined : path, lines, text };
 }
 
-async function fileAt(uri: vscode.Uri, asPicture = true): Promise<Attachment> {
-  const { folder, path } = placeOf(vscode.Uri.file(uri.fsPath));
-  const attachment = { name: path || basename(uri.fsPath), path: folder ? join(folder, path ?? "") : uri.fsPath };
-  const type = asPicture && /\.(png|jpe?g|gif|webp)$/i.exec(uri.path)?.[1]?.toLowerCase().replace("jpg", "jpeg");
-  if (!type) return attachment;
-  const data = Buffer.from(await vscode.workspace.fs.readFile(uri)).toString("base64");
-  return { ...attachment, picture: { mediaType: `image/${type as "png"}`, data } };
+function fileAt({ fsPath }: vscode.Uri): Attachment {
+  const { folder, path } = placeOf(vscode.Uri.file(fsPath));
+  return { name: path || basename(fsPath), path: folder ? join(folder, path ?? "") : fsPath };
 }

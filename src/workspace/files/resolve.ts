@@ -17,6 +17,7 @@ export interface Resolution {
   /** With real target-relative paths, once each, in order. */
   files: FileChange[];
   unresolved: (Revision["unresolved"][number] & { isHidden?: boolean })[];
+  corrected: NonNullable<Revision["corrected"]>;
 }
 
 type Doubt = { reason: string; candidates: string[]; isHidden?: boolean };
@@ -40,7 +41,8 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
 
   const files = new Map<string, FileChange>();
   const unresolved: Resolution["unresolved"] = [];
-  for (const { text, path, action, change } of entries) {
+  const corrected: Resolution["corrected"] = [];
+  for (const { text, path, given = path, action, change } of entries) {
     let result: string | Doubt;
     if (Math.max(files.size, unresolved.length) >= limits.filesPerContract) {
       if (path && files.has(path)) continue;
@@ -49,11 +51,15 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
       const resolving = path ? resolvePath(visibility, path, action, trusted, find) : resolveProse(text, find);
       result = await resolving.catch((error) => ({ reason: messageOf(error), candidates: [] }));
     }
-    if (typeof result !== "string")
+    if (typeof result !== "string") {
       unresolved.push({ text, ...result, ...(change && { change }), ...(action === "delete" && { action }) });
-    else files.set(result, joined(files.get(result), { path: result, action, change }));
+      continue;
+    }
+    files.set(result, joined(files.get(result), { path: result, action, change }));
+    const { spelled = result } = await locate(target.root, given ?? result).catch(() => ({ spelled: undefined }));
+    if (spelled !== result) corrected.push({ given: spelled, path: result });
   }
-  return { files: [...files.values()], unresolved };
+  return { files: [...files.values()], unresolved, corrected };
 }
 
 /** A file that is listed twice gets both instructions. */
@@ -128,8 +134,9 @@ async function resolvePath(
   const alike = loose ? await find((file) => `/${fold(file)}`.endsWith(`/${folded}`)) : await twinsOf(visibility, real);
   const [only, ...others] = alike;
   if (!only) return real;
-  if (isBare && others.length === 0 && only.endsWith(`/${real}`))
-    return action === "delete" ? only : resolveChosen(target, only);
+  // A wrong guess at what to delete would cost a file.
+  if (isBare && others.length === 0 && only.endsWith(`/${real}`) && action !== "delete")
+    return resolveChosen(target, only);
   if (isBare && others.length) return { reason: "Several files have this name. Pick one.", candidates: alike };
   return { reason: "There is no such file, but a similar path exists. Pick one.", candidates: [...alike, real] };
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
 import { devNull } from "node:os";
 import { LRUCache } from "lru-cache";
-import { plainTail } from "../programs/command.ts";
+import { plainOutput } from "../programs/command.ts";
 import { childEnvironment, findProgram, outputOf } from "../programs/processes.ts";
 import { gitFolderOf, sharedFileOf, workTreeOf } from "./repository.ts";
 
@@ -81,7 +81,7 @@ async function run(cwd: string, args: string[], input = "", signal?: AbortSignal
   // Git closes its input when it has no use for it.
   child.stdin.on("error", () => {}).end(input);
   const { code, stdout, stderr, flooded } = await outputOf(child, OUTPUT_BYTES, signal);
-  return { ok: code === 0 && !flooded, stdout, stderr: plainTail(stderr, false, 3000).trim() };
+  return { ok: code === 0 && !flooded, stdout, stderr: plainOutput(stderr).slice(-3000).toWellFormed().trim() };
 }
 
 async function program(): Promise<string> {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
+import type { Sendable } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
 import { type Invocation, invocationOf } from "./shells.ts";
@@ -9,11 +10,12 @@ export interface CommandResult {
   /** Null when the command was stopped or killed. */
   exitCode: number | null;
   durationMs: number;
-  /** The end of the output, as plain text. */
+  /** The end of the output, as plain text. It is longer than what is kept, so that keys can be found before the cut. */
   output: string;
   stopped: boolean;
 }
 
+export const RAW_CHARACTERS = 256_000;
 const TAIL_CHARACTERS = 16_000;
 const BURST_CHARACTERS = 64_000;
 const REST_MS = 20;
@@ -34,10 +36,8 @@ export async function runCommand(
   const started = performance.now();
   let ended = started;
   let tail = "";
-  let cut = false;
   const collect = (text: string) => {
-    cut ||= tail.length + text.length > 4 * TAIL_CHARACTERS;
-    tail = (tail + text).slice(-4 * TAIL_CHARACTERS);
+    tail = (tail + text).slice(-RAW_CHARACTERS - 1);
     io.onOutput(text);
   };
 
@@ -52,7 +52,7 @@ export async function runCommand(
     for (const stream of [child.stdout, child.stderr]) if (stream) throttled(stream, collect);
     const exitCode = await exitOf(child, io.signal);
     const durationMs = Math.round(ended - started);
-    return { exitCode: stopped ? null : exitCode, durationMs, output: plainTail(tail, cut), stopped };
+    return { exitCode: stopped ? null : exitCode, durationMs, output: plainOutput(tail), stopped };
   } catch (cause) {
     throw new Error(`The check could not start in ${cwd} (${messageOf(cause)}). See that the folder exists.`, {
       cause,
@@ -91,13 +91,19 @@ function throttled(stream: Readable, deliver: (text: string) => void): void {
   });
 }
 
+const CUT = "[earlier output is cut]\n";
+
 /** As a terminal would leave it: no escape codes, and only the last state of a line that redraws itself. */
-export function plainTail(raw: string, cut = false, characters = TAIL_CHARACTERS): string {
-  const text = stripVTControlCharacters(raw.slice(-4 * characters))
+export function plainOutput(raw: string): string {
+  // The first word of output that was cut may be the end of a key.
+  const kept = raw.length > RAW_CHARACTERS ? CUT + raw.slice(-RAW_CHARACTERS).replace(/^\S{0,2000}/, "") : raw;
+  return stripVTControlCharacters(kept)
     .split("\n")
     .map((line) => line.split("\r").findLast(Boolean) ?? "")
     .join("\n")
     .replace(/[^\P{Cc}\n\t]/gu, "");
-  const whole = !cut && raw.length <= 4 * characters && text.length <= characters;
-  return whole ? text : `[earlier output is cut]\n${text.slice(-characters).toWellFormed()}`;
 }
+
+/** The end of an output, which usually says what failed. */
+export const tailOf = (output: Sendable, characters = TAIL_CHARACTERS) =>
+  output.length <= characters ? output : CUT + output.slice(-Math.max(1, characters)).toWellFormed();

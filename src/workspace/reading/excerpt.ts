@@ -1,10 +1,11 @@
+import type { Sendable } from "../../agent/agent.ts";
 import { linesOf, plural, withEndings } from "../../text/lines.ts";
 
 /**
  * Lines `first` to `last` of a text under a heading, within `room` characters. They carry no numbers and end in `\n`,
  * so whatever a model copies from them matches as `old_text`.
  */
-export function excerptOf(path: string, text: string, room: number, first = 1, last?: number): string {
+export function excerptOf(path: string, text: Sendable, room: number, first = 1, last?: number): string {
   const lines = linesOf(text);
   if (lines.count === 0) return `${heading(path)}\nThe file is empty.`;
   if (first > lines.count) return `${heading(path)}\nThe file has only ${plural(lines.count, "line")}.`;

@@ -1,3 +1,4 @@
+import type { Sendable } from "../../agent/agent.ts";
 import { linesOf, withEndings } from "../../text/lines.ts";
 
 /** The words to look for, in lower case, each with its weight. */
@@ -44,7 +45,7 @@ export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) =
 export const rarity = (having: number, all: number) => Math.log(1 + all / having);
 
 /** The whole text if it fits `room`, or else the passages around its best matches, in order. */
-export function passagesOf(text: string, terms: Terms, room: number): Passage[] {
+export function passagesOf(text: Sendable, terms: Terms, room: number): Passage[] {
   const lines = linesOf(text);
   const passage = (from: number, to: number): Passage => ({
     first: lines.lineAt(from) + 1,

@@ -30,7 +30,7 @@ export async function projectRules(target: Target, most = ALL_CHARACTERS, paths:
     if (kind === "absent") continue;
     visibility ??= await visibilityOf(target);
     for (const path of kind === "folder" ? await rulesInFolder(visibility, place) : [place]) {
-      const text = withEndings(await visibleText(visibility, path), "\n");
+      const text = withEndings((await visibleText(visibility, path)) ?? "", "\n");
       // One file is often a link to another, or its copy.
       if (text.trim() && !rules.some((rule) => rule.text === text)) rules.push({ path, text });
     }

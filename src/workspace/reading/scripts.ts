@@ -22,7 +22,7 @@ const BY_BUILD_FILE: [file: string, command: string][] = [
 /** The commands that the project has for checking itself, read from its files. None is run. */
 export async function scriptsOf(visibility: Visibility, paths: string[]): Promise<string[]> {
   const has = (path: string) => paths.includes(path);
-  const read = async (path: string) => (has(path) ? await visibleText(visibility, path) : "");
+  const read = async (path: string) => (has(path) && (await visibleText(visibility, path))) || "";
   const targets = (await read("Makefile")).match(/^[\w-]+(?=:(?!=))/gm) ?? [];
   return [
     ...packageScripts(await read("package.json"), has("pnpm-lock.yaml") ? "pnpm" : has("yarn.lock") ? "yarn" : "npm"),

@@ -1,6 +1,7 @@
 import { limits } from "../../limits.ts";
-import { type Hidden, hiddenIn } from "../../text/keys.ts";
+import type { Hidden } from "../../text/keys/placeholders.ts";
 import type { Target } from "../target.ts";
+import { throughDoor } from "./door.ts";
 import { bytesAt } from "./drafts.ts";
 import { BadQuery, prunedRows, ripgrepRows, rowsOfText, Unfinished } from "./ripgrep.ts";
 import type { Verdict, Visibility } from "./visibility.ts";
@@ -109,5 +110,5 @@ async function hiddenAt(target: Target, path: string): Promise<Hidden | undefine
   const bytes = await bytesAt(target, path).catch(() => undefined);
   if (!bytes) return undefined;
   const mark = Buffer.from(bytes.subarray(0, 2)).toString("hex");
-  return hiddenIn(new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[mark]).decode(bytes));
+  return throughDoor(target, new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[mark]).decode(bytes));
 }

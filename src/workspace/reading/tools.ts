@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { HostTool } from "../../agent/agent.ts";
+import type { HostTool, Sendable } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
-import { hideKeys } from "../../text/keys.ts";
 import { printable } from "../../text/printable.ts";
 import { viewText } from "../files/encoding.ts";
 import { locate, parentOf } from "../files/paths.ts";
 import type { Target } from "../target.ts";
+import { sendable } from "./door.ts";
 import { bytesAt, kindAt } from "./drafts.ts";
 import { excerptOf, heading } from "./excerpt.ts";
 import { entriesOf, filesUnder, listingOf } from "./listing.ts";
 import { describeUses, type UsesOf } from "./references.ts";
 import { search } from "./search.ts";
-import { isReadable, isVisible, type Visibility, visibilityOf } from "./visibility.ts";
+import { isReadable, isVisible, type Visibility, visibilityOf, whyHidden } from "./visibility.ts";
 
 const FILE_CHARACTERS = 48_000;
 const CALL_CHARACTERS = 96_000;
@@ -149,16 +149,20 @@ export async function listFiles(target: Target, signal?: AbortSignal): Promise<s
   return filesUnder(await visibilityOf(target), "", isVisible, signal);
 }
 
-/** A file's text with its keys hidden, or "" for one that is absent, hidden or no text. */
-export async function visibleText(visibility: Visibility, path: string): Promise<string> {
+/** A file's text with its keys hidden. Undefined for one that is absent, hidden or no text. */
+export async function visibleText(visibility: Visibility, path: string): Promise<Sendable | undefined> {
   try {
     const { path: real } = await admit(visibility, path);
     const bytes = await bytesAt(visibility.target, real);
-    return bytes ? await hideKeys(await viewText(visibility.target, real, bytes)) : "";
+    return bytes && (await textOf(visibility.target, real, bytes));
   } catch {
-    return "";
+    return undefined;
   }
 }
+
+/** For a file that has been admitted. */
+const textOf = async (target: Target, path: string, bytes: Uint8Array) =>
+  sendable(target, await viewText(target, path, bytes));
 
 async function list(visibility: Visibility, input: z.infer<typeof listInput>, signal: AbortSignal): Promise<string> {
   const { path, kind } = await admit(visibility, input.path);
@@ -202,12 +206,12 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
   if (kind === "folder") throw new Error("This is a folder. Call list_files with it as path.");
   const found = await bytesAt(visibility.target, path);
   if (!found) return `${heading(path)}\nThe file does not exist.${await neighboursOf(visibility, path)}`;
-  return excerptOf(path, await hideKeys(await viewText(visibility.target, path, found)), room, first, last);
+  return excerptOf(path, await textOf(visibility.target, path, found), room, first, last);
 }
 
 async function findUses(reader: Reader, { path, name, line }: z.infer<typeof usesInput>): Promise<string> {
   const { root } = reader.target;
-  if (!reader.usesOf || !(await visibleText(reader, path)).includes(name))
+  if (!reader.usesOf || !(await visibleText(reader, path))?.includes(name))
     throw new Error(`${path} is no file that you can read, or does not have ${name}.`);
   return describeUses(
     reader,
@@ -235,10 +239,7 @@ async function admit(visibility: Reader, given: string | null | undefined) {
     const isRealIgnored = (await visibility.verdictOf(location.real, kind === "folder")) === "ignored";
     visibility.onIgnored?.(isRealIgnored ? location.real : location.spelled);
   }
-  if (!isReadable(verdict)) {
-    const reason = verdict === "secret" ? "may hold secrets" : "is ignored by git or .clineignore";
-    throw new Error(`${given} ${reason}, so it cannot be read. Go on without it.`);
-  }
+  if (!isReadable(verdict)) throw new Error(`${given} ${whyHidden(verdict)}, so it cannot be read. Go on without it.`);
   if (kind === "other") throw new Error(`${given} is not an ordinary file. Go on without it.`);
   return { path: location.real, kind };
 }

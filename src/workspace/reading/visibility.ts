@@ -126,6 +126,16 @@ export function isReadable(verdict: Verdict): boolean {
   return verdict === "visible" || verdict === "opened" || verdict === "passage";
 }
 
+/** The end of a sentence about a path that the model may not read. */
+export function whyHidden(verdict: Verdict): string | undefined {
+  if (isReadable(verdict)) return undefined;
+  return verdict === "secret" ? "may hold secrets" : "is ignored by git or .clineignore";
+}
+
+/** For a file that may lie outside the project, where only its path can tell. */
+export const hasSecretName = (path: string) =>
+  isSecret(path, false) || foldersAbove(path).some((folder) => isSecret(folder, true));
+
 /** Whether a path is a usual home of keys or passwords. Templates and source code that merely sound so are not. */
 function isSecret(path: string, isFolder: boolean): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1).replace(/(~|\.(bak|backup|old|orig|swp))$/i, "");

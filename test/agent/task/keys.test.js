@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { hideKeys } from "../../../src/text/keys.ts";
-import { call, edit, editOf, proposal, useRig } from "../../support/task-rig.js";
-import { bodyOf, privateKey, token } from "../../unit/text/fake-keys.js";
+import { call, edit, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
+import { bodyOf, hideKeys, privateKey, token } from "../../unit/text/fake-keys.js";
 
 describe("task: keys in source", () => {
   const rig = useRig();
@@ -43,6 +42,36 @@ describe("task: keys in source", () => {
     await w.propose(edit(`"${await hideKeys(key)}"`, "env.TOKEN"));
     assert.match(w.task.proposals[0].proposal.warnings.join(), /removes a key/);
   });
+
+  it("warns of a proposal that copies one to a second place", async () => {
+    const w = await rig.approved({ files });
+    await w.propose(edit("end = 1", `log("${await hideKeys(key)}")`));
+    assert.match(w.task.proposals[0].proposal.warnings.join(), /writes a key .* in a new place/);
+  });
+
+  it("writes one that the developer typed, which the model never saw", async () => {
+    const address = "postgres://app:Tr0ub4dor@db/app";
+    const w = await rig.project();
+    rig.model.script(submission([editOf("f.txt")]), proposal(`${await hideKeys(address)}\n`));
+    await w.act("new", { request: `Connect to ${address} in f.txt` });
+    await w.act("approve", { write: "session" });
+    await w.act("apply");
+    assert.equal(w.read(), `${address}\n`);
+    assert.doesNotMatch(JSON.stringify(rig.model.requests.map(({ body }) => body)), /Tr0ub4dor/);
+  });
+
+  for (const [what, contractWith] of [
+    ["a generator", (command) => submission([{ path: "out.txt", action: "generate", change: "", command }])],
+    ["a check", (command) => submission([editOf("f.txt")], { checks: [{ command }] })],
+  ]) {
+    it(`sends back ${what} whose command holds a placeholder, or is past the limit`, async () => {
+      const w = await rig.project({ files });
+      const commands = [`echo ${await hideKeys(key)} > out.txt`, `echo ${"a".repeat(140_000)}`];
+      rig.model.script(...commands.map(contractWith), "I cannot.");
+      assert.equal((await w.act("new", { request: "Go" })).state, "DRAFTING");
+      assert.match(rig.model.requests[2].toolResults.join(), /placeholder of a hidden key.*at most 128 KB/);
+    });
+  }
 
   it("writes no placeholder of another file", async () => {
     const w = await rig.approved({ files: { "f.txt": "a\n", "g.txt": source } });

@@ -91,6 +91,39 @@ describe("task: a model without tools", () => {
     );
   });
 
+  for (const [name, parameter_size, settings, tools] of [
+    ["a small model that offers tools is asked without them", "3.1B", {}, 0],
+    ["a large one keeps them", "30.5B", {}, 1],
+    ["a small one keeps them when they are to stay on", "3.1B", { tools: "on" }, 1],
+  ]) {
+    it(name, async () => {
+      const model = { provider: "ollama", id: "m", baseUrl: rig.model.origin };
+      const w = await rig.project({ settings: { model, ...settings } });
+      rig.model.describe({ "/api/show": { capabilities: ["completion", "tools"], details: { parameter_size } } });
+      rig.model.script(plan([editOf("f.txt")]));
+      const { state, notice } = await w.act("new", { request: "Go" });
+      assert.deepEqual([state, notice, toolCounts()], ["PROPOSED", undefined, [tools]]);
+    });
+  }
+
+  it("turns a plan in prose into a contract in one click, and the write has tools again", async () => {
+    const w = await rig.project();
+    rig.model.script("I would put b into f.txt.", plan([editOf("f.txt")]), proposal("b\n"));
+    assert.equal((await w.act("new", { request: "Mend it" })).notice, undefined);
+    assert.equal((await w.click("Turn this into a contract")).state, "PROPOSED");
+    await w.act("approve", { write: "session" });
+    const { body } = rig.model.requests[1];
+    assert.match(JSON.stringify(body.messages), /I would put b/);
+    assert.deepEqual([body.response_format.type, toolCounts(), w.statuses], ["json_schema", [1, 0, 1], ["proposed"]]);
+  });
+
+  it("keeps its tools after it quotes the file to say that nothing needs changing", async () => {
+    const w = await rig.approved();
+    rig.model.script(`NO CHANGE. It already has:\n${fenced("a\n")}`);
+    await w.act("authorize", session);
+    assert.deepEqual([w.task.steps[0].needless, w.task.steps[0].toolsFailed, toolCounts()], [true, undefined, [1]]);
+  });
+
   it("asks in words alone where the server takes no schema", async () => {
     const w = await rig.project(off());
     rig.model.script(

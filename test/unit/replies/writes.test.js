@@ -16,7 +16,26 @@ describe("a write in text", () => {
     ["CRLF and tildes", "~~~\r\nb\r\nc\r\n~~~\r\n", "a\n", "b\nc\n"],
     ["an indented fence", "1. Use:\n   ```\n   b\n     c\n   ```", "a\n", "b\n  c\n"],
     ["a file with no final break", "```\nb\n```", "a", "b"],
-    ["a new file", "```\nb\n\n```\nUse it so:\n```\nrun()\n```", "", "b\n"],
+    ["a new file", "```js\nb\n\n```\nUse it so:\n```sh\nnode f.js\n```", "", "b\n"],
+    ["a file and then an example", "```js\nk\nb\n```\n\nUsage:\n\n```\nrun()\n```", "k\na\n", "k\nb\n"],
+    ["a document and then an example", "```md\n# A\n```\nSee it with:\n```sh\ncat a.md\n```", "", "# A\n", "a.md"],
+    ["a longer fence", "````\nA\n```\nx\n```\nB\n````", "", "A\n```\nx\n```\nB\n", "a.md"],
+    ["a new rule with a fence", "```\nA\n```ts\nx\n```\nB\n```", "", "A\n```ts\nx\n```\nB\n", "a.mdc"],
+    ["a new notebook", "```rmd\nA\n```{r}\nx\n```\n```", "", "A\n```{r}\nx\n```\n", "a.Rmd"],
+    [
+      "code that gains a fence",
+      '```python\n"""\n```py\nf()\n```\n"""\nk\n```',
+      "k\n",
+      '"""\n```py\nf()\n```\n"""\nk\n',
+      "a.py",
+    ],
+    [
+      "a file with fences of its own",
+      "```\nA\n```\ny\n```\nB\n```",
+      "A\n```\nx\n```\nB\n",
+      "A\n```\ny\n```\nB\n",
+      "a.md",
+    ],
     ["the old text quoted first", "```\nk\na\n```\nbecomes\n```\nk\nb\n```", "k\na\n", "k\nb\n"],
     ["an example first", "```\nnpm test\n```\n```\nk\nb\n```", "k\na\n", "k\nb\n"],
     ["fences inside its fence", "```md\n# A\n```\nx\n```\nB\n```", "# A\n", "# A\n```\nx\n```\nB\n", "a.md"],
@@ -43,6 +62,28 @@ describe("a write in text", () => {
     for (const reply of ["```\na", "<<<<<<< SEARCH\na\n=======\nb", block("a\n=======\n", "b\n")]) {
       assert.throws(() => writeIn(reply, "f.js", "a\n"), /not closed|Block 1 needs/);
     }
+  });
+
+  for (const [name, reply, path, before = ""] of [
+    ["is a bare document", "# Usage\n\nRun:\n\n```sh\nnpm start\n```\n\nDone.", "USAGE.md"],
+    ["is a bare document with no heading", "Run:\n\n```\nnpm start\n```", "USAGE.md"],
+    ["is a bare document about Markdown", "# Lists\n\n```md\n- a\n```", "a.md"],
+    ["is bare code", '"""Use it so.\n```python\nf()\n```\n"""\ndef f(): pass', "a.py"],
+    ["is the bare file", "Start it.\n```\nnpm start\n```", "a.txt", "Start it.\n"],
+    ["may end at either of two fences", "```md\nA\n```\nSee it with\n```\ncat a.md\n```", "a.md"],
+    ["has two blocks for a new file", "```js\na\n```\nOr:\n```js\nb\n```", "f.js"],
+    ["has the file in two halves", "```js\na\nx\n```\nThen:\n```js\nb\ny\n```", "f.js", "a\nb\n"],
+    ["has the file as it was, and an example", "```js\na\n```\nCall:\n```js\nrun()\n```", "f.js", "a\n"],
+    ["has only a command", "Run this:\n```sh\nnpm install\n```", "package.json", "{}\n"],
+  ]) {
+    it(`goes back to the model when the reply ${name}`, () =>
+      assert.throws(() => writeIn(reply, path, before), /unclear which part/));
+  }
+
+  it("is absent where code is only quoted, or is for another file", () => {
+    for (const reply of ["NO CHANGE. It already has:\n```js\nb\n```", "OTHER FILE g.js: add this\n```js\nz\n```"])
+      assert.equal(writeIn(reply, "f.js", "a\nb\nc\n"), undefined);
+    assert.throws(() => writeIn("No changes to a.\n```\na\nb\nz\n```", "f.js", "a\nb\nc\n"), /only one of the two/);
   });
 
   it("is absent from prose", () => {

@@ -31,8 +31,8 @@ const cards = [
   ["a plan without steps", [s.replied("plan")], "A plan, which changes nothing", "- | Reply | Abandon"],
   ["a separate task", [approved, s.replied("separate")], "That is a separate task", "Back to the contract | Start it as a new task"],
   ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply"],
-  ["an answer", [s.replied("answer")], "Answered", "Send | New task"],
-  ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Ask again | Reply | Edit it into a contract | Abandon"],
+  ["an answer", [s.replied("answer")], "Answered", "Turn this into a contract | Reply | New task"],
+  ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Turn this into a contract | Reply | Edit it into a contract | Abandon"],
 
   ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
   ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],

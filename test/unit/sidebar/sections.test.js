@@ -63,7 +63,7 @@ const rows = {
     ["a run", [s.implemented(), running], ["npm test: running"]],
     ["a stopped run", [s.implemented(), running, { type: "checkEnded" }], ["npm test: stopped [Run, Change the command, Report as passed, Report as failed]"]],
     ["a failure", [s.implemented(), s.checked(false)], ["npm test: failed [Run, Change the command, Report as passed, Report as failed, Correct a]"]],
-    ["a later edit", [accepted, s.onDisk({ a: "edited" })], ["npm test: stale"]],
+    ["an edit after the acceptance", [accepted, s.onDisk({ a: "edited" })], ["npm test: passed"]],
     ["an acceptance", [accepted], ["npm test: passed"]],
   ],
   Contract: [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { hiddenIn, hideKeys, restoreKeys } from "../../../src/text/keys.ts";
-import { bodyOf, privateKey, secretOf, token } from "./fake-keys.js";
+import { hiddenIn, restoreKeys } from "../../../src/text/keys/placeholders.ts";
+import { bodyOf, hideKeys, privateKey, secretOf, token } from "./fake-keys.js";
 
 const starred = async (text) => (await hideKeys(text)).replace(/\[hidden-key:[\w.]+\]/g, "*");
 
@@ -15,6 +15,29 @@ describe("keys in text", () => {
     ["slack(*)", `xoxb-${secretOf(12)}-${secretOf(24)}`],
     ['get("https://bob:*@host.test/a");', secretOf(9)],
     ['connect("postgres://bob:*@db.invalid/a");', secretOf(9)],
+    ["https://john.doe:*@git.acme.io", "hunter2"],
+    ["https://ada@acme.io:*@git.acme.io/a", "p@ss!w0rd#"],
+    ["http://app:*@localhost:8080", "sesame"],
+    ["postgresql+psycopg2://app:*@db/app", "a%2Fb/c+d"],
+    ["redis://:*@[::1]:6379", "sesame"],
+    ['"amqp:\\/\\/app:*@mq"', "sesame"],
+    ['sql.Open("mysql", "app:*@tcp(db:3306)/app")', "sesame"],
+    ["jdbc:postgresql://db/app?user=app&password=*&ssl=true", "sesame"],
+    ["Server=db;User Id=app;Password=*;", "sesame"],
+    ["https://*@errors.acme.io/1", "0a1b2c3d".repeat(4)],
+    ["use(*)", `sk-or-v1-${secretOf(64)}`],
+    ["use(*)", `nvapi-${secretOf(30)}_-${secretOf(32)}`],
+    ["maps?key=*&v=3", `AIzaSy${secretOf(33)}`],
+    ["use(*)", `sk-${secretOf(32)}`],
+    ["use(*)", `sk-proj-${"a1B2-c3D".repeat(6)}`],
+    ["use(*)", `sk-ant-oat01-${secretOf(95)}`],
+    ["use(*)", `xai-${secretOf(80)}`],
+    ["use(*)", `ABSK${secretOf(120)}==`],
+    ["AccountName=app;AccountKey=*;EndpointSuffix=core", `${secretOf(86)}==`],
+    ["MISTRAL_API_KEY=*", "q7Rk2LmZ".repeat(4)],
+    ['Client(api_key="*")', "0a1b2c3d".repeat(8)],
+    ['{"apiKey": "*"}', "0a1b2c3d-1a2b-3c4d-5e6f-0a1b2c3d4e5f"],
+    ["Authorization: Bearer *", "q7Rk2LmZ".repeat(4)],
   ]) {
     it(`hides the key alone, the same each time, in ${JSON.stringify(form)}`, async () => {
       const text = form.replace("*", secret);
@@ -30,6 +53,8 @@ describe("keys in text", () => {
     ["in JSON", JSON.stringify],
     ["commented out", (text) => text.replaceAll("\n", "\n# ")],
     ["joined from strings", (text) => text.replaceAll("\n", '\\n" +\n  "')],
+    ["without its BEGIN line", (text) => text.replace(/.*\n/, "$ tail key\n")],
+    ["without its END line", (text) => text.replace(/-----END.*/, "")],
     ["encrypted", (text) => text, privateKey({ cipher: "aes-128-cbc", passphrase: "word" })],
   ]) {
     it(`hides a private key line by line: ${name}`, async () => {
@@ -42,6 +67,47 @@ describe("keys in text", () => {
     const [begin, end] = pem.match(/-----.+-----/g);
     const code = `const start = "${begin}";\nconst body = text.slice(start.length).trim();\nconst end = "${end}";`;
     assert.equal(await hideKeys(code), code);
+  });
+
+  for (const code of [
+    '"postgres://"+user+":"+dbPass+"@"+host',
+    "'mysql://' . $user . ':' . $dbPass . '@' . $host",
+    ...["$dbPass", "$\u007bdbPass}", "{dbPass}", "#{db_pass}", "%s", "%(pass)s", "<password>", "****", "password"].map(
+      (password) => `"postgres://app:${password}@db/app"`,
+    ),
+    "http://localhost:4873/@acme/package",
+    "http://localhost:3000?email=ada@acme.io",
+    "ssh://git@github.com:22/acme/app.git",
+    "token = base64UrlEncodeSha256Digest2(secret)",
+    'secret: "arn-of-the-production-secret-v2"',
+    "const apiKey = process.env.OPENAI_API_KEY_FOR_TESTS;",
+    'class="sk-fading-circle-spinner-wrapper-2"',
+    "login(user);password=form.value;",
+  ]) {
+    it(`leaves ${code} as it is`, async () => assert.equal(await hideKeys(code), code));
+  }
+
+  it("finds the developer's own keys by their value, and puts them back", async () => {
+    const hidden = await hiddenIn("a = open-sesame\n", ["open-sesame"]);
+    assert.match(hidden.text, /^a = \[hidden-key:\w+\]\n$/);
+    assert.equal(await restoreKeys(hidden, hidden.text.replace("a =", "b =")), "b = open-sesame\n");
+  });
+
+  it("gives no piece of a key in any range of a text", async () => {
+    const key = token();
+    const text = `one ${key} two\n${pem}three\n`;
+    const ends = fc.nat(text.length);
+    await fc.assert(
+      fc.asyncProperty(ends, ends, async (one, other) => {
+        const part = (await hiddenIn(text, [], [Math.min(one, other), Math.max(one, other)])).text;
+        const words = part.replace(/\[hidden-key:[\w.]+\]/g, " ").match(/\w+/g) ?? [];
+        assert.ok(
+          words.every((word) => "one two three BEGIN END PRIVATE KEY".includes(word)),
+          part,
+        );
+      }),
+      { seed: 1, numRuns: 200 },
+    );
   });
 
   it("finds a key that lies across two pieces of a large text", async () => {

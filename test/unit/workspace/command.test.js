@@ -3,7 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { runCommand } from "../../../src/workspace/programs/command.ts";
+import { runCommand, tailOf } from "../../../src/workspace/programs/command.ts";
 import { makeProject } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
@@ -57,7 +57,7 @@ describe("running a check", () => {
   it("keeps the very end of a long output", async () => {
     const { output } = await run('console.log("x\\n".repeat(500000) + "the end")');
     assert.match(output, /^\[earlier output is cut\]\n[x\n]+the end\n$/);
-    assert.ok(output.length < 17_000);
+    assert.ok(output.length < 257_000 && tailOf(output).length < 17_000);
   });
 
   it("stops endless output", async () => {
@@ -67,7 +67,7 @@ describe("running a check", () => {
       return received > 500_000;
     };
     const result = await run('(function more() { process.stdout.write("y".repeat(9999), more); })()', { stopWhen });
-    assert.deepEqual([result.stopped, result.exitCode, result.output.length < 17_000], [true, null, true]);
+    assert.deepEqual([result.stopped, result.exitCode, result.output.length < 257_000], [true, null, true]);
   });
 
   it("fails plainly for an unknown command or folder", async () => {

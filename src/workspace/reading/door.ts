@@ -1,0 +1,32 @@
+import type { Sendable } from "../../agent/agent.ts";
+import type { Span } from "../../text/keys/forms.ts";
+import { type Hidden, hiddenIn } from "../../text/keys/placeholders.ts";
+import { locate } from "../files/paths.ts";
+import type { Target } from "../target.ts";
+import { visibilityOf, whyHidden } from "./visibility.ts";
+
+// The one way by which text reaches a model. The agent takes only what has been through it, and so does all code that
+// cuts a text to size, because a key that is cut is no longer known for one.
+
+interface Source {
+  /** The project file that the text is from, or is about. */
+  path?: string;
+  /** The part of the text that is wanted. All of it is searched for keys. */
+  range?: Span;
+}
+
+/** The text with a placeholder for each key. Throws if it is from a file that the model may not read. */
+export async function sendable(target: Target, text: string, source?: Source): Promise<Sendable> {
+  return (await throughDoor(target, text, source)).text;
+}
+
+/** The same, with what each placeholder stands for. */
+export async function throughDoor(target: Target, text: string, { path, range }: Source = {}) {
+  if (path !== undefined && !target.chosen?.includes(path)) {
+    const why = whyHidden(await (await visibilityOf(target)).verdictAt(await locate(target.root, path)));
+    if (why) throw new Withheld(`${path} ${why}, so it is not sent to the model.`);
+  }
+  return (await hiddenIn(text, await target.ownKeys(), range)) as Hidden & { text: Sendable };
+}
+
+export class Withheld extends Error {}
