@@ -5,7 +5,6 @@ import type { Evidence, TaskEvent } from "../../task/events.ts";
 import { CHANGING, type Check, checksOf } from "../../task/progress.ts";
 import { refuse } from "../../task/refusal.ts";
 import { hashesOn, inForce } from "../../task/state.ts";
-import { uncommittedIn } from "../../workspace/git/standing.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
@@ -78,10 +77,7 @@ async function begin(
     const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal, { CI: "true" });
     if (stopped) return open.later(() => open.note(signal.aborted ? [] : [{ type: "checkEnded" }])).then(() => []);
     const { survey: after } = await basisOf(open, ports.log);
-    const standing = changes.length ? await uncommittedIn(open.task.root) : undefined;
-    const outputs = changes
-      .filter(({ path, change }) => change === "added" || standing?.get(path) === "untracked")
-      .map(({ path }) => path);
+    const outputs = changes.filter(({ change, untracked }) => change === "added" || untracked).map(({ path }) => path);
     // Any other change in that time is taken for the check's own.
     for (const { path } of changes) if (saved.includes(path)) hashes[path] = CHANGING;
     const evidence: Evidence = {
@@ -92,7 +88,7 @@ async function begin(
       hashes,
       survey: after,
       ...ran,
-      outputs: outputs.slice(0, 1000),
+      outputs,
     };
     let following: Promise<Evidence[]> | undefined;
     await open.later(async () => {

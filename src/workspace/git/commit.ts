@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, lstat, rm } from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import type { Difference } from "../../task/events.ts";
 import { ifAbsent } from "../files/faults.ts";
-import { within } from "../files/paths.ts";
+import { blobsAt, unlikeCommit } from "./blobs.ts";
 import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, succeeded } from "./process.ts";
-import { blobsAt, headOf, idsOnDisk, statusOf } from "./queries.ts";
-import { gitFolderOf, workTreeOf } from "./repository.ts";
+import { changedBetween, headOf, statusOf } from "./queries.ts";
+import { gitFolderOf, spelling, workTreeOf } from "./repository.ts";
 
 export interface Commit {
   sha: string;
@@ -52,7 +52,7 @@ export async function commitFiles(
     throw new Error("There is nothing to commit: the task's files match the last commit, or git ignores them.");
   }
 
-  const [earlier, ids] = await Promise.all([headOf(git), idsOnDisk(git, workTree, own)]);
+  const earlier = await headOf(git);
   const index = join(gitFolder, `task-contract-${randomUUID()}`);
   try {
     // A copy spares the hooks from reading every file again. Git trusts its entries by its time.
@@ -60,6 +60,10 @@ export async function commitFiles(
     const apart = gitIn(workTree, undefined, { GIT_INDEX_FILE: index });
     succeeded(await apart(["read-tree", ...(earlier ? ["--reset", earlier] : ["--empty"])]));
     succeeded(await apart(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], staged.join("\0")));
+    // This is what the commit will hold unless a hook steps in, with line endings and filters as git applies them.
+    const tree = lineOf(succeeded(await apart(["write-tree"]))) ?? "";
+    const unstaged = own.filter((path) => !staged.includes(path));
+    const leftOut = await unlikeCommit(git, workTree, tree, unstaged);
     const committing = gitIn(workTree, signal, { TASK_CONTRACT_INDEX: index });
     const result = await committing(["-c", COMMIT_AND_RESET, "task-contract", ...staged.map(literal)], message);
     const sha = await headOf(git);
@@ -72,12 +76,11 @@ export async function commitFiles(
       );
     }
 
-    const [others, blobs] = await Promise.all([othersIn(git, sha, own), blobsAt(git, sha, own)]);
-    await resetIndex(git, [...staged, ...others]);
-    const unlike = own.filter((path) => blobs.get(path)?.id !== ids.get(path));
-    const kindOf = (path: string) =>
-      staged.includes(path) ? "changed by a hook" : unlike.includes(path) ? "left out" : "not the task's";
-    return { sha, differences: [...unlike, ...others].map((path) => ({ path: fromRoot(path), kind: kindOf(path) })) };
+    const byHooks = await changedBetween(git, tree, sha);
+    await resetIndex(git, [...staged, ...byHooks]);
+    const kinds = new Map<string, Difference["kind"]>(leftOut.map((path) => [path, "left out"]));
+    for (const path of byHooks) kinds.set(path, own.includes(path) ? "changed by a hook" : "not the task's");
+    return { sha, differences: [...kinds].map(([path, kind]) => ({ path: fromRoot(path), kind })) };
   } finally {
     await rm(index, { force: true });
   }
@@ -100,26 +103,25 @@ export async function findCommit(
   const own = paths.map(fromTop);
   const sha = lineOf(await git(["rev-list", "-1", base ? `${base}..HEAD` : "HEAD", "--", ...own.map(literal)]));
   if (!sha) return undefined;
-  const [dirty, ids, blobs] = await Promise.all([
+  const [dirty, unlike, blobs] = await Promise.all([
     dirtyAmong(git, own),
-    idsOnDisk(git, workTree, own),
+    unlikeCommit(git, workTree, "HEAD", own),
     blobsAt(git, "HEAD", own),
   ]);
-  if (dirty.some((path) => blobs.get(path)?.id !== ids.get(path))) return undefined;
+  if (dirty.some((path) => unlike.includes(path))) return undefined;
   if (mayLag && dirty.length) await resetIndex(git, dirty);
   const differences: Difference[] = [
-    ...own.filter((path) => ids.has(path) && !blobs.has(path)).map((path) => ({ path, kind: "left out" as const })),
+    ...unlike.filter((path) => !blobs.has(path)).map((path) => ({ path, kind: "left out" as const })),
     ...(await othersIn(git, sha, own)).map((path) => ({ path, kind: "not the task's" as const })),
   ];
   return { sha, differences: differences.map(({ path, kind }) => ({ path: fromRoot(path), kind })) };
 }
 
-function spelling(workTree: string, root: string) {
-  const prefix = within(workTree, root) ?? "";
-  return {
-    fromTop: (path: string) => posix.join(prefix, path),
-    fromRoot: (path: string) => posix.relative(`/${prefix}`, `/${path}`),
-  };
+/** Which of these files the new commit does not hold as they are on disk. Filters run, as they did for the commit. */
+export async function leftUncommitted(root: string, sha: string, paths: string[]): Promise<string[]> {
+  const workTree = (await workTreeOf(root)) ?? root;
+  const { fromTop, fromRoot } = spelling(workTree, root);
+  return (await unlikeCommit(gitIn(workTree), workTree, sha, paths.map(fromTop))).map(fromRoot);
 }
 
 /** A path that has become a folder would bring in all that is under it. */

@@ -16,7 +16,7 @@ export interface GitResult {
 export type Git = (args: string[], input?: string) => Promise<GitResult>;
 
 const OUTPUT_BYTES = 256 * 1024 * 1024;
-const configured = new LRUCache<string, GitResult>({ max: 20, ttl: 5000 });
+const configured = new LRUCache<string, GitResult>({ max: 200, ttl: 5000 });
 let located: { path: string; program: string } | undefined;
 
 /** Git with the repository's hooks and filters, for what the developer asked git to do. */
@@ -26,18 +26,23 @@ export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.Pr
 
 /** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
 export async function inertGitIn(root: string): Promise<Git> {
-  const keys = await gitConfig(root, "-z", "--name-only", "--get-regexp", "^filter\\.");
-  const filters = new Set(recordsOf(keys).map((key) => key.slice(0, key.lastIndexOf("."))));
-  if ([...filters].some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
+  const filters = await filtersIn(root);
+  if (filters.some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
   const settings = [
     `core.hooksPath=${devNull}`,
     "protocol.allow=never",
-    ...[...filters].flatMap((filter) =>
+    ...filters.flatMap((filter) =>
       ["clean=", "smudge=", "process=", "required=false"].map((off) => `${filter}.${off}`),
     ),
   ];
   const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
   return (args, input) => run(root, [...options, ...args], input, undefined, { GIT_ALLOW_PROTOCOL: "" });
+}
+
+/** The filters that are configured, such as `filter.lfs`. */
+export async function filtersIn(root: string): Promise<string[]> {
+  const keys = await gitConfig(root, "-z", "--name-only", "--get-regexp", "^filter\\.");
+  return [...new Set(recordsOf(keys).map((key) => key.slice(0, key.lastIndexOf("."))))];
 }
 
 /**

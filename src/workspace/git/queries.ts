@@ -1,13 +1,4 @@
-import { lstat } from "node:fs/promises";
-import { join } from "node:path";
-import { ifAbsent } from "../files/faults.ts";
-import { type Git, lineOf, literal, recordsOf, succeeded } from "./process.ts";
-
-export interface Blob {
-  id: string;
-  size: number;
-  isLink: boolean;
-}
+import { filtersIn, type Git, lineOf, recordsOf, succeeded } from "./process.ts";
 
 /** Undefined before the first commit. */
 export async function headOf(git: Git): Promise<string | undefined> {
@@ -30,25 +21,23 @@ export async function trackedDespiteRules(git: Git): Promise<string[]> {
   return recordsOf(succeeded(await git(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])));
 }
 
-export async function blobsAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Blob>> {
-  const blobs = new Map<string, Blob>();
-  // Windows allows a command line of 32 KB.
-  for (let from = 0; from < paths.length; from += 100) {
-    const tree = await git(["ls-tree", "-z", "--long", commit, "--", ...paths.slice(from, from + 100).map(literal)]);
-    for (const record of recordsOf(succeeded(tree))) {
-      const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-      if (id && path) blobs.set(path, { id, size: Number(size), isLink: mode === "120000" });
-    }
-  }
-  return blobs;
+/** The files that differ between two commits or trees. If one side is absent, that is every file of the other. */
+export async function changedBetween(git: Git, from: string | undefined, to: string | undefined): Promise<string[]> {
+  if (from === to) return [];
+  const sides = [from ?? [], to ?? []].flat();
+  const command = from && to ? ["diff-tree", "--no-renames"] : ["ls-tree"];
+  return recordsOf(succeeded(await git([...command, "-r", "-z", "--name-only", ...sides])));
 }
 
-/** The id that git would give each of these that is a file. `prefix` leads from the top of the work tree to `root`. */
-export async function idsOnDisk(git: Git, root: string, paths: string[], prefix = "") {
-  const stats = await Promise.all(paths.map((path) => lstat(join(root, path)).catch(ifAbsent)));
-  const files = paths.filter((_, index) => stats[index]?.isFile());
-  const input = files.map((path) => `./${prefix}${path}\n`).join("");
-  const ids = input && succeeded(await git(["hash-object", "--stdin-paths"], input)).stdout.toString();
-  const lines = ids.split("\n");
-  return new Map(files.map((path, index) => [path, lines[index]]));
+/** The index is asked, since `.gitmodules` lacks a repository that was added with `git add`. */
+export async function submodulesOf(git: Git): Promise<string[]> {
+  const entries = succeeded(await git(["ls-files", "-z", "--stage"])).stdout.toString();
+  return [...`\0${entries}`.matchAll(/\0(?:160000) [^\t]+\t([^\0]+)/g)].flatMap(([, path]) => path ?? []);
+}
+
+/** The tracked files that pass through a filter program on their way into git. */
+export async function filteredFiles(git: Git, workTree: string): Promise<string[]> {
+  if (!(await filtersIn(workTree)).length) return [];
+  const unfiltered = [":(exclude,attr:!filter)", ":(exclude,attr:-filter)"];
+  return recordsOf(succeeded(await git(["ls-files", "-z", "--", ...unfiltered])));
 }

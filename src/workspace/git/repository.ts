@@ -1,10 +1,19 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
 
 /** The nearest folder at or above `folder` that is a work tree. Found without git, which may not be installed. */
 export async function workTreeOf(folder: string): Promise<string | undefined> {
   if (await gitFolderOf(folder)) return folder;
   return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
+}
+
+/** Turns a path from `root` into one from the top of its work tree, and back. Either folder is the empty path. */
+export function spelling(workTree: string, root: string) {
+  const prefix = `/${relative(workTree, root).split(sep).join("/")}`;
+  return {
+    fromTop: (path: string) => posix.join(`.${prefix}`, path).replace(/^\.\/?$|\/$/, ""),
+    fromRoot: (path: string) => posix.relative(prefix, `/${path}`),
+  };
 }
 
 /** The real folder that `workTree/.git` is, links to or points at. */

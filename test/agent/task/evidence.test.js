@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { until } from "../../support/agent.js";
-import { putFiles } from "../../support/target.js";
+import { makeProject, putFiles } from "../../support/target.js";
 import { useRig } from "../../support/task-rig.js";
 
 describe("task: evidence is about the whole project", () => {
@@ -29,6 +30,35 @@ describe("task: evidence is about the whole project", () => {
       assert.equal(await outcomeAfter({ "new.txt": "" }), "READY FOR CHECK");
     });
   }
+
+  async function checkedInMonorepo(commands) {
+    const outer = makeProject({ "app/f.txt": "a\n", "lib/dep.txt": "sibling\n" });
+    const w = await rig.open({ roots: [join(outer, "app")] });
+    await w.approve({ checks: commands.map((command) => `\`${command}\``) });
+    await w.writeAndKeep("b\n");
+    assert.equal((await w.act("runChecks")).outcome, "PASS");
+    return w;
+  }
+
+  it("goes stale with a file outside the open folder, of which the model learns nothing", async () => {
+    const w = await checkedInMonorepo(["exit 0"]);
+    await w.save({ "../lib/dep.txt": "sibling, changed\n" });
+    assert.equal(w.screen.next.body, "`../lib/dep.txt` changed after this result.");
+    assert.equal(w.screen.section("Changed outside the contract").rows[0].label, "../lib/dep.txt");
+    rig.model.script("1. MET — yes\nVerdict: PASS");
+    await w.act("validate", { route: "session" });
+    assert.doesNotMatch(JSON.stringify(rig.model.requests), /dep\.txt|sibling/);
+  });
+
+  it("is not outdated by a later check's report outside the open folder", async () => {
+    const w = await checkedInMonorepo(["exit 0", "echo run >> ../report.txt"]);
+    assert.equal((await w.act("runChecks")).outcome, "PASS");
+  });
+
+  it("is not outdated by a later check that puts out very many files", async () => {
+    const many = "node -e \"for (let i = 0; i < 1001; i++) fs.writeFileSync('report-' + i, '')\"";
+    assert.deepEqual((await checked(["exit 0", many])).checks, ["passed", "passed"]);
+  });
 
   it("survives staging and committing, and not a checkout or a stash", async () => {
     const w = await checked(["echo mine > other.txt"]);

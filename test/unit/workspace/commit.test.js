@@ -144,6 +144,36 @@ describe("committing a task's files", () => {
     assert.deepEqual([await findCommit(root, ["f", "new"], base, true), status(root)], [{ sha, differences: [] }, ""]);
   });
 
+  function withAutocrlf() {
+    const root = makeProject({ crlf: "a\r\n", same: "a\r\n", lf: "a\n" });
+    git(root, "config", "core.autocrlf", "true");
+    putFiles(root, { crlf: "b\r\n", lf: "b\r\n" });
+    return root;
+  }
+
+  it("finds no difference in line endings that git keeps or converts", async () => {
+    const root = withAutocrlf();
+    assert.deepEqual((await commit(root, ["crlf", "same", "lf"])).differences, []);
+    assert.deepEqual([git(root, "show", "HEAD:crlf"), git(root, "show", "HEAD:lf")], ["b\r\n", "b\n"]);
+  });
+
+  it("finds a commit of a file whose CRLF git keeps, while the index lags", async () => {
+    const root = withAutocrlf();
+    const base = git(root, "rev-parse", "HEAD").trim();
+    git(root, "commit", "-am", "By hand");
+    git(root, "read-tree", base);
+    const sha = git(root, "rev-parse", "HEAD").trim();
+    assert.deepEqual(await findCommit(root, ["crlf", "same", "lf"], base, false), { sha, differences: [] });
+  });
+
+  it("names a file of the task that only a hook changed and added", async () => {
+    const root = makeProject({ f: "a", g: "a" });
+    putFiles(root, { f: "b" });
+    hook(root, "pre-commit", "echo tidy > g; git add g");
+    assert.deepEqual((await commit(root, ["f", "g"])).differences, [{ path: "g", kind: "changed by a hook" }]);
+    assert.equal(status(root), "");
+  });
+
   it("makes a repository's first commit", async () => {
     const root = makeProject();
     git(root, "checkout", "--orphan", "fresh");
