@@ -207,6 +207,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     sha: z.string(),
     changed: texts.optional(),
     differences: z.array(difference).optional(),
+    /** Files that changed while the hooks ran, and that the commit does not hold in their new form. */
+    uncommitted: texts.optional(),
     /** It was found in the repository, and not made while we watched. */
     found: z.boolean().optional(),
   }),

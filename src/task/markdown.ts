@@ -57,7 +57,13 @@ export function recordMarkdown(task: Task, disk: Disk): string {
 }
 
 function summary(record: TaskRecord): Part[] {
-  const { acceptance, commit, changedSinceAcceptance: changed = [], commitDifferences = [] } = record;
+  const {
+    acceptance,
+    commit,
+    changedSinceAcceptance: changed = [],
+    commitDifferences = [],
+    uncommittedByHooks = [],
+  } = record;
   const models = [...new Set(record.steps.flatMap((step) => step.model ?? []))];
   return [
     `Goal: ${code(record.title)}`,
@@ -73,6 +79,7 @@ function summary(record: TaskRecord): Part[] {
     ...[...Map.groupBy(commitDifferences, ({ kind }) => kind)].map(
       ([kind, all]) => `In the commit, ${kind}: ${names(all.map(({ path }) => path))}`,
     ),
+    uncommittedByHooks.length > 0 && `Changed by a hook and left uncommitted: ${names(uncommittedByHooks)}`,
     `Envelope: ${record.envelope}`,
     models.length > 0 && `Model: ${names(models)}; ${describeUsage(record.total)}`,
   ];

@@ -1,7 +1,7 @@
 import { fieldValue } from "../contract/revision.ts";
 import { contractText } from "../tcaf/print.ts";
 import { changedAfter, checksOf, isCurrent, outcomeOf, stateOf, totalUsage } from "./progress.ts";
-import { type Disk, fileState, lastApproved, type Task, taskPaths, titleOf } from "./state.ts";
+import { committedPaths, type Disk, fileState, lastApproved, type Task, taskPaths, titleOf } from "./state.ts";
 
 /** What was agreed, written and shown about a task. An accepted task is described as it was when accepted. */
 export function recordOf(task: Task, now: Disk) {
@@ -44,6 +44,7 @@ export function recordOf(task: Task, now: Disk) {
     commit: commit?.sha,
     commitWasFound: commit?.found,
     commitDifferences: commit?.differences,
+    uncommittedByHooks: commit?.uncommitted,
     changedSinceAcceptance: commit ? commit.changed : acceptance && changedSinceAcceptance(task, now),
     steps: task.steps.map(({ kind, path, route, session, model, end, usage, message, proposal, fate, calls }) => ({
       ...{ kind, path, route, session, model, end, message, calls, ...usage },
@@ -58,5 +59,12 @@ export function changedSinceAcceptance(task: Task, now: Disk): string[] {
   const { hashes = {}, drift = {} } = task.acceptance ?? {};
   const { survey = "" } = task.evidence.at(-1) ?? {};
   const changed = changedAfter(task, now, { hashes, survey: now.drift[survey] && survey }) ?? [];
-  return changed.filter((path) => !drift[survey]?.includes(path));
+  const changedBefore = new Set(drift[survey]);
+  return changed.filter((path) => !changedBefore.has(path));
+}
+
+/** Whether the commit holds anything but the accepted files. A change to a file that it did not take is no difference. */
+export function commitDiffers(task: Task): boolean {
+  const { differences = [], changed = [] } = task.commit ?? {};
+  return differences.length > 0 || committedPaths(task).some((path) => changed.includes(path));
 }

@@ -1,10 +1,12 @@
 import { plainMessage } from "../../task/commit-message.ts";
 import * as decide from "../../task/decide.ts";
+import type { EventOf } from "../../task/events.ts";
 import { changedSinceAcceptance } from "../../task/record.ts";
 import { refuse } from "../../task/refusal.ts";
 import { committedPaths, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
-import { type Commit, commitFiles, findCommit } from "../../workspace/git/commit.ts";
+import { type Commit, commitFiles, findCommit, leftUncommitted } from "../../workspace/git/commit.ts";
 import { uncommittedIn } from "../../workspace/git/standing.ts";
+import { changedSince, type Survey, survey } from "../../workspace/git/survey.ts";
 import { storedSurvey } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { outsideChanges } from "../open/side-effects.ts";
@@ -30,13 +32,19 @@ export async function commit(open: OpenTask, message = plainMessage(open.task)):
   requireUncommitted(open);
   if (!paths.length) refuse("The task changed no file, so there is nothing to commit.");
   if (!message.trim()) refuse("Type a commit message.");
+  // The project is read before the hooks run, so that their changes are not taken for changes since the acceptance.
+  const [before] = await Promise.all([survey(open.target).catch(() => undefined), open.readProject()]);
+  await open.readDisk();
+  const changed = changedSinceAcceptance(task, open.disk);
   await open.record([{ type: "committing", message }]);
   live.committing = new AbortController();
   const committed = commitFiles(task.root, paths, message, live.committing.signal);
   const finish = () =>
     open.later(async () => {
       try {
-        await recordCommit(open, await committed);
+        const made = await committed;
+        const uncommitted = before && (await leftByHooks(open, before, made).catch(() => undefined));
+        await recordCommit(open, { ...made, changed, uncommitted });
       } finally {
         live.committing = undefined;
       }
@@ -51,17 +59,25 @@ export async function recordFoundCommit(open: OpenTask): Promise<void> {
   if (!isWaiting() || !task.survey) return;
   const { head } = await storedSurvey(open.contents, task.survey);
   const found = await findCommit(task.root, committedPaths(task), head, task.commitMessage !== undefined);
-  if (found) await open.later(async () => (isWaiting() ? recordCommit(open, found, true) : undefined));
+  if (!found) return;
+  await open.later(async () => {
+    if (!isWaiting()) return;
+    await open.readProject();
+    await recordCommit(open, { ...found, changed: changedSinceAcceptance(open.task, open.disk), found: true });
+  });
 }
 
-async function recordCommit(open: OpenTask, { sha, differences }: Commit, found?: boolean): Promise<void> {
-  const [unwritten] = await Promise.all([unwrittenWork(open.task), open.readProject()]);
-  const leftOut = unwritten
+/** The files that changed while the commit was made and did not go into it, as when a formatter skips `git add`. */
+async function leftByHooks({ target }: OpenTask, before: Survey, { sha }: Commit): Promise<string[]> {
+  const paths = (await changedSince(target, before)).map(({ path }) => path);
+  return leftUncommitted(target.root, sha, paths);
+}
+
+async function recordCommit(open: OpenTask, made: Commit & Omit<EventOf<"committed">, "type">): Promise<void> {
+  const leftOut = (await unwrittenWork(open.task))
     .filter((path) => !open.task.included.includes(path))
     .map((path) => ({ path, kind: "left out" as const }));
-  // Mending what a hook reports, or the hook's own formatting, changes files after the acceptance.
-  const changed = changedSinceAcceptance(open.task, open.disk);
-  await open.note([{ type: "committed", sha, changed, differences: [...differences, ...leftOut], found }]);
+  await open.note([{ type: "committed", ...made, differences: [...made.differences, ...leftOut] }]);
 }
 
 /** The contract's files that an accepted task did not write, and that hold uncommitted work. */

@@ -1,6 +1,6 @@
 import { offeredMessage } from "../../task/commit-message.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
-import { changedSinceAcceptance } from "../../task/record.ts";
+import { changedSinceAcceptance, commitDiffers } from "../../task/record.ts";
 import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
@@ -139,11 +139,14 @@ export function finishedCard(facts: TaskFacts): Card {
   if (!acceptance || commit || !(paths.length || byHand.length)) {
     const title = commit ? `Committed as ${commit.sha.slice(0, 8)}` : acceptance ? "Accepted" : "Abandoned";
     const more = backlog?.steps.length ? "Steps of the larger request remain, above." : undefined;
-    const differs = commit?.differences?.length || commit?.changed?.length;
+    const uncommitted = commit?.uncommitted ?? [];
     return {
       title,
       body: acceptance ? more : "Files are left as they are.",
-      warnings: differs ? ["The commit differs from what you accepted. The differences are listed above."] : [],
+      warnings: present([
+        commitDiffers(task) && "The commit differs from what you accepted. The differences are listed above.",
+        uncommitted.length > 0 && `A hook changed ${named(uncommitted)}, and that change is uncommitted.`,
+      ]),
       primary: fresh,
       actions: [acceptance ? followUp : action("Edit the request", { type: "editRequest" }), record],
     };

@@ -1,4 +1,5 @@
 import { openWrites } from "../../task/proposals.ts";
+import { commitDiffers } from "../../task/record.ts";
 import { inForce, isBusy, isFinished } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
@@ -24,6 +25,7 @@ export function problemsSection(facts: TaskFacts): Section | undefined {
       note: `${path}:${line}`,
       open: { type: "showLine", path, line },
     })),
+    note: firstOf(problems, 50),
     actions: mayFix ? [action("Fix these", { type: "fix" }, "wrench")] : [],
   };
 }
@@ -54,23 +56,31 @@ export function outsideSection(facts: TaskFacts): Section | undefined {
     rows: changes
       .slice(0, 100)
       .map(({ path, change }) => ({ ...flagged(path, change), open: { type: "showOutside", path } })),
-    note: `${changes.length > 100 ? "The first 100 are shown. " : ""}These changes are not this task's writes.`,
+    note: `${firstOf(changes, 100) ?? ""} These changes are not this task's writes.`.trim(),
     actions: accepted ? [] : [action("Dismiss", { type: "dismissOutside", marks }, "check")],
   };
 }
 
-/** Where the commit is not what was accepted. */
-export function commitSection({ task: { commit } }: TaskFacts): Section | undefined {
-  const kinds = new Map<string, string>(commit?.changed?.map((path) => [path, "changed since you accepted"]));
-  for (const { path, kind } of commit?.differences ?? []) kinds.set(path, kind);
-  if (!kinds.size) return undefined;
+/** Where the commit is not what was accepted, and what has changed beside it. */
+export function commitSection({ task }: TaskFacts): Section | undefined {
+  const { changed = [], differences = [], uncommitted = [] } = task.commit ?? {};
+  const kinds = new Map<string, string>(changed.map((path) => [path, "changed since you accepted"]));
+  for (const { path, kind } of differences) kinds.set(path, kind);
+  const rows = [
+    ...[...kinds].map(([path, kind]) => flagged(path, kind)),
+    ...uncommitted.map((path) => flagged(path, "uncommitted change by a hook")),
+  ];
+  if (!rows.length) return undefined;
   return {
-    title: "The commit differs from the task",
-    badge: `${kinds.size}`,
+    title: commitDiffers(task) ? "The commit differs from the task" : "Changes that are not in the commit",
+    badge: `${rows.length}`,
     open: true,
-    rows: [...kinds].slice(0, 100).map(([path, kind]) => flagged(path, kind)),
+    rows: rows.slice(0, 100),
+    note: firstOf(rows, 100),
   };
 }
+
+const firstOf = (all: unknown[], shown: number) => (all.length > shown ? `The first ${shown} are shown.` : undefined);
 
 const flagged = (label: string, status?: string): Row => ({
   label,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
-import { hook } from "../../support/target.js";
+import { hook, putFiles } from "../../support/target.js";
 import { useRig } from "../../support/task-rig.js";
 
 describe("task: the commit and the record say what happened", () => {
@@ -35,6 +35,43 @@ describe("task: the commit and the record say what happened", () => {
     ]);
     assert.match(record(w), /changed by a hook: `f.txt`.*not the task's: `g.txt`/s);
     assert.equal(await w.git("status", "--porcelain"), "");
+  });
+
+  it("reports the commit as right when a hook reformats without adding, and names what is left", async () => {
+    const w = await accepted();
+    hook(w.root, "pre-commit", "echo tidy > f.txt; echo tidy > g.txt");
+    await w.act("commit");
+    assert.equal(await w.git("show", "HEAD:f.txt"), "b\n");
+    assert.deepEqual(w.screen.next.warnings, ["A hook changed `f.txt`, `g.txt`, and that change is uncommitted."]);
+    assert.equal(w.screen.section("Changes that are not in the commit").badge, "2");
+    assert.match(record(w), /Changed by a hook and left uncommitted: `f.txt`, `g.txt`/);
+    assert.doesNotMatch(record(w), /between acceptance and commit|In the commit/);
+  });
+
+  for (const [path, differs] of [
+    ["f.txt", true],
+    ["g.txt", false],
+  ]) {
+    it(`finds ${differs ? "a" : "no"} difference in the commit after an edit to a file that it ${differs ? "takes" : "leaves"}`, async () => {
+      const w = await rig.approved({ files, git: true, checks: ["`exit 0`"] });
+      await w.writeAndKeep("b\n");
+      for (const type of ["runChecks", "accept"]) await w.act(type);
+      putFiles(w.root, { [path]: "b\nlater\n" });
+      await w.act("commit");
+      assert.deepEqual(w.task.commit.changed, [path]);
+      assert.equal(/The commit differs/.test(w.screen.next.warnings.join()), differs);
+    });
+  }
+
+  it("takes none of many files that changed before Accept for a change since", async () => {
+    const w = await rig.approved({ files, git: true, checks: ["`exit 0`"] });
+    await w.writeAndKeep("b\n");
+    await w.act("runChecks");
+    await w.save(Object.fromEntries(Array.from({ length: 150 }, (_, i) => [`other-${i}.txt`, ""])));
+    await w.act("accept", { reason: "They are unrelated" });
+    assert.deepEqual(w.screen.next.warnings, []);
+    await w.act("commit");
+    assert.deepEqual(w.task.commit.changed, []);
   });
 
   for (const included of [true, false]) {
