@@ -65,9 +65,7 @@ async function generate(open: OpenTask, ports: Ports, files: Waiting[], keep: bo
     open.later(async () => {
       if (signal.aborted) return;
       const others = changes.map(({ path }) => path).filter((path) => !files.some((file) => file.path === path));
-      await open.note([
-        { type: "commandEnded", run: stopped ? undefined : { exitCode, output, others: others.slice(0, 1000) } },
-      ]);
+      await open.note([{ type: "commandEnded", run: stopped ? undefined : { exitCode, output, others } }]);
       await open.settle();
       if (exitCode !== 0) return;
       // A file that the command leaves as it is was up to date.

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Problem } from "../../controller/ports.ts";
@@ -46,10 +46,15 @@ export function problemsIn(root: string): Problem[] {
 /** A file's path inside the target, if it lies there. */
 export const pathIn = (root: string, file: string) => within(root, file) ?? within(root, real(file));
 
+/** The same, but a file elsewhere gets a path that starts with `../`. */
+export const pathFrom = (root: string, file: string) =>
+  pathIn(root, file) ?? relative(root, real(file)).split(sep).join("/");
+
 /** The file as the editor names it, which differs from its real path in a folder that was opened through a link. */
 export function fileUri(root: string, path: string): vscode.Uri {
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => real(uri.fsPath) === root);
-  return vscode.Uri.joinPath(folder?.uri ?? vscode.Uri.file(root), path);
+  // A folder that was opened through a link has other neighbours than the real one.
+  return vscode.Uri.joinPath(folder && !path.startsWith("../") ? folder.uri : vscode.Uri.file(root), path);
 }
 
 export const openFolders = () =>

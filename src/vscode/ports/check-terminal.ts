@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Editor } from "../../controller/ports.ts";
 import { type CommandResult, runCommand } from "../../workspace/programs/command.ts";
-import { fileUri, pathIn } from "./buffers.ts";
+import { fileUri, pathFrom } from "./buffers.ts";
 
 /** The editor reports a terminal that fails any sooner as one that failed to launch. */
 const LAUNCH_MS = 700;
@@ -46,7 +46,7 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, 
     ? inPlainTerminal({ ...terminal, onDidClose: undefined }, closed.event, finish)
     : asTask(terminal, cwd, finish, reject);
   const saved: string[] = [];
-  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(pathIn(cwd, uri.fsPath) ?? ""));
+  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(pathFrom(cwd, uri.fsPath)));
   return { ...(await promise.finally(() => vscode.Disposable.from(host, saves).dispose())), saved };
 };
 

@@ -5,6 +5,7 @@ import { openWrites } from "../../task/proposals.ts";
 import { isFinished, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
+import { surroundingsOf } from "../../workspace/reading/ignore-rules.ts";
 import { fileUri } from "./buffers.ts";
 
 /** Watchers drop events, and see nothing that another window does to a task. */
@@ -40,6 +41,14 @@ export function watchTarget(controller: Controller): vscode.Disposable {
     // A recursive watcher obeys `files.watcherExclude`, and a file's own name would be read as a glob.
     if (root && path) watchers.push(watch(fileUri(root, posix.dirname(path)), "*", lookSoon));
     for (const watcher of earlier) watcher.dispose();
+    if (root) watchRepository(watchers).catch(String);
+  }
+
+  /** A result is about the whole repository, also when only one of its folders is open. */
+  async function watchRepository(group: vscode.Disposable[]): Promise<void> {
+    const target = controller.open?.target;
+    const up = target && (await surroundingsOf(target)).prefix?.replace(/[^/]+/g, "..");
+    if (up && group === watchers) group.push(watch(fileUri(target.root, up), "**", lookAround));
   }
 
   const poll = setInterval(() => {
@@ -60,7 +69,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
       dispose() {
         clearInterval(poll);
         clearInterval(stepPoll);
-        for (const watcher of watchers) watcher.dispose();
+        follow({ root: undefined, path: undefined });
       },
     },
   );
