@@ -17,6 +17,7 @@ describe("keys in text", () => {
     ['connect("postgres://bob:*@db.invalid/a");', secretOf(9)],
     ["https://john.doe:*@git.acme.io", "hunter2"],
     ["https://ada@acme.io:*@git.acme.io/a", "p@ss!w0rd#"],
+    ["https://ci:*@npm.acme.io/@acme/app", "sesame"],
     ["http://app:*@localhost:8080", "sesame"],
     ["postgresql+psycopg2://app:*@db/app", "a%2Fb/c+d"],
     ["redis://:*@[::1]:6379", "sesame"],
