@@ -5,7 +5,7 @@ const CONVENTIONAL = /^(?:feat|fix|docs|test|refactor|chore|build|ci|perf|style|
 
 /** For a commit that is given no message. */
 export const plainMessage = (task: Task) =>
-  task.commitMessage ?? `${titleOf(task).replace(/\.$/, "")}\n\nTask ID: ${taskIdOf(task) || task.id}`;
+  task.commitMessage ?? withTrailer(titleOf(task).replace(/\.$/, ""), taskIdOf(task) || task.id);
 
 /** The message to offer, in the form that most of the repository's recent `subjects` have. */
 export function offeredMessage(task: Task, subjects: string[] = []): string {
@@ -18,8 +18,11 @@ export function offeredMessage(task: Task, subjects: string[] = []): string {
       mostly(/^\p{Ll}/u, descriptions) ? first.toLowerCase() : first.toUpperCase(),
     );
   const subject = `${mostly(CONVENTIONAL) ? `${typeOf(task)}: ` : ""}${title}${mostly(/\.$/) ? "." : ""}`;
-  return task.commitMessage ?? (taskIdOf(task) ? `${subject}\n\nTask ID: ${taskIdOf(task)}` : subject);
+  return task.commitMessage ?? withTrailer(subject, taskIdOf(task));
 }
+
+/** Git reads a line as a trailer only if its name has no space. */
+const withTrailer = (subject: string, id?: string) => (id ? `${subject}\n\nTask-Id: ${id}` : subject);
 
 const taskIdOf = (task: Task) => fieldValue(lastApproved(task), "Task ID")?.split("\n", 1)[0];
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { offeredMessage } from "../../../src/task/commit-message.ts";
+import { execFileSync } from "node:child_process";
+import { offeredMessage, plainMessage } from "../../../src/task/commit-message.ts";
 import * as s from "../sidebar/story.js";
 
 describe("the commit message that is offered", () => {
@@ -13,11 +14,19 @@ describe("the commit message that is offered", () => {
     ["Fix the date", conventional, "fix: fix the date"],
     ["Rename the list", conventional, "refactor: rename the list"],
     ["Explain dates", conventional, "docs: explain dates", "README.md"],
-    ["Show dates", [], "Show dates\n\nTask ID: T-1", "a.js", [{ name: "Task ID", value: "T-1" }]],
+    ["Show dates", [], "Show dates\n\nTask-Id: T-1", "a.js", [{ name: "Task ID", value: "T-1" }]],
   ]) {
     it(`is ${JSON.stringify(message)} after ${JSON.stringify(subjects)}`, () => {
       const task = s.taskAfter([s.approved({ files: [path], terms: { goal }, fields }), s.kept(path)]);
       assert.equal(offeredMessage(task, subjects), message);
     });
   }
+
+  it("names the task in a trailer that git can read, as the plain message does", () => {
+    const task = s.taskAfter([s.approved({ files: ["a.js"], fields: [{ name: "Task ID", value: "T-1" }] })]);
+    for (const message of [offeredMessage(task), plainMessage(task)]) {
+      const trailers = execFileSync("git", ["interpret-trailers", "--parse"], { input: `${message}\n` });
+      assert.equal(trailers.toString(), "Task-Id: T-1\n");
+    }
+  });
 });
