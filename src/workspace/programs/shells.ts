@@ -12,7 +12,7 @@ export interface Invocation {
 
 const FISH = /\.fish\b|; *(and|or|end)\b|(^|; *|&& *)set +-\w*[lgU]|^set +-x +\w|\$status\b/;
 const POWERSHELL = /^& |^\$\w+ *=|\$env:|(^|[;&|] *)(\. +)?(\S+\.ps1|[A-Z][a-z]+-[A-Z][a-z]\w*)([\s;]|$)/;
-const CMD = /[\w.:]\\\w|%\w+%|(^|& *)set +"?\w+=/i;
+const QUOTED = /"[^"]*"|'[^']*'/g;
 
 /** By itself PowerShell would report any failure as 1. */
 const PASS_EXIT_CODE = "\nif (!$?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }";
@@ -24,21 +24,50 @@ const PASS_EXIT_CODE = "\nif (!$?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; 
 export function invocationOf(command: string, cwd: string, shell = "", platform = process.platform): Invocation {
   const name = win32.basename(shell.toLowerCase(), ".exe");
   const isWindows = platform === "win32";
-  const unquoted = command.replace(/"[^"]*"|'[^']*'/g, '""');
+  const unquoted = command.replace(QUOTED, '""');
   const own = (...args: string[]) => ({ program: shell, args, cwd });
 
-  if (/^(pwsh|powershell)/.test(name) && (POWERSHELL.test(unquoted) || (isWindows && unquoted.includes("; "))))
-    return own("-NoProfile", "-NonInteractive", "-Command", command + PASS_EXIT_CODE);
+  if (/^(pwsh|powershell)/.test(name) && (POWERSHELL.test(unquoted) || (isWindows && unquoted.includes("; ")))) {
+    const script = (isWindows ? preferCmdFiles(unquoted) : "") + command + PASS_EXIT_CODE;
+    return own("-NoProfile", "-NonInteractive", "-Command", script);
+  }
   if (isWindows) {
     // The bash.exe in System32 starts WSL, which has other paths and programs.
     const isGitBash = name === "bash" && !/\\(system32|sysnative)\\/i.test(shell);
-    return isGitBash && !CMD.test(command) ? own("-c", "--", command) : inCmd(command, cwd);
+    return isGitBash && !isForCmd(command, unquoted) ? own("-c", "--", command) : inCmd(withBackslashes(command), cwd);
   }
   if (name === "fish" && FISH.test(unquoted)) return own("-c", command);
   // As in sh, a pattern that matches nothing is passed on, and a variable is split into words.
   if (name === "zsh") return own("+o", "nomatch", "+o", "equals", "-o", "shwordsplit", "-c", "--", command);
   if (name === "bash") return own("-c", "--", command);
   return { program: shell && existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh", args: ["-c", "--", command], cwd };
+}
+
+/**
+ * npm installs each program as both `name.ps1` and `name.cmd`. PowerShell takes the first, which its default execution
+ * policy then refuses to run. The policy is the developer's, so the check is pointed at the second.
+ */
+function preferCmdFiles(unquoted: string): string {
+  const names = new Set(unquoted.match(/(?<=(?:^|[;&|({\n])\s*)[a-z][\w-]*(?=[\s;|)}]|$)/gi));
+  if (!names.size) return "";
+  const hasCmd = "(Get-Command ($_program + '.cmd') -CommandType Application -ErrorAction Ignore)";
+  const takesScript = "(Get-Command $_program -ErrorAction Ignore).CommandType -eq 'ExternalScript'";
+  const list = [...names].map((name) => `'${name}'`).join(", ");
+  return `foreach ($_program in ${list}) { if (${hasCmd} -and ${takesScript}) { Set-Alias $_program ($_program + '.cmd') } }\n`;
+}
+
+/** Bash keeps a backslash that is in quotes, and cmd.exe has no single quotes. `%Y%m` is a format, not a variable. */
+function isForCmd(command: string, unquoted: string): boolean {
+  const outsideSingleQuotes = command.replace(QUOTED, (quoted) => (quoted.startsWith("'") ? "''" : quoted));
+  return /[\w.:]\\\w/.test(unquoted) || /%\w{2,}%|(^|& *)set +"?\w+=/i.test(outsideSingleQuotes);
+}
+
+/** In a program's path, such as `./gradlew`, cmd.exe takes a slash for the start of a switch, as in `dir/s`. */
+function withBackslashes(command: string): string {
+  const quotedOrProgram = /"[^"]*"|\^.|((?:^|[&|])\s*)(?!\w+(?:\/\w)+(?:\s|$))([\w.-]+(?:\/[\w.@-]+)+)/g;
+  return command.replace(quotedOrProgram, (all, before?: string, path?: string) =>
+    path ? before + path.replaceAll("/", "\\") : all,
+  );
 }
 
 function inCmd(command: string, cwd: string): Invocation {

@@ -20,7 +20,12 @@ describe("the shell of a check", () => {
       [String.raw`.venv\Scripts\Activate.ps1; pytest`, "$env:A = 1; a", "Invoke-Pester", '& "a b.exe"', "a; b"],
       ["a && b", "npm test", "set A=1&& a %A%", '"a b.exe" c', "pwsh -File a.ps1 && b", 'node -e "a; b"'],
     ],
-    ["win32", gitBash, ["source .venv/Scripts/activate && pytest"], [String.raw`.venv\Scripts\pytest`, "set A=1&& a"]],
+    [
+      "win32",
+      gitBash,
+      ["source .venv/Scripts/activate && pytest", "grep 'a\\sb' c", 'grep "a\\sb" c', "a '%NAME%'", "date +%Y%m%d"],
+      [String.raw`.venv\Scripts\pytest`, "set A=1&& a", 'set "A=1" && a', 'a "%USERPROFILE%"', `a "it's" %NAME% "b's"`],
+    ],
     ["win32", String.raw`C:\Windows\System32\bash.exe`, [], ["npm test"]],
   ];
   for (const [platform, shell, own, usual] of developers) {
@@ -31,6 +36,26 @@ describe("the shell of a check", () => {
       for (const command of usual) assert.match(programOf(command), fallback, command);
     });
   }
+
+  for (const [command, given = command] of [
+    ["./gradlew test --tests a/b", String.raw`.\gradlew test --tests a/b`],
+    ["cd web/app && node_modules/.bin/tsc | ../count", String.raw`cd web/app && node_modules\.bin\tsc | ..\count`],
+    ['node -e "a && b/two" https://example.com/a'],
+    ["dir/s/b && echo a ^& b/two"],
+  ]) {
+    it(`gives cmd.exe ${given}`, () => {
+      assert.equal(invocationOf(command, "x", powershell, "win32").args.at(-1), `"${given}"`);
+    });
+  }
+
+  it("has PowerShell on Windows look for a .cmd of each program, and leaves its execution policy alone", () => {
+    const command = '$env:A = "a; b"; npm test; npx tsc | npm run c; .\\d.ps1';
+    const { args } = invocationOf(command, "x", powershell, "win32");
+    const [first, second] = args.at(-1).split("\n");
+    assert.match(first, /^foreach \(\$\w+ in 'npm', 'npx'\).*Set-Alias/);
+    assert.deepEqual([args.slice(0, -1), second], [["-NoProfile", "-NonInteractive", "-Command"], command]);
+    assert.ok(invocationOf(command, "x", "/usr/bin/pwsh", "linux").args.at(-1).startsWith(command));
+  });
 
   it("never starts cmd.exe in a UNC path, and keeps the path and the command out of its parsing", () => {
     const share = String.raw`\\server\R&D`;
