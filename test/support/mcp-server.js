@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -20,6 +21,9 @@ export function stdioServer({ stubborn = false, env } = {}) {
 
 /** It speaks only the revision 2026-07-28. */
 export const currentStdioServer = { type: "stdio", command: process.execPath, args: [self, "--current"] };
+
+/** The same, but it answers `initialize` as it would any method that it does not know. */
+export const terseStdioServer = { ...currentStdioServer, args: [self, "--terse"] };
 
 /**
  * A server on loopback: SSE at `/sse`, streamable HTTP at `/mcp`, and only the revision 2026-07-28 at `/current`.
@@ -91,6 +95,15 @@ function weatherServer() {
 
 if (process.argv[1] === self && process.argv.includes("--current")) {
   serveStdio(weatherServer, { legacy: "reject" });
+} else if (process.argv[1] === self && process.argv.includes("--terse")) {
+  const { stdin } = spawn(process.execPath, currentStdioServer.args, { stdio: ["pipe", "inherit", "inherit"] });
+  for await (const line of createInterface(process.stdin)) {
+    const { id, method } = JSON.parse(line);
+    const error = { code: -32601, message: "Method not found" };
+    if (method === "initialize") console.log(JSON.stringify({ jsonrpc: "2.0", id, error }));
+    else stdin.write(`${line}\n`);
+  }
+  stdin.end();
 } else if (process.argv[1] === self) {
   const pids = [process.pid];
   if (process.argv.includes("--stubborn")) {

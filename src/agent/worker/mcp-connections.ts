@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import {
   Client,
+  ProtocolError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
-  UnsupportedProtocolVersionError,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { FaultError, type HttpProxy, type McpServer } from "../agent.ts";
@@ -55,8 +55,8 @@ export async function connect(
     return { client: link.client, tools: await listTools(link, timeout), timeout };
   } catch (error) {
     void close(name);
-    if (error instanceof UnsupportedProtocolVersionError && !negotiates)
-      return connect(name, server, proxy, redact, true);
+    // A server that speaks only the newer revisions may refuse `initialize` with any error code.
+    if (error instanceof ProtocolError && !negotiates) return connect(name, server, proxy, redact, true);
     const printed = redact(link.stderr()).trim().slice(-400);
     const cause = `${redact(rootCause(error)).slice(0, 400)}${printed && `; it printed: ${printed}`}`;
     const next = 'Check its entry in taskContract.mcpServers, or set "disabled": true there.';

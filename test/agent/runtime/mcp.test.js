@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { filesUnder, startRuntime, withEnvironment } from "../../support/agent.js";
-import { currentStdioServer, startHttpServer, stdioServer } from "../../support/mcp-server.js";
+import { currentStdioServer, startHttpServer, stdioServer, terseStdioServer } from "../../support/mcp-server.js";
 
 describe("runtime: MCP", () => {
   const token = "mcp-token-0123456789";
@@ -66,6 +66,12 @@ describe("runtime: MCP", () => {
       assert.deepEqual(toolResults, ['Mild.\n{"degrees":21}', '{\n "degrees": 21\n}']);
     });
   }
+
+  it("tries the revision 2026-07-28 whatever error a stdio server gives for the older ones", async () => {
+    model.script("Done.");
+    assert.equal((await run({ transport: terseStdioServer })).fault, undefined);
+    assert.deepEqual(model.requests[0].tools, ["notes__forecast"]);
+  });
 
   it("gives a stdio server its own variables and no key, and hides its secret", async () => {
     model.script(call("about"), "Done.");
