@@ -59,6 +59,11 @@ export const faults = {
     refused: { kind: "tools", message: "The model's server does not take tools." },
     asText: { kind: "tools", message: "The model wrote a tool call as text, so nothing ran." },
     broken: { kind: "tools", message: "The model's tool calls came back broken." },
+    malformed: {
+      kind: "tools",
+      message: "The model's tool calls came back broken.",
+      retry: { why: "The model's tool call was malformed.", afterMs: 0 },
+    },
   },
   cutOff: {
     kind: "cut-off",

@@ -19,6 +19,8 @@ const OVERFLOW = /context[ _](size|length|window)|prompt is too long/i;
 const BAD_KEY =
   /API[ _]key (is )?(not valid|invalid|expired)|invalid (API[ _]key|token)|auth\w+ failed|(access|security) token .{0,30}(invalid|expired)/i;
 const NO_CREDIT = /insufficient_quota|credit balance/i;
+/** OpenAI and Groq say this of a request that alone is past the account's tokens per minute, so no wait can help. */
+const PAST_ALLOWANCE = /Request too large.*tokens per.*?Limit ([1-9]\d*)/i;
 
 /** The cause in plain words and in the provider's own, then the next action. */
 export function refused(turn: WorkerTurn, refusal: Refusal): Setback {
@@ -51,6 +53,12 @@ export function refused(turn: WorkerTurn, refusal: Refusal): Setback {
     return fault("other", "The provider denied access", next);
   }
   if (code === 407) return fault("unreachable", "The proxy wants a login", "Add it to the http.proxy setting.");
+  const allowance = PAST_ALLOWANCE.exec(error.words)?.[1];
+  if (allowance) {
+    const next = "Narrow the request, raise the limit at the provider, or choose another model.";
+    const tooLarge = fault("context", "The step is larger than the account's rate limit allows", next);
+    return { ...tooLarge, characters: Number(allowance) * 4 };
+  }
   if (code === 429)
     return passing("rate-limit", "The provider's rate limit was reached", "Wait or check your plan, then try again.");
   if (code === 413 || OVERFLOW.test(body))
@@ -73,8 +81,7 @@ export function refused(turn: WorkerTurn, refusal: Refusal): Setback {
 
 /** The failure that an event of a reply reports, if any. */
 export function failureIn(turn: WorkerTurn, address: string, event: Wire, redact: Redact): Setback | undefined {
-  if (listOf(event.candidates)[0]?.finishReason === "MALFORMED_FUNCTION_CALL")
-    return { ...faults.tools.broken, retry: { why: "The model's tool call was malformed.", afterMs: 0 } };
+  if (listOf(event.candidates)[0]?.finishReason === "MALFORMED_FUNCTION_CALL") return faults.tools.malformed;
   const failed = event.type === "response.failed" ? event.response : (event.error || event.type === "error") && event;
   return failed ? refused(turn, { status: 200, address, body: redact(JSON.stringify(failed)) }) : undefined;
 }

@@ -8,9 +8,12 @@ import { type AgentMessage, callsIn } from "./messages.ts";
 const REFUSES_TOOLS =
   /(?:not|n't|no endpoints found that) support(?:s|ed)?:? (?:for )?['"`]?(?:tool|function)|(?:tools?|tool.(?:use|choice|call\w*)|function.call\w*)\b.{0,40}\b(?:not (?:supported|enabled)|unsupported|requires? --)/i;
 const BREAKS_CALLS = /(?:pars\w+|invalid|malformed) (?:\w+ )?(?:tool|function).call|tool_use_failed/i;
+/** Copilot's words for one bad reply of a model that can call tools. */
+const MALFORMED_CALL = /Invalid JSON for tool call/;
 
 /** Why a server's error rules tools out, if it does. */
-export function toolTrouble(body: string): "refused" | "broken" | undefined {
+export function toolTrouble(body: string): "refused" | "broken" | "malformed" | undefined {
+  if (MALFORMED_CALL.test(body)) return "malformed";
   return REFUSES_TOOLS.test(body) ? "refused" : BREAKS_CALLS.test(body) ? "broken" : undefined;
 }
 

@@ -133,7 +133,8 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     if (status !== "completed") fault ??= explain(error?.message ?? "", errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
     if (!fault) return { text, finishReason: "completed" };
-    const { kind, message, characters = requests.lastSize() } = fault;
+    const { kind, message } = fault;
+    const characters = Math.min(fault.characters ?? Infinity, requests.lastSize());
     return {
       text,
       finishReason: "error",

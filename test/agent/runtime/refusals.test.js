@@ -47,6 +47,22 @@ describe("runtime: providers' errors", () => {
     });
   }
 
+  it("takes a request that is larger than a minute's allowance for an overflow, and says how much would fit", async () => {
+    const message =
+      "Request too large for gpt-5 in organization o on tokens per min (TPM): Limit 3000, Requested 9000.";
+    const fields = { message, code: "rate_limit_exceeded" };
+    for (const reply of [
+      error(429, fields),
+      midStream(data({ type: "response.failed", response: { error: fields } })),
+    ]) {
+      model.reset();
+      model.respond(reply);
+      const { fault } = await run({ prompt: "word ".repeat(9000), model: { provider: "openai-native" } });
+      assert.match(fault.message, /rate limit.*Limit 3000/);
+      assert.deepEqual([fault.kind, fault.characters, model.requests.length], ["context", 12_000, 1]);
+    }
+  });
+
   const retryInfo = { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "37s" };
   for (const [provider, reply, wait] of [
     ["anthropic", { status: 429, retryAfter: 70 }, /in 70 s\.$/],
@@ -75,6 +91,7 @@ describe("runtime: providers' errors", () => {
   for (const [provider, breakOff, why] of [
     ["anthropic", `event: error\n${data(overloaded)}`, /HTTP 529.*Overloaded/],
     ["gemini", data(malformed), /tool call was malformed/],
+    ["openai-compatible", data({ error: { message: "Invalid JSON for tool call" } }), /tool call was malformed/],
     ["openai-compatible", "data: {not JSON\n\n", /unreadable/],
   ]) {
     it(`says ${why} and asks again on ${provider}, keeping nothing of the broken reply`, async () => {
