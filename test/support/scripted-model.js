@@ -11,7 +11,8 @@ import { wireFormatOf } from "./wire-formats.js";
  * A reply is a string, or a function of the request that returns a reply (it may be async), or an object:
  *   text      a string, or an array of the chunks to stream
  *   calls     [{name, input}]; an `input` that is a string is sent as it is, so it can be broken JSON,
- *             and one that is an array of strings is streamed in those pieces (OpenAI chat only)
+ *             and one that is an array of strings is streamed in those pieces (OpenAI chat only);
+ *             `extra` is a call's `extra_content` in that format
  *   thought   {text, signature}: reasoning before the rest, in the format's own way
  *   usage     {input, output, cached} tokens; by default a quarter of the bytes
  *   breakOff  end with this in place of the closing event, such as an error in mid-stream
@@ -48,9 +49,10 @@ export async function startModel({ port = 0 } = {}) {
     if (reply.status) return fail(response, reply);
 
     const chunks = [reply.text ?? []].flat();
-    const calls = (reply.calls ?? []).map(({ name, input = {} }) => ({
+    const calls = (reply.calls ?? []).map(({ name, input = {}, extra }) => ({
       id: `call_${++callCount}`,
       name,
+      extra,
       pieces: typeof input === "string" || Array.isArray(input) ? [input].flat() : [JSON.stringify(input)],
     }));
     for (const call of calls) call.json = call.pieces.join("");

@@ -44,8 +44,8 @@ const chat = {
           ]
         : pieces.map((reasoning_content) => chunk({ reasoning_content }))),
       ...chunks.map((content) => chunk({ role: "assistant", content })),
-      ...calls.flatMap(({ id, name, pieces: [first, ...rest] }, index) => [
-        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: first } }] }),
+      ...calls.flatMap(({ id, name, extra: extra_content, pieces: [first, ...rest] }, index) => [
+        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: first }, extra_content }] }),
         ...rest.map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]),
       `${chunk({}, finish, { usage: { prompt_tokens: usage.input, prompt_tokens_details: { cached_tokens: usage.cached }, completion_tokens: usage.output, total_tokens: usage.input + usage.output } })}data: [DONE]\n\n`,

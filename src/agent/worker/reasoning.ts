@@ -6,10 +6,13 @@ import { type Format, listOf, type Wire } from "./wire.ts";
  */
 export function keepReasoning() {
   const byCall = new Map<string | undefined, Wire[]>();
+  /** At a compatible address, Gemini signs a call in its `extra_content`. */
+  const extras = new Map<string | undefined, unknown>();
 
   /** Collects one reply from its events. */
   function listener(format: Format | undefined): (event: Wire) => void {
     const blocks: Wire[] = [];
+    let callId: string | undefined;
     const hasCall = (id: string | undefined) => id && byCall.set(id, blocks);
     return ({ type, item, content_block, delta, choices }) => {
       if (format === "anthropic") {
@@ -29,7 +32,12 @@ export function keepReasoning() {
           if (goesOn) append(last, detail, ["text", "summary", "signature"]);
           else blocks.push(detail);
         }
-        for (const { id } of listOf(choices?.[0]?.delta?.tool_calls)) hasCall(id);
+        for (const { id, extra_content } of listOf(choices?.[0]?.delta?.tool_calls)) {
+          hasCall(id);
+          // Only a call's first piece has its id.
+          callId = id || callId;
+          if (extra_content) extras.set(callId, extra_content);
+        }
       }
     };
   }
@@ -43,6 +51,7 @@ export function keepReasoning() {
     if (format === "responses") body.input = withItems(listOf(body.input));
     for (const message of listOf(body.messages)) {
       const calls = listOf(message.tool_calls ?? message.content).filter(({ id }) => id);
+      for (const call of calls) call.extra_content = extras.get(call.id);
       const blocks = reasoned(calls[0]?.id);
       if (blocks && format === "chat") message.reasoning_details = blocks;
       if (blocks && format === "anthropic") {

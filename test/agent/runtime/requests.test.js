@@ -110,6 +110,18 @@ describe("runtime: requests as each provider documents them", () => {
       assert.deepEqual([calls[0].thoughtSignature, calls[2].thoughtSignature], ["signed-1", "signed-2"]);
     });
 
+    it("goes back to Gemini at a compatible address, on the call that it came with", async () => {
+      const extra = (n) => ({ google: { thought_signature: `signed-${n}` } });
+      const signed = [
+        { calls: [{ ...read("a"), extra: extra(1) }, read("b")] },
+        { calls: [{ ...read("c"), extra: extra(2) }] },
+      ];
+      assert.deepEqual(
+        own(await sent("openai-compatible", signed)).map(({ tool_calls }) => tool_calls.map((c) => c.extra_content)),
+        [[extra(1), undefined], [extra(2)]],
+      );
+    });
+
     it("goes back to local servers as text", async () => {
       const plain = [{ thought: { text: "Hmm." }, calls: [read("a")] }];
       assert.equal(own(await sent("ollama", plain))[0].thinking, "Hmm.");
