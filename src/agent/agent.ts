@@ -49,6 +49,8 @@ export interface Traits {
   tools?: boolean;
   images?: boolean;
   contextTokens?: number;
+  /** The server could not yet say what the window is, so it is worth asking again. */
+  isGuess?: boolean;
   /** The model's size, as a number of parameters. */
   parameters?: number;
 }

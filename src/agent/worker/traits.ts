@@ -8,6 +8,8 @@ type Ask = (path: string, body?: object) => Promise<unknown>;
 
 /** Ollama sets memory aside for the whole window, so a model's longest is asked for only in the settings. */
 const OLLAMA_WINDOW = 32_768;
+/** What LM Studio often loads a model with. */
+const LM_STUDIO_WINDOW = 4096;
 
 /** What the server, or else Cline's catalogue, says about a model. Whatever fails here, the turn will report. */
 export async function traitsOf(chosen: Model, proxy?: HttpProxy): Promise<Traits> {
@@ -51,7 +53,7 @@ const ollamaModel = z.object({
   capabilities: z.array(z.string()).optional(),
   parameters: z.string().default(""),
   details: z.object({ parameter_size: z.string().optional() }).optional(),
-  model_info: z.record(z.string(), z.unknown()).default({}),
+  model_info: z.record(z.string(), z.unknown()).catch({}),
 });
 
 const listed = z.object({
@@ -59,6 +61,8 @@ const listed = z.object({
     z.object({
       id: z.string(),
       type: z.unknown().optional(),
+      state: z.unknown().optional(),
+      max_context_length: tokens,
       max_model_len: tokens,
       context_length: tokens,
       loaded_context_length: tokens,
@@ -103,6 +107,17 @@ const servers: Record<string, (ask: Ask, id: string) => Promise<Traits>> = {
       parameters: tokens.parse(model_info["general.parameter_count"]) ?? sizeIn(details?.parameter_size),
     };
   },
-  lmstudio: async (ask, id) => traitsIn(await ask("/api/v0/models"), id),
+  async lmstudio(ask, id) {
+    const list = await ask("/api/v0/models");
+    const model = listed.parse(list).data.find((each) => each.id === id);
+    if (model?.state !== "not-loaded") return traitsIn(list, id);
+    // The window is listed only once the model is loaded. Any request loads it, as the step's own would.
+    await ask("chat/completions", { model: id, messages: [{ role: "user", content: "Hi" }], max_tokens: 1 }).catch(
+      () => {},
+    );
+    const traits = traitsIn(await ask("/api/v0/models").catch(() => list), id);
+    const guess = Math.min(LM_STUDIO_WINDOW, model.max_context_length ?? Infinity);
+    return traits.contextTokens ? traits : { ...traits, contextTokens: guess, isGuess: true };
+  },
   "openai-compatible": async (ask, id) => traitsIn(await ask("models"), id),
 };
