@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import manifest from "../../package.json" with { type: "json" };
 import { throughBridge } from "../../src/vscode/models/bridge.ts";
+import { sourcesFrom } from "../../src/vscode/models/sources.ts";
 import { program } from "../support/editor/in-host.js";
 import { until } from "../support/editor/until.js";
 
@@ -96,6 +97,76 @@ describe("a model of the editor's", () => {
     const { notice } = await my.propose(path);
     assert.notEqual(my.status(), "proposed");
     assert.match(notice, /went away|dropped/);
+  });
+
+  const rateLimited = () => Object.assign(new Error("Slow down."), { name: "ChatRateLimited" });
+  for (const [what, error, hasBegun] of [
+    ["a rate limit", rateLimited],
+    ["a server's error in mid-reply", () => new Error("Server error. Stream terminated"), true],
+    ["a call that is not JSON", () => new Error("Invalid JSON for tool call"), true],
+  ]) {
+    it(`is asked again, with tools, after ${what}`, async () => {
+      const toolCounts = [];
+      offer(async ({ say, tools }) => {
+        if (toolCounts.push(tools?.length ?? 0) > 1) return say(call("propose_write", { content: "b\n" }));
+        if (hasBegun) say(text("Here it is."));
+        await vscode.lm.selectChatModels();
+        throw error();
+      });
+      await my.propose(path);
+      assert.deepEqual([my.status(), toolCounts.map(Boolean)], ["proposed", [true, true]]);
+    });
+  }
+
+  it("gets its thinking back, whole and signed, before the call that it led to", async () => {
+    const thinking = (...fields) => new vscode.LanguageModelThinkingPart(...fields);
+    const requests = [];
+    offer(({ messages, say }) => {
+      if (requests.push(messages) > 1) return say(call("propose_write", { content: "b\n" }));
+      for (const part of [thinking("Read "), thinking("first."), thinking("", "t-1", { signature: "signed" })])
+        say(part);
+      say(text("On it."));
+      say(call("read_files", { files: [{ path: "lm-notes.txt" }] }));
+    });
+    await my.propose(path);
+    const [first, ...rest] = requests[1].at(-2).content;
+    assert.deepEqual(first, thinking("Read first.", "t-1", { signature: "signed" }));
+    assert.deepEqual(
+      rest.map(({ value, name }) => value ?? name),
+      ["On it.", "read_files"],
+    );
+  });
+
+  it("is not sent more than its window, counting the results of tools", async () => {
+    let asked = 0;
+    offer(() => asked++);
+    const { baseUrl, apiKey } = await throughBridge({ subscriptions }, "scripted/plain");
+    async function answerTo(characters) {
+      const messages = [
+        { role: "user", content: "The contract." },
+        { role: "assistant", tool_calls: [{ id: "1", function: { name: "read_files", arguments: "{}" } }] },
+        { role: "tool", tool_call_id: "1", content: "x".repeat(characters) },
+      ];
+      const init = {
+        method: "POST",
+        headers: { authorization: `Bearer ${apiKey}` },
+        body: JSON.stringify({ messages }),
+      };
+      return (await fetch(`${baseUrl}/chat/completions`, init)).text();
+    }
+    assert.match(await answerTo(16_000), /context window is full.*4000 tokens/);
+    assert.equal(asked, 0);
+    assert.match(await answerTo(14_000), /\[DONE\]/);
+    assert.equal(asked, 1);
+  });
+
+  it("is neither offered nor asked if its vendor never answers", async () => {
+    offer(() => {});
+    assert.equal((await vscode.lm.selectChatModels({ vendor: "copilotcli" })).length, 2);
+    const [{ found }] = await sourcesFrom(Promise.resolve([]), {});
+    assert.deepEqual(found.models.map(({ id }) => id).sort(), ["scripted/chat", "scripted/plain"]);
+    await my.set("taskContract.model.id", "copilotcli/chat");
+    assert.match((await my.propose(path)).notice, /answers only in the editor's own chat/);
   });
 
   it("says when it is gone", async () => {

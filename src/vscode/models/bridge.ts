@@ -5,7 +5,8 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import * as vscode from "vscode";
 import type { Model } from "../../agent/agent.ts";
-import { deltasOf, EDITOR_PROVIDER, editorModel, inPlainWords } from "./editor-models.ts";
+import { asServerError } from "./editor-errors.ts";
+import { deltasOf, EDITOR_PROVIDER, editorModel } from "./editor-models.ts";
 
 type Context = Pick<vscode.ExtensionContext, "subscriptions">;
 
@@ -27,10 +28,11 @@ async function listen({ subscriptions }: Context): Promise<string> {
   const server = createServer((request, response) => {
     if (!hasKey(request)) return void response.writeHead(401).end();
     answer(request, response).catch((cause) => {
-      const body = JSON.stringify({ error: { message: inPlainWords(cause) } });
-      // Any other status would be retried, or blamed on a key or an address that the developer never gave.
+      const error = asServerError(cause);
+      const body = JSON.stringify({ error });
       if (response.headersSent) response.end(`data: ${body}\n\n`);
-      else response.writeHead(400, { "content-type": "application/json" }).end(body);
+      // A final error is 400, since other statuses are blamed on a key or an address that the developer never gave.
+      else response.writeHead(error.code ?? 400, { "content-type": "application/json" }).end(body);
     });
   });
   subscriptions.push({ dispose: () => server.close().closeAllConnections() });

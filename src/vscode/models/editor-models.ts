@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { messageOf } from "../../errors.ts";
+import { isThinking, signedThoughts, thinkingPartsOf, thought } from "./editor-thinking.ts";
 
 /** The value of `model.provider` for a model that another extension offers through `vscode.lm`. */
 export const EDITOR_PROVIDER = "vscode-lm";
@@ -13,8 +13,13 @@ export type EditorModel = vscode.LanguageModelChat & {
 /** A model's own id is unique only within its vendor. */
 export const idOf = ({ vendor, id }: EditorModel) => `${vendor}/${id}`;
 
+/** Copilot lists these vendors' models for its own agents' pickers, and a request to one ends with no reply. */
+export const canAnswer = ({ vendor }: { vendor?: string }) => vendor !== "copilotcli" && vendor !== "claude-code";
+
 export async function editorModel(id: string): Promise<EditorModel> {
-  const model = (await vscode.lm.selectChatModels({ vendor: id.split("/")[0] })).find((each) => idOf(each) === id);
+  const [vendor] = id.split("/");
+  if (!canAnswer({ vendor })) throw new Error(`${id} answers only in the editor's own chat. Choose another model.`);
+  const model = (await vscode.lm.selectChatModels({ vendor })).find((each) => idOf(each) === id);
   if (model) return model;
   throw new Error(
     `The editor does not offer ${id} now. Sign in to the extension that has it, or choose another model.`,
@@ -28,7 +33,9 @@ const message = z.object({
   content: z.union([z.string().transform((text) => [{ text }]), z.array(part)]).nullish(),
   tool_calls: z.array(call).default([]),
   tool_call_id: z.string().optional(),
+  reasoning_details: z.array(thought).default([]),
 });
+type Message = z.infer<typeof message>;
 const tool = z.object({ name: z.string(), description: z.string().default(""), parameters: z.looseObject({}) });
 const chat = z.object({ messages: z.array(message), tools: z.array(z.object({ function: tool })).default([]) });
 
@@ -43,6 +50,9 @@ export async function* deltasOf(model: EditorModel, request: unknown, token: vsc
     tools: tools.map(({ function: { parameters, ...named } }) => ({ ...named, inputSchema: parameters })),
   };
   const asked = messages.map((each) => messageFor(model, each));
+  if (await overflows(model, messages, tools, token))
+    throw new Error(`The context window is full. ${model.name} takes ${model.maxInputTokens} tokens.`);
+  const thinking = [];
   let index = 0;
   for await (const part of (await model.sendRequest(asked, options, token)).stream) {
     if (part instanceof vscode.LanguageModelTextPart) yield { content: part.value };
@@ -50,11 +60,34 @@ export async function* deltasOf(model: EditorModel, request: unknown, token: vsc
       const called = { name: part.name, arguments: JSON.stringify(part.input) };
       yield { tool_calls: [{ index: index++, id: part.callId, type: "function", function: called }] };
     }
+    if (isThinking(part)) {
+      thinking.push(part);
+      yield { reasoning_content: [part.value].flat().join("") };
+    }
   }
+  if (thinking.length) yield { reasoning_details: signedThoughts(thinking) };
+}
+
+/**
+ * Copilot makes a long request fit by dropping its oldest messages, and the first one holds the contract. It leaves tool
+ * results out when it counts a message, so everything is counted as one text.
+ */
+async function overflows(model: EditorModel, messages: Message[], tools: object[], token: vscode.CancellationToken) {
+  const { maxInputTokens } = model;
+  const texts = messages.flatMap(({ content, tool_calls }) => [
+    ...(content ?? []).map((each) => ("text" in each ? each.text : "")),
+    ...tool_calls.map((each) => JSON.stringify(each)),
+  ]);
+  const text = [...texts, ...tools.map((each) => JSON.stringify(each))].join("\n");
+  // Each message and tool is wrapped in a few tokens, and Copilot sets a tenth more aside for tools than they take.
+  const room = maxInputTokens * 0.97 - 8 * (messages.length + tools.length);
+  // No token is shorter than a byte.
+  if (!maxInputTokens || Buffer.byteLength(text) <= room) return false;
+  return (await Promise.resolve(model.countTokens(text, token)).catch(() => 0)) > room;
 }
 
 /** The API has no system role, so that prompt goes as the user's first message. */
-function messageFor(model: EditorModel, { role, content, tool_calls, tool_call_id }: z.infer<typeof message>) {
+function messageFor(model: EditorModel, { role, content, tool_calls, tool_call_id, reasoning_details }: Message) {
   const parts = (content ?? []).flatMap((each) =>
     "text" in each
       ? each.text
@@ -67,7 +100,7 @@ function messageFor(model: EditorModel, { role, content, tool_calls, tool_call_i
   const calls = tool_calls.map(
     ({ id, function: { name, arguments: json } }) => new vscode.LanguageModelToolCallPart(id, name, JSON.parse(json)),
   );
-  return role === "assistant" ? Assistant([...parts, ...calls]) : User(parts);
+  return role === "assistant" ? Assistant([...thinkingPartsOf(reasoning_details), ...parts, ...calls]) : User(parts);
 }
 
 /** Not in the declarations of the oldest editor that is supported. */
@@ -79,18 +112,4 @@ function picture(model: EditorModel, url: string) {
   if (!Part || !mediaType || model.capabilities?.supportsImageToText === false)
     throw new Error(`${model.name} takes no pictures in this editor.`);
   return new Part(Buffer.from(data, "base64"), mediaType);
-}
-
-const causes: Record<string, string> = {
-  NoPermissions: "Task Contract may not use this model yet. Allow it when the editor asks, or in the Accounts menu.",
-  Blocked: "The editor has blocked this model, often because a quota is used up.",
-  NotFound: "The editor no longer offers this model.",
-};
-
-export function inPlainWords(error: unknown): string {
-  const said = messageOf(error);
-  // The worker knows an overflow by these words, and sends less.
-  if (/exceeds? (the )?token limit/i.test(said)) return `The context window is full. ${said}`;
-  const cause = error instanceof vscode.LanguageModelError && causes[error.code];
-  return cause ? `${cause} ${said}` : said;
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ModelName, Provider } from "../../agent/agent.ts";
 import { hasKey, type Secrets } from "../../agent/keys.ts";
-import { EDITOR_PROVIDER, type EditorModel, idOf } from "./editor-models.ts";
+import { canAnswer, EDITOR_PROVIDER, type EditorModel, idOf } from "./editor-models.ts";
 import { installedModels, localAddresses } from "./installed.ts";
 
 /** Where a model can come from. */
@@ -40,7 +40,7 @@ export async function sourcesFrom(catalogue: Promise<Provider[]>, secrets: Secre
 async function inEditor(): Promise<Source[]> {
   const asked = Promise.resolve(vscode.lm.selectChatModels()).catch(() => []);
   const offered: EditorModel[] = await Promise.race([asked, sleep(PATIENCE_MS, [])]);
-  const models = offered.map((model) => ({
+  const models = offered.filter(canAnswer).map((model) => ({
     id: idOf(model),
     name: model.name,
     isRecommended: model.capabilities?.supportsToolCalling,
