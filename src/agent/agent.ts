@@ -40,9 +40,11 @@ export interface Model {
   apiKey?: string;
   /** Its name in the record, where the provider is only the way to it. */
   label?: string;
+  /** The host that Ollama passes its requests on to, such as "ollama.com". */
+  remoteHost?: string;
 }
 
-export type ModelName = { id: string; name?: string; isRecommended?: boolean };
+export type ModelName = { id: string; name?: string; isRecommended?: boolean; remoteHost?: string };
 
 /** What a model's server or the catalogue says about it. */
 export interface Traits {

@@ -109,4 +109,62 @@ describe("a first run, with every mistake on the way", () => {
     localServer.reset();
     await me.window.execute("notifications.clearAll");
   });
+
+  describe("with models that Ollama runs in its cloud", () => {
+    const remote_host = "https://ollama.com:443";
+    const cloud = { name: "gpt-oss:120b-cloud", remote_host };
+    const shown = { capabilities: ["completion", "tools"], details: { parameter_size: "20.9B" } };
+    const rowWith = (hasText) => row().filter({ hasText });
+    afterEach(async () => {
+      editor.localServer.reset();
+      await me.window.execute("notifications.clearAll");
+    });
+
+    it("says where the code goes in the picker, for a typed id too, and in the sidebar", async () => {
+      const models = [cloud, { name: "gpt-oss:20b" }];
+      editor.localServer.describe({ "/api/tags": { models }, "/api/show": shown });
+      editor.localServer.script("OK");
+      await me.run("new");
+      const choosing = me.run("chooseModel");
+      const source = await rowWith(/running at/).innerText();
+      assert.match(source, /In the cloud: gpt-oss:120b-cloud · Local: gpt-oss:20b/);
+      await me.window.screenshot("picker-cloud");
+      await me.window.pick("Ollama");
+      await rowWith(/Another model/).waitFor();
+      const [first, second] = await row().allInnerTexts();
+      assert.match(first, /^gpt-oss:20b.*Recommended/s);
+      assert.match(second, /^gpt-oss:120b-cloud.*sends your code to ollama\.com.*In the cloud/s);
+      await me.window.screenshot("picker-cloud-models");
+      await rowWith(/Another model/).click();
+      await me.window.page.locator(".quick-input-message", { hasText: "model's id" }).waitFor();
+      await input().fill("glm-4.6:cloud");
+      await me.window.page.locator(".quick-input-message", { hasText: "sends your code to ollama.com" }).waitFor();
+      await me.window.screenshot("picker-cloud-typed");
+      await input().press("Enter");
+      await choosing;
+      await me.sees("ollama · glm-4.6:cloud (runs at ollama.com)");
+      await me.window.screenshot("sidebar-cloud");
+    });
+
+    it("does not call a server that has only those local", async () => {
+      editor.localServer.describe({ "/api/tags": { models: [cloud] } });
+      const choosing = me.run("chooseModel");
+      const source = await rowWith(/gpt-oss/).innerText();
+      assert.match(source, /cloud models only: sends your code to ollama\.com/);
+      assert.doesNotMatch(source, /running at/);
+      await input().press("Escape");
+      await choosing;
+    });
+
+    it("marks one in the settings whose name does not show it", async () => {
+      editor.localServer.describe({ "/api/show": { ...shown, remote_host } });
+      await me.run("new");
+      await editor.addSettings({
+        "taskContract.model.provider": "ollama",
+        "taskContract.model.id": "my-copy",
+        "taskContract.model.baseUrl": editor.localServer.origin,
+      });
+      await me.sees("ollama · my-copy (runs at ollama.com)");
+    });
+  });
 });

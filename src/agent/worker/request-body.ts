@@ -48,7 +48,9 @@ function markedSystem(system: string, stablePrefix = 0): Wire[] {
 export const REFUSES_BINDINGS = /response_?format|json_?schema|grammar|temperature|text\.format/i;
 
 /** What holds the reply of a model without tools to its form. */
-export function bindings({ model, replySchema: schema }: WorkerTurn, format: Format | undefined, body: Wire): Wire {
+export function bindings({ model, replySchema }: WorkerTurn, format: Format | undefined, body: Wire): Wire {
+  // Ollama's cloud has no structured output.
+  const schema = model.remoteHost ? undefined : replySchema;
   // By default local servers sample freely and punish repetition, and a small model then miscopies the lines that it was to keep.
   const exact = ["ollama", "lmstudio", "openai-compatible"].includes(model.provider) ? { temperature: 0 } : {};
   if (format === "ollama")

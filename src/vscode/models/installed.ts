@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ModelName } from "../../agent/agent.ts";
+import type { Model, ModelName } from "../../agent/agent.ts";
 
 /** Where Ollama and LM Studio listen, by provider. */
 export function localAddresses(env: Record<string, string | undefined>): Record<string, string | undefined> {
@@ -16,8 +16,10 @@ function addressIn(variable = "", usualPort: number): string | undefined {
   return url?.href.replace(/\/+$/, "");
 }
 
-const tags = z.object({ models: z.array(z.object({ name: z.string() })) });
-const shown = z.object({
+const hostIn = (url: string) => URL.parse(url)?.hostname || url;
+const remote = z.object({ remote_host: z.string().transform(hostIn).optional() });
+const tags = z.object({ models: z.array(remote.extend({ name: z.string() })) });
+const shown = remote.extend({
   capabilities: z.array(z.string()).optional(),
   details: z.object({ parameter_size: z.string().optional() }).optional(),
 });
@@ -27,27 +29,56 @@ const listed = z.object({
 
 /** The chat models of a developer's own server. None, if it is not there or does not say. */
 export async function installedModels(provider: string, baseUrl: string): Promise<ModelName[]> {
-  const root = baseUrl.replace(/\/(v1|api)$/, "");
+  const root = rootOf(baseUrl);
   try {
     if (provider === "ollama") {
       const { models } = tags.parse(await ask(`${root}/api/tags`));
-      return (await Promise.all(models.map(({ name }) => ollamaModel(root, name)))).flat();
+      return (await Promise.all(models.map(({ name, remote_host }) => ollamaModel(root, name, remote_host)))).flat();
     }
     const { data } = listed.parse(await ask(provider === "lmstudio" ? `${root}/api/v0/models` : `${baseUrl}/models`));
     return data
       .filter(({ id, type }) => !/embed|rerank/i.test(type ?? id))
-      .map(({ id, state }) => ({ id, ...(state === "loaded" && { name: "loaded", isRecommended: true }) }));
+      .map(({ id, state }) => ({
+        id,
+        remoteHost: evidentRemoteHost({ provider, id, baseUrl }),
+        ...(state === "loaded" && { name: "loaded", isRecommended: true }),
+      }));
   } catch {
     return [];
   }
 }
 
-async function ollamaModel(root: string, id: string): Promise<ModelName[]> {
-  const { capabilities, details } =
+async function ollamaModel(root: string, id: string, listedHost?: string): Promise<ModelName[]> {
+  const { capabilities, details, remote_host } =
     shown.safeParse(await ask(`${root}/api/show`, { model: id }).catch(() => {})).data ?? {};
   if (capabilities && !capabilities.includes("completion")) return [];
-  return [{ id, name: details?.parameter_size, isRecommended: capabilities?.includes("tools") }];
+  const remoteHost = listedHost || remote_host || evidentRemoteHost({ provider: "ollama", id, baseUrl: root });
+  const size = details?.parameter_size;
+  return [
+    { id, name: size, remoteHost, isRecommended: capabilities?.includes("tools") && !remoteHost && !isTiny(size) },
+  ];
 }
+
+/** Under 5B parameters, a model that advertises tools seldom manages them. Ollama writes "3.1B" or "494.03M". */
+const isTiny = (size = "") => /^([\d.]+[KM]|[0-4](\.\d+)?B)$/.test(size);
+
+const CLOUD = "ollama.com";
+
+/**
+ * Ollama passes any name whose tag is `cloud` or ends in `-cloud` on to its cloud, at its compatible address too. Such
+ * a model need not be installed, and the cloud itself answers `/api/show` for it, so only the name shows where it runs.
+ */
+export function evidentRemoteHost({ provider, id, baseUrl = "" }: Model): string | undefined {
+  const isNamedSo = ["ollama", "openai-compatible"].includes(provider) && /:([^:/]*-)?cloud$/i.test(id);
+  return isNamedSo || hostIn(baseUrl) === CLOUD ? CLOUD : undefined;
+}
+
+/** A copy of a cloud model can have any name. Rejects if Ollama does not answer. */
+export async function askRemoteHost({ id, baseUrl = "http://localhost:11434" }: Model): Promise<string | undefined> {
+  return remote.parse(await ask(`${rootOf(baseUrl)}/api/show`, { model: id })).remote_host || undefined;
+}
+
+const rootOf = (baseUrl: string) => baseUrl.replace(/\/(v1|api)$/, "");
 
 async function ask(url: string, body?: object): Promise<unknown> {
   const post = body && { method: "POST", body: JSON.stringify(body) };

@@ -29,10 +29,20 @@ export function pick<T>(rows: Row<T>[] | Promise<Row<T>[]>, { groups = [], ...te
   return promise.finally(() => box.dispose());
 }
 
+interface Question {
+  title: string;
+  prompt: string;
+  other?: string;
+  value?: string;
+  groups?: string[];
+  /** A warning about what is typed, which does not stop it from being entered. */
+  caution?(typed: string): Promise<string | undefined>;
+}
+
 /** One of the rows, or whatever is typed in their place. */
 export async function pickOrType(
   rows: Row<string>[],
-  { other = "", groups, ...box }: { title: string; prompt: string; other?: string; value?: string; groups?: string[] },
+  { other = "", groups, caution, ...box }: Question,
 ): Promise<string | undefined> {
   if (rows.length > 0) {
     const isCurrent = Boolean(box.value);
@@ -40,6 +50,10 @@ export async function pickOrType(
     const picked = await pick([...rows, typeIt], { title: box.title, placeholder: box.prompt, groups });
     if (picked !== "") return picked;
   }
-  const validateInput = (typed: string) => (typed.trim() ? undefined : "This cannot be empty.");
+  async function validateInput(typed: string) {
+    if (!typed.trim()) return "This cannot be empty.";
+    const message = await caution?.(typed.trim());
+    return message ? { message, severity: vscode.InputBoxValidationSeverity.Warning } : undefined;
+  }
   return (await vscode.window.showInputBox({ ...box, validateInput, ignoreFocusOut: true }))?.trim();
 }

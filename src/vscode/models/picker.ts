@@ -8,8 +8,9 @@ import { warn, withoutIcons, withoutLinks } from "../messages.ts";
 import { EDITOR_PROVIDER } from "./editor-models.ts";
 import { installedModels } from "./installed.ts";
 import { pick, pickOrType, type Row } from "./pick.ts";
+import { remoteHostOf } from "./remote-hosts.ts";
 import { chosenModel, editorProxy, mcpSecretName, modelLabel, modelWithoutKey, textSetting } from "./settings.ts";
-import { type Source, sourcesFrom } from "./sources.ts";
+import { modelsLine, type Source, sendsCodeTo, sourcesFrom } from "./sources.ts";
 
 /** Asks for the provider, its address, the model and the key, then tests them. Cancelling before the test changes nothing. */
 export async function chooseModel(context: vscode.ExtensionContext, agent: Agent): Promise<void> {
@@ -123,7 +124,7 @@ async function pickSource(context: vscode.ExtensionContext, agent: Agent): Promi
         value: source,
         label: name,
         description: `${note}${source === current ? " (current)" : ""}`,
-        detail: withoutIcons(refused ?? found?.models.map(({ id }) => id).join(", ") ?? "") || undefined,
+        detail: withoutIcons(refused ?? modelsLine(found?.models ?? [])) || undefined,
         group: groups[ready ? 0 : refused ? 2 : 1],
         isCurrent: source === current,
       };
@@ -168,16 +169,35 @@ async function askAddress(provider: Source, current: string): Promise<string | u
 
 async function pickModel(agent: Agent, source: Source, baseUrl: string | undefined, current: string) {
   const models = await modelsOf(agent, source, baseUrl ?? source.baseUrl);
-  const groups = ["Recommended", models.some((model) => model.isRecommended) ? "Other models" : "Models"];
-  const rows = models.map(({ id, name = "", isRecommended }) => ({
-    value: id,
-    label: withoutIcons(id),
-    description: withoutIcons(id === current ? `${name} (current)` : name),
-    group: groups[isRecommended ? 0 : 1],
-    isCurrent: id === current,
-  }));
+  const groups = [
+    "Recommended",
+    models.some((model) => model.isRecommended) ? "Other models" : "Models",
+    "In the cloud",
+  ];
+  const rows = models.map(({ id, name, isRecommended, remoteHost }) => {
+    // The groups are hidden while the list is filtered, so the row itself must say where the code goes.
+    const notes = [remoteHost && sendsCodeTo(remoteHost), name].filter(Boolean).join(" · ");
+    return {
+      value: id,
+      label: withoutIcons(id),
+      description: withoutIcons(id === current ? `${notes} (current)` : notes),
+      group: groups[remoteHost ? 2 : isRecommended ? 0 : 1],
+      isCurrent: id === current,
+    };
+  });
+  async function caution(id: string) {
+    const host = await remoteHostOf({ provider: source.id, id, baseUrl });
+    return host && withoutLinks(`This model runs in the cloud, and ${sendsCodeTo(host)}. Press Enter to use it.`);
+  }
   const title = `Choose Model: ${source.name}`;
-  return pickOrType(rows, { title, prompt: "The model's id", other: "Another model…", value: current, groups });
+  return pickOrType(rows, {
+    title,
+    prompt: "The model's id",
+    other: "Another model…",
+    value: current,
+    groups,
+    caution,
+  });
 }
 
 async function modelsOf(agent: Agent, source: Source, address: string | undefined): Promise<ModelName[]> {

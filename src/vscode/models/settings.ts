@@ -8,6 +8,7 @@ import { proxyFrom } from "../../agent/proxy.ts";
 import type { RunSettings } from "../../controller/ports.ts";
 import { throughBridge } from "./bridge.ts";
 import { EDITOR_PROVIDER } from "./editor-models.ts";
+import { knownRemoteHost, remoteHostOf } from "./remote-hosts.ts";
 
 type Context = Pick<vscode.ExtensionContext, "subscriptions"> & { secrets: Pick<Secrets, "get"> };
 
@@ -46,20 +47,35 @@ export async function runSettings(context: Context, folder: string): Promise<Run
   };
 }
 
+/** Never throws: the sidebar is drawn with faulty settings too, and the step says what is wrong with them. */
 export function modelLabel(): string | undefined {
   const configuration = vscode.workspace.getConfiguration("taskContract.model");
-  const parts = ["provider", "id"].map((name) => String(configuration.get(name) ?? "").trim());
-  return parts.every(Boolean) ? parts.join(" · ") : undefined;
+  const [provider, id] = ["provider", "id"].map((name) => String(configuration.get(name) ?? "").trim());
+  if (!provider || !id) return undefined;
+  try {
+    return labelOf({ provider, id, remoteHost: knownRemoteHost(modelInSettings()) });
+  } catch {
+    return labelOf({ provider, id });
+  }
 }
+
+const labelOf = ({ provider, id, remoteHost }: Model) =>
+  `${provider} · ${id}${remoteHost ? ` (runs at ${remoteHost})` : ""}`;
 
 export async function chosenModel(context: Context): Promise<Model> {
   const model = modelWithoutKey();
   if (model.provider === EDITOR_PROVIDER) return throughBridge(context, model.id);
-  return { ...model, apiKey: await keyFor(model, context.secrets, textSetting("model.apiKeyEnv"), process.env) };
+  const apiKey = await keyFor(model, context.secrets, textSetting("model.apiKeyEnv"), process.env);
+  const remoteHost = await remoteHostOf(model);
+  return { ...model, apiKey, ...(remoteHost && { remoteHost, label: labelOf({ ...model, remoteHost }) }) };
 }
 
 export function modelWithoutKey(): Model {
   if (!modelLabel()) throw new Error("No model is chosen. Choose a provider and a model first.");
+  return modelInSettings();
+}
+
+function modelInSettings(): Model {
   return {
     provider: textSetting("model.provider").toLowerCase(),
     id: textSetting("model.id"),

@@ -23,7 +23,7 @@ export async function sourcesFrom(catalogue: Promise<Provider[]>, secrets: Secre
     const models = address ? await installedModels(id, address) : [];
     const provider = (await catalogue).find((each) => each.id === id);
     if (!provider || !address || !models.length) return [];
-    return [{ ...provider, ready: `running at ${new URL(address).host}`, found: { address, models } }];
+    return [{ ...provider, ready: whereTheyRun(models, address), found: { address, models } }];
   });
   const withKeys = catalogue.then((providers) =>
     Promise.all(
@@ -36,6 +36,22 @@ export async function sourcesFrom(catalogue: Promise<Provider[]>, secrets: Secre
   );
   return (await Promise.all([inEditor(), ...running, withKeys])).flat();
 }
+
+function whereTheyRun(models: ModelName[], address: string): string {
+  if (models.some(({ remoteHost }) => !remoteHost)) return `running at ${new URL(address).host}`;
+  const hosts = new Set(models.map(({ remoteHost }) => remoteHost));
+  return `cloud models only: ${sendsCodeTo([...hosts].join(" and "))}`;
+}
+
+/** The models in one line. Those in the cloud come first, since the end of a long line is cut off. */
+export function modelsLine(models: ModelName[]): string {
+  const idsOf = (some: ModelName[]) => some.map(({ id }) => id).join(", ");
+  const remote = idsOf(models.filter(({ remoteHost }) => remoteHost));
+  const local = idsOf(models.filter(({ remoteHost }) => !remoteHost));
+  return remote && local ? `In the cloud: ${remote} · Local: ${local}` : remote || local;
+}
+
+export const sendsCodeTo = (host: string) => `sends your code to ${host}`;
 
 async function inEditor(): Promise<Source[]> {
   const asked = Promise.resolve(vscode.lm.selectChatModels()).catch(() => []);

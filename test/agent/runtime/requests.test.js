@@ -139,6 +139,18 @@ describe("runtime: requests as each provider documents them", () => {
     assert.deepEqual([truncate, shift, think, options.num_ctx], [false, false, undefined, 4096]);
   });
 
+  for (const [provider, schemaIn] of [
+    ["ollama", (body) => body.format],
+    ["openai-compatible", (body) => body.response_format?.json_schema.schema],
+  ]) {
+    it(`binds a reply to a schema on ${provider}, unless the model runs in Ollama's cloud`, async () => {
+      const replySchema = { type: "object" };
+      const schemaFor = async (remoteHost) =>
+        schemaIn(await sent(provider, [], { withoutTools: true, replySchema, model: { provider, remoteHost } }));
+      assert.deepEqual([await schemaFor(undefined), await schemaFor("ollama.com")], [replySchema, undefined]);
+    });
+  }
+
   describe("pictures", () => {
     const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
     const url = `data:image/png;base64,${data}`;
