@@ -60,7 +60,7 @@ describe("the main job, by clicks", () => {
 
     await me.click("Commit");
     await me.sees("Committed as");
-    assert.match(git(me.root, "log", "-1", "--format=%B"), /Task ID: TODO-DUE-DATE/);
+    assert.match(git(me.root, "log", "-1", "--format=%B"), /Task-Id: TODO-DUE-DATE/);
     const committed = git(me.root, "show", "--name-only", "--format=").trim().split("\n");
     assert.deepEqual(committed, files.map(({ path }) => path).sort());
     assert.equal(git(me.root, "status", "--porcelain"), "A  notes.txt\n");

@@ -32,7 +32,8 @@ export async function firstWay({ task, live }: Known, step: Step, settings: RunS
   const { tools = "auto", model, proxy } = settings;
   // A gateway's list of models can take a second. After a fault the developer may have loaded the model anew.
   const about = `${modelName(model)} ${model.baseUrl}`;
-  if (live.traits?.about !== about || task.steps.at(-2)?.end !== "answered") live.traits = undefined;
+  if (live.traits?.about !== about || live.traits.isGuess || task.steps.at(-2)?.end !== "answered")
+    live.traits = undefined;
   if (tools === "auto" || !settings.contextTokens) live.traits ??= { about, ...(await agent.traits(model, proxy)) };
   const traits: Traits = live.traits ?? {};
   const contextTokens = settings.contextTokens ?? traits.contextTokens;

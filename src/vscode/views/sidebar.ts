@@ -23,6 +23,7 @@ import { listOperations } from "../../workspace/programs/runner.ts";
 import { perform } from "../commands/gestures.ts";
 import { bringForward } from "../diffs/following.ts";
 import { warn } from "../messages.ts";
+import { onDidLearnRemoteHost } from "../models/remote-hosts.ts";
 import { modelLabel } from "../models/settings.ts";
 import { autoSaved, openFolders, unsavedIn } from "../ports/buffers.ts";
 import { textBoxes } from "./boxes.ts";
@@ -69,6 +70,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
+      onDidLearnRemoteHost(() => this.update()),
       vscode.window.onDidChangeWindowState(() => this.update()),
       vscode.workspace.onDidSaveTextDocument(() => {
         this.savedAt = Date.now();

@@ -40,7 +40,7 @@ describe("task: acceptance, commit and history", () => {
     }
     await w.act("runChecks", { keep: true });
     for (const type of ["validate", "accept", "commit"]) await w.act(type, session);
-    assert.match(git(root, "log", "-1", "--format=%B"), /\n\nTask ID: TODO-DUE-DATE\n/);
+    assert.match(git(root, "log", "-1", "--format=%B"), /\n\nTask-Id: TODO-DUE-DATE\n/);
     assert.equal(git(root, "status", "--porcelain"), "");
 
     const { task, disk } = w.controller.open;

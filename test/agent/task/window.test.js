@@ -46,6 +46,19 @@ describe("task: a small context window", () => {
     );
   });
 
+  it("that was only guessed is asked for again at the next step", async () => {
+    const model = { ...rig.modelSettings, provider: "lmstudio" };
+    const w = await rig.approved({ model, files: { "f.txt": "a\n", "g.txt": text }, modify: ["f.txt", "g.txt"] });
+    const list = (fields) => rig.model.describe({ "/api/v0/models": { data: [{ id: "scripted", ...fields }] } });
+    list({ state: "not-loaded" });
+    rig.model.script({ status: 500 });
+    await w.writeAndKeep("b\n");
+    list({ state: "loaded", loaded_context_length: 64_000 });
+    rig.model.script(change);
+    await w.act("authorize", { route: "session" });
+    assert.ok(rig.model.requests.at(-1).system.includes(text.trim()));
+  });
+
   it("that overflows gets less", async () => {
     const refusal = { status: 400, message: "the request exceeds the available context size" };
     assert.equal(

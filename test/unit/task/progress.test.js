@@ -135,6 +135,6 @@ describe("task: the record", () => {
 
   it("gives a commit message with the task's own id where the contract has none", () => {
     const task = replay(drafted({ goal: "Add dates.\nMore." }), approval);
-    assert.equal(plainMessage(task), "Add dates\n\nTask ID: id");
+    assert.equal(plainMessage(task), "Add dates\n\nTask-Id: id");
   });
 });
