@@ -10,7 +10,10 @@ interface Form {
 
 const FORMS: Form[] = [
   // The password in scheme://user:password@host. It can hold an @ or a slash.
-  { pattern: /:\\?\/\\?\/[^\s:/?#"'`<>[\]\\]{0,200}:([^\s"'`<>\\/]{1,300}|[^\s"'`<>\\@]{1,300})@(?=[\w[${%/])/dg, isKey: isPassword },
+  {
+    pattern: /:\\?\/\\?\/[^\s:/?#"'`<>[\]\\]{0,200}:([^\s"'`<>\\/]{1,300}|[^\s"'`<>\\@]{1,300})@(?=[\w[${%/])/dg,
+    isKey: isPassword,
+  },
   // The same in Go's user:password@tcp(host).
   { pattern: /\w:([^\s"'`<>\\:\]]{1,200})@(?:tcp|unix)\(/dg, isKey: isPassword },
   // A password among the options of an address or of a connection string.
