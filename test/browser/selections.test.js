@@ -39,7 +39,7 @@ describe("what is taken from the editor for a request", () => {
       await select("deploy.txt", ...range);
       await me.run("newFromSelection");
     }
-    await until("both selections", async () => /lines 1 to 1[^]*lines 5 to 6/.test(await (await box()).inputValue()));
+    await until("both selections", async () => /lines 1 to 1.*lines 5 to 6/s.test(await (await box()).inputValue()));
     const request = await sent();
     assert.match(request, /hidden-key/);
     for (const secret of [key, ...bodyOf(pem).slice(0, -1), "MODE=private-mode"])
