@@ -95,7 +95,7 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
         signal,
         onProgress() {},
         approve: async () => false,
-        sendable: async () => probe.prompt,
+        sendable: async (text) => text as Sendable,
       });
       return finishReason === "aborted" ? { kind: "other", message: "The test was stopped." } : fault;
     },
