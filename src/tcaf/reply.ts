@@ -12,7 +12,8 @@ export type Reply =
   | { kind: "plan"; headline: string; steps: string[] }
   | { kind: "amendment"; headline: string }
   | { kind: "separate" | "clarification"; headline: string }
-  | { kind: "files"; headline: string; paths: string[] }
+  /** With no `paths`, its list could not be read. */
+  | { kind: "files"; headline: string; paths?: string[] }
   | { kind: "unknown" };
 
 /** Tells which kind of reply an INSPECT step gave. The headline decides; without one, the fields do. */
@@ -54,7 +55,7 @@ export function parseReply(text: string, operation: string): Reply {
   }
   if (operation === "bootstrap" || operation === "adopt" || outcome === "READY FOR REVIEW") {
     const paths = documentsOf(text);
-    if (paths.length) return { kind: "files", headline: headline || "Files to write", paths };
+    if (paths?.length) return { kind: "files", headline: headline || "Files to write", paths };
     if (operation !== "task" && required < 5) return stated ? { kind: "files", headline, paths } : { kind: "unknown" };
   }
   const isContract = listsFiles

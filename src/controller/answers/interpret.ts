@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import { contractIn, looseContract } from "../../replies/contract.ts";
@@ -132,11 +134,27 @@ export async function readReply(
     case "amendment":
       if (!shown) return { type: "replied", reply: { kind: "unknown", text } };
       return { ...(await drafted(amend(outlineFrom(shown), text))), amendment: text };
-    case "files":
-      return { ...(await drafted(documentsOutline(reply.paths, task))), report: text };
+    case "files": {
+      const paths = (reply.paths ?? []).map((path) => withoutProjectName(target, path));
+      const { revision } = await drafted(documentsOutline(paths, task));
+      const unresolved = reply.paths ? revision.unresolved : [unreadList];
+      return { type: "drafted", revision: { ...revision, unresolved }, report: text };
+    }
     default:
       return { type: "replied", reply: { ...reply, text } };
   }
+}
+
+const unreadList = {
+  text: "The report's list of files",
+  reason: "It could not be read. Pick the files that the report names, or ask the model to list them again.",
+  candidates: [],
+};
+
+/** A tree of files often has the project's own folder at its top. */
+function withoutProjectName({ root }: Target, path: string): string {
+  const name = basename(root);
+  return path.startsWith(`${name}/`) && !existsSync(join(root, name)) ? `./${path.slice(name.length + 1)}` : path;
 }
 
 /** A contract for the files that a bootstrap or adopt reply names. */

@@ -1,16 +1,22 @@
 import { headlineOf } from "../fields/headline.ts";
 import { type Line, linesOf, readLines } from "../markdown/lines.ts";
-import { partsOf } from "../markdown/parts.ts";
+import { partsOf, saysNone } from "../markdown/parts.ts";
 import { withoutBold } from "../markdown/spans.ts";
 import { entriesIn, readEntries } from "./entries.ts";
 import { hasExtension, pathOf, pathsByName } from "./paths.ts";
+import { withoutTrees } from "./trees.ts";
 
-/** The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others. */
-export function documentsOf(text: string): string[] {
+/**
+ * The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others.
+ * Undefined if none were found, though the reply does not say that there are none.
+ */
+export function documentsOf(text: string): string[] | undefined {
   const { lines, drafted } = withoutDrafts(linesOf(text).flatMap(unwrapReply));
   const isReport = lines.some((line) => CANDIDATES.test(titleOf(line)));
-  let paths = listedIn(sectionOf(withoutRemarks(lines), isReport ? CANDIDATES : GENERATED));
+  const section = sectionOf(withoutRemarks(lines), isReport ? CANDIDATES : GENERATED);
+  let paths = listedIn(section);
   if (!isReport && !paths.length) paths = drafted.length ? drafted : listedIn(openingOf(lines));
+  if (!paths.length) return partsOf(section).some((part) => saysNone(part.text)) ? [] : undefined;
 
   // A bare name gets its directory from the first of these that knows it.
   const words = partsOf(sectionOf(lines, MAPPING)).flatMap((part) => part.text.split(/[\s`,;()|]+/));
@@ -29,9 +35,10 @@ const STANDARD_PATHS = [
   ),
 ];
 
-const CANDIDATES = /^(?:minimal |proposed )?candidate files?(?: set)?\b/;
+const CANDIDATES =
+  /^(?:the )?(?:(?:minimal|minimum|proposed|recommended|suggested) ){0,2}(?:candidate (?:file|document)s?|(?:file|document) set|set of (?:files|documents))\b/;
 const GENERATED =
-  /^(?:(?:generated|proposed|created|new|drafted) (?:files|documents|docs)|(?:files|documents)(?: (?:to (?:be )?)?(?:generate|create|writ|propose)\w*)?)(?:$|:| \()/;
+  /^(?:(?:generated|proposed|recommended|suggested|created|new|drafted) (?:files|documents|docs|(?:file )?(?:list|tree|structure|layout))|(?:files|documents)(?: (?:to (?:be )?)?(?:generate|create|writ|propose|add)\w*)?)(?:$|:| \()/;
 const MAPPING = /^(?:canonical )?role.to.path/;
 const OTHER_SECTION =
   /^(?:missing, conflicting|missing or|bounded adoption|decisions required|documentation inventory|architecture capability|task source|optional modules|proposals awaiting|unresolved decisions|(?:approved )?deviations|validation|schema version|next (?:developer )?action|(?:document )?drafts?\b)/;
@@ -124,12 +131,12 @@ function continuesRemark(line: Line, remark: Line, owner?: Line): boolean {
 }
 
 function listedIn(section: Line[]): string[] {
-  const parts = partsOf(section).map((part) => ({ ...part, text: part.text.replace(ROLE, "") }));
+  const parts = partsOf(withoutTrees(section)).map((part) => ({ ...part, text: part.text.replace(ROLE, "") }));
   const wanted = readEntries(parts).filter(({ note = "" }) => !LEFT_OUT.test(note));
   return wanted.flatMap(({ path }) => path ?? []).filter(hasExtension);
 }
 
-const LEFT_OUT = /^\W*(?:not (?:generated|created|proposed)|skip|omitted|reuse)/i;
+const LEFT_OUT = /^\W*(?:not (?:generated|created|proposed)|skip|omitted|reuse|(?:already )?exist(?:s|ing)\W*$)/i;
 const ROLE =
   /^`?(?:project[ _](?:brief|rules|manifest)|architecture[ _]overview|backlog|ai[ _]workflow|capability[ _]baseline|task[ _]naming|additive update|file \d{1,2})`?(?::| →| ->| [-–—]) /i;
 
