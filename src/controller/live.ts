@@ -13,7 +13,7 @@ export interface Live {
   committing?: AbortController;
   /** New in the Problems view since the task's first write. */
   problems: Problem[];
-  problemsBefore?: Problem[];
+  problemsBefore?: ProblemsBefore;
   /** Ignored paths that the model has asked to read. */
   unread?: string[];
   outside: OutsideChange[];
@@ -23,6 +23,18 @@ export interface Live {
   traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */
   subjects?: string[];
+}
+
+/** What tells a problem that the task brought from one that was there. */
+export interface ProblemsBefore {
+  /** Those from before the first write, and those that came to light when their file was opened. */
+  old: Problem[];
+  /** The keys of those that have counted as new. */
+  listed: Set<string>;
+  /** The files that a language server was looking at when the last write was made. */
+  inTabs: string[];
+  /** The task's files that were not valid JSON before it wrote them. */
+  notJson: Set<string>;
 }
 
 export interface Stream {

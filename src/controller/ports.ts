@@ -33,6 +33,8 @@ export interface Editor {
   unsavedProposal(step: string): string | undefined;
   hasUnsavedContract(): boolean;
   problems(root: string): Problem[];
+  /** The files of the project that the editor has loaded. */
+  openFiles(root: string): { path: string; hasTab: boolean }[];
   usesOf?: UsesOf;
   copy(text: string): Promise<void>;
   /** `saved` has the project's files that the developer saved meanwhile. */

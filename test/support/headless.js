@@ -6,10 +6,10 @@ import { makeTarget } from "./target.js";
 
 /**
  * The real controller with no editor around it. `editor` stands for the editor's state, which a caller may change:
- * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics` and `clipboard`. So may `settings`.
+ * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics`, `tabs` (paths) and `clipboard`. So may `settings`.
  */
 export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
-  const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], clipboard: "" };
+  const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], tabs: [], clipboard: "" };
   const log = [];
   const runSettings = async () => ({ ...defaults, model, ...settings });
   const ownKeys = async () => spellingsOf(secretsOf(await runSettings()));
@@ -21,6 +21,7 @@ export async function startController({ roots, storage, agent, model, settings =
       unsavedProposal: (step) => (typeof editor.proposal === "object" ? editor.proposal[step] : editor.proposal),
       hasUnsavedContract: () => false,
       problems: () => editor.diagnostics,
+      openFiles: () => editor.tabs.map((path) => ({ path, hasTab: true })),
       async copy(text) {
         editor.clipboard = text;
       },

@@ -1,8 +1,7 @@
-import { fileState, isFinished, type Step, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
+import { fileState, isFinished, type Step, taskPaths } from "../../task/state.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
 import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts";
-import type { Live } from "../live.ts";
-import type { Editor, Log, Problem } from "../ports.ts";
+import type { Log } from "../ports.ts";
 import { type ReadOnlyTask, storedSurvey, storeSurvey } from "./disk.ts";
 import type { OpenTask } from "./open-task.ts";
 
@@ -42,10 +41,4 @@ export async function outsideChanges(
   return changes ?? [];
 }
 
-/** A problem that only moved to another line is not new. */
-export function newProblems(task: Task, { problemsBefore }: Live, editor: Editor): Problem[] {
-  const key = ({ path, severity, message }: Problem) => `${path}\0${severity}\0${message}`;
-  const before = problemsBefore && Map.groupBy(problemsBefore, key);
-  const now = before && writtenPaths(task).length && !isFinished(task) ? editor.problems(task.root) : [];
-  return now.filter((problem) => !before?.get(key(problem))?.pop());
-}
+export { newProblems } from "./problems.ts";

@@ -4,6 +4,7 @@ import { refuse } from "../../task/refusal.ts";
 import { underReview, type Waiting } from "../../task/state.ts";
 import { runInProject } from "../finish/running.ts";
 import type { OpenTask } from "../open/open-task.ts";
+import { noteProblems } from "../open/problems.ts";
 import type { Ports } from "../ports.ts";
 import { requireSaved } from "./origins.ts";
 import { unsavedEdits } from "./proposals.ts";
@@ -29,7 +30,7 @@ export async function apply(open: OpenTask, ports: Ports, { which, keep, next }:
   for (const { path } of proposals) requireSaved(open.task, editor, path);
   requireApplicable(open.task, open.disk, proposals);
 
-  open.live.problemsBefore ??= editor.problems(open.task.root);
+  noteProblems(open.task, open.live, editor);
   const changes = proposals
     .filter(({ proposal }) => !proposal.command)
     .map(({ path, origin, proposal }) => ({ path, origin, from: origin.before, to: proposal.after }));

@@ -18,6 +18,7 @@ import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import type { IntentOf } from "../intents.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
+import { noteProblems } from "../open/problems.ts";
 import type { Editor, Ports } from "../ports.ts";
 import { problemLines, problemNotes } from "../prompts/problems.ts";
 import { readGrant, watchLaterFiles } from "../review/origins.ts";
@@ -73,7 +74,7 @@ export async function authorize(
     ...files.authorize(task, disk, { path, ...grant, isDraft }, { step: randomUUID(), route }),
     ...(route === "manual" ? await watchLaterFiles(open, ports.editor, path) : []),
   ];
-  if (route === "manual") live.problemsBefore ??= ports.editor.problems(task.root);
+  if (route === "manual") noteProblems(task, live, ports.editor);
   return start(open, ports, events, { before: text, next });
 }
 

@@ -43,6 +43,17 @@ export function problemsIn(root: string): Problem[] {
   });
 }
 
+export function openFilesIn(root: string): { path: string; hasTab: boolean }[] {
+  const inTabs = allTabs().flatMap(({ input }) => {
+    if (input instanceof vscode.TabInputTextDiff) return [`${input.original}`, `${input.modified}`];
+    return input instanceof vscode.TabInputText ? `${input.uri}` : [];
+  });
+  return vscode.workspace.textDocuments.flatMap(({ uri }) => {
+    const path = uri.scheme === "file" && pathIn(root, uri.fsPath);
+    return path ? { path, hasTab: inTabs.includes(`${uri}`) } : [];
+  });
+}
+
 /** A file's path inside the target, if it lies there. */
 export const pathIn = (root: string, file: string) => within(root, file) ?? within(root, real(file));
 

@@ -8,7 +8,7 @@ import { findRunner } from "../../workspace/programs/runner.ts";
 import { listSetting, runSettings, withKnownSecrets } from "../models/settings.ts";
 import { hasUnsavedContract } from "../tabs/contract.ts";
 import { unsavedProposal } from "../tabs/proposal.ts";
-import { isUnsaved, openFolders, problemsIn } from "./buffers.ts";
+import { isUnsaved, openFilesIn, openFolders, problemsIn } from "./buffers.ts";
 import { runInTerminal } from "./check-terminal.ts";
 import { editorCodec } from "./codec.ts";
 import { ownKeys } from "./own-keys.ts";
@@ -34,6 +34,7 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
       unsavedProposal,
       hasUnsavedContract,
       problems: problemsIn,
+      openFiles: openFilesIn,
       usesOf,
       copy: async (text) => vscode.env.clipboard.writeText(text),
       runCheck: runInTerminal,
