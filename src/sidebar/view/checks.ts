@@ -2,7 +2,7 @@ import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
 import { openWrites } from "../../task/proposals.ts";
-import { inForce, isBusy, isFinished, shownRevision, underReview } from "../../task/state.ts";
+import { inForce, isBusy, isFinished, type Step, shownRevision, type Task, underReview } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
@@ -87,7 +87,7 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
     title: "The model's review",
     badge: fresh ? review.verdict : "stale",
     open: fresh,
-    paragraphs: isRead ? [] : [{ text: review.text }],
+    paragraphs: isRead ? [] : [{ text: review.text, markdown: true }],
     rows: (isRead ? review.criteria : []).map(({ text, opinion, note }) => {
       const [icon, tone] = opinions[opinion];
       return { label: text, icon, tone, status: opinion, note };
@@ -96,9 +96,19 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
   };
 }
 
-/** What Fix found, until a check has run again. */
-export function diagnosisSection({ task }: TaskFacts): Section | undefined {
+/** The step in which Fix found the cause, until a check has run again. No other section repeats its words. */
+export function shownDiagnosis(task: Task): Step | undefined {
   const step = task.steps.findLast(({ kind }) => kind === "DIAGNOSE");
-  if (!step?.text || step.at < (task.evidence.at(-1)?.at ?? "") || isFinished(task)) return undefined;
-  return { title: "What is wrong", open: true, paragraphs: [{ text: step.text }], note: "The model's explanation." };
+  return !step?.text || step.at < (task.evidence.at(-1)?.at ?? "") || isFinished(task) ? undefined : step;
+}
+
+export function diagnosisSection({ task }: TaskFacts): Section | undefined {
+  const text = shownDiagnosis(task)?.text;
+  if (!text) return undefined;
+  return {
+    title: "What is wrong",
+    open: true,
+    paragraphs: [{ text, markdown: true }],
+    note: "The model's explanation.",
+  };
 }

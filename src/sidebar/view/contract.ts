@@ -4,6 +4,7 @@ import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../..
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
+import { shownDiagnosis } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { present } from "./labels.ts";
 
@@ -23,7 +24,7 @@ export function contractSection({ task }: TaskFacts): Section | undefined {
       ...printedFields(revision)
         .filter(({ name, value }) => value && value !== titleOf(task) && !shownElsewhere.has(name))
         .map(({ name, value }) => ({ name, text: value })),
-      task.report !== undefined && { name: "Report", text: task.report },
+      task.report !== undefined && { name: "Report", text: task.report, markdown: true },
     ]),
     rows: revision.problems.map((label) => ({ label, icon: "warning", tone: "warning" })),
     note: `The file list is enforced. ${allowed || forbidden ? "Allowed and Forbidden are" : "The rest is"} prose, which the model is told and you review.`,
@@ -69,7 +70,10 @@ export function replySection(facts: TaskFacts): Section | undefined {
   const { reply } = facts.task;
   const asked = !inForce(facts.task) && shownRevision(facts.task)?.amendment;
   if (isFinished(facts.task)) return undefined;
-  if (!reply) return asked ? { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked }] } : undefined;
+  if (!reply) {
+    if (!asked || asked === shownDiagnosis(facts.task)?.text) return undefined;
+    return { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked, markdown: true }] };
+  }
   // A question is shown whole, since its options can stand anywhere in it.
   const isRead = reply.kind === "decomposition" && !!reply.steps?.length;
   return {

@@ -4,6 +4,7 @@ import { pendingStep, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
+import { shownDiagnosis } from "./checks.ts";
 import type { TaskFacts } from "./facts.ts";
 import { present } from "./labels.ts";
 
@@ -20,16 +21,17 @@ export function streamSection({ task, live }: TaskFacts): Section {
 
 export function stepsSection({ task }: TaskFacts): Section | undefined {
   if (!task.steps.length) return undefined;
+  const diagnosis = shownDiagnosis(task);
   const total = totalUsage(task);
   return {
     title: "Sessions",
     badge: total.inputTokens ? describeUsage(total) : `${task.steps.length}`,
     open: false,
-    rows: task.steps.slice(-200).map(stepRow),
+    rows: task.steps.slice(-200).map((step) => stepRow(step, step === diagnosis)),
   };
 }
 
-function stepRow(step: Step): Row {
+function stepRow(step: Step, isShownAbove: boolean): Row {
   const { id, kind, path, model, rules, end, usage, proposal, calls = [] } = step;
   const details = [
     step.route === "manual" ? "Copied for Cline's own extension" : `Session ${step.session}`,
@@ -45,7 +47,7 @@ function stepRow(step: Step): Row {
     tone: end === "failed" ? "bad" : "plain",
     status: end ?? "pending",
     note: present(details).join("\n"),
-    output: kind === "INSPECT" ? undefined : step.text?.slice(0, 4000),
+    output: kind === "INSPECT" || isShownAbove ? undefined : step.text?.slice(0, 4000),
     actions: present([
       step.prompt && action("Show what was sent", { type: "showSent", step: id }),
       proposal &&
