@@ -114,7 +114,7 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "look":
       return;
     case "editContract":
-      return open.record(await editContract(task, target, intent.text));
+      return open.record(await editContract(task, target, intent));
     case "tick":
       return open.record(tick(task, intent));
     case "move":

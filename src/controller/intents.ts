@@ -7,6 +7,8 @@ const index = z.number().int().nonnegative();
 const flag = z.boolean().optional();
 const attach = z.array(attachment).optional();
 const folder = z.string().optional();
+/** The id of a task that the new one replaces. Its remaining steps, and the task that it followed, carry over. */
+const continues = z.string().optional();
 
 /** Everything that a developer can ask for. Nothing else changes a task, apart from the disk. */
 export const intentSchema = z.discriminatedUnion("type", [
@@ -20,8 +22,9 @@ export const intentSchema = z.discriminatedUnion("type", [
     attach,
     /** It follows the current task, and is told what that did. */
     followUp: flag,
+    continues,
   }),
-  tagged("importContract", { text, folder, builtIn: flag, operation: z.string().optional() }),
+  tagged("importContract", { text, folder, builtIn: flag, operation: z.string().optional(), continues }),
   tagged("pickStep", { index, route }),
   tagged("reopen", { root: z.string(), id: z.string() }),
   tagged("delete", { root: z.string(), id: z.string() }),
@@ -35,7 +38,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("dismiss", {}),
   /** Only settles the task, as every intent does first. */
   tagged("look", {}),
-  tagged("editContract", { text }),
+  /** `base` is the text that the edits were made to, in case the contract has changed since. */
+  tagged("editContract", { text, base: text.optional() }),
   tagged("tick", { path, ticked: z.boolean() }),
   tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
   tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),

@@ -9,13 +9,21 @@ import { contractText } from "../../tcaf/print.ts";
 import { joined, resolveChosen } from "../../workspace/files/resolve.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { IntentOf } from "../intents.ts";
+import { merged } from "./merging.ts";
 import { revise } from "./resolving.ts";
 
-export async function editContract(task: Task, target: Target, text: string): Promise<TaskEvent[]> {
+export async function editContract(
+  task: Task,
+  target: Target,
+  { text, base }: IntentOf<"editContract">,
+): Promise<TaskEvent[]> {
   const shown = shownRevision(task);
   if (shown && text === contractText(shown)) return [];
-  const { revision } = await revise(target, readOutline(text), "developer", shown);
-  return draft(task, { type: "drafted", revision });
+  const read = async (written: string) => (await revise(target, readOutline(written), "developer", shown)).revision;
+  const typed = await read(text);
+  // A reply that is no contract is edited into one, which replaces the revision.
+  const isOvertaken = shown && base !== undefined && base !== contractText(shown) && base !== task.reply?.text;
+  return draft(task, { type: "drafted", revision: isOvertaken ? merged(await read(base), typed, shown) : typed });
 }
 
 export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[] {

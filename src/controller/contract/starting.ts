@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
+import { readTask, storeFor } from "../../store/tasks.ts";
 import { abandon, requireIdle } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
@@ -13,7 +14,7 @@ import type { Ports } from "../ports.ts";
 // The ways in which a task begins. Each gives its folder and its first events.
 
 export async function requested(ports: Ports, intent: IntentOf<"new">, earlier?: string) {
-  const { request, backlog, operation = "task" } = intent;
+  const { request, operation = "task" } = intent;
   // The runner's other operations can start from the project alone.
   if (!request.trim() && operation === "task") refuse("Type a request first.");
   const fault = envelopeFault(request);
@@ -25,15 +26,17 @@ export async function requested(ports: Ports, intent: IntentOf<"new">, earlier?:
   if (!pasted && source === "built-in" && operation !== "task") {
     refuse(`"${operation}" needs the TCAF runner. Put tcaf on PATH, or set taskContract.runner.command.`);
   }
+  const carried = await carriedOver(ports, root, intent.continues);
+  const context = { backlog: intent.backlog ?? carried.backlog, earlier: earlier ?? carried.earlier };
   const events: TaskEvent[] = pasted
-    ? await fromEnvelope(root, request, pasted)
-    : [{ type: "started", request, operation, source, backlog, earlier }];
+    ? await fromEnvelope(root, request, pasted, context)
+    : [{ type: "started", request, operation, source, ...context }];
   return { root, events };
 }
 
 export async function imported(
   ports: Ports,
-  { text, folder, builtIn, operation = "task" }: IntentOf<"importContract">,
+  { text, folder, builtIn, operation = "task", continues }: IntentOf<"importContract">,
 ) {
   const root = await bindTarget(ports, folder);
   if (readEnvelope(text)?.adapter)
@@ -44,8 +47,17 @@ export async function imported(
   }
   const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
   const source = (builtIn ?? !(await ports.runner())) ? "built-in" : "runner";
-  const events: TaskEvent[] = [{ type: "started", request, operation, source }, reply];
+  const context = await carriedOver(ports, root, continues);
+  const events: TaskEvent[] = [{ type: "started", request, operation, source, ...context }, reply];
   return { root, events };
+}
+
+type Context = Pick<Task, "backlog" | "earlier">;
+
+/** Nothing comes from a task that has been deleted since, or that belongs to another folder. */
+async function carriedOver(ports: Ports, root: string, id?: string): Promise<Context> {
+  const journal = id === undefined ? undefined : await readTask(storeFor(ports.storage, root), id).catch(ports.log);
+  return { backlog: journal?.task.backlog, earlier: journal?.task.earlier };
 }
 
 /** One step of a decomposition or a plan becomes a task, which remembers the others. */
@@ -67,6 +79,7 @@ export function pickedStep(task: Task, { index, route }: IntentOf<"pickStep">) {
     folder: task.root,
     builtIn: task.source === "pasted" ? undefined : task.source === "built-in",
     route,
+    continues: task.id,
     backlog: { request: backlog?.request ?? request, steps: steps.toSpliced(index, 1), decided },
   };
   return { request: next, leaving: isFinished(task) || task.approvals.length ? [] : abandon(task) };
@@ -86,6 +99,7 @@ async function fromEnvelope(
   root: string,
   text: string,
   { adapter, target, request, operation = "task" }: NonNullable<ReturnType<typeof readEnvelope>>,
+  context: Context,
 ): Promise<TaskEvent[]> {
   if (adapter !== undefined && adapter !== "cline") {
     refuse(`This envelope was made for the adapter "${adapter}". Make it again with --adapter cline.`);
@@ -94,7 +108,7 @@ async function fromEnvelope(
     refuse(`This envelope was made for ${target}, but the task's folder is ${root}.`);
   }
   return [
-    { type: "started", request: request || `TCAF ${operation}`, operation, source: "pasted" },
+    { type: "started", request: request || `TCAF ${operation}`, operation, source: "pasted", ...context },
     { type: "enveloped", source: "pasted", text },
   ];
 }
