@@ -139,12 +139,17 @@ const pointer = z.union([
 ]);
 const completion = z.object({ label: z.string(), detail: z.string().optional(), icon: z.string(), pointer });
 
+/** The task whose request is back in the box, and in words what a new task would take over from it. */
+export const continued = z.object({ id: z.string(), note: z.string() });
+
 export const toWebview = z.discriminatedUnion("type", [
   tagged("view", { view: z.discriminatedUnion("screen", [startView, taskView]) }),
   /** The text typed in this box has been stored, so the box can be emptied. */
   tagged("stored", { box: z.string() }),
-  tagged("compose", { text: z.string(), folder: z.string().optional() }),
+  tagged("compose", { text: z.string(), folder: z.string().optional(), continued: continued.optional() }),
   tagged("pressPrimary", {}),
+  /** The leads of `findCited` that end in a file's path, each with that path. */
+  tagged("cited", { paths: z.array(z.tuple([z.string(), path])) }),
   tagged("completions", { query: z.string(), completions: z.array(completion) }),
   /** The names of what is attached to each box, and why the last thing was not. */
   tagged("chips", {
@@ -154,6 +159,8 @@ export const toWebview = z.discriminatedUnion("type", [
 
 export const fromWebview = z.discriminatedUnion("type", [
   tagged("ready", {}),
+  tagged("focus", { has: z.boolean() }),
+  tagged("findCited", { leads: z.array(z.string()) }),
   tagged("complete", { query: z.string() }),
   tagged("attach", { box: z.string(), pointer }),
   tagged("detach", { box: z.string(), name: z.string().optional() }),
@@ -163,6 +170,7 @@ export const fromWebview = z.discriminatedUnion("type", [
 export type Gesture = z.infer<typeof gesture>;
 export type Pointer = z.infer<typeof pointer>;
 export type Completion = z.infer<typeof completion>;
+export type Continued = z.infer<typeof continued>;
 export type Click = z.infer<typeof click>;
 export type Action = z.infer<typeof action>;
 export type Tone = z.infer<typeof tone>;

@@ -7,9 +7,10 @@ import "./conversation.css";
 import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
 import { requestBox, type ToWebview, type View } from "../protocol.ts";
+import { followFocus } from "./focus.ts";
 import { draftOf, post, receiveChips, setDraft, useMessages } from "./host.ts";
 import { pressPrimary } from "./next.tsx";
-import { Start } from "./start.tsx";
+import { continuedBox, Start } from "./start.tsx";
 import { Task } from "./task.tsx";
 
 function App() {
@@ -18,10 +19,12 @@ function App() {
     useCallback((message: ToWebview) => {
       if (message.type === "view") setView(message.view);
       if (message.type === "stored") setDraft(message.box, undefined);
+      if (message.type === "stored" && message.box === requestBox) setDraft(continuedBox, undefined);
       if (message.type === "pressPrimary") pressPrimary();
       if (message.type === "compose") {
         setDraft(requestBox, [...new Set([draftOf(requestBox), message.text])].filter(Boolean).join("\n\n"));
         if (message.folder) setDraft("folder", message.folder);
+        if (message.continued) setDraft(continuedBox, JSON.stringify(message.continued));
         requestAnimationFrame(() => document.querySelector("textarea")?.focus());
       }
     }, []),
@@ -41,4 +44,5 @@ const swallow = (event: Event) => {
 addEventListener("keydown", (event) => event.repeat && event.key !== "Tab" && swallow(event), true);
 addEventListener("click", (event) => event.detail > 1 && swallow(event), true);
 
+followFocus();
 render(<App />, document.body);

@@ -1,13 +1,22 @@
 import MarkdownIt from "markdown-it";
 import { type ComponentChildren, createElement } from "preact";
 import { useMemo } from "preact/hooks";
-import { useSend } from "./actions.tsx";
+import { lineNumbersIn } from "../citations.ts";
+import { Places } from "./places.tsx";
 import { Code, Literal } from "./text.tsx";
 
 const parser = new MarkdownIt();
 type Token = ReturnType<typeof parser.parse>[number];
 
-const PLACE = /([\w@[\]./-]*\w\.[A-Za-z]\w*)(?::|#L)(\d+)(?:[-–:]L?\d+)?/;
+// Markdown would make the name in __init__.py bold, and take its underscores away.
+parser.inline.ruler.before("emphasis", "file_name", (state, silent) => {
+  const name =
+    state.src[state.pos] === "_" && /^__\w+__(?=\.\w|\/)/.exec(state.src.slice(state.pos, state.pos + 100))?.[0];
+  if (!name) return false;
+  if (!silent) state.pending += name;
+  state.pos += name.length;
+  return true;
+});
 
 /** A model's Markdown as elements, never as HTML. It loads nothing, and links only to lines of the project. */
 export function Markdown({ text }: { text: string }) {
@@ -30,7 +39,7 @@ function elements(tokens: Token[]): ComponentChildren[] {
 function around(token: Token, children: ComponentChildren[]): ComponentChildren {
   if (token.hidden) return children;
   const address = String(token.attrGet("href") ?? "");
-  if (token.tag === "a") return [children, " (", places(address), ")"];
+  if (token.tag === "a") return [children, " (", places(decoded(address)), ")"];
   // The sidebar has its own outline of headings.
   if (/^h\d$/.test(token.tag)) return <p class="heading">{children}</p>;
   return createElement(token.tag, { start: token.attrGet("start") ?? undefined }, children);
@@ -39,29 +48,13 @@ function around(token: Token, children: ComponentChildren[]): ComponentChildren 
 function leaf({ type, content, children }: Token): ComponentChildren {
   if (type === "inline") return elements(children ?? []);
   if (type === "fence" || type === "code_block") return <Code text={content.trimEnd()} />;
-  if (type === "code_inline") return PLACE.test(content) ? places(content) : <Literal text={content} />;
+  if (type === "code_inline")
+    return lineNumbersIn(content).length ? <Places text={content} isCode /> : <Literal text={content} />;
   if (type === "hardbreak" || type === "softbreak") return <br />;
   return type === "hr" ? <hr /> : places(content);
 }
 
-/** Word by word, since the pattern is slow on a long one. */
-const places = (text: string) =>
-  text.split(/(\s+)/).map((word) => {
-    const found = word.length < 300 && !word.includes("://") ? PLACE.exec(word) : null;
-    if (!found) return word;
-    const [label, path = "", line] = found;
-    return [
-      word.slice(0, found.index),
-      <Place key="place" {...{ label, path }} line={Number(line)} />,
-      word.slice(found.index + label.length),
-    ];
-  });
+const places = (text: string) => (lineNumbersIn(text).length ? <Places text={text} /> : text);
 
-function Place({ label, path, line }: { label: string; path: string; line: number }) {
-  const send = useSend();
-  return (
-    <button type="button" class="place" aria-label={label} onClick={() => send({ type: "showLine", path, line })}>
-      <Literal text={label} />
-    </button>
-  );
-}
+/** The parser escapes an address as a browser needs it. */
+const decoded = (address: string) => parser.normalizeLinkText(address);

@@ -1,6 +1,7 @@
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Action, type Card, momentOf, takesAttachments, type ViewNotice } from "../protocol.ts";
 import { Buttons, filled, Notice, OnScreen, OpenBox, useBox, useSend } from "./actions.tsx";
+import { nextControl } from "./focus.ts";
 import { useDraft } from "./host.ts";
 import { Caution, Code, Icon, Span, Text } from "./text.tsx";
 import { TextBox } from "./text-box.tsx";
@@ -28,7 +29,7 @@ export function Next({ card, notice }: { card: Card; notice?: ViewNotice }) {
   useEffect(() => {
     const isAdrift = document.activeElement === document.body || document.activeElement === footer.current;
     if (!document.hasFocus() || !isAdrift) return;
-    (footer.current?.querySelector<HTMLElement>("textarea, button.primary") ?? footer.current)?.focus();
+    nextControl()?.focus();
   });
   return (
     <footer ref={footer} tabIndex={-1}>

@@ -1,10 +1,13 @@
-import { type Action, type Click, requestBox, type StartView } from "../protocol.ts";
+import { type Action, type Click, continued, requestBox, type StartView } from "../protocol.ts";
 import { Buttons, Notice, useSend } from "./actions.tsx";
 import { setDraft, useDraft } from "./host.ts";
 import { Caution } from "./text.tsx";
 import { TextBox } from "./text-box.tsx";
 
 const chooseModel: Click = { type: "command", name: "chooseModel" };
+
+/** Kept beside the request's text, so that the two outlast a reload together. */
+export const continuedBox = "continued";
 
 export function Start({ view }: { view: StartView }) {
   const { folders, model, operations } = view;
@@ -14,7 +17,8 @@ export function Start({ view }: { view: StartView }) {
   const folder = (folders.find(({ root }) => root === chosenFolder) ?? folders[0])?.root;
   const operation =
     chosenEnvelope === "" ? undefined : (operations?.find((id) => id === chosenEnvelope) ?? (operations && "task"));
-  const target = { folder, operation, builtIn: !operation };
+  const earlier = continued.safeParse(JSON.parse(useDraft(continuedBox) ?? "null")).data;
+  const target = { folder, operation, builtIn: !operation, continues: earlier?.id };
   const start = (route: "session" | "manual") => send({ type: "new", request, ...target, route }, requestBox);
   const importContract = () => send({ type: "importContract", text: request, ...target }, requestBox);
   const [label, press] =
@@ -44,6 +48,16 @@ export function Start({ view }: { view: StartView }) {
         attaches
         onSubmit={press}
       />
+      {earlier && (
+        <div>
+          <p class="aside">{earlier.note}</p>
+          <div class="links">
+            <button type="button" class="link" onClick={() => setDraft(continuedBox, undefined)}>
+              Make it a separate task
+            </button>
+          </div>
+        </div>
+      )}
       {folders.length > 1 && (
         <Choice box="folder" label="Folder" value={folder} options={folders.map(({ root, name }) => [root, name])} />
       )}

@@ -89,10 +89,11 @@ export function draftsCard(facts: TaskFacts): Card {
 }
 
 function outdatedCard(facts: TaskFacts, changed: string, { path }: Waiting): Card {
+  const isUnsaved = facts.unsaved.includes(changed);
   return {
     title: `${literal(changed)} has changed since it was drafted`,
-    body: "No draft is applied over your work. This one can be laid over the file as it is now.",
-    primary: action("Update the draft", { type: "reuse", path }),
+    body: `No draft is applied over your work. This one can be laid over the file ${isUnsaved ? "once that is saved" : "as it is now"}.`,
+    primary: isUnsaved ? action("Save all", { type: "saveAll" }) : action("Update the draft", { type: "reuse", path }),
     actions: [{ ...writeAgain(facts, path), label: "Redo the draft" }, dropDraft(path)],
   };
 }

@@ -1,24 +1,17 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import type { Gesture } from "../../sidebar/protocol.ts";
 import { refuse } from "../../task/refusal.ts";
 import { writtenPaths } from "../../task/state.ts";
-import { locate } from "../../workspace/files/paths.ts";
-import { namedIn } from "../../workspace/reading/likely-files.ts";
-import { listFiles } from "../../workspace/reading/tools.ts";
-import { draftsDiff, showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
-import { fileUri, saveAll } from "../ports/buffers.ts";
+import { showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
+import { draftsDiff } from "../diffs/drafts.ts";
+import { saveAll } from "../ports/buffers.ts";
+import { showLine } from "../tabs/places.ts";
 import { pickFiles } from "./file-picker.ts";
+import { type RequestForm, restoreRequest } from "./restoring.ts";
 
 export const currentTask = (controller: Controller) =>
   controller.open ?? refuse("There is no task yet. Start one in the Task Contract sidebar.");
-
-interface RequestForm {
-  compose(text: string, folder: string): Promise<void>;
-  backToTask(): void;
-}
 
 /** Carries out a click in the sidebar that shows or chooses something. */
 export async function perform(gesture: Gesture, controller: Controller, form: RequestForm): Promise<unknown> {
@@ -56,23 +49,14 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
         "Arguments of the call.json",
         await contents.put(live.call?.input ?? refuse("No call is waiting.")),
       );
-    case "editRequest": {
-      const [first] = task.revisions;
-      const pasted = task.source === "pasted" ? task.envelope : first?.by === "developer" && first.text;
-      return form.compose(pasted || task.request, task.root);
-    }
+    case "editRequest":
+      return restoreRequest(open, form);
     case "showDrafts":
       return (draftsDiff(open) ?? refuse("No draft has a diff yet: a generated file's follows its command.")).show();
     case "showUndoLoss":
       return undoLossDiff(task, live.undo ?? refuse("No undo is waiting.")).show();
-    case "showLine": {
-      // A model may have named it.
-      const { real } = await locate(task.root, gesture.path);
-      const named = existsSync(join(task.root, real)) ? real : namedIn(gesture.path, await listFiles(open.target))[0];
-      const line = Math.max(0, gesture.line - 1);
-      const uri = fileUri(task.root, named ?? refuse(`The project has no file ${gesture.path}.`));
-      return vscode.window.showTextDocument(uri, { selection: new vscode.Range(line, 0, line, 0) });
-    }
+    case "showLine":
+      return showLine(open.target, gesture.path, gesture.line);
     case "allowReading": {
       const pattern = `/${gesture.path.replace(/[\\*?[\]]/g, "[$&]")}`;
       await vscode.workspace

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
-import { baseOf, draftsOf, proposalFor, withoutOldPaths } from "../../task/proposals.ts";
+import { baseOf, proposalFor, withoutOldPaths } from "../../task/proposals.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState, type Task, writtenPaths } from "../../task/state.ts";
 import type { UndoPlan } from "../../task/undo.ts";
@@ -11,6 +11,8 @@ import { earlierContent } from "../../workspace/git/survey.ts";
 import { allTabs, fileUri } from "../ports/buffers.ts";
 import { editorCodec } from "../ports/codec.ts";
 import { storedUri } from "../tabs/stored.ts";
+import { sidebarFocus } from "../views/focus.ts";
+import { openBesideSidebar } from "./keyboard.ts";
 import { excerptOf, isLarge, onDisk, type Sides, sidesOf, writtenSides } from "./sides.ts";
 
 /** `background` is the editor's own option, though its types leave it out. */
@@ -58,16 +60,7 @@ export function taskDiff(open: ReadOnlyTask): Diff {
   return many("whole diff", () => rowsOf(open, files));
 }
 
-/** All the drafts that have bytes to show, each of which can be edited there. */
-export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
-  const paths = draftsOf(open.task).flatMap(({ path, proposal }) => (proposal.command ? [] : path));
-  const [only, ...others] = paths;
-  if (!others.length) return only === undefined ? undefined : fileDiff(open, only);
-  const files = () => paths.map((path) => sidesOf(open, path));
-  return many("drafts", () => rowsOf(open, files()));
-}
-
-async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode.Uri[][]> {
+export async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode.Uri[][]> {
   const { task, contents } = open;
   async function row(sides: Sides): Promise<vscode.Uri[]> {
     if (!sides.from || sides.before !== sides.after)
@@ -152,16 +145,20 @@ const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): 
 });
 
 /** This command takes no placement, and its tab does not say what it holds. */
-function many(what: string, rows: () => Promise<vscode.Uri[][]>): Diff {
+export function many(what: string, rows: () => Promise<vscode.Uri[][]>): Diff {
   const title = `${titlePrefix}${what}`;
   const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
   return {
     isIn,
     async show(placement) {
-      const files = placement?.background ? undefined : await rows();
+      if (placement?.background) return;
+      const keepsFocus = placement?.preserveFocus && sidebarFocus.has();
+      const files = await rows();
       const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
       await vscode.window.tabGroups.close(earlier, true);
-      if (files) await vscode.commands.executeCommand("vscode.changes", title, files);
+      await (keepsFocus
+        ? openBesideSidebar(title, files)
+        : vscode.commands.executeCommand("vscode.changes", title, files));
     },
   };
 }

@@ -8,38 +8,53 @@ import { isBusy, isFinished, pendingStep, underReview, writtenPaths } from "../.
 import { allTabs } from "../ports/buffers.ts";
 import { releaseProposals, stepOf } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
-import { type Diff, draftsDiff, fileDiff, type Placement, titlePrefix, undoLossDiff } from "./diffs.ts";
+import { sidebarFocus } from "../views/focus.ts";
+import { type Diff, fileDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
+import { closeOverview, draftsDiff } from "./drafts.ts";
+import { followTyping } from "./keyboard.ts";
 
-/** A diff that came to the front any sooner after a keystroke would take the next ones. */
-const typingMs = 2000;
+const unasked = { preview: false, preserveFocus: true };
 
 /** Opens the diff that the next decision is about, once, and closes the ones before it. */
 export function followDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
   const restored = dueDiff(controller);
   // The editor brings its tabs back by itself, but an excerpt among them may be out of date.
   const mayBeStale = allTabs().some(isOurs) && restored?.diff?.()?.isStale;
-  let shown: { key?: string; diff?: Diff } = mayBeStale ? {} : { key: restored?.key };
-  let typedAt = 0;
+  let shown: { key?: string; diff?: Diff; isBehind?: boolean } = mayBeStale ? {} : { key: restored?.key };
+  const typing = followTyping();
+  const report = (error: unknown) => log(`A diff could not be shown: ${messageOf(error)}`);
 
   // Not queued: the editor never answers for a diff that is closed while it opens.
   async function follow(): Promise<void> {
     const due = dueDiff(controller);
     if (!due || (due.key === shown.key && !shown.diff?.isStale?.())) return;
-    shown = { key: due.key, diff: due.diff?.() };
-    const placement: Placement = { preview: false, preserveFocus: true, background: Date.now() - typedAt < typingMs };
+    shown = { key: due.key, diff: due.diff?.(), isBehind: isAtWork() };
     await releaseProposals(controller.open);
-    await shown.diff?.show(placement);
+    await shown.diff?.show({ ...unasked, background: shown.isBehind });
+    // A draft from which stray keys were taken out still counts as unsaved.
+    await releaseProposals(controller.open);
     // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
     await vscode.window.tabGroups.close(outdated().filter(isClean), true);
+  }
+
+  /** Typing in a proposal is over once that has been applied or rejected. */
+  function isAtWork(): boolean {
+    const uri = typing.typedIn();
+    if (uri?.scheme !== schemes.proposal) return uri !== undefined;
+    return Boolean(controller.open?.task.proposals.some(({ step }) => step === stepOf(uri)));
   }
 
   const outdated = () => allTabs().filter((tab) => isOurs(tab) && !shown.diff?.isIn(tab));
 
   return vscode.Disposable.from(
-    controller.onDidChange(() => void follow().catch((error) => log(`A diff could not be shown: ${messageOf(error)}`))),
-    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor: { document } }) => {
-      const byKeyboard = kind === vscode.TextEditorSelectionChangeKind.Keyboard;
-      if (byKeyboard && document.isDirty && document.uri.scheme === "file") typedAt = Date.now();
+    typing,
+    controller.onDidChange(() => void follow().catch(report)),
+    sidebarFocus.onDidGain(() => {
+      if (shown.isBehind) shown.diff?.show(unasked).then(undefined, report);
+      shown.isBehind = false;
+    }),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (document.uri.scheme === schemes.proposal && contentChanges.length) closeOverview().then(undefined, report);
     }),
   );
 }
@@ -50,7 +65,7 @@ export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
   const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
   if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
-  await fileDiff(open, path).show({ preview: false, preserveFocus: true });
+  await fileDiff(open, path).show(unasked);
   return true;
 }
 

@@ -4,44 +4,42 @@ import type { Controller } from "../../controller/controller.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import {
+  type Continued,
   type FromWebview,
   fromWebview,
-  isGesture,
-  momentOf,
   type StartView,
   type ToWebview,
-  takesAttachments,
   type View,
 } from "../../sidebar/protocol.ts";
 import type { Habits, TaskFacts } from "../../sidebar/view/facts.ts";
-import { habitsIn } from "../../sidebar/view/habits.ts";
 import { unsavedWarning } from "../../sidebar/view/next-write.ts";
+import { afterRefusal } from "../../sidebar/view/refused.ts";
 import { noticeView, taskView } from "../../sidebar/view/task-view.ts";
 import { noticeOf } from "../../task/notice.ts";
 import { isFinished } from "../../task/state.ts";
 import { listOperations } from "../../workspace/programs/runner.ts";
-import { perform } from "../commands/gestures.ts";
-import { bringForward } from "../diffs/following.ts";
 import { warn } from "../messages.ts";
 import { onDidLearnRemoteHost } from "../models/remote-hosts.ts";
 import { modelLabel } from "../models/settings.ts";
-import { autoSaved, openFolders, unsavedIn } from "../ports/buffers.ts";
+import { openFolders, unsavedIn } from "../ports/buffers.ts";
 import { textBoxes } from "./boxes.ts";
+import { citedPaths } from "./cited-files.ts";
+import { clickHandler } from "./clicks.ts";
+import { sidebarFocus, sidebarId } from "./focus.ts";
 import { page } from "./page.ts";
 import { followTerminals } from "./pointing.ts";
 import { warmer } from "./warming.ts";
-
-export const sidebarId = "taskContract.sidebar";
 
 type Compose = Extract<ToWebview, { type: "compose" }>;
 
 /** Sends the whole view on every change, and passes clicks on. The webview holds nothing but half-typed text. */
 export class Sidebar implements vscode.WebviewViewProvider {
   readonly boxes: ReturnType<typeof textBoxes>;
-  private readonly context: vscode.ExtensionContext;
+  readonly context: vscode.ExtensionContext;
   private readonly controller: Controller;
   private readonly ports: Ports;
   private readonly warm: ReturnType<typeof warmer>;
+  private readonly clicks: ReturnType<typeof clickHandler>;
   private view?: vscode.WebviewView;
   private isListening = false;
   private timer?: NodeJS.Timeout;
@@ -51,8 +49,6 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private prefill?: Compose;
   private badge?: vscode.ViewBadge;
   private sent = "";
-  private savedAt = 0;
-  private clicks: Promise<unknown> = Promise.resolve();
 
   constructor(context: vscode.ExtensionContext, controller: Controller, ports: Ports) {
     this.context = context;
@@ -60,6 +56,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.ports = ports;
     this.warm = warmer(ports);
     this.boxes = textBoxes(ports, (message) => this.post(message));
+    this.clicks = clickHandler(controller, context.globalState, this);
   }
 
   register(): vscode.Disposable {
@@ -67,14 +64,12 @@ export class Sidebar implements vscode.WebviewViewProvider {
     return vscode.Disposable.from(
       vscode.window.registerWebviewViewProvider(sidebarId, this),
       followTerminals(),
+      this.clicks,
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
       onDidLearnRemoteHost(() => this.update()),
       vscode.window.onDidChangeWindowState(() => this.update()),
-      vscode.workspace.onDidSaveTextDocument(() => {
-        this.savedAt = Date.now();
-      }),
       // A tab changes when its document becomes dirty or is saved.
       vscode.window.tabGroups.onDidChangeTabs(() => this.update()),
     );
@@ -98,10 +93,12 @@ export class Sidebar implements vscode.WebviewViewProvider {
     });
     view.onDidChangeVisibility(() => {
       this.isListening &&= view.visible;
+      if (!view.visible) sidebarFocus.report(false);
     });
     view.onDidDispose(() => {
       this.view = undefined;
       this.isListening = false;
+      sidebarFocus.report(false);
     });
   }
 
@@ -129,10 +126,10 @@ export class Sidebar implements vscode.WebviewViewProvider {
     }, this.ports.log);
   }
 
-  async compose(text = "", folder?: string): Promise<void> {
+  async compose(text = "", folder?: string, continued?: Continued): Promise<void> {
     this.composingOver = this.controller.open?.task.id;
-    this.prefill = { type: "compose", text, folder };
-    await this.reveal();
+    this.prefill = { type: "compose", text, folder, continued };
+    await sidebarFocus.take();
     this.send();
   }
 
@@ -143,11 +140,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   async pressPrimary(): Promise<void> {
     if (this.isListening) this.post({ type: "pressPrimary" });
-    else await this.reveal();
-  }
-
-  private async reveal(): Promise<void> {
-    await vscode.commands.executeCommand(`${sidebarId}.focus`);
+    else await sidebarFocus.take();
   }
 
   setBadge(badge: vscode.ViewBadge | undefined): void {
@@ -164,37 +157,23 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.boxes.show();
       return this.send();
     }
-    const task = this.controller.open?.task;
+    if (message.type === "focus") return sidebarFocus.report(message.has);
+    const { task, target } = this.controller.open ?? {};
+    if (message.type === "findCited")
+      return target && this.post({ type: "cited", paths: await citedPaths(target, message.leads) });
     if (message.type === "complete")
       return this.boxes.complete(message.query, task?.id === this.composingOver ? undefined : task?.root);
     if (message.type === "attach") return this.boxes.attach(message.box, message.pointer);
     if (message.type === "detach") return this.boxes.detach(message.box, message.name);
-    const { click, seen, box } = message;
-    if (isGesture(click)) return void (await perform(click, this.controller, this));
-    // Clicks keep their order while one waits.
-    this.clicks = this.clicks.then(autoSaved);
-    await this.clicks;
-    if (click.type === "apply" && (await bringForward(this.controller.open))) {
-      return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
-    }
-    // Bytes that the developer has just saved are the ones on their screen.
-    const hasSaved = Date.now() - this.savedAt < 2000;
-    if (box !== undefined && takesAttachments(click)) click.attach = await this.boxes.attachedTo(box);
-    const habits = habitsIn(click, this.controller.open?.task);
-    const refusal = await this.controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
-    this.send();
-    if (refusal) return;
-    const { globalState } = this.context;
-    if (habits) void globalState.update("habits", { ...globalState.get<Habits>("habits"), ...habits });
-    if (box !== undefined) {
-      this.post({ type: "stored", box });
-      this.boxes.detach(box);
-    }
-    if (click.type === "rejectContract" && this.controller.open?.task.abandoned)
-      await perform({ type: "editRequest" }, this.controller, this);
+    return this.clicks.handle(message);
   }
 
-  private send(): void {
+  clear(box: string): void {
+    this.post({ type: "stored", box });
+    this.boxes.detach(box);
+  }
+
+  send(): void {
     if (!this.isListening || this.controller.isInTurn) return;
     const view = this.current();
     const text = JSON.stringify(view);
@@ -214,7 +193,8 @@ export class Sidebar implements vscode.WebviewViewProvider {
     if (open && open.task.id !== this.composingOver) {
       const facts = { ...factsOf(open), habits: this.context.globalState.get<Habits>("habits") };
       const isMended = notice?.remedy === "save" && !facts.unsaved.length;
-      return taskView(facts, seen, isMended ? undefined : noticeView(notice, open.task));
+      const view = taskView(facts, seen, isMended ? undefined : noticeView(notice, open.task));
+      return { ...view, next: afterRefusal(view.next, this.clicks.refused()) };
     }
     const isAboutTask = notice?.text === noticeOf(open?.task);
     return {

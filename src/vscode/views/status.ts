@@ -3,7 +3,9 @@ import type { Controller } from "../../controller/controller.ts";
 import { nextCard } from "../../sidebar/view/next.ts";
 import { isFinished } from "../../task/state.ts";
 import { withoutIcons } from "../messages.ts";
-import { factsOf, type Sidebar, sidebarId } from "./sidebar.ts";
+import { sidebarId } from "./focus.ts";
+import { factsOf, type Sidebar } from "./sidebar.ts";
+import { tickWalkthrough } from "./walkthrough.ts";
 
 /** The status bar item, the view's badge, and the context keys that menus depend on. */
 export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Disposable {
@@ -26,5 +28,5 @@ export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Dis
       item.show();
     },
   );
-  return vscode.Disposable.from(item, watching);
+  return vscode.Disposable.from(item, watching, tickWalkthrough(controller, sidebar.context.extension.id));
 }

@@ -1,0 +1,49 @@
+import * as vscode from "vscode";
+import { schemes } from "../tabs/text-files.ts";
+import { sidebarFocus, sidebarId } from "../views/focus.ts";
+
+// A diff that opens by itself must not take keys that were meant for something else.
+
+/** Typing in a file that is saved as it goes counts for this long. */
+const typingMs = 2000;
+
+/** Tells which document the developer is typing in. A pause to think does not end that while the text is unsaved. */
+export function followTyping() {
+  let last: { document: vscode.TextDocument; at: number } | undefined;
+  const listeners = vscode.Disposable.from(
+    vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor: { document } }) => {
+      if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) last = { document, at: Date.now() };
+    }),
+    sidebarFocus.onDidGain(() => {
+      last = undefined;
+    }),
+  );
+  return {
+    dispose: () => listeners.dispose(),
+    typedIn(): vscode.Uri | undefined {
+      if (!last || last.document !== vscode.window.activeTextEditor?.document) return undefined;
+      return last.document.isDirty || Date.now() - last.at < typingMs ? last.document.uri : undefined;
+    },
+  };
+}
+
+/**
+ * The editor always puts the focus into a diff of many files. This opens one and gives the focus back to the sidebar.
+ * An Enter or a Space that was meant for a button, and slips into a draft in between, is taken out again.
+ */
+export async function openBesideSidebar(title: string, rows: vscode.Uri[][]): Promise<void> {
+  const drafts = rows.flat().filter(({ scheme }) => scheme === schemes.proposal);
+  const documents = await Promise.all(drafts.map((uri) => vscode.workspace.openTextDocument(uri)));
+  const before = new Map(documents.map((document) => [document, document.getText()]));
+  // The window runs both with no trip to us in between, which can take seconds while it draws. There, only the command
+  // behind vscode.changes waits for its diff. That one is no public API.
+  const commands = [{ command: "_workbench.changes", args: [title, rows] }, `${sidebarId}.focus`];
+  await vscode.commands.executeCommand("runCommands", { commands });
+  const edit = new vscode.WorkspaceEdit();
+  for (const [document, text] of before) {
+    const now = document.getText();
+    if (now !== text && now.replace(/\s/g, "") === text.replace(/\s/g, ""))
+      edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+  }
+  if (edit.size) await vscode.workspace.applyEdit(edit);
+}
