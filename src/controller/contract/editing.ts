@@ -76,18 +76,8 @@ function listing(task: Task, path?: string): Revision {
 }
 
 /** The revision is no longer what its text says, so the text and the problems found in it are left behind. */
-function relist(task: Task, { contract, files, chosen, unresolved, fields, checkMode, prose }: Revision): TaskEvent[] {
+function relist(task: Task, { text, ...changed }: Revision): TaskEvent[] {
+  const { contract, files } = changed;
   const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
-  const revision: Revision = {
-    by: "developer",
-    contract,
-    files: ticked,
-    chosen,
-    unresolved,
-    fields,
-    checkMode,
-    problems: [],
-    prose,
-  };
-  return draft(task, { type: "drafted", revision });
+  return draft(task, { type: "drafted", revision: { ...changed, by: "developer", files: ticked, problems: [] } });
 }

@@ -52,6 +52,9 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
     ...only(before, after).map(
       (label): Row => ({ label, literal: true, icon: "remove", tone: "bad", status: "removed" }),
     ),
+    ...before.unresolved
+      .filter(({ text }) => !after.unresolved.some((entry) => entry.text === text))
+      .map(({ text }): Row => ({ label: text, icon: "remove", tone: "bad", status: "unresolved entry removed" })),
   ];
   return {
     title: "Amendment",
@@ -63,8 +66,13 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
   };
 }
 
-const instruction = ({ action, change }: FileChange) =>
-  action === "delete" ? `Delete the file. ${change}`.trim() : change;
+const instruction = ({ action, change, from, command }: FileChange) =>
+  present([
+    action === "delete" && "Delete the file.",
+    from && `Move it from \`${from}\`.`,
+    command && `Generate it with \`${command}\`.`,
+    change,
+  ]).join(" ");
 
 export function replySection(facts: TaskFacts): Section | undefined {
   const { reply } = facts.task;

@@ -52,7 +52,7 @@ export function filesSection(facts: TaskFacts): Section | undefined {
       ),
       ...revision.unresolved.map((entry) => unresolvedRow(entry, editable)),
     ],
-    note: listed.length ? undefined : "This contract changes no file.",
+    note: listed.length || revision.unresolved.length ? undefined : "This contract changes no file.",
     actions: present([
       hasWrites && command("Whole diff", "showTaskDiff", "diff-multiple"),
       editable && action("Add a file", { type: "pickFiles" }, "add"),

@@ -1,4 +1,4 @@
-import { checksOf } from "../../task/progress.ts";
+import { checksOf, undelivered } from "../../task/progress.ts";
 import { draftsOf, filesToWrite, isNeedless, isOutdatedDraft, nextFile } from "../../task/proposals.ts";
 import type { Waiting } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
@@ -30,7 +30,7 @@ export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }:
   const next = nextFile(facts.task);
   const checks = next === undefined && mayDraft(facts) ? checksToFollow(facts) : [];
   // With nothing to check and nothing else open, there is only Accept left.
-  const accept = !next && !checksOf(facts.task, facts.disk).length && !facts.disk.gone.length;
+  const accept = !next && !checksOf(facts.task, facts.disk).length && !undelivered(facts.task, facts.disk).length;
   const then = next
     ? writeLabel(facts, next)
     : checks.length

@@ -121,6 +121,15 @@ export function approvalCard(facts: TaskFacts): Card {
   const [primary = approve, otherPace] = present(
     isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],
   );
+  const correct = replyBox(facts, "Correct", "What should change in the contract?");
+  if (!amending && !files.length && unresolved.length) {
+    return {
+      title: "The list of files could not be read",
+      body: "Nothing can be written yet. Pick the files above, or tell the model what to list.",
+      primary: correct,
+      actions: [{ ...approve, label: "Approve with no file" }, action("Reject", { type: "rejectContract" })],
+    };
+  }
   return {
     title: amending ? "Review the amendment" : "Review the contract",
     body: added.length ? some : none,
@@ -136,7 +145,7 @@ export function approvalCard(facts: TaskFacts): Card {
     actions: present([
       !isDrafting && otherPace,
       path !== undefined && { ...approve, label: "Approve only" },
-      replyBox(facts, "Correct", "What should change in the contract?"),
+      correct,
       amending && shownRevision(task)?.by === "model"
         ? asking("Reject", { type: "rejectContract" }, "reason", "Why? The model is told. (optional)", {
             optional: true,

@@ -37,6 +37,7 @@ const cards = [
   ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
   ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],
   ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Correct | Reject"],
+  ["a contract whose files could not be read", [s.drafted({ files: [], unresolved })], "The list of files could not be read", "Correct | Approve with no file | Reject"],
   ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve and draft all | Approve only | Correct | Reject"],
   ["an amendment that reopens a kept file", [approved, s.kept("a"), s.drafted({ files: [{ path: "a", action: "delete", change: "" }, "b"] })], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
   ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
