@@ -6,11 +6,15 @@ const texts = z.array(z.string());
 /** A check from a text can have words around its command. Its results are recorded under those. */
 const check = z.union([commandCheck.extend({ label: z.string().optional() }), manualCheck]);
 
+/** `replaces` is for a move to a path whose present file the contract deletes. */
+const plannedFile = fileChange.extend({ replaces: z.boolean().optional() });
+export type PlannedFile = z.infer<typeof plannedFile>;
+
 /** A contract as it was put before the developer, with its paths resolved. */
 export const revisionSchema = z.object({
   by: z.enum(["model", "developer"]),
   /** Its files include the unticked ones, which keep their instructions. */
-  contract: contractSchema.extend({ checks: z.array(check).optional() }),
+  contract: contractSchema.extend({ files: z.array(plannedFile), checks: z.array(check).optional() }),
   /** The paths that approval makes writable. */
   files: texts,
   unresolved: z.array(
@@ -93,8 +97,9 @@ export const listedPaths = ({ contract }: Revision) => contract.files.map(({ pat
 export const fileChangeOf = (revision: Revision | undefined, path: string) =>
   revision?.contract.files.find((file) => file.path === path);
 
-/** The old path of a move, which is listed as a deletion. */
-export const isOldPath = ({ contract }: Revision, path: string) => contract.files.some(({ from }) => from === path);
+/** The old path of a move, if nothing takes its place. It is listed as a deletion. */
+export const isOldPath = (revision: Revision, path: string) =>
+  fileChangeOf(revision, path)?.action === "delete" && revision.contract.files.some(({ from }) => from === path);
 
 export const fieldValue = (revision: Pick<Revision, "fields"> | undefined, name: string) =>
   revision?.fields.find((field) => field.name === name)?.value;

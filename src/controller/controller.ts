@@ -1,17 +1,18 @@
 import { messageOf } from "../errors.ts";
+import type { Intent } from "../task/intents.ts";
 import { noticeOf } from "../task/notice.ts";
-import { openWrites } from "../task/proposals.ts";
+import { isBusy } from "../task/phase.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
-import { isBusy, pendingStep, taskPaths } from "../task/state.ts";
+import { pendingStep, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
-import type { Intent } from "./intents.ts";
 import { CurrentTask, elsewhereNotice } from "./open/current.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import { newProblems, outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
+import { pursue } from "./pursue.ts";
 
 export interface Notice {
   text: string;
@@ -42,7 +43,13 @@ export class Controller {
         await this.turn(async () => {
           // A finished task has let go of the lock, and may yet turn out to be committed.
           await this.current.refresh(this.current.open === open && open.task.acceptance !== undefined);
-          if (this.current.open === open && this.current.isWriter) await job();
+          if (this.current.open !== open || !this.current.isWriter) return;
+          // If the job fails, its goal is over.
+          const { goal } = open.live;
+          open.live.goal = undefined;
+          await job();
+          open.live.goal = goal;
+          await pursue(open, ports);
         });
       },
     });
@@ -87,7 +94,8 @@ export class Controller {
   get seen(): string {
     if (!this.open) return "";
     const { task, disk, live } = this.open;
-    const bytes = openWrites(task).length ? [] : taskPaths(task).map((path) => disk.files.get(path)?.slice(0, 12));
+    const bytes =
+      task.authorization || task.drafts.length ? [] : taskPaths(task).map((path) => disk.files.get(path)?.slice(0, 12));
     return `${[task.id, task.epoch, live.call?.id, live.undo?.length].join(":")}|${bytes.join(":")}`;
   }
 
@@ -101,9 +109,7 @@ export class Controller {
   }
 
   summary(): TaskSummary | undefined {
-    if (!this.open) return undefined;
-    const summary = summarize(this.open.task, this.open.disk, this.notice?.text);
-    return { ...summary, busy: summary.busy || this.open.live.committing !== undefined };
+    return this.open && summarize(this.open.task, this.open.disk, this.notice?.text);
   }
 
   onDidChange(listener: () => void): { dispose(): void } {

@@ -1,36 +1,28 @@
 import { limits } from "../limits.ts";
 import * as decide from "../task/decide.ts";
 import * as files from "../task/decide-files.ts";
-import { isImplemented } from "../task/progress.ts";
-import { nextFile } from "../task/proposals.ts";
+import { batchOf, nextFile } from "../task/drafts.ts";
+import { goalOf } from "../task/goal.ts";
+import type { Intent, IntentOf } from "../task/intents.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
-import { isUnderTcaf } from "../task/state.ts";
+import { inForce, pendingStep, shownRevision } from "../task/state.ts";
+import { whyNot } from "../task/why-not.ts";
+import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { pastedReply } from "./answers/interpret.ts";
 import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { imported, pickedStep, requested } from "./contract/starting.ts";
-import { runChecks } from "./finish/checks.ts";
 import { accept, commit, include } from "./finish/commit.ts";
-import type { Intent, IntentOf } from "./intents.ts";
 import type { CurrentTask } from "./open/current.ts";
 import { basisOf } from "./open/disk.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
 import { workDone } from "./prompts/changes.ts";
-import { apply } from "./review/applying.ts";
-import { editedProposal, reused, unsavedEdits } from "./review/proposals.ts";
+import { pursue } from "./pursue.ts";
+import { editedProposal, unsavedEdits } from "./review/proposing.ts";
+import { reused } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
-import {
-  authorize,
-  copyNextStep,
-  draftAll,
-  fix,
-  inspect,
-  requireSavedContract,
-  retry,
-  type Started,
-  validate,
-} from "./steps/start.ts";
+import { diagnose, draftFile, inspect, requireSavedContract, type Started, validate } from "./steps/start.ts";
 
 /** Sends each intent to the code that carries it out. */
 export async function handle(current: CurrentTask, ports: Ports, intent: Intent): Promise<Started | undefined> {
@@ -51,6 +43,8 @@ export async function handle(current: CurrentTask, ports: Ports, intent: Intent)
       return void (await current.create(await imported(ports, intent)));
     case "pickStep": {
       const open = current.writable();
+      const why = whyNot(open.task, open.disk, intent);
+      if (why) refuse(why);
       const { request, leaving } = pickedStep(open.task, intent);
       await open.record(leaving);
       return start(request);
@@ -61,9 +55,21 @@ export async function handle(current: CurrentTask, ports: Ports, intent: Intent)
       return void (await current.delete(intent.root, intent.id));
     case "takeOver":
       return void current.writable();
-    default:
-      return (await handleOnTask(current.writable(), ports, intent)) ?? undefined;
+    default: {
+      const open = current.writable();
+      await storeOpenEdits(open, ports, intent);
+      return handleOnTask(open, ports, intent);
+    }
   }
+}
+
+/** What the developer has typed or saved is stored first, so that no decision can lose it. */
+async function storeOpenEdits(open: OpenTask, { editor, log }: Ports, { type }: Intent): Promise<void> {
+  const recording = type !== "editProposal" && unsavedEdits(open, editor).then((events) => open.record(events));
+  // Only for Apply must edits that cannot be taken stop the click.
+  if (recording) await (type === "apply" || type === "applyAll" ? recording : recording.catch(log));
+  // Leaving must work with a full storage too.
+  if (type !== "stop" && type !== "abandon") await open.storeEdited();
 }
 
 /** Refuses at once a text that is past its limit, before anything reads or stores it. */
@@ -81,16 +87,19 @@ function requireSizes(intent: Intent): void {
 
 type TaskIntent = Exclude<Intent, { type: "new" | "importContract" | "pickStep" | "reopen" | "delete" | "takeOver" }>;
 
+/** Takes the intent's own decision, and then starts on the goal that it sets. */
+async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | undefined> {
+  const why = whyNot(open.task, open.disk, intent);
+  if (why) refuse(why);
+  const goal = goalOf(open.task, open.disk, intent);
+  const started = await decideOn(open, ports, intent);
+  open.live.goal = goal ?? open.live.goal;
+  return (await pursue(open, ports)) ?? (started || undefined);
+}
+
 // biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
-async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | void> {
+async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | void> {
   const { editor, log } = ports;
-  // Any of these may end the waiting proposal, and with it close its tab.
-  if (intent.type !== "editProposal")
-    await unsavedEdits(open, editor)
-      .then((events) => open.record(events))
-      .catch(log);
-  // Leaving must work with a full storage too.
-  if (intent.type !== "stop" && intent.type !== "abandon") await open.storeEdited();
   const { task, disk, live, target } = open;
   const given = await admitted(target, "attach" in intent ? intent.attach : []);
   const attach = (path?: string) => attached(open.contents, given, path);
@@ -111,6 +120,11 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
       return retry(open, ports, intent);
     case "dismiss":
       return open.record(task.reply ? [{ type: "dismissed" }] : []);
+    // The goal does all the work of these.
+    case "draftAll":
+    case "apply":
+    case "applyAll":
+    case "runChecks":
     case "look":
       return;
     case "editContract":
@@ -123,42 +137,23 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
       return open.record(await addFiles(task, target, intent));
     case "approve":
       requireSavedContract(editor);
-      await open.record(decide.approve(task));
-      if (intent.draftAll && nextFile(open.task)) return draftAll(open, ports);
-      return intent.write && nextFile(open.task) ? authorize(open, ports, { route: intent.write }) : undefined;
+      return open.record(decide.approve(task));
     case "rejectContract":
       return open.record(decide.rejectContract(task, intent.reason));
     case "authorize":
-      return authorize(open, ports, { ...intent, attached: await attach(intent.path) });
-    case "draftAll":
-      return draftAll(open, ports);
+      return draftFile(open, ports, { ...intent, pace: "file", attached: await attach(intent.path) });
     case "copyNextStep":
       return copyNextStep(open, ports);
     case "reuse":
-      return open.record(await reused(open, editor, intent.path));
+      return open.record(intent.path ? await reused(open, editor, intent.path, "file") : []);
     case "dismissOutside":
       return open.record([{ type: "outsideDismissed", marks: intent.marks }]);
     case "editProposal":
       return open.record(await editedProposal(open, intent.step, intent.text));
-    case "apply":
-    case "applyAll": {
-      const isAll = intent.type === "applyAll";
-      const keep = (isAll || intent.onward === true) && !isUnderTcaf(task);
-      return apply(open, ports, {
-        which: isAll ? "all" : intent,
-        keep,
-        async next() {
-          const route = task.steps.at(-1)?.route ?? "session";
-          if (!keep) return;
-          if (!isImplemented(open.task)) return !isAll && nextFile(open.task) && authorize(open, ports, { route });
-          return intent.check ? runChecks(open, ports) : !isAll && intent.accept && accept(open, log, "");
-        },
-      });
-    }
     case "reject":
       return open.record([
         ...files.reject(task, intent.reason, intent.step),
-        ...(await attach(files.waitingProposals(task, intent.step)[0].path)),
+        ...(await attach(batchOf(task, intent.step)[0]?.path)),
       ]);
     case "keep":
       return open.record(files.keep(task, disk));
@@ -172,10 +167,7 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "answerCall":
       return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
     case "stop":
-      return live.committing ? live.committing.abort() : open.note(decide.stop(task));
-    case "runChecks":
-      if (intent.keep) await open.record(files.keep(task, disk));
-      return runChecks(open, ports, intent.index);
+      return task.isCommitting || task.generating ? open.stop() : open.note(decide.stop(task));
     case "editCheck":
       return open.record(decide.editCheck(task, intent.index, intent.command));
     case "reportCheck":
@@ -183,7 +175,7 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "validate":
       return validate(open, ports, intent.route);
     case "fix":
-      return fix(open, ports);
+      return diagnose(open, ports);
     case "accept":
       if (intent.message?.trim() === "") refuse("Type a commit message.");
       await accept(open, log, intent.reason ?? "");
@@ -195,4 +187,27 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     case "abandon":
       return open.note(decide.abandon(task, disk));
   }
+}
+
+/** The last step again, no broader. */
+async function retry(open: OpenTask, ports: Ports, { route, builtIn }: IntentOf<"retry">) {
+  const { task } = open;
+  if (builtIn && task.operation !== "task") refuse(`The built-in envelope cannot do "${task.operation}".`);
+  if (builtIn) await open.record([{ type: "enveloped", source: "built-in", text: builtInEnvelope(task.request) }]);
+  const { kind, path, message, contractOnly } = task.steps.at(-1) ?? {};
+  if (kind === "WRITE") return handleOnTask(open, ports, { type: "authorize", route, path });
+  if (kind === "DIAGNOSE" && route === "session") return handleOnTask(open, ports, { type: "fix" });
+  if (kind === "VALIDATE" || kind === "DIAGNOSE") return handleOnTask(open, ports, { type: "validate", route });
+  return inspect(open, ports, route, { message, contractOnly: route === "session" ? contractOnly : undefined });
+}
+
+async function copyNextStep(open: OpenTask, ports: Ports) {
+  const { task, disk } = open;
+  const last = task.steps.at(-1);
+  const route = "manual";
+  const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && !inForce(task);
+  if (pendingStep(task) || unanswered || !shownRevision(task)) return retry(open, ports, { type: "retry", route });
+  if (!inForce(task) || nextFile(task) !== undefined) return handleOnTask(open, ports, { type: "authorize", route });
+  await open.record(files.keep(task, disk));
+  return handleOnTask(open, ports, { type: "validate", route });
 }

@@ -1,16 +1,17 @@
 import type { Traits } from "../agent/agent.ts";
-import type { UndoPlan } from "../task/undo.ts";
+import type { Undo } from "../task/events.ts";
+import type { Goal } from "../task/goal.ts";
 import type { OutsideChange } from "../workspace/git/survey.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is known about a task and is not worth keeping across a reload. */
 export interface Live {
+  goal?: Goal;
   stream?: Stream;
   /** A call outside the write gate, which waits for a click. */
   call?: { id: string; title: string; input: string; answer(allowed: boolean): void };
   /** An undo that would remove the developer's own work, which waits for a click. */
-  undo?: UndoPlan[];
-  committing?: AbortController;
+  undo?: Undo[];
   /** New in the Problems view since the task's first write. */
   problems: Problem[];
   problemsBefore?: ProblemsBefore;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { intentSchema } from "../controller/intents.ts";
 import { attachment, tagged } from "../task/events.ts";
+import { intentSchema } from "../task/intents.ts";
 
 const path = z.string();
 
@@ -187,7 +187,9 @@ export type FromWebview = z.infer<typeof fromWebview>;
 /** The part of `seen` that leaves out the files' bytes. */
 export const momentOf = (seen: string) => seen.slice(0, seen.indexOf("|") + 1);
 
-export const isGesture = (click: Click): click is Gesture => gesture.safeParse(click).success;
+const gestureTypes = new Set<string>(gesture.options.map(({ shape }) => shape.type.value));
+
+export const isGesture = (click: Click): click is Gesture => gestureTypes.has(click.type);
 
 export const requestBox = "request";
 

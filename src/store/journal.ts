@@ -8,13 +8,16 @@ import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
 import { explained, ifAbsent } from "../workspace/files/faults.ts";
 import { fromFormat1 } from "./format-1.ts";
+import { fromFormat3 } from "./format-3.ts";
 
-const format = 3;
+const format = 4;
 const versioned = z.object({ format: z.number() });
 const header = z.object({ id: z.string(), root: z.string(), at: z.string() });
 /** One line holds all the events of one decision, so that a crash cannot record half of it. */
 const entry = z.object({ at: z.string(), events: z.array(eventSchema) });
-const entryOfFormat1 = entry.extend({ events: z.array(z.preprocess(fromFormat1, eventSchema)) });
+/** An event of an older format as one of today's. */
+export const upgrade = (event: unknown, stored: number) =>
+  stored < format ? fromFormat3(stored === 1 ? fromFormat1(event) : event) : event;
 
 export interface Journal {
   file: string;
@@ -51,7 +54,8 @@ export async function readJournal(file: string): Promise<Journal> {
     throw new Error(`A stored task needs a newer version of Task Contract and was left untouched: ${file}`);
   }
   const { id, root, at } = parse(header, 0);
-  const entries = lines.slice(1).map((_, index) => parse(stored === 1 ? entryOfFormat1 : entry, index + 1));
+  const line = entry.extend({ events: z.array(z.preprocess((event) => upgrade(event, stored), eventSchema)) });
+  const entries = lines.slice(1).map((_, index) => parse(line, index + 1));
   const task = entries.reduce(advance, emptyTask(id, root, at));
   const upgraded = stored < format ? [{ format, id, root, at }, ...entries] : undefined;
   return { file, task, length, size: bytes.length, upgraded };

@@ -1,25 +1,23 @@
 import type { FileChange } from "../contract/contract.ts";
 import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
+import { draftFor, ownDrafts } from "./drafts.ts";
 import type { Basis, EventOf, Route, StepEnd, TaskEvent } from "./events.ts";
-import { type Check, checksOf, hasFindings, isDone, isImplemented, outcomeSoFar, shortfalls } from "./progress.ts";
-import { hasDrafts, nextFile, proposalFor } from "./proposals.ts";
+import type { IntentOf } from "./intents.ts";
+import { checksOf, hasFindings, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
 import {
   type Disk,
-  type Draft,
   hashesOn,
-  inForce,
-  isFinished,
+  isDone,
   lastApproved,
   pendingStep,
   type Step,
   shownRevision,
   type Task,
-  underReview,
 } from "./state.ts";
 
-// Each decision returns the events that an intent stands for, or throws a Refusal.
+// Each decision returns the events that an intent stands for. `whyNot` has already found that the intent applies.
 
 export interface NewStep {
   step: string;
@@ -31,28 +29,20 @@ export function inspect(
   { step, route }: NewStep,
   turn: Pick<Step, "message" | "contractOnly">,
 ): TaskEvent[] {
-  requireOpen(task);
-  if (pendingStep(task)?.kind !== "WRITE") requireIdle(task);
   const earlier = task.steps.find((turn) => turn.kind === "INSPECT" && turn.route === route && turn.end === "answered");
   const session = earlier?.session ?? step;
   return [...endStep(task, "revoked"), { type: "stepStarted", step, kind: "INSPECT", route, session, ...turn }];
 }
 
-/** A new revision suspends the approved one, and with it any open authorization. */
-export function draft(task: Task, drafted: EventOf<"drafted">): TaskEvent[] {
-  requireOpen(task);
-  const count = drafted.revision.contract.files.length + drafted.revision.unresolved.length;
-  requireFileCount(count);
-  const isAmendment = drafted.amendment !== undefined;
-  return [...revoke(task), { ...drafted, revision: withChoicesOf(shownRevision(task), drafted.revision, isAmendment) }];
+/** A new revision suspends the approved one, and ends whatever is running under it. Drafts stay. */
+export function revise(task: Task, revised: EventOf<"drafted">): TaskEvent[] {
+  requireFileCount(revised.revision.contract.files.length + revised.revision.unresolved.length);
+  const revision = withChoicesOf(shownRevision(task), revised.revision, revised.amendment !== undefined);
+  return [...revoke(task), { ...revised, revision }];
 }
 
 export function approve(task: Task): TaskEvent[] {
-  requireOpen(task);
-  if (inForce(task)) refuse("The contract is already approved.");
-  requireIdle(task);
-  if (task.shown === undefined) refuse("There is no contract to approve yet.");
-  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown }, ...reopenAmended(task)];
+  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown ?? 0 }, ...reopenAmended(task)];
 }
 
 /** What approving the shown revision does to the files that are already drafted, kept or skipped. */
@@ -67,11 +57,11 @@ export function reopenAmended(task: Task): TaskEvent[] {
     );
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
-  const dropped = task.proposals
+  const dropped = task.drafts
     .filter(
       ({ path }) => !after?.files.includes(path) || !isSameWork(fileChangeOf(before, path), fileChangeOf(after, path)),
     )
-    .flatMap(({ path }) => closeProposal(task, path));
+    .flatMap(({ path }) => closeDraft(task, path));
   return [...dropped, ...again];
 }
 
@@ -80,54 +70,40 @@ const isSameWork = (was?: FileChange, is?: FileChange) =>
 
 /** A kept, skipped or drafted file waits for a step again. What was written to it stays. */
 export const reopen = (task: Task, path: string): TaskEvent[] =>
-  isDone(task, path) ? [{ type: "reopened", path }] : closeProposal(task, path);
+  isDone(task, path) ? [{ type: "reopened", path }] : closeDraft(task, path);
 
-export function closeProposal(task: Task, path: string): TaskEvent[] {
-  const { step } = proposalFor(task, path) ?? {};
+export function closeDraft(task: Task, path: string): TaskEvent[] {
+  const { step } = draftFor(task, path) ?? {};
   return step ? [{ type: "closed", why: "revoked", step }] : [];
 }
 
+const closeDrafts = (task: Task) => ownDrafts(task).flatMap(({ path }) => closeDraft(task, path));
+
 export function rejectContract(task: Task, reason = ""): TaskEvent[] {
-  requireOpen(task);
-  if (!shownRevision(task) || inForce(task)) refuse("No contract is waiting for a decision.");
   return lastApproved(task) ? [{ type: "amendmentRejected", reason: reason.trim() || undefined }] : abandon(task);
 }
 
+/** With nothing running, Stop sets aside the draft that waits file by file. */
 export function stop(task: Task): TaskEvent[] {
-  const events = [...cutShort(task), ...endStep(task, "stopped")];
-  if (events.length) return events;
-  return task.proposals.length && !hasDrafts(task) ? revoke(task) : refuse("Nothing is running.");
+  const events = [...stopCheck(task), ...endStep(task, "stopped")];
+  return events.length ? events : closeDrafts(task);
 }
 
-/** The checks, once nothing else is under way. */
-export function checksToRun(task: Task, disk: Disk): Check[] {
-  requireAtRest(task);
-  return checksOf(task, disk);
-}
-
-export function reportCheck(
-  task: Task,
-  disk: Disk,
-  basis: Basis,
-  { index, passed, note }: { index: number; passed: boolean; note: string },
-): TaskEvent[] {
-  const { text, command } = checksToRun(task, disk)[index] ?? refuse("The contract has no such check.");
+export function reportCheck(task: Task, disk: Disk, basis: Basis, report: IntentOf<"reportCheck">): TaskEvent[] {
+  const { index, passed, note } = report;
+  const { text, command } = checksOf(task, disk)[index] ?? refuse("The contract has no such check.");
   if (!note.trim()) refuse("Add a note that says what you checked, or where the result came from.");
   const how = command === undefined ? "manual" : "reported";
   return [{ type: "checkEnded", evidence: { check: text, command, how, passed, note: note.trim(), ...basis } }];
 }
 
 export function editCheck(task: Task, index: number, command: string): TaskEvent[] {
-  requireOpen(task);
-  requireIdle(task);
   const check = namedChecks(shownRevision(task)?.contract)[index] ?? refuse("The contract has no such check.");
   if (!command.trim()) refuse("Type the command to run.");
   return [{ type: "checkEdited", check: check.text, command: command.trim() }];
 }
 
 export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] {
-  requireAtRest(task);
-  if (!isImplemented(task)) refuse(`Write or skip ${nextFile(task) ?? "every file"} first.`);
   return [
     ...endStep(task, "revoked"),
     { type: "stepStarted", ...start, kind: "VALIDATE", session: start.step, ...basis },
@@ -136,7 +112,6 @@ export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] 
 
 /** `message` has the problems that the editor reports, which also call for a fix. */
 export function diagnose(task: Task, disk: Disk, step: string, message?: string): TaskEvent[] {
-  requireAtRest(task);
   if (!message && !hasFindings(task, disk))
     refuse("No check has failed on the files as they are, so there is nothing to fix.");
   return [
@@ -146,19 +121,12 @@ export function diagnose(task: Task, disk: Disk, step: string, message?: string)
 }
 
 export function accept(task: Task, disk: Disk, reason: string, outside: string[]): TaskEvent[] {
-  requireAtRest(task);
   const open = shortfalls(task, disk);
   if (open.length && !reason.trim()) refuse(`Accepting needs a reason, because ${open.join(", and ")}.`, "reason");
   const outcome = outcomeSoFar(task, disk);
   return [
     ...endStep(task, "revoked"),
-    {
-      type: "accepted",
-      outcome,
-      reason: reason.trim() || undefined,
-      outside,
-      ...endingOf(task, disk),
-    },
+    { type: "accepted", outcome, reason: reason.trim() || undefined, outside, ...endingOf(task, disk) },
   ];
 }
 
@@ -166,61 +134,21 @@ const endingOf = (task: Task, disk: Disk) => ({ hashes: hashesOn(task, disk), go
 
 /** `disk` is not needed before a contract is approved. */
 export function abandon(task: Task, disk?: Disk): TaskEvent[] {
-  requireOpen(task);
-  const drafts = task.proposals.filter(({ isDraft }) => isDraft).flatMap(({ path }) => closeProposal(task, path));
-  return [...revoke(task), ...drafts, { type: "abandoned", leftAs: disk && endingOf(task, disk) }];
+  return [...revoke(task), ...closeDrafts(task), { type: "abandoned", leftAs: disk && endingOf(task, disk) }];
 }
 
-/** Ends whatever is under way, and withdraws the open authorization. Drafts stay. */
-export function revoke(task: Task): TaskEvent[] {
-  const isOpen = task.authorization || task.proposals.some(({ isDraft }) => !isDraft);
-  const closed: TaskEvent[] = isOpen ? [{ type: "closed", why: "revoked" }] : [];
-  // What a command has written by then must still land, so that it can be undone.
-  if (task.generating) refuse("A command is still running. Wait for it, or stop it.");
-  return [...cutShort(task), ...closed, ...endStep(task, "revoked")];
-}
+/** Ends the check or the step that is under way, and with the step its authorization. */
+export const revoke = (task: Task): TaskEvent[] => [...stopCheck(task), ...endStep(task, "revoked")];
 
 export function endStep(task: Task, end: StepEnd): TaskEvent[] {
   const step = pendingStep(task);
   return step ? [{ type: "stepEnded", step: step.id, end }] : [];
 }
 
-const cutShort = ({ runningCheck, generating }: Task): TaskEvent[] =>
-  generating ? [{ type: "commandEnded" }] : runningCheck === undefined ? [] : [{ type: "checkEnded" }];
+const stopCheck = (task: Task): TaskEvent[] => (task.runningCheck === undefined ? [] : [{ type: "checkEnded" }]);
 
 export function requireFileCount(count: number): void {
   if (count > limits.filesPerContract) {
     refuse(`The contract names ${count} files, and the limit is ${limits.filesPerContract}. Split the task.`);
   }
-}
-
-export function requireOpen(task: Task): void {
-  if (isFinished(task)) refuse(`This task is ${task.abandoned ? "abandoned" : "accepted"}. Start a new one.`);
-}
-
-export function requireIdle(task: Task): void {
-  const step = pendingStep(task);
-  if (step?.route === "session") refuse(`${step.kind} is still running. Wait for it, or stop it.`);
-  if (task.generating) refuse("A command is still running. Wait for it, or stop it.");
-  if (task.runningCheck !== undefined) refuse("A check is still running. Wait for it, or stop it.");
-}
-
-export function requireApproved(task: Task): Draft {
-  requireOpen(task);
-  return (
-    inForce(task) ?? refuse(lastApproved(task) ? "Approve or reject the amendment first." : "Approve a contract first.")
-  );
-}
-
-function requireAtRest(task: Task): void {
-  requireApproved(task);
-  requireIdle(task);
-  const [waiting] = task.proposals;
-  if (waiting)
-    refuse(
-      waiting.isDraft ? "Apply or drop the drafts first." : `Apply or reject the proposal for ${waiting.path} first.`,
-    );
-  if (task.authorization) refuse(`The step for ${task.authorization.path} is still pending. Finish it, or stop it.`);
-  const path = underReview(task);
-  if (path !== undefined) refuse(`Keep or undo ${path} first.`);
 }

@@ -9,6 +9,8 @@ const path = z.string();
 const step = z.string();
 
 const envelopeSource = z.enum(["built-in", "runner", "pasted"]);
+/** One file at a time, or all files drafted before any is applied. */
+const pace = z.enum(["file", "all"]);
 export const route = z.enum(["session", "manual"]);
 const outcome = z.enum(["PASS", "READY FOR CHECK", "PARTIAL", "BLOCKED", "FAIL"]);
 
@@ -31,7 +33,11 @@ const origin = z.object({
   mode: z.number().optional(),
   missingDirectory: z.string().optional(),
   /** For the new path of a move, the file whose content it starts from. */
-  from: z.object({ path, hash }).optional(),
+  from: z.object({ path, hash, mode: z.number().optional() }).optional(),
+  /** Its present content is moved to another path, so it is written as a new file. */
+  startsEmpty: z.boolean().optional(),
+  /** The earlier draft that the model is given in place of the file, because the developer has edited it. */
+  handEdited: z.string().optional(),
   /** It is no text that can be edited, so it can only be moved, deleted or generated. */
   opaque: z.boolean().optional(),
 });
@@ -166,14 +172,13 @@ export const eventSchema = z.discriminatedUnion("type", [
     step,
     path,
     origin,
-    /** Its proposal waits beside others, and the next file need not wait for it. */
-    isDraft: z.boolean().optional(),
-    /** What stands or falls with its proposal: the old path of a move, or the other files of one command. */
+    pace,
+    /** The drafts that come and go with its own: the old path of a move, or the other files of one command. */
     others: z.array(z.object({ path, origin, proposal })).optional(),
   }),
   /** With `step`, the developer's edit of that step's proposal, which may no longer be waiting. */
   tagged("proposed", { proposal, step: step.optional() }),
-  /** With no `step`, whatever is open but drafts. */
+  /** Drops the drafts of a step. With no `step` it withdraws the authorization, and file by file drops the drafts too. */
   tagged("closed", { why: z.enum(["rejected", "revoked"]), step: step.optional() }),
   tagged("noted", { path, feedback }),
   /** Before format 3 only one file could be open, so these two name none. */
@@ -187,10 +192,12 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("kept", { path, hash }),
   tagged("skipped", { path }),
   tagged("reopened", { path }),
-  tagged("undoing", { undo }),
+  /** `left` are generated files that cannot be put back, such as one that is now a folder. */
+  tagged("undoing", { undos: z.array(undo), left: texts.optional() }),
   tagged("undone", { undo, byHand: z.boolean().optional() }),
   tagged("cameBack", { path }),
-  tagged("notWritten", {}),
+  /** What has not landed or been undone by now was not written. `unmade` is a file that a command failed to make. */
+  tagged("batchEnded", { unmade: path.optional() }),
   tagged("checkEdited", { check: z.string(), command: z.string() }),
   tagged("checkStarted", { check: z.string() }),
   tagged("checkEnded", { evidence: evidence.optional() }),
@@ -203,6 +210,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   tagged("included", { path, included: z.boolean() }),
   tagged("committing", { message: z.string() }),
+  /** With no commit. */
+  tagged("commitEnded", {}),
   tagged("committed", {
     sha: z.string(),
     changed: texts.optional(),
@@ -220,6 +229,7 @@ export type EventOf<Type extends TaskEvent["type"]> = Extract<TaskEvent, { type:
 export type Hash = z.infer<typeof hash>;
 export type Hashes = z.infer<typeof hashes>;
 export type EnvelopeSource = z.infer<typeof envelopeSource>;
+export type Pace = z.infer<typeof pace>;
 export type Route = z.infer<typeof route>;
 export type Outcome = z.infer<typeof outcome>;
 export type Reply = z.infer<typeof reply>;

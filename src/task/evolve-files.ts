@@ -1,25 +1,26 @@
 import type { Author, EventOf } from "./events.ts";
-import { openWrites } from "./proposals.ts";
 import { type FileState, fileState, type Step, type Task, type Write } from "./state.ts";
 
-// How a file goes from a proposal to a write, and back.
+// How a file goes from a draft to a write, and back.
 
 /** Saving a hand edit leaves the screen as it is, so a click that the save interrupted still counts. */
-export function proposed(task: Task, { proposal, step }: EventOf<"proposed">): Partial<Task> {
-  const { authorization, proposals, epoch, notice } = task;
-  if (authorization && step === undefined) {
-    const { others = [], ...own } = authorization;
+export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> {
+  const { authorization, drafts, epoch, notice } = task;
+  if (authorization && event.step === undefined) {
+    const { others = [], pace, ...own } = authorization;
+    const earlier = own.origin.handEdited && task.steps.findLast((step) => step.path === own.path && step.proposal);
+    const proposal = { ...event.proposal, ...(earlier && { edited: true, handEdits: earlier.proposal?.handEdits }) };
     return {
       ...withStep(task, own.step, { proposal, offered: proposal.after }),
       authorization: undefined,
-      proposals: [...proposals, { ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))],
+      drafts: [...drafts, { ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))],
     };
   }
-  const id = step ?? proposals[0]?.step;
-  const edited = proposals.find((each) => each.step === id);
+  const { proposal, step = drafts[0]?.step } = event;
+  const edited = drafts.find((each) => each.step === step);
   return {
-    ...withStep(task, id, { proposal }),
-    proposals: proposals.map((each) => (each === edited ? { ...each, proposal } : each)),
+    ...withStep(task, step, { proposal }),
+    drafts: drafts.map((each) => (each === edited ? { ...each, proposal } : each)),
     epoch,
     notice,
   };
@@ -28,26 +29,25 @@ export function proposed(task: Task, { proposal, step }: EventOf<"proposed">): P
 export function closed(task: Task, { why, step }: EventOf<"closed">): Partial<Task> {
   return {
     authorization: step === undefined ? undefined : task.authorization,
-    proposals: task.proposals.filter((each) => (step === undefined ? each.isDraft : each.step !== step)),
-    ...(why === "rejected" && withStep(task, step ?? task.proposals[0]?.step, { fate: "rejected" })),
+    drafts: task.drafts.filter((each) => (step === undefined ? task.pace === "all" : each.step !== step)),
+    ...(why === "rejected" && withStep(task, step ?? task.drafts[0]?.step, { fate: "rejected" })),
   };
 }
 
 const isOurs = (by: Author) => by !== "manual route" && by !== "outside";
 
 export function landed(task: Task, { after, by, path: named }: EventOf<"landed">, at: string): Partial<Task> {
-  const open = openWrites(task).find(({ path }) => path === (named ?? path));
+  const { batch, authorization, drafts } = task;
+  const open = [authorization ?? [], drafts].flat().find(({ path }) => path === (named ?? path));
   if (!open) return {};
   const { path, origin, step } = open;
-  const { applying, authorization } = task;
-  const left = applying?.paths.filter((each) => each !== path) ?? [];
-  const kind = by === "manual route" ? "writtenByCline" : applying ? "changedInWrite" : "changedInStep";
+  const kind = by === "manual route" ? "writtenByCline" : batch ? "changedInWrite" : "changedInStep";
   return {
     authorization: open === authorization ? undefined : authorization,
     // Half of a move must not be made once the other half is someone else's.
-    proposals: task.proposals.filter((each) => (isOurs(by) ? each.path !== path : each.step !== step)),
-    applying: left.length ? { ...applying, paths: left } : undefined,
-    lot: applying?.keep && isOurs(by) ? [...task.lot, path] : [],
+    drafts: drafts.filter((each) => (isOurs(by) ? each.path !== path : each.step !== step)),
+    batch: without(batch, path),
+    lastBatch: isOurs(by) && (batch?.keep || task.isBatchUnfinished) ? [...task.lastBatch, path] : [],
     ...(isOurs(by)
       ? { ...withStep(task, step, { fate: "applied" }), notice: task.notice }
       : { notice: [{ kind, path }] }),
@@ -55,14 +55,21 @@ export function landed(task: Task, { after, by, path: named }: EventOf<"landed">
   };
 }
 
+function without(batch: Task["batch"], path: string): Task["batch"] {
+  const paths = batch?.paths.filter((each) => each !== path) ?? [];
+  return paths.length ? { ...batch, paths } : undefined;
+}
+
 /** The disk then says what the command wrote. */
 export function commandEnded(task: Task, { run }: EventOf<"commandEnded">): Partial<Task> {
-  const paths = task.proposals.filter(({ step }) => step === task.generating).map(({ path }) => path);
+  const paths = task.drafts.filter(({ step }) => step === task.generating).map(({ path }) => path);
+  const hasPassed = run?.exitCode === 0;
   return {
     ...withStep(task, task.generating, { run }),
     generating: undefined,
-    applying: { paths, keep: task.applying?.keep && run?.exitCode === 0 },
-    notice: run?.exitCode === 0 ? undefined : [{ kind: run ? "commandFailed" : "stopped" }],
+    batch: { paths, keep: task.batch?.keep && hasPassed },
+    isBatchUnfinished: task.batch?.keep && !hasPassed,
+    notice: hasPassed ? undefined : [{ kind: run ? "commandFailed" : "stopped" }],
   };
 }
 
@@ -83,7 +90,7 @@ export function withWrite(task: Task, path: string, write: Write, at: string): P
       status: isOurs(by) ? "written" : "changed",
       writes: [...fileState(task, path).writes, write],
       undone: undefined,
-      lifted: undefined,
+      stashedWrite: undefined,
       watched: undefined,
     }),
   };
@@ -91,14 +98,21 @@ export function withWrite(task: Task, path: string, write: Write, at: string): P
 
 export function undone(task: Task, { undo, byHand }: EventOf<"undone">, at: string): Partial<Task> {
   const all = fileState(task, undo.path).writes;
-  const [writes, lifted] = [all.slice(0, -undo.writes), byHand ? all.at(-1) : undefined];
+  const [writes, stashedWrite] = [all.slice(0, -undo.writes), byHand ? all.at(-1) : undefined];
   return {
     ...overturned(task, at),
-    undoing: undefined,
-    lot: [],
-    notice: byHand ? [{ kind: "takenBack", path: undo.path }] : undefined,
+    batch: without(task.batch, undo.path),
+    lastBatch: [],
+    isBatchUnfinished: false,
+    notice: byHand ? [{ kind: "takenBack", path: undo.path }] : task.notice,
     changes: [...task.changes, { path: undo.path, before: undo.from, after: undo.to, by: "undo", at }],
-    ...withFile(task, undo.path, { status: "todo", writes, kept: undefined, undone: undo, lifted }),
+    ...withFile(task, undo.path, {
+      status: "todo",
+      writes,
+      kept: undefined,
+      undone: { ...undo, origin: all.at(-undo.writes) },
+      stashedWrite,
+    }),
   };
 }
 

@@ -10,7 +10,6 @@ import {
   withStep,
   withWrite,
 } from "./evolve-files.ts";
-import { hasDrafts } from "./proposals.ts";
 import { fileState, type Notice, type Task } from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
@@ -18,7 +17,7 @@ const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "to
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
   if (bookkeeping.has(event.type)) return { ...task, ...change(task, event, at) };
-  return { ...task, epoch: task.epoch + 1, notice: undefined, ...change(task, event, at) };
+  return { ...task, epoch: task.epoch + 1, notice: undefined, isCommitting: false, ...change(task, event, at) };
 }
 
 function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
@@ -97,8 +96,14 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       const { type, ...authorization } = event;
       return {
         authorization,
+        pace: event.pace,
         ...withStep(task, event.step, { path: event.path, origin: event.origin }),
-        ...withFile(task, event.path, { status: "todo", undone: undefined, lifted: undefined, watched: undefined }),
+        ...withFile(task, event.path, {
+          status: "todo",
+          undone: undefined,
+          stashedWrite: undefined,
+          watched: undefined,
+        }),
       };
     }
     case "proposed":
@@ -109,12 +114,12 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return withFile(task, event.path, { feedback: [...fileState(task, event.path).feedback, event.feedback] });
     case "applying":
       return {
-        applying: { paths: event.paths ?? task.proposals.map(({ path }) => path), keep: event.keep },
-        lot: task.isLotCut ? task.lot : [],
-        isLotCut: false,
+        batch: { paths: event.paths ?? task.drafts.map(({ path }) => path), keep: event.keep },
+        lastBatch: task.isBatchUnfinished ? task.lastBatch : [],
+        isBatchUnfinished: false,
       };
     case "commandStarted":
-      return { generating: event.step, applying: { paths: [], keep: event.keep } };
+      return { generating: event.step, batch: { paths: [], keep: event.keep } };
     case "commandEnded":
       return commandEnded(task, event);
     case "landed":
@@ -139,22 +144,20 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "reopened":
       return withFile(task, event.path, { status: "todo" });
     case "undoing":
-      return { undoing: event.undo };
+      return {
+        batch: { paths: event.undos.map(({ path }) => path), undos: event.undos },
+        notice: event.left?.map((path) => ({ kind: "notUndone", path })),
+      };
     case "undone":
       return undone(task, event, at);
     case "cameBack": {
-      const { lifted } = fileState(task, event.path);
-      return lifted
-        ? { ...withWrite(task, event.path, lifted, at), notice: [{ kind: "cameBack", path: event.path }] }
+      const { stashedWrite } = fileState(task, event.path);
+      return stashedWrite
+        ? { ...withWrite(task, event.path, stashedWrite, at), notice: [{ kind: "cameBack", path: event.path }] }
         : {};
     }
-    case "notWritten":
-      return {
-        applying: undefined,
-        undoing: undefined,
-        notice: task.notice,
-        isLotCut: hasDrafts(task) && Boolean(task.applying?.paths.length),
-      };
+    case "batchEnded":
+      return { batch: undefined, notice: event.unmade ? [{ kind: "unmade", path: event.unmade }] : task.notice };
     case "checkEdited":
       return { commands: new Map(task.commands).set(event.check, event.command) };
     case "checkStarted":
@@ -170,7 +173,9 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
         included: [...task.included.filter((path) => path !== event.path), ...(event.included ? [event.path] : [])],
       };
     case "committing":
-      return { commitMessage: event.message };
+      return { commitMessage: event.message, isCommitting: true };
+    case "commitEnded":
+      return {};
     case "committed":
       return { commit: event };
     case "abandoned":

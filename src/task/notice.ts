@@ -17,7 +17,12 @@ const aboutTask = {
   checkStopped: "Stopped. This run of the check gave no result.",
 };
 
+export const notUndone = (path: string) =>
+  `${path} cannot be undone, because its command made a folder or a file that is too large to store. Remove it yourself, then undo again.`;
+
 const aboutFile = {
+  notUndone,
+  unmade: (path: string) => `The command did not make ${path}.`,
   untouched: (path: string) => `${path} is as it was.`,
   cameBack: (path: string) => `${path} is back for review.`,
   takenBack: (path: string) => `${path} is back as it was before its step, so there is nothing to review.`,

@@ -1,11 +1,13 @@
 import { namedChecks } from "../contract/revision.ts";
+import { draftFor, failedCommand, isOutdated } from "./drafts.ts";
 import type { Basis, Evidence, Outcome, Usage } from "./events.ts";
-import { isOutdatedDraft, proposalFor } from "./proposals.ts";
 import {
   type Disk,
   type FileState,
   fileState,
   inForce,
+  isDone,
+  isMade,
   pendingStep,
   shownRevision,
   type Task,
@@ -67,12 +69,9 @@ export function outcomeSoFar(task: Task, disk: Disk): Outcome {
 export const isImplemented = (task: Task) =>
   inForce(task) !== undefined && taskPaths(task).every((path) => isDone(task, path));
 
-export const isDone = (task: Task, path: string) => ["kept", "skipped"].includes(fileState(task, path).status);
-
 export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
-  const waiting = proposalFor(task, path);
-  if (waiting)
-    return waiting.step === task.generating ? "running" : isOutdatedDraft(disk, waiting) ? "changed" : "proposed";
+  const draft = draftFor(task, path);
+  if (draft) return draft.step === task.generating ? "running" : isOutdated(disk, draft) ? "changed" : "proposed";
   if (task.authorization?.path === path) return "running";
   const { status, writes } = fileState(task, path);
   return status === "written" && disk.files.get(path) !== writes.at(-1)?.after ? "changed" : status;
@@ -140,7 +139,7 @@ export const shortfalls = (task: Task, disk: Disk): string[] => [
 export function undelivered(task: Task, disk: Disk): string[] {
   const { unresolved = [], contract } = shownRevision(task) ?? {};
   const unmade = (contract?.files ?? []).filter(
-    ({ path, command }) => command && fileState(task, path).status === "kept" && !disk.files.get(path),
+    ({ path, command }) => command && fileState(task, path).status === "kept" && !isMade(disk.files.get(path)),
   );
   return [
     ...unresolved.map(({ text }) => `"${text}" is unresolved`),
@@ -161,11 +160,12 @@ export function totalUsage(task: Task): Pick<Usage, "inputTokens" | "outputToken
   };
 }
 
-/** Whether there is something for Fix to start from: a failed check, or a current review that finds fault. */
+/** Whether there is something for Fix to start from: a failed command or check, or a current review that finds fault. */
 export function hasFindings(task: Task, disk: Disk): boolean {
   const { review } = task;
   const isFaulted = review?.verdict === "FAIL" || review?.criteria.some(({ opinion }) => opinion === "not met");
   return (
+    failedCommand(task) !== undefined ||
     checksOf(task, disk).some(({ status }) => status === "failed") ||
     Boolean(review && isFaulted && isCurrent(task, disk, review))
   );

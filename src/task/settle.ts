@@ -1,12 +1,12 @@
 import { tickedFiles } from "../contract/revision.ts";
+import { draftFor, watchedWrites } from "./drafts.ts";
 import type { Author, Hash, TaskEvent } from "./events.ts";
-import { openWrites } from "./proposals.ts";
 import {
   type Disk,
   fileState,
   inForce,
   isFinished,
-  type OpenWrite,
+  isMade,
   pendingStep,
   type Task,
   UNREADABLE,
@@ -21,32 +21,71 @@ export const EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b78
  * empty before it writes it, so on the manual route an empty file counts only once the developer acts: `isFinal`.
  */
 export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
-  const { applying, undoing, generating } = task;
   const now = (path: string) => disk.files.get(path) ?? null;
-
   // A command may write its file more than once.
-  if (generating) return [];
-  if (undoing) {
-    if (now(undoing.path) === UNREADABLE) return [];
-    return [now(undoing.path) === undoing.to ? { type: "undone", undo: undoing } : { type: "notWritten" }];
+  if (task.generating) return [];
+  if (task.batch) return task.batch.paths.some((path) => now(path) === UNREADABLE) ? [] : batchResult(task, now);
+
+  const changed = watchedWrites(task).find(({ path, origin }) => now(path) !== origin.before);
+  if (changed) {
+    const { path, step } = changed;
+    const by = authorOf(task, path, now(path));
+    if (now(path) === UNREADABLE || (now(path) === EMPTY && by === "manual route" && !isFinal)) return [];
+    const ended: TaskEvent[] = pendingStep(task)?.id === step ? [{ type: "stepEnded", step, end: "settled" }] : [];
+    return [{ type: "landed", path, after: now(path), by }, ...ended];
   }
-  // A draft is no pending write, so the developer's own edit only outdates it.
-  const pending = openWrites(task).filter(
-    ({ path, isDraft, proposal }) => !(isDraft && proposal) || applying?.paths.includes(path),
-  );
-  const changed = pending.find(({ path, origin }) => now(path) !== origin.before);
-  if (changed) return landing(task, changed, now(changed.path), isFinal);
-  if (applying) return [{ type: "notWritten" }];
 
   const outdated = isFinished(task) ? [] : outdatedGenerated(task);
   if (outdated.length) return outdated.map((path) => ({ type: "reopened", path }));
 
   const path = underReview(task);
   if (path === undefined)
-    return openWrites(task).length || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
+    return task.drafts.length || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
   const write = fileState(task, path).writes.at(-1);
-  if (!write || now(path) !== write.before) return [];
+  if (!write || now(path) !== write.before || write.before === write.after) return [];
   return [{ type: "undone", undo: { path, from: write.after, to: write.before, writes: 1 }, byHand: true }];
+}
+
+/** Which files of the announced batch have been written, by us or by the command that has just ended. */
+function batchResult(task: Task, now: (path: string) => Hash): TaskEvent[] {
+  const { paths = [], undos, keep } = task.batch ?? {};
+  const ended: TaskEvent = { type: "batchEnded" };
+  if (undos) {
+    const left = undos.filter(({ path }) => paths.includes(path));
+    // A file that needed no write cannot show whether the batch was made, so it follows the others.
+    const isWhole = left.every(({ path, to }) => now(path) === to);
+    const made = left.filter(({ path, from, to }) => now(path) === to && (isWhole || from !== to));
+    return [...made.map((undo): TaskEvent => ({ type: "undone", undo })), ended];
+  }
+  const drafts = paths.flatMap((path) => draftFor(task, path) ?? []);
+  const isWhole = drafts.every(({ path, proposal }) => !proposal.command && now(path) === proposal.after);
+  const changed = drafts.filter(({ path, origin }) => isWhole || now(path) !== origin.before);
+  const landings = changed.map(({ path }) => ({ path, after: now(path), by: authorOf(task, path, now(path)) }));
+  // A change from outside drops the rest of its step's drafts, so our own writes are recorded first.
+  const events = landings
+    .sort((one, other) => Number(one.by === "outside") - Number(other.by === "outside"))
+    .flatMap(({ path, after, by }): TaskEvent[] => {
+      const isKept = keep && by !== "outside" && by !== "manual route" && (by !== "command" || isMade(after));
+      return [{ type: "landed", path, after, by }, ...(isKept ? [{ type: "kept", path, hash: after } as const] : [])];
+    });
+
+  // A file that a successful command leaves as it is was up to date.
+  const { id: step, run } = task.steps.find(({ id }) => id === drafts[0]?.step) ?? {};
+  const same = drafts.filter((draft) => !changed.includes(draft));
+  if (run?.exitCode === 0 && same.length && same.every(({ path }) => isMade(now(path))))
+    events.push(
+      { type: "closed", why: "revoked", step },
+      ...same.map(({ path }) => ({ type: "kept", path, hash: now(path) }) as const),
+    );
+  const unmade = run?.exitCode === 0 ? drafts.find(({ path }) => !isMade(now(path)))?.path : undefined;
+  return [...events, { ...ended, unmade }];
+}
+
+function authorOf(task: Task, path: string, after: Hash): Author {
+  const { proposal, step = task.authorization?.step } = draftFor(task, path) ?? {};
+  if (proposal?.command && task.batch?.paths.includes(path)) return "command";
+  if (proposal && proposal.after === after) return proposal.edited ? "edited proposal" : "proposal";
+  return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
 }
 
 /** A command may read any file that comes before its own in the contract. If one of those changes, it must run again. */
@@ -56,17 +95,17 @@ function outdatedGenerated(task: Task): string[] {
   return files.flatMap(({ path, command }, at) => {
     const { status, changesWhenKept } = fileState(task, path);
     if (!command || status !== "kept") return [];
-    const since = [...task.changes.slice(changesWhenKept), ...task.proposals].map((change) => change.path);
+    const since = [...task.changes.slice(changesWhenKept), ...task.drafts].map((change) => change.path);
     return files.slice(0, at).some((input) => input.command !== command && since.includes(input.path)) ? path : [];
   });
 }
 
 /** Files that wait to be written, and already hold something to review. They get their turn one at a time. */
 export function forReview(task: Task, disk: Disk): Extract<TaskEvent, { type: "cameBack" | "landedEarly" }>[] {
-  return [...task.files].flatMap(([path, { status, lifted, watched }]): ReturnType<typeof forReview> => {
+  return [...task.files].flatMap(([path, { status, stashedWrite, watched }]): ReturnType<typeof forReview> => {
     const after = disk.files.get(path);
     if (status !== "todo" || after === undefined || after === UNREADABLE) return [];
-    if (lifted?.after === after) return [{ type: "cameBack", path }];
+    if (stashedWrite?.after === after) return [{ type: "cameBack", path }];
     return watched && watched.before !== after ? [{ type: "landedEarly", path, after }] : [];
   });
 }
@@ -78,22 +117,6 @@ export function interrupt(task: Task): TaskEvent[] {
   if (step?.route === "session") events.push({ type: "stepEnded", step: step.id, end: "interrupted" });
   if (task.runningCheck !== undefined) events.push({ type: "checkEnded" });
   if (task.generating) events.push({ type: "commandEnded" });
+  if (task.isCommitting) events.push({ type: "commitEnded" });
   return events;
-}
-
-function landing(task: Task, write: OpenWrite, after: Hash, isFinal: boolean): TaskEvent[] {
-  const { path, step } = write;
-  const by = authorOf(task, write, after);
-  if (after === UNREADABLE || (after === EMPTY && by === "manual route" && !isFinal)) return [];
-  const landed: TaskEvent = { type: "landed", path, after, by };
-  if (pendingStep(task)?.id === step) return [landed, { type: "stepEnded", step, end: "settled" }];
-  const isRemoved = by === "command" && after === null;
-  const isKept = task.applying?.keep && by !== "outside" && by !== "manual route" && !isRemoved;
-  return isKept ? [landed, { type: "kept", path, hash: after }] : [landed];
-}
-
-function authorOf(task: Task, { path, proposal, step }: OpenWrite, after: Hash): Author {
-  if (proposal?.command && task.applying?.paths.includes(path)) return "command";
-  if (proposal && proposal.after === after) return proposal.edited ? "edited proposal" : "proposal";
-  return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
 }

@@ -15,6 +15,7 @@ import type {
   Hash,
   Hashes,
   Origin,
+  Pace,
   Proposal,
   Reply,
   Review,
@@ -45,24 +46,25 @@ export interface Task {
   reply?: Reply;
   /** The reply that a `bootstrap` or `adopt` file list came from. */
   report?: string;
-  revisions: Draft[];
+  revisions: DatedRevision[];
   /** The index of the revision on screen. */
   shown?: number;
   approvals: { revision: number; at: string }[];
   /** Amendments that the developer turned down. */
   refusals: { revision: number; reason?: string }[];
   authorization?: Authorization;
-  /** Those that wait for the developer: one step's, or any number of drafts. */
-  proposals: Waiting[];
-  /** Writes that have been announced and not yet found on disk. */
-  applying?: { paths: string[]; keep?: boolean };
-  undoing?: Undo;
+  /** The changes that wait for the developer. */
+  drafts: Draft[];
+  /** The pace of the last authorization, and so of the drafts. */
+  pace: Pace;
+  /** A write that has been announced, with the paths that have not been found written yet. */
+  batch?: { paths: string[]; keep?: boolean; undos?: Undo[] };
   /** The step whose command is running. */
   generating?: string;
-  /** The files that the last click applied and kept, which one Undo takes back. */
-  lot: string[];
-  /** A crash ended Apply all halfway, so the rest will join the lot. */
-  isLotCut?: boolean;
+  /** One path for each write that the last click applied and kept. One Undo takes them back. */
+  lastBatch: string[];
+  /** A command of the last batch failed, so whatever is applied next counts as a part of that batch. */
+  isBatchUnfinished?: boolean;
   files: ReadonlyMap<string, FileState>;
   /** Every write and undo, for the record. */
   changes: { path: string; before: Hash; after: Hash; by: Author | "undo"; at: string }[];
@@ -80,11 +82,12 @@ export interface Task {
   included: string[];
   /** The message of the last attempt to commit. */
   commitMessage?: string;
+  isCommitting?: boolean;
   commit?: EventOf<"committed">;
   /** Acceptances and commits that an Undo has since overturned. */
   overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];
   abandoned: boolean;
-  /** The project as it was when the task was abandoned. Formats 1 to 3 may not have it. */
+  /** The project as it was when the task was abandoned. Formats 1 to 3 do not have it. */
   leftAs?: Ending;
   /** What has just happened that the developer should be told. `notice.ts` has the words. */
   notice?: Notice[];
@@ -95,6 +98,8 @@ export type Notice =
   | { kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" | "commandFailed" }
   | {
       kind:
+        | "unmade"
+        | "notUndone"
         | "untouched"
         | "cameBack"
         | "takenBack"
@@ -105,7 +110,7 @@ export type Notice =
       path: string;
     };
 
-export type Draft = Revision & { at: string; amendment?: string };
+export type DatedRevision = Revision & { at: string; amendment?: string };
 
 export interface Step {
   id: string;
@@ -143,9 +148,8 @@ export interface Step {
 /** Permission for one session to propose, and for one write to one file. */
 export type Authorization = Omit<EventOf<"authorized">, "type">;
 
-export type Waiting = Omit<Authorization, "others"> & { proposal: Proposal };
-
-export type OpenWrite = Authorization & { proposal?: Proposal };
+/** Takes one path from the state in `origin` to the state in `proposal`, once the developer applies it. */
+export type Draft = Omit<Authorization, "others" | "pace"> & { proposal: Proposal };
 
 export type Write = Origin & { after: Hash; by: Author };
 
@@ -157,9 +161,10 @@ export interface FileState {
   /** How many of the task's `changes` had been made when it was kept. */
   changesWhenKept?: number;
   feedback: Feedback[];
-  undone?: Undo;
+  /** The last Undo, and the file as it was before the writes that it took back. */
+  undone?: Undo & { origin?: Origin };
   /** A write under review that was taken away from outside, as by a stash, and may come back. */
-  lifted?: Write;
+  stashedWrite?: Write;
   /** How it was when the manual route began, until its own step. */
   watched?: Origin;
   /** It held work that git lacked before the task touched it. */
@@ -179,6 +184,9 @@ export interface Disk {
 /** In place of a hash. Such a file decides nothing. */
 export const UNREADABLE = "unreadable";
 
+/** Whether a command has left a file at a path with this fingerprint. */
+export const isMade = (hash: Hash | undefined) => Boolean(hash) && hash !== "directory";
+
 export function emptyTask(id: string, root: string, createdAt: string): Task {
   return {
     id,
@@ -194,8 +202,9 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     approvals: [],
     refusals: [],
     dismissedOutside: {},
-    proposals: [],
-    lot: [],
+    drafts: [],
+    pace: "file",
+    lastBatch: [],
     included: [],
     overturned: [],
     files: new Map(),
@@ -209,7 +218,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
 
 export const shownRevision = (task: Task) => (task.shown === undefined ? undefined : task.revisions[task.shown]);
 
-export function lastApproved(task: Task): Draft | undefined {
+export function lastApproved(task: Task): DatedRevision | undefined {
   const approval = task.approvals.at(-1);
   return approval && task.revisions[approval.revision];
 }
@@ -224,11 +233,10 @@ export function pendingStep(task: Task): Step | undefined {
 
 export const isFinished = (task: Task) => task.abandoned || task.acceptance !== undefined;
 
-export const isBusy = (task: Task) =>
-  pendingStep(task)?.route === "session" || task.runningCheck !== undefined || task.generating !== undefined;
-
 export const fileState = (task: Task, path: string): FileState =>
   task.files.get(path) ?? { status: "todo", writes: [], feedback: [] };
+
+export const isDone = (task: Task, path: string) => ["kept", "skipped"].includes(fileState(task, path).status);
 
 export const writtenPaths = (task: Task) =>
   [...task.files].filter(([, file]) => file.writes.length).map(([path]) => path);

@@ -1,4 +1,5 @@
 import type { Outcome } from "./events.ts";
+import { isBusy } from "./phase.ts";
 import {
   type CheckStatus,
   checksOf,
@@ -8,7 +9,7 @@ import {
   stateOf,
   type TaskState,
 } from "./progress.ts";
-import { asItEnded, type Disk, isBusy, shownRevision, type Task, taskPaths } from "./state.ts";
+import { asItEnded, type Disk, shownRevision, type Task, taskPaths } from "./state.ts";
 
 /** The exported API's view of a task. */
 export interface TaskSummary {

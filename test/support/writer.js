@@ -2,7 +2,7 @@
 import fs from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
 import { fingerprint } from "../../src/workspace/files/snapshot.ts";
-import { writeProjectFile } from "../../src/workspace/files/write.ts";
+import { writeOne } from "./write-one.js";
 
 const [root, path, size, fatalStep] = process.argv.slice(2);
 const handle = await fs.open(process.execPath);
@@ -27,7 +27,7 @@ syncBuiltinESMExports();
 // By default this signal would end the process before the write could fail.
 if (process.platform !== "win32") process.on("SIGXFSZ", () => {});
 const expected = await fingerprint(root, path);
-await writeProjectFile({ root, path, expected, bytes: Buffer.alloc(Number(size), "x"), isUnsaved: () => false }).then(
+await writeOne({ root, path, expected, bytes: Buffer.alloc(Number(size), "x"), isUnsaved: () => false }).then(
   () => process.stdout.write("written"),
   (error) => process.stdout.write(error.message),
 );

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
+import { criteriaOf, isOldPath, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import { contractIn, looseContract } from "../../replies/contract.ts";
 import { mayBeAnswered } from "../../replies/question.ts";
 import type { Changes } from "../../replies/write-call.ts";
-import { draft, reopen, requireIdle, requireOpen } from "../../task/decide.ts";
+import { reopen, revise } from "../../task/decide.ts";
+import { plainProposal, startOf } from "../../task/drafts.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
@@ -16,8 +17,7 @@ import { readOutline } from "../../tcaf/outline.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { parseReview } from "../../tcaf/review.ts";
 import type { Target } from "../../workspace/target.ts";
-import { revise, rooted, submitted } from "../contract/resolving.ts";
-import { bare } from "../review/origins.ts";
+import { resolveRevision, rooted, submitted } from "../contract/resolving.ts";
 import type { Answer } from "./listener.ts";
 
 /** What a step's answer or last words lead to. At most they put a draft before the developer; they grant nothing. */
@@ -39,14 +39,14 @@ export async function interpret(
     const review = { ...parseReview(said, criteriaOf(shownRevision(task))), text: said, hashes: {}, ...step.basis };
     return [{ ...ended, text: said }, { type: "reviewed", review }, ...wishes];
   }
-  // A move whose text needs no change is still to be made.
-  if (changes?.files.length === 0 && step.origin?.from)
-    return [{ type: "proposed", proposal: bare(step.origin.from.hash) }, ended];
+  // A move is still to be made if its text needs no change, and an edited draft is still wanted.
+  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.handEdited))
+    return [{ type: "proposed", proposal: plainProposal(startOf(step.origin)) }, ended];
   if (changes) return [{ ...ended, text: changes.reason, needless: !changes.files.length }, ...wishes];
   if (step.kind === "DIAGNOSE") return [{ ...ended, text }];
   // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
-    return [ended, ...draft(task, { type: "drafted", ...answer })];
+    return [ended, ...revise(task, { type: "drafted", ...answer })];
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
   // With tools the model chooses how to reply. Without them, and by hand, it was asked for a contract.
   const { withoutTools } = task.steps.at(-1) ?? {};
@@ -61,9 +61,10 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
   if (!shown) return [];
   const before = outlineFrom(shown);
   // Models go on calling a moved file by its old path.
-  const current = (path: string) => shown.contract.files.find(({ from }) => from === path)?.path ?? path;
+  const current = (path: string) =>
+    (isOldPath(shown, path) && shown.contract.files.find(({ from }) => from === path)?.path) || path;
   const wishes = files.map((file) => rooted(target, { ...file, path: current(file.path), text: file.path }));
-  const { revision: asked } = await revise(target, { ...before, entries: wishes }, "model", shown);
+  const { revision: asked } = await resolveRevision(target, { ...before, entries: wishes }, "model", shown);
   const again = asked.contract.files
     .filter(({ path }) => path !== step.path && shown.files.includes(path))
     .flatMap(({ path, change }): TaskEvent[] => [
@@ -87,13 +88,11 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
     files: [...shown.files, ...added.map(({ path }) => path)],
     unresolved: [...shown.unresolved, ...asked.unresolved],
   };
-  return [...again, ...draft(task, { type: "drafted", revision, amendment: reason })];
+  return [...again, ...revise(task, { type: "drafted", revision, amendment: reason })];
 }
 
 /** The manual route's way back: Cline's reply, as the developer copied it. */
 export async function pastedReply(task: Task, target: Target, text: string): Promise<TaskEvent[]> {
-  requireOpen(task);
-  requireIdle(task);
   if (!text.trim()) refuse("Paste Cline's reply first.");
   if (isStep(text)) refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
   const step = pendingStep(task);
@@ -109,7 +108,7 @@ export const asksForMore = (text: string) =>
 
 async function received(target: Target, task: Task, text: string, mayAnswer = false): Promise<TaskEvent[]> {
   const event = await readReply(target, text, "model", task);
-  if (event.type === "drafted") return draft(task, event);
+  if (event.type === "drafted") return revise(task, event);
   const isAnswer = event.reply.kind === "unknown" && text.trim() && mayAnswer;
   return [isAnswer ? { type: "replied", reply: { kind: "answer", text } } : event];
 }
@@ -124,7 +123,7 @@ export async function readReply(
   if (fields >= 0) requireSize(text.slice(fields), limits.contractBytes, "A contract");
   const shown = task && shownRevision(task);
   const drafted = async (outline: Outline) =>
-    ({ type: "drafted", revision: (await revise(target, outline, by, shown)).revision }) as const;
+    ({ type: "drafted", revision: (await resolveRevision(target, outline, by, shown)).revision }) as const;
   const reply = parseReply(text, task?.operation ?? "task");
   const value = reply.kind === "unknown" && looseContract.safeParse(contractIn(text)).data;
   if (value) return { type: "drafted", revision: { ...(await submitted(target, value, shown)).revision, by } };

@@ -8,7 +8,7 @@ import { droppedLines } from "../../replies/dropped.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
 import { changesInput, readChanges, readWrite, type Write, writeInput } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
-import { baseOf } from "../../task/proposals.ts";
+import { baseOf } from "../../task/drafts.ts";
 import { type Authorization, askedOf, type Step } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
 import { type Hidden, keyWarnings, restoreKeys } from "../../text/keys/placeholders.ts";
@@ -16,7 +16,7 @@ import { throughDoor, Withheld } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Briefing } from "../prompts/prompt.ts";
 import { writeForm } from "../prompts/step-rules.ts";
-import { propose } from "../review/proposals.ts";
+import { propose } from "../review/proposing.ts";
 import { asksForMore } from "./interpret.ts";
 import { endingTool, FURTHER_TRIES, type Listener, taking } from "./listener.ts";
 

@@ -1,16 +1,16 @@
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
-import { draft } from "../../task/decide.ts";
+import { revise } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { withItsMove } from "../../task/proposals.ts";
+import type { IntentOf } from "../../task/intents.ts";
+import { withItsMoves } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
 import { shownRevision, type Task } from "../../task/state.ts";
 import { readOutline } from "../../tcaf/outline.ts";
 import { contractText } from "../../tcaf/print.ts";
 import { joined, resolveChosen } from "../../workspace/files/resolve.ts";
 import type { Target } from "../../workspace/target.ts";
-import type { IntentOf } from "../intents.ts";
 import { merged } from "./merging.ts";
-import { revise } from "./resolving.ts";
+import { resolveRevision } from "./resolving.ts";
 
 export async function editContract(
   task: Task,
@@ -19,16 +19,17 @@ export async function editContract(
 ): Promise<TaskEvent[]> {
   const shown = shownRevision(task);
   if (shown && text === contractText(shown)) return [];
-  const read = async (written: string) => (await revise(target, readOutline(written), "developer", shown)).revision;
+  const read = async (written: string) =>
+    (await resolveRevision(target, readOutline(written), "developer", shown)).revision;
   const typed = await read(text);
   // A reply that is no contract is edited into one, which replaces the revision.
   const isOvertaken = shown && base !== undefined && base !== contractText(shown) && base !== task.reply?.text;
-  return draft(task, { type: "drafted", revision: isOvertaken ? merged(await read(base), typed, shown) : typed });
+  return revise(task, { type: "drafted", revision: isOvertaken ? merged(await read(base), typed, shown) : typed });
 }
 
 export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[] {
   const shown = listing(task, path);
-  const paths = withItsMove(task, path);
+  const paths = withItsMoves(task, path);
   return relist(task, {
     ...shown,
     files: ticked ? [...shown.files, ...paths] : shown.files.filter((each) => !paths.includes(each)),
@@ -41,7 +42,10 @@ export function move(task: Task, { path, by }: IntentOf<"move">): TaskEvent[] {
   const rows = shown.contract.files.filter((file) => !isOldPath(shown, file.path));
   const at = rows.findIndex((file) => file.path === path);
   if (at >= 0) rows.splice(Math.max(0, at + by), 0, ...rows.splice(at, 1));
-  const files = rows.flatMap((file) => [file, ...shown.contract.files.filter((old) => old.path === file.from)]);
+  const files = rows.flatMap((file) => [
+    file,
+    ...shown.contract.files.filter((old) => old.path === file.from && isOldPath(shown, old.path)),
+  ]);
   return relist(task, { ...shown, contract: { ...shown.contract, files } });
 }
 
@@ -79,5 +83,5 @@ function listing(task: Task, path?: string): Revision {
 function relist(task: Task, { text, ...changed }: Revision): TaskEvent[] {
   const { contract, files } = changed;
   const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
-  return draft(task, { type: "drafted", revision: { ...changed, by: "developer", files: ticked, problems: [] } });
+  return revise(task, { type: "drafted", revision: { ...changed, by: "developer", files: ticked, problems: [] } });
 }

@@ -21,7 +21,7 @@ import { resolveActions } from "./actions.ts";
  * Sets a contract against the disk. Paths that an earlier revision listed keep their meaning. `doubts` are the
  * unresolved entries that a model could mend, which leaves out hidden files: only the developer can add those.
  */
-export async function revise(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
+export async function resolveRevision(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
   const { terms, entries, ...rest } = outline;
   requireFileCount(entries.length);
   for (const { command } of [...entries, ...namedChecks(terms)]) if (command) requireRunnable(command);
@@ -49,7 +49,7 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
   const { files, findings, ...before } = earlier?.contract ?? {};
   const kept = earlier && { fields: earlier.fields, checkMode: earlier.checkMode };
   const meant = await Promise.all(entries.map((entry) => withoutInventedFolder(target, rooted(target, entry))));
-  const { revision, doubts } = await revise(
+  const { revision, doubts } = await resolveRevision(
     target,
     { ...outline, ...kept, terms: { ...before, ...terms }, entries: meant },
     "model",
@@ -58,7 +58,8 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
   for (const file of revision.contract.files) {
     const exists = await isThere(target, file.path);
-    if (exists && file.action === "create") file.action = "edit";
+    const isMovedAway = revision.contract.files.some(({ from }) => from === file.path);
+    if (exists && file.action === "create" && !isMovedAway) file.action = "edit";
     if (!exists && (file.action === "edit" || file.action === "delete") && !fileChangeOf(earlier, file.path)) {
       faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
     }

@@ -1,14 +1,14 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { readTask, storeFor } from "../../store/tasks.ts";
-import { abandon, requireIdle } from "../../task/decide.ts";
+import { abandon } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import type { IntentOf } from "../../task/intents.ts";
 import { refuse } from "../../task/refusal.ts";
 import { isFinished, type Task } from "../../task/state.ts";
 import { envelopeFault, readEnvelope } from "../../tcaf/envelope.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { readReply } from "../answers/interpret.ts";
-import type { IntentOf } from "../intents.ts";
 import type { Ports } from "../ports.ts";
 
 // The ways in which a task begins. Each gives its folder and its first events.
@@ -62,7 +62,6 @@ async function carriedOver(ports: Ports, root: string, id?: string): Promise<Con
 
 /** One step of a decomposition or a plan becomes a task, which remembers the others. */
 export function pickedStep(task: Task, { index, route }: IntentOf<"pickStep">) {
-  requireIdle(task);
   const { request, reply, backlog } = task;
   // A step that is split again puts its parts ahead of the steps that were already waiting.
   const steps = [...(reply?.steps ?? []), ...(backlog?.steps ?? [])];

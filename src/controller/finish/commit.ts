@@ -20,16 +20,14 @@ export async function accept(open: OpenTask, log: Log, reason: string): Promise<
 }
 
 export async function include(open: OpenTask, path: string, included: boolean): Promise<void> {
-  requireUncommitted(open);
   if (!taskPaths(open.task).includes(path)) refuse(`${path} is not in the contract.`);
   await open.record([{ type: "included", path, included }]);
 }
 
 /** Git's hooks can take minutes, so the commit runs outside the queue and can be stopped. */
 export async function commit(open: OpenTask, message = plainMessage(open.task)): Promise<void> {
-  const { task, live } = open;
+  const { task } = open;
   const paths = committedPaths(task);
-  requireUncommitted(open);
   if (!paths.length) refuse("The task changed no file, so there is nothing to commit.");
   if (!message.trim()) refuse("Type a commit message.");
   // The project is read before the hooks run, so that their changes are not taken for changes since the acceptance.
@@ -37,8 +35,7 @@ export async function commit(open: OpenTask, message = plainMessage(open.task)):
   await open.readDisk();
   const changed = changedSinceAcceptance(task, open.disk);
   await open.record([{ type: "committing", message }]);
-  live.committing = new AbortController();
-  const committed = commitFiles(task.root, paths, message, live.committing.signal);
+  const committed = commitFiles(task.root, paths, message, open.untilStopped());
   const finish = () =>
     open.later(async () => {
       try {
@@ -46,7 +43,7 @@ export async function commit(open: OpenTask, message = plainMessage(open.task)):
         const uncommitted = before && (await leftByHooks(open, before, made).catch(() => undefined));
         await recordCommit(open, { ...made, changed, uncommitted });
       } finally {
-        live.committing = undefined;
+        if (open.task.isCommitting) await open.note([{ type: "commitEnded" }]);
       }
     });
   void committed.then(finish, finish);
@@ -55,7 +52,8 @@ export async function commit(open: OpenTask, message = plainMessage(open.task)):
 /** A commit that was made in a terminal, or that outlived the window which began it. */
 export async function recordFoundCommit(open: OpenTask): Promise<void> {
   const { task } = open;
-  const isWaiting = () => open.task.acceptance && !open.task.commit && !open.live.committing && !open.disk.gone.length;
+  const isWaiting = () =>
+    open.task.acceptance && !open.task.commit && !open.task.isCommitting && !open.disk.gone.length;
   if (!isWaiting() || !task.survey) return;
   const { head } = await storedSurvey(open.contents, task.survey);
   const found = await findCommit(task.root, committedPaths(task), head, task.commitMessage !== undefined);
@@ -86,9 +84,4 @@ export async function unwrittenWork(task: Task): Promise<string[]> {
   if (!task.acceptance || task.commit || !unwritten.length) return [];
   const uncommitted = await uncommittedIn(task.root);
   return unwritten.filter((path) => uncommitted.has(path));
-}
-
-function requireUncommitted({ task, live }: OpenTask): void {
-  if (!task.acceptance) refuse("Accept the task first.");
-  if (task.commit || live.committing) refuse(`The task is ${task.commit ? "already" : "being"} committed.`);
 }

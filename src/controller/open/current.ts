@@ -13,8 +13,9 @@ import {
   type TaskStore,
 } from "../../store/tasks.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { isBusy } from "../../task/phase.ts";
 import { refuse } from "../../task/refusal.ts";
-import { isBusy, isFinished } from "../../task/state.ts";
+import { isFinished } from "../../task/state.ts";
 import type { Ports } from "../ports.ts";
 import { OpenTask, type Queue } from "./open-task.ts";
 
@@ -162,7 +163,7 @@ export class CurrentTask {
   }
 
   private requireQuiet(): void {
-    if (this.open && this.lock && (isBusy(this.open.task) || this.open.live.committing)) {
+    if (this.open && this.lock && isBusy(this.open.task)) {
       refuse("The current task is still running. Wait for it, or stop it.");
     }
   }
@@ -178,4 +179,4 @@ export class CurrentTask {
 
 /** A finished task lets go, so that another window can start the next one, except during a commit or an undo. */
 const needsLock = ({ task, live, journal }: OpenTask) =>
-  !isFinished(task) || Boolean(journal.unwritten || task.undoing || live.committing || live.undo);
+  !isFinished(task) || isBusy(task) || Boolean(journal.unwritten || task.batch || live.undo);

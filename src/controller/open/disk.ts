@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Contents } from "../../store/contents.ts";
+import { isOutdated } from "../../task/drafts.ts";
 import type { Basis, Hash } from "../../task/events.ts";
 import { surveysInUse } from "../../task/progress.ts";
-import { isOutdatedDraft } from "../../task/proposals.ts";
 import {
   changedContent,
   type Disk,
@@ -97,8 +97,8 @@ export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log
 
 /** The project as the model sees it: with the drafts in place, and the files that the developer chose for it. */
 export function asModelSees({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
-  const drafts = task.proposals
-    .filter((waiting) => !waiting.proposal.command && !isOutdatedDraft(disk, waiting))
+  const drafts = task.drafts
+    .filter((waiting) => !waiting.proposal.command && !isOutdated(disk, waiting))
     .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
   const chosen = task.revisions.flatMap((revision) => revision.chosen ?? []);
   return { task, disk, contents, target: { ...target, drafts: new Map(drafts), chosen } };

@@ -1,14 +1,15 @@
 import { dirname } from "node:path";
 import { type Contents, contentsIn } from "../../store/contents.ts";
 import { append, type Journal } from "../../store/journal.ts";
-import type { TaskEvent } from "../../task/events.ts";
+import type { EventOf, TaskEvent } from "../../task/events.ts";
+import { evolve } from "../../task/evolve.ts";
 import { interrupt, settle } from "../../task/settle.ts";
 import { type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
-import { clearLeftovers } from "../../workspace/files/write.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { Live } from "../live.ts";
 import type { Ports } from "../ports.ts";
-import { unsavedEdits } from "../review/proposals.ts";
+import { unsavedEdits } from "../review/proposing.ts";
+import { makeBatch, prepareBatch, resumeBatch } from "../review/writing.ts";
 import { driftOf, type ReadOnlyTask, readFiles, storeFile } from "./disk.ts";
 
 export interface Queue {
@@ -27,6 +28,7 @@ export class OpenTask implements ReadOnlyTask {
   private readonly queue: Queue;
   private readonly wasGone = new Map<string, boolean>();
   private looks = { begun: 0, shown: 0 };
+  private program?: AbortController;
   private effects: { abort: AbortController; wanted(task: Task): boolean }[] = [];
 
   constructor(ports: Ports, queue: Queue, journal: Journal) {
@@ -66,6 +68,16 @@ export class OpenTask implements ReadOnlyTask {
     return abort.signal;
   }
 
+  /** For a command or a commit. It can still write as it ends, so after Stop the task is busy until it reports back. */
+  untilStopped(): AbortSignal {
+    this.program = new AbortController();
+    return this.program.signal;
+  }
+
+  stop(): void {
+    this.program?.abort();
+  }
+
   /** How an effect, which runs outside the queue, gets back into it. */
   later(job: () => Promise<void>): Promise<void> {
     return this.queue.later(this, job);
@@ -95,16 +107,26 @@ export class OpenTask implements ReadOnlyTask {
     const { editor, log } = this.ports;
     if (this.journal.unwritten) this.journal = await append(this.journal, [], "fact");
     await this.readDisk();
-    for (let next = settle(this.task, this.disk, isFinal)[0]; next; next = settle(this.task, this.disk, isFinal)[0]) {
-      const path = (next.type === "landed" || next.type === "landedEarly") && next.path;
-      if (next.type === "landed" && next.by === "outside")
+    const found = () => settle(this.task, this.disk, isFinal);
+    for (let events = found(); events.length; events = found()) {
+      for (const event of events) {
+        if (event.type !== "landedEarly" && (event.type !== "landed" || event.by.endsWith("proposal"))) continue;
+        // This ends the file's draft, and with it closes a tab that may hold unsaved edits.
         await unsavedEdits(this, editor)
-          .then((events) => this.record(events))
+          .then((edits) => this.record(edits))
           .catch(log);
-      // This reads the file again, so the events are about what was stored.
-      if (path) await this.store(path).catch(log);
-      await this.note(settle(this.task, this.disk, isFinal));
+        await this.store(event.path ?? "").catch(log);
+      }
+      // Storing reads the files again, so the events are about what was stored.
+      await this.note(found());
     }
+  }
+
+  /** Announces a batch, writes it, and lets the disk say how it went, exactly as it would after a crash. */
+  async write(announcement: EventOf<"applying" | "undoing">): Promise<void> {
+    await prepareBatch(this, evolve(this.task, announcement, ""));
+    await this.record([announcement]);
+    await makeBatch(this, this.ports.editor).finally(() => this.settle());
   }
 
   /** Stores the written files that have been edited since, so that a decision can name what they hold. */
@@ -117,19 +139,18 @@ export class OpenTask implements ReadOnlyTask {
 
   /** Takes over from a window that may have died at any point. */
   async recover(): Promise<void> {
-    const { applying, undoing, root } = this.task;
-    for (const path of undoing ? [undoing.path] : (applying?.paths ?? []))
-      await clearLeftovers(root, path).catch(this.ports.log);
+    await this.readDisk();
+    await resumeBatch(this, this.ports.editor).catch(this.ports.log);
     await this.settle(false);
     await this.note(interrupt(this.task));
-    if (this.task.applying) await this.settle(false);
+    if (this.task.batch) await this.settle(false);
     await this.readProject();
   }
 
   close(): void {
+    this.live.goal = undefined;
     for (const effect of this.effects.splice(0)) effect.abort.abort();
-    this.live.committing?.abort();
-    this.live.committing = undefined;
+    this.stop();
   }
 
   private async store(path: string): Promise<void> {

@@ -1,8 +1,8 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { isOnlyQuestion } from "../../replies/question.ts";
+import { baseOf } from "../../task/drafts.ts";
 import { checksOf } from "../../task/progress.ts";
-import { baseOf } from "../../task/proposals.ts";
 import { askedOf, fileState, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
+import { baseOf, draftFor } from "../../task/drafts.ts";
 import type { Hash } from "../../task/events.ts";
 import { outcomeOf } from "../../task/progress.ts";
-import { baseOf, proposalFor } from "../../task/proposals.ts";
 import { fileState, shownRevision, type Task, writtenPaths } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
 import { fence } from "../../text/quoting.ts";
@@ -17,9 +17,9 @@ const FOLLOW_UP_CHARACTERS = 8000;
 
 /** A generated file is long and says nothing that its command does not, and a move is told under its new path. */
 export function changesOf(task: Task) {
-  const all = [...new Set([...writtenPaths(task), ...task.proposals.map(({ path }) => path)])].flatMap((path) => {
+  const all = [...new Set([...writtenPaths(task), ...task.drafts.map(({ path }) => path)])].flatMap((path) => {
     const { writes, kept } = fileState(task, path);
-    const draft = proposalFor(task, path);
+    const draft = draftFor(task, path);
     const origin = writes[0] ?? draft?.origin;
     const after = draft ? draft.proposal.after : (kept ?? writes.at(-1)?.after ?? null);
     return origin ? { path, origin, before: baseOf(origin), after } : [];

@@ -1,8 +1,8 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
+import { draftFor } from "../../task/drafts.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import type { Check } from "../../task/progress.ts";
-import { proposalFor } from "../../task/proposals.ts";
 import { fileState, inForce, isUnderTcaf, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
@@ -157,7 +157,7 @@ function contractFor({ step, task }: Briefing, whole: Revision): string {
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;
   const done = revision.files.flatMap((path) => {
     const { status } = fileState(task, path);
-    return proposalFor(task, path) ? `${path} (drafted)` : status === "todo" ? [] : `${path} (${status})`;
+    return draftFor(task, path) ? `${path} (drafted)` : status === "todo" ? [] : `${path} (${status})`;
   });
   // A write's own change is in its rules, and it runs no check.
   const omitted = [

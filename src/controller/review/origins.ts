@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { fileChangeOf } from "../../contract/revision.ts";
-import type { Origin, Proposal, TaskEvent } from "../../task/events.ts";
-import { withItsMove } from "../../task/proposals.ts";
+import { fileChangeOf, tickedFiles } from "../../contract/revision.ts";
+import { plainProposal } from "../../task/drafts.ts";
+import type { Hash, Origin, TaskEvent } from "../../task/events.ts";
+import { destinationOf, ownerOf, sourceOf } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type Authorization, fileState, inForce, shownRevision, type Task } from "../../task/state.ts";
 import { readText } from "../../workspace/files/encoding.ts";
@@ -11,49 +12,62 @@ import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 
-/** What a step starts from: its file, the text to change, and the files that go with it. */
+/** What a step starts from: its file, the text to change, and the drafts that come with its own. */
 export async function readGrant(
   open: ReadOnlyTask,
   editor: Editor,
   path: string,
 ): Promise<Pick<Authorization, "origin" | "others"> & { text: string }> {
-  const { task, target } = open;
+  const { task } = open;
+  const revision = shownRevision(task);
   const own = await readOrigin(open, editor, path);
-  const [, from] = withItsMove(task, path);
+  const { command, replaces } = fileChangeOf(revision, path) ?? {};
+  const from = sourceOf(task, path);
+  const isVacated = requireVacated(task, path, own.origin.before);
   if (from !== undefined) {
-    if (own.origin.before !== null) refuse(`${path} exists, and a move never overwrites. Remove it, or skip the move.`);
-    // What is hidden may have changed since the contract was approved.
-    if ((await (await visibilityOf(target)).verdictOf(from)) !== "visible")
-      refuse(`${from} is ignored or may hold secrets, and a move would show it to the model. Move it yourself.`);
+    if (own.origin.before !== null && !isVacated && !replaces)
+      refuse(`${path} exists, and a move never overwrites. Remove it, or skip the move.`);
+    await requireMovable(open, [from]);
     const { origin, text } = await readOrigin(open, editor, from);
     if (origin.mode === undefined) refuse(`${from} is ${origin.before ? "a link" : "gone"}, so it cannot be moved.`);
     const { encoding, mode, opaque, before: hash } = origin;
     return {
       text,
-      origin: { ...own.origin, encoding, mode, opaque, from: { path: from, hash } },
-      others: [{ path: from, origin, proposal: bare(null) }],
+      origin: { ...own.origin, encoding, opaque, from: { path: from, hash, mode } },
+      others: ownerOf(task, from) === path ? [{ path: from, origin, proposal: plainProposal(null) }] : [],
     };
   }
-  const { command } = fileChangeOf(shownRevision(task), path) ?? {};
-  if (!command) return own;
+  if (!command) return isVacated ? { text: "", origin: { ...own.origin, opaque: undefined, startsEmpty: true } } : own;
   // One run makes them all, so each must be stored before it.
   const others = [];
-  for (const file of shownRevision(task)?.contract.files ?? []) {
-    const isWaiting = inForce(task)?.files.includes(file.path) && fileState(task, file.path).status === "todo";
-    if (file.path === path || file.command !== command || !isWaiting) continue;
+  for (const file of revision ? tickedFiles(revision) : []) {
+    if (file.path === path || file.command !== command || fileState(task, file.path).status !== "todo") continue;
     const { origin } = await readOrigin(open, editor, file.path);
-    others.push({ path: file.path, origin, proposal: { ...bare(origin.before), command } });
+    others.push({ path: file.path, origin, proposal: { ...plainProposal(origin.before), command } });
   }
   return { ...own, others };
 }
 
-export const bare = (after: Proposal["after"]): Proposal => ({
-  after,
-  edited: false,
-  added: 0,
-  removed: 0,
-  warnings: [],
-});
+/** Whether a move takes away what the path holds now. Refuses if the path has been edited since that was copied. */
+function requireVacated(task: Task, path: string, now: Hash): boolean {
+  if (destinationOf(task, path) !== undefined) return true;
+  const to = shownRevision(task)?.contract.files.find(({ from }) => from === path)?.path ?? "";
+  const copied = fileState(task, to).writes.find(({ from }) => from?.path === path)?.from;
+  if (!copied || fileState(task, path).writes.some(({ before }) => before === copied.hash)) return false;
+  if (now === null || now === copied.hash) return true;
+  return refuse(
+    `${path} has changed since it was moved to ${to}. Undo that move and make it again, so that no edit is lost.`,
+  );
+}
+
+/** What is hidden may change at any time, and under its new name a moved file would be in the model's view. */
+export async function requireMovable({ target }: ReadOnlyTask, oldPaths: string[]): Promise<void> {
+  const visibility = oldPaths.length > 0 && (await visibilityOf(target));
+  for (const path of oldPaths) {
+    if (visibility && (await visibility.verdictOf(path)) !== "visible")
+      refuse(`${path} is ignored or may hold secrets, and a move would show it to the model. Move it yourself.`);
+  }
+}
 
 /** The file as a step finds it, stored so that it can be put back. */
 async function readOrigin({ task, target, contents }: ReadOnlyTask, editor: Editor, path: string) {
@@ -66,7 +80,11 @@ async function readOrigin({ task, target, contents }: ReadOnlyTask, editor: Edit
     assertWritable(task.root, path),
   ]);
   const reading = readText(target, path, bytes).catch((error) => {
-    if (action !== "delete" && !command) throw error;
+    // Only a file that is to be edited must be text.
+    const isMoved =
+      sourceOf(task, path) ??
+      shownRevision(task)?.contract.files.some(({ from }) => from === path && !fileState(task, path).writes.length);
+    if (action !== "delete" && !command && !isMoved) throw error;
     return { text: "", encoding: "utf8", opaque: true };
   });
   const [{ text, ...form }] = await Promise.all([reading, bytes && contents.put(bytes)]);

@@ -1,25 +1,27 @@
-import { closeProposal, requireIdle, revoke } from "../../task/decide.ts";
+import { losesWork, planUndo, planUndoAll } from "../../task/batch.ts";
+import { closeDraft, revoke } from "../../task/decide.ts";
+import type { Undo } from "../../task/events.ts";
+import type { IntentOf } from "../../task/intents.ts";
+import { notUndone } from "../../task/notice.ts";
 import { refuse } from "../../task/refusal.ts";
-import { planUndo, planUndoAll, type UndoPlan } from "../../task/undo.ts";
-import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";
-import type { IntentOf } from "../intents.ts";
+import { fileState } from "../../task/state.ts";
+import { isStorable } from "../../workspace/files/snapshot.ts";
+import { storeFile } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Editor } from "../ports.ts";
 import { problemNotes } from "../prompts/problems.ts";
 import { requireSaved } from "./origins.ts";
-import { write } from "./writing.ts";
 
 export async function undo(open: OpenTask, editor: Editor, intent: IntentOf<"undo" | "undoTask">): Promise<void> {
   const { task, disk } = open;
-  const plans = intent.type === "undo" ? planUndo(task, disk, intent.path) : planUndoAll(task, disk);
-  const risky = plans.filter((plan) => plan.losesWork).map((plan) => plan.undo.path);
-  if (!risky.length) return carryOut(open, editor, plans);
-  await storeAll(open, editor, plans);
-  open.live.undo = plans;
+  const undos = intent.type === "undo" ? planUndo(task, disk, intent.path) : planUndoAll(task, disk);
+  const risky = undos.filter((each) => losesWork(task, each)).map(({ path }) => path);
+  if (!risky.length) return carryOut(open, editor, undos);
+  await storable(open, editor, undos);
+  open.live.undo = undos;
   // The question is about this moment of the task, and lapses with it.
-  const { epoch } = open.task;
   open
-    .signalWhile((task) => task.epoch === epoch)
+    .signalWhile(({ epoch }) => epoch === task.epoch)
     .addEventListener("abort", () => {
       open.live.undo = undefined;
     });
@@ -29,34 +31,39 @@ export async function undo(open: OpenTask, editor: Editor, intent: IntentOf<"und
 }
 
 export async function answerUndo(open: OpenTask, editor: Editor, confirmed: boolean): Promise<void> {
-  const plans = open.live.undo ?? refuse("No undo is waiting.");
+  const undos = open.live.undo ?? refuse("No undo is waiting.");
   open.live.undo = undefined;
-  if (confirmed) await carryOut(open, editor, plans);
+  if (confirmed) await carryOut(open, editor, undos);
 }
 
-async function carryOut(open: OpenTask, editor: Editor, plans: UndoPlan[]): Promise<void> {
-  requireIdle(open.task);
-  await storeAll(open, editor, plans);
-  const paths = plans.map(({ undo }) => undo.path);
+async function carryOut(open: OpenTask, editor: Editor, wanted: Undo[]): Promise<void> {
+  const undos = await storable(open, editor, wanted);
+  const paths = undos.map(({ path }) => path);
+  const left = wanted.map(({ path }) => path).filter((path) => !paths.includes(path));
+  if (!undos.length) refuse(left.map(notUndone).join(" "));
   await open.record([
     ...(await problemNotes(open, open.live.problems, paths)),
-    ...paths.flatMap((path) => closeProposal(open.task, path)),
+    ...paths.flatMap((path) => closeDraft(open.task, path)),
     ...(paths.includes(open.task.authorization?.path ?? "") ? revoke(open.task) : []),
   ]);
-  for (const { undo, origin } of plans) {
-    if (undo.from === undo.to) await open.record([{ type: "undone", undo }]);
-    else await write(open, editor, { type: "undoing", undo }, [{ ...undo, origin }]);
-  }
+  await open.write({ type: "undoing", undos, left: left.length ? left : undefined });
 }
 
-/** Nothing is undone unless every file is as planned and can be put back, and what it holds is safely stored. */
-async function storeAll(open: OpenTask, editor: Editor, plans: UndoPlan[]): Promise<void> {
-  if (open.live.committing) refuse("The task is being committed. Wait for it, or stop it.");
-  for (const { path, from, to } of plans.map((plan) => plan.undo)) {
-    requireSaved(open.task, editor, path);
-    const { hash, bytes } = await snapshot(open.task.root, path);
-    if (hash !== from) refuse(`${path} has changed again, so nothing was undone. Look at it, then undo once more.`);
-    if (bytes) await open.contents.put(bytes);
-    if (from !== to) await Promise.all([assertWritable(open.task.root, path), open.contents.bytes(to)]);
+/**
+ * Stores what each file holds, and refuses unless all are still as planned. A command can make what cannot be stored,
+ * such as a folder. That is left out, so that it does not stand in the way of the others.
+ */
+async function storable(open: OpenTask, editor: Editor, undos: Undo[]): Promise<Undo[]> {
+  const { task } = open;
+  const stored: Undo[] = [];
+  for (const undo of undos) {
+    const { path, from } = undo;
+    const isGenerated = fileState(task, path).writes.at(-1)?.by === "command";
+    if (isGenerated && !(await isStorable(task.root, path))) continue;
+    requireSaved(task, editor, path);
+    if ((await storeFile(open, path)) !== from)
+      refuse(`${path} has changed again, so nothing was undone. Look at it, then undo once more.`);
+    stored.push(undo);
   }
+  return stored;
 }

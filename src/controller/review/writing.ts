@@ -1,52 +1,41 @@
-import { approvedPath } from "../../task/decide-files.ts";
-import type { Hash, Origin, TaskEvent } from "../../task/events.ts";
-import { linkIn } from "../../workspace/files/links.ts";
-import { writeProjectFile } from "../../workspace/files/write.ts";
-import { storeFile } from "../open/disk.ts";
-import type { OpenTask } from "../open/open-task.ts";
+import { changesToMake } from "../../task/batch.ts";
+import type { Task } from "../../task/state.ts";
+import { clearLeftovers, type Writer } from "../../workspace/files/staging.ts";
+import { inverseOf, writeBatch } from "../../workspace/files/write.ts";
+import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 
-export interface Change {
-  path: string;
-  from: Hash;
-  to: Hash;
-  origin: Origin;
-}
+// Writing the batch that the journal announces. Afterwards the disk says how it went.
 
-/**
- * Announces writes, makes all of them or none, and lets the disk say how it went, exactly as it would after a crash.
- */
-export async function write(open: OpenTask, editor: Editor, announcement: TaskEvent, changes: Change[]): Promise<void> {
-  const { task, contents } = open;
-  const make = async ({ path, from, to, origin }: Change) =>
-    writeProjectFile({
-      root: task.root,
-      path: approvedPath(task, path),
-      expected: from,
-      bytes: await contents.bytes(to),
-      link: linkIn(to),
-      mode: origin.mode,
-      prune: origin.missingDirectory,
-      isUnsaved: editor.isUnsaved,
-    });
-  for (const { path, from, to } of changes) {
+/** Sees that both states of every file are safely stored. `announced` is the task as it will be with the batch. */
+export async function prepareBatch(open: ReadOnlyTask, announced: Task): Promise<void> {
+  const { contents } = open;
+  for (const { path, from, to } of changesToMake(announced)) {
     await contents.bytes(to);
     // What is about to go must be in the store, whatever has happened to the store since it was put there.
     await contents.bytes(from).catch(() => storeFile(open, path).then(() => contents.bytes(from)));
   }
   await contents.sync();
-  await open.record([announcement]);
-  const made: Change[] = [];
-  try {
-    for (const change of changes) {
-      await make(change);
-      made.unshift(change);
-    }
-  } catch (error) {
-    // A file that cannot be put back is found as written, and can be undone later.
-    for (const change of made) await make({ ...change, from: change.to, to: change.from }).catch(() => {});
-    throw error;
-  } finally {
-    await open.settle();
-  }
 }
+
+export function makeBatch(open: ReadOnlyTask, editor: Editor): Promise<void> {
+  const changes = changesToMake(open.task).filter(({ from, to, isMove }) => from !== to || (isMove && to !== null));
+  return writeBatch(writerFor(open, editor), changes);
+}
+
+/** After a crash halfway through a batch, makes the rest of it. If that is no longer possible, takes back the start. */
+export async function resumeBatch(open: ReadOnlyTask, editor: Editor): Promise<void> {
+  const changes = changesToMake(open.task);
+  for (const { path } of changes) await clearLeftovers(open.task.root, path);
+  const left = changes.filter(({ path, to }) => open.disk.files.get(path) !== to);
+  const made = changes.filter((change) => change.from !== change.to && !left.includes(change));
+  if (!made.length) return;
+  const writer = writerFor(open, editor);
+  await writeBatch(writer, left).catch(() => writeBatch(writer, made.map(inverseOf)));
+}
+
+const writerFor = ({ task, contents }: ReadOnlyTask, { isUnsaved }: Editor): Writer => ({
+  root: task.root,
+  bytesOf: contents.bytes,
+  isUnsaved,
+});

@@ -15,19 +15,12 @@ import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports } from "../ports.ts";
 import { briefing } from "../prompts/briefing.ts";
 import { handOver, stepMessage } from "../prompts/prompt.ts";
-import { withoutModel } from "../review/proposals.ts";
+import { withoutModel } from "../review/proposing.ts";
 import { streamTo } from "./progress.ts";
 import { type Outcome, runSession } from "./session.ts";
 
-export interface StepOptions {
-  /** The text of a WRITE's file. */
-  before?: string;
-  /** Follows in the turn that records the step's end, so that the task never looks idle between the two. */
-  next?(): Promise<void>;
-}
-
-/** A started step, from its envelope to its end. It runs outside the queue, never rejects, and reports through it. */
-export async function runStep(open: OpenTask, ports: Ports, step: Step, { before = "", next }: StepOptions) {
+/** A started step, from its envelope to its end. It runs outside the queue, never rejects, and reports through it. `before` is the text of a WRITE's file. */
+export async function runStep(open: OpenTask, ports: Ports, step: Step, before = "") {
   const { task } = open;
   const isPending = () => pendingStep(open.task)?.id === step.id;
   const signal = open.signalWhile(isPending);
@@ -67,7 +60,6 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, { before
     if (!isPending()) return open.note(spent);
     await open.note([...spent, ...(await endingOf(open, step, outcome))]);
     await open.settle(false);
-    await next?.();
   });
 }
 

@@ -1,6 +1,9 @@
-import { setAside } from "../../task/proposals.ts";
+import { setAside } from "../../task/drafts.ts";
+import { withoutOldPaths } from "../../task/moves.ts";
+import { plural } from "../../text/lines.ts";
 import type { Action, Click, Gesture } from "../protocol.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
+import { named } from "./labels.ts";
 
 export const action = (label: string, send: Click, icon?: string): Action => ({ label, send, icon });
 
@@ -42,6 +45,15 @@ export const report = (index: number, passed: boolean) =>
     "note",
     "What did you check, or where did the result come from?",
   );
+
+/** A move counts as one file. */
+export function undoLastBatch({ task }: TaskFacts): Action | false {
+  const paths = withoutOldPaths(task, [...new Set(task.lastBatch)]);
+  return (
+    paths.length > 0 &&
+    action(`Undo ${paths.length > 1 ? plural(paths.length, "file") : named(paths)}`, { type: "undo" })
+  );
+}
 
 /** The ways back to a proposal that was set aside. */
 export function earlierProposal({ task }: TaskFacts, path: string): Action[] {

@@ -1,8 +1,7 @@
 import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
-import { openWrites } from "../../task/proposals.ts";
-import { inForce, isBusy, isFinished, type Step, shownRevision, type Task, underReview } from "../../task/state.ts";
+import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
@@ -37,9 +36,6 @@ export function checksSection(facts: TaskFacts): Section | undefined {
 function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }: Check, index: number): Row {
   const { task } = facts;
   const [icon, tone] = looks[status];
-  const editable = !isFinished(task) && !isBusy(task);
-  const runnable = editable && inForce(task) && !openWrites(task).length && underReview(task) === undefined;
-  const reportable = runnable && isImplemented(task);
   const why =
     status === "stale" && evidence
       ? whyStale(facts, evidence)
@@ -61,12 +57,12 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
     note: present([why, evidence && describeEvidence(evidence), evidence?.note]).join(": ") || undefined,
     output: status === "failed" ? evidence?.output?.trim() : undefined,
     tools: present([
-      runnable && command !== undefined && action("Run", { type: "runChecks", index }, "play"),
-      editable && { ...edit, icon: "edit" },
-      reportable && { ...report(index, true), icon: "check" },
-      reportable && { ...report(index, false), icon: "close" },
+      action("Run", { type: "runChecks", index }, "play"),
+      { ...edit, icon: "edit" },
+      isImplemented(task) && { ...report(index, true), icon: "check" },
+      isImplemented(task) && { ...report(index, false), icon: "close" },
     ]),
-    actions: runnable && status === "failed" ? inForce(task)?.files.map(correct) : undefined,
+    actions: status === "failed" ? inForce(task)?.files.map(correct) : undefined,
   };
 }
 

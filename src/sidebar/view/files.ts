@@ -1,12 +1,13 @@
 import type { FileChange } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, listedPaths, type Revision } from "../../contract/revision.ts";
+import { draftFor, isCollecting, watchedWrites } from "../../task/drafts.ts";
 import type { Feedback } from "../../task/events.ts";
-import { type FileStatus, fileStatus, isDone } from "../../task/progress.ts";
-import { hasDrafts, openWrites, proposalFor } from "../../task/proposals.ts";
+import { isBusy } from "../../task/phase.ts";
+import { type FileStatus, fileStatus } from "../../task/progress.ts";
 import {
   fileState,
   inForce,
-  isBusy,
+  isDone,
   isFinished,
   shownRevision,
   taskPaths,
@@ -91,8 +92,8 @@ function fileRow(facts: TaskFacts, path: string): Row {
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
   const [icon, tone, words] = looks[disk.gone.includes(path) ? "changed" : status];
-  const atRest = !isBusy(task) && !openWrites(task).some(({ isDraft }) => !isDraft) && underReview(task) === undefined;
-  const draft = proposalFor(task, path);
+  const atRest = !isBusy(task) && !watchedWrites(task).length && underReview(task) === undefined;
+  const draft = draftFor(task, path);
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
   const planned = fileChangeOf(shownRevision(task), path);
   const lost = file.undone && file.undone.from !== null;
@@ -124,7 +125,7 @@ function remarkOn({ task, disk }: TaskFacts, path: string): string | undefined {
     return disk.gone.includes(path) ? "the change is gone" : "kept, edited since";
   if (status === "todo" && file.undone) return "undone";
   if (file.writes.length && content === null) return "deleted";
-  if (status === "proposed" && hasDrafts(task)) return "drafted";
+  if (status === "proposed" && isCollecting(task)) return "drafted";
   return status === "todo" ? toDo[fileChangeOf(shownRevision(task), path)?.action ?? "edit"] : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { filesToWrite, hasDrafts } from "../../task/proposals.ts";
+import { filesToWrite, isCollecting } from "../../task/drafts.ts";
 import { isUnderTcaf, type Task } from "../../task/state.ts";
 import type { Click } from "../protocol.ts";
 import type { Habits } from "./facts.ts";
@@ -7,8 +7,10 @@ import type { Habits } from "./facts.ts";
 export function habitsIn(click: Click, task?: Task): Habits | undefined {
   if (!task) return undefined;
   if (click.type === "accept") return click.reason ? undefined : { commit: click.message !== undefined };
-  if (isUnderTcaf(task) || hasDrafts(task) || task.evidence.length || filesToWrite(task).length < 2) return undefined;
-  if (click.type === "draftAll" || (click.type === "approve" && click.draftAll)) return { draftAll: true };
-  const route = click.type === "approve" ? click.write : click.type === "authorize" && !click.path && click.route;
+  if (isUnderTcaf(task) || isCollecting(task) || task.evidence.length || filesToWrite(task).length < 2)
+    return undefined;
+  if (click.type === "draftAll" || (click.type === "approve" && click.goal === "draftAll")) return { draftAll: true };
+  const route =
+    click.type === "approve" ? click.goal && click.route : click.type === "authorize" && !click.path && click.route;
   return route === "session" ? { draftAll: false } : undefined;
 }

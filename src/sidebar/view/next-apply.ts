@@ -1,14 +1,53 @@
+import {
+  changedUnder,
+  failedCommand,
+  filesToWrite,
+  isOutdated,
+  missingMove,
+  nextFile,
+  ownDrafts,
+} from "../../task/drafts.ts";
+import { filesToDraft } from "../../task/goal.ts";
+import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
-import { draftsOf, filesToWrite, isNeedless, isOutdatedDraft, nextFile } from "../../task/proposals.ts";
-import type { Waiting } from "../../task/state.ts";
+import { type Draft, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, askForChange, asking, writeAgain } from "./buttons.ts";
-import { checksToFollow, mayDraft, type TaskFacts } from "./facts.ts";
+import { action, askForChange, asking, undoLastBatch, writeAgain } from "./buttons.ts";
+import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { writeLabel } from "./next-write.ts";
 
-export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Waiting): Card {
+/** For the drafts that wait, at either pace. */
+export function pendingCard(facts: TaskFacts): Card {
+  const { task, disk } = facts;
+  const drafts = ownDrafts(task);
+  const outdated = task.drafts.find((draft) => isOutdated(disk, draft));
+  const own = drafts.find(({ step }) => step === outdated?.step);
+  if (outdated && own) return outdatedCard(facts, changedUnder(disk, outdated) ?? own.path, own);
+  const failed = failedCommand(task);
+  const isOnlyCommands = drafts.every(({ proposal }) => proposal.command);
+  if (failed && isOnlyCommands && drafts.some(({ step }) => step === failed.id)) return failedCard(facts, failed);
+  const [first] = drafts;
+  const isAlone = task.pace === "file" && drafts.length === 1 && !missingMove(task, task.drafts);
+  return first && isAlone ? proposalCard(facts, first) : draftsCard(facts);
+}
+
+function failedCard(facts: TaskFacts, { path = "", proposal, run }: Step): Card {
+  const { task } = facts;
+  const written = withoutOldPaths(task, [...new Set(task.lastBatch)]);
+  const again = action("Run it again", task.pace === "all" ? { type: "applyAll" } : { type: "apply" });
+  const fix = routeOf(facts) === "session" && action("Fix", { type: "fix" });
+  return {
+    title: `The command for ${literal(path)} failed`,
+    body: written.length ? `It ran after ${named(written)} had been written.` : undefined,
+    code: `${script([proposal?.command ?? ""])}\n${run?.output.trim().split("\n").slice(-12).join("\n")}`,
+    primary: fix || again,
+    actions: present([fix && again, undoLastBatch(facts), action("Skip", { type: "skip", path })]),
+  };
+}
+
+function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Draft): Card {
   const { summary, warnings, command } = proposal;
   const reject = asking(
     "Reject",
@@ -19,7 +58,7 @@ export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }:
   );
   if (command) {
     return {
-      title: `Generate ${named(facts.task.proposals.map((each) => each.path))}`,
+      title: `Generate ${named(facts.task.drafts.map((each) => each.path))}`,
       body: "The command runs in a terminal, and can change anything. Its diff follows, and Undo restores the file.",
       code: script([command]),
       primary: action("Run the command", { type: "apply", step }),
@@ -31,16 +70,9 @@ export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }:
   const checks = next === undefined && mayDraft(facts) ? checksToFollow(facts) : [];
   // With nothing to check and nothing else open, there is only Accept left.
   const accept = !next && !checksOf(facts.task, facts.disk).length && !undelivered(facts.task, facts.disk).length;
-  const then = next
-    ? writeLabel(facts, next)
-    : checks.length
-      ? `run ${plural(checks.length, "check")}`
-      : accept
-        ? "accept"
-        : "keep";
-  const onward =
-    mayDraft(facts) &&
-    action(`Apply and ${then}`, { type: "apply", step, onward: true, check: checks.length > 0, accept });
+  const goal = next ? "writeNext" : checks.length ? "check" : accept ? "accept" : "keep";
+  const then = next ? writeLabel(facts, next) : checks.length ? `run ${plural(checks.length, "check")}` : goal;
+  const onward = mayDraft(facts) && action(`Apply and ${then}`, { type: "apply", step, goal });
   return {
     title: origin.from ? `Move ${literal(origin.from.path)} to ${literal(path)}` : `Proposal for ${literal(path)}`,
     body: present([summary, `${sizeOf([proposal])} Nothing is written yet.`]).join("\n"),
@@ -51,31 +83,30 @@ export function proposalCard(facts: TaskFacts, { path, step, origin, proposal }:
   };
 }
 
-export function draftsCard(facts: TaskFacts): Card {
-  const { task, disk } = facts;
-  const drafts = draftsOf(task);
-  const outdated = task.proposals.find((waiting) => isOutdatedDraft(disk, waiting));
-  if (outdated)
-    return outdatedCard(facts, outdated.path, drafts.find(({ step }) => step === outdated.step) ?? outdated);
-
+function draftsCard(facts: TaskFacts): Card {
+  const { task } = facts;
+  const drafts = ownDrafts(task);
   const left = filesToWrite(task);
-  const untried = left.filter((path) => !isNeedless(task, path));
-  const checks = left.length ? [] : checksToFollow(facts);
+  const untried = task.pace === "all" ? filesToDraft(task) : [];
+  const checks = left.length || isUnderTcaf(task) ? [] : checksToFollow(facts);
   const commands = drafts.flatMap(({ proposal }) => proposal.command ?? []);
   const runs = present([
     commands.length > 0 && plural(commands.length, "command"),
     checks.length > 0 && plural(checks.length, "check"),
   ]);
-  const applyAll = (label: string, check: boolean) => action(label, { type: "applyAll", check });
+  const applyAll = (label: string, check: boolean) =>
+    action(label, { type: "applyAll", goal: check ? "check" : "keep" });
   const apply = applyAll(runs.length ? `Apply all and run ${runs.join(" and ")}` : "Apply all", checks.length > 0);
-  const rest =
-    untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
+  const move = task.pace === "file" && missingMove(task, task.drafts);
+  const rest = move
+    ? action(`Write ${literal(move)}`, { type: "authorize", route: routeOf(facts), path: move })
+    : untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
   return {
     title: `${plural(drafts.length, "draft")} to review`,
-    body: `${sizeOf(drafts.map(({ proposal }) => proposal))} Nothing is written yet.`,
+    body: `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
     code: script([...commands, ...checks]) || undefined,
     warnings: present([
-      left.length > 0 && `No draft for ${named(left)}.`,
+      left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
     ]),
     primary: rest || apply,
@@ -88,7 +119,7 @@ export function draftsCard(facts: TaskFacts): Card {
   };
 }
 
-function outdatedCard(facts: TaskFacts, changed: string, { path }: Waiting): Card {
+function outdatedCard(facts: TaskFacts, changed: string, { path }: Draft): Card {
   const isUnsaved = facts.unsaved.includes(changed);
   return {
     title: `${literal(changed)} has changed since it was drafted`,
@@ -100,7 +131,7 @@ function outdatedCard(facts: TaskFacts, changed: string, { path }: Waiting): Car
 
 export const dropDraft = (path: string): Action => action("Drop the draft", { type: "skip", path });
 
-function sizeOf(proposals: Waiting["proposal"][]): string {
+function sizeOf(proposals: Draft["proposal"][]): string {
   const sum = (key: "added" | "removed") => proposals.reduce((all, each) => all + each[key], 0);
   const edits = proposals.some(({ edited }) => edited) ? ", with your edits" : "";
   return `${plural(sum("added"), "line")} added, ${sum("removed")} removed${edits}.`;

@@ -1,9 +1,9 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
 import { mayBeAnswered } from "../../replies/question.ts";
 import { reopenAmended } from "../../task/decide.ts";
+import { filesToWrite, isCollecting } from "../../task/drafts.ts";
 import type { Reply } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
-import { filesToWrite, hasDrafts } from "../../task/proposals.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
@@ -107,17 +107,20 @@ export function approvalCard(facts: TaskFacts): Card {
   const deleted = (lastApproved(task)?.files ?? []).filter(
     (each) => files.includes(each) && isDeletedBy(shownRevision(task), each) && !isDeletedBy(lastApproved(task), each),
   );
-  const waiting = filesToWrite(reopenAmended(task).reduce((state, event) => evolve(state, event, ""), task));
+  const approved = reopenAmended(task).reduce((state, event) => evolve(state, event, ""), task);
+  // File by file, a draft that outlasts the amendment is decided on before the next file starts.
+  const waiting = approved.drafts.length && approved.pace === "file" ? [] : filesToWrite(approved);
   const [path] = waiting;
   const approve = action("Approve", { type: "approve" });
   const andWrite =
-    path !== undefined && action(`Approve and ${writeLabel(facts, path)}`, { type: "approve", write: routeOf(facts) });
+    path !== undefined &&
+    action(`Approve and ${writeLabel(facts, path)}`, { type: "approve", goal: "writeNext", route: routeOf(facts) });
   // An amendment that came of drafting or of a diagnosis goes on at that pace.
-  const isDrafting = hasDrafts(task) || task.steps.at(-1)?.kind === "DIAGNOSE";
+  const isDrafting = isCollecting(task) || task.steps.at(-1)?.kind === "DIAGNOSE";
   const andDraft =
     mayDraft(facts) &&
     waiting.length > (isDrafting ? 0 : 1) &&
-    action("Approve and draft all", { type: "approve", draftAll: true });
+    action("Approve and draft all", { type: "approve", goal: "draftAll" });
   const [primary = approve, otherPace] = present(
     isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],
   );

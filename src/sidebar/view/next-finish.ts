@@ -4,7 +4,7 @@ import { changedSinceAcceptance, commitDiffers } from "../../task/record.ts";
 import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
-import { action, askForChange, asking, command, report } from "./buttons.ts";
+import { action, askForChange, asking, command, report, undoLastBatch } from "./buttons.ts";
 import { whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
@@ -24,10 +24,8 @@ export function checksCard(facts: TaskFacts): Card {
     : action("Accept", { type: "accept" });
   const change = askForChange(facts);
   const fix = route === "session" && hasFindings(task, disk) && action("Fix", { type: "fix" });
-  const undo =
-    task.lot.length > 0 &&
-    action(`Undo ${task.lot.length > 1 ? plural(task.lot.length, "file") : named(task.lot)}`, { type: "undo" });
-  const others = task.steps.flatMap(({ path = "", run }) => (task.lot.includes(path) && run?.others) || []);
+  const undo = undoLastBatch(facts);
+  const others = task.steps.flatMap(({ path = "", run }) => (task.lastBatch.includes(path) && run?.others) || []);
   const warnings = present([
     others.length > 0 && `The command also changed ${named(others, 8)}.`,
     ...projectWarnings(facts),

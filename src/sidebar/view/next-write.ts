@@ -1,9 +1,9 @@
+import { earlierChange, failedCommand, filesToWrite, isNeedless, nextFile } from "../../task/drafts.ts";
 import { fileStatus } from "../../task/progress.ts";
-import { filesToWrite, isNeedless, nextFile } from "../../task/proposals.ts";
 import { fileState, inForce } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, askForChange, earlierProposal, writeAgain } from "./buttons.ts";
+import { action, askForChange, earlierProposal, undoLastBatch, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 
@@ -43,6 +43,16 @@ export function writeCard(facts: TaskFacts, path: string): Card {
     route,
   });
   const all = mayDraft(facts) && filesToWrite(task).length > 1 && action("Draft all", { type: "draftAll" });
+  const undone = filesToWrite(task).filter(
+    (each) => fileState(task, each).undone && earlierChange(task, facts.disk, each),
+  );
+  const isSeveral = undone.length > 1 && mayDraft(facts);
+  const bringBack =
+    undone.length > 0 &&
+    action(`Bring back the ${isSeveral ? "drafts" : "draft"}`, {
+      type: "reuse",
+      path: isSeveral ? undefined : undone[0],
+    });
   const isAllFirst = all && facts.habits?.draftAll;
   return {
     title: again ? "Ready for another attempt" : "Ready for the next file",
@@ -55,6 +65,7 @@ export function writeCard(facts: TaskFacts, path: string): Card {
     primary: isAllFirst ? all : write,
     actions: present([
       isAllFirst ? write : all,
+      bringBack,
       ...earlierProposal(facts, path),
       skip,
       other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
@@ -80,22 +91,26 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
   const commands = checksToFollow(facts);
   const { run } = task.steps.findLast((step) => step.path === path) ?? {};
   const next = nextFile(task);
-  const thenCheck = next === undefined && commands.length > 0 && !task.proposals.length;
+  const thenCheck = next === undefined && commands.length > 0 && !task.drafts.length;
   const onward: Action | undefined =
     next !== undefined
       ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })
       : thenCheck
-        ? action(`Keep and run ${plural(commands.length, "check")}`, { type: "runChecks", keep: true })
+        ? action(`Keep and run ${plural(commands.length, "check")}`, { type: "keep", goal: "check" })
         : undefined;
   const again = inForce(task)?.files.includes(path) ? writeAgain(facts, path) : undefined;
   // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
   const isForeign = fileState(task, path).writes.at(-1)?.by === "outside";
-  const primary = (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
+  const hasFailed = failedCommand(task)?.path === path;
+  const fix = hasFailed && routeOf(facts) === "session" && action("Fix", { type: "fix" });
+  const primary = fix || (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
+  const isChecking = primary.send.type === "keep" && primary.send.goal === "check";
   return {
     title: `${changed ? "Changed" : disk.files.get(path) === null ? "Deleted" : "Written"}: ${literal(path)}`,
-    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${primary.send.type === "runChecks" ? " The checks come next:" : ""}`,
-    code: primary.send.type === "runChecks" ? script(commands) : undefined,
+    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${isChecking ? " The checks come next:" : ""}`,
+    code: isChecking ? script(commands) : undefined,
     warnings: present([
+      hasFailed && "Its command failed, so the file may be incomplete.",
       live.problems.length > 0 && `${plural(live.problems.length, "new problem")} in the Problems view.`,
       !!run?.others.length && `The command also changed ${named(run.others, 8)}.`,
       ...projectWarnings(facts),
@@ -105,6 +120,7 @@ export function reviewCard(facts: TaskFacts, path: string): Card {
       ...(again && isForeign ? earlierProposal(facts, path) : []),
       primary !== keep && keep,
       action("Undo", { type: "undo", path }),
+      task.lastBatch.some((each) => each !== path) && task.lastBatch.includes(path) && undoLastBatch(facts),
       !isForeign && again,
       action("Show the diff", { type: "showFile", path }),
     ]),

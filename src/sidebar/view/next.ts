@@ -1,20 +1,12 @@
-import { isDone } from "../../task/progress.ts";
-import { nextFile } from "../../task/proposals.ts";
+import { nextFile } from "../../task/drafts.ts";
+import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
-import {
-  fileState,
-  inForce,
-  isFinished,
-  pendingStep,
-  type Step,
-  shownRevision,
-  underReview,
-} from "../../task/state.ts";
+import { fileState, inForce, isDone, pendingStep, type Step, shownRevision, underReview } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, present } from "./labels.ts";
-import { draftsCard, proposalCard } from "./next-apply.ts";
+import { pendingCard } from "./next-apply.ts";
 import { approvalCard, replyCard, retryCard } from "./next-contract.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
 import { goneCard, reviewCard, writeCard } from "./next-write.ts";
@@ -51,19 +43,21 @@ export function nextCard(facts: TaskFacts): Card {
       ],
     };
   }
-  if (live.committing) return { title: "Committing", busy: true, actions: [stop] };
-  if (isFinished(task)) return finishedCard(facts);
-  if (task.runningCheck !== undefined) return { title: "Running the checks", busy: true, actions: [stop] };
-  if (task.generating) return { title: "Running the command", busy: true, actions: [stop] };
+  switch (phaseOf(task)) {
+    case "committing":
+      return { title: "Committing", busy: true, actions: [stop] };
+    case "finished":
+      return finishedCard(facts);
+    case "checking":
+      return { title: "Running the checks", busy: true, actions: [stop] };
+    case "generating":
+      return { title: "Running the command", busy: true, actions: [stop] };
+  }
   if (step?.route === "manual") return manualCard(facts, step);
-  if (step)
-    return {
-      title: doing(step),
-      busy: true,
-      since: Date.parse(step.at),
-      warnings: present([live.stream?.retry]),
-      actions: [stop],
-    };
+  if (step) {
+    const warnings = present([live.stream?.retry]);
+    return { title: doing(step), busy: true, since: Date.parse(step.at), warnings, actions: [stop] };
+  }
   if (task.reply) return replyCard(facts, task.reply);
   if (reviewed !== undefined) {
     const isGone = facts.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
@@ -83,13 +77,12 @@ export function nextCard(facts: TaskFacts): Card {
 /** Nothing runs, and nothing waits for review. */
 function restingCard(facts: TaskFacts): Card {
   const { task, disk } = facts;
-  if (!inForce(task)) return approvalCard(facts);
-  const [waiting] = task.proposals;
-  if (waiting) return waiting.isDraft ? draftsCard(facts) : proposalCard(facts, waiting);
+  const phase = phaseOf(task);
+  if (phase === "approval") return approvalCard(facts);
+  if (phase === "drafts") return pendingCard(facts);
   const gone = disk.gone.find((path) => isDone(task, path));
   if (gone !== undefined) return goneCard(facts, gone);
-  const path = nextFile(task);
-  return path === undefined ? checksCard(facts) : writeCard(facts, path);
+  return phase === "files" ? writeCard(facts, nextFile(task) ?? "") : checksCard(facts);
 }
 
 const doing = ({ kind, path = "" }: Step) =>

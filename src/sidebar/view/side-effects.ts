@@ -1,6 +1,5 @@
-import { openWrites } from "../../task/proposals.ts";
 import { commitDiffers } from "../../task/record.ts";
-import { inForce, isBusy, isFinished } from "../../task/state.ts";
+import { isFinished } from "../../task/state.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
 import { routeOf, type TaskFacts, undismissed } from "./facts.ts";
@@ -8,12 +7,8 @@ import { routeOf, type TaskFacts, undismissed } from "./facts.ts";
 // What has happened beside the contract's files.
 
 export function problemsSection(facts: TaskFacts): Section | undefined {
-  const {
-    task,
-    live: { problems },
-  } = facts;
+  const { problems } = facts.live;
   if (!problems.length) return undefined;
-  const mayFix = routeOf(facts) === "session" && inForce(task) && !isBusy(task) && !openWrites(task).length;
   return {
     title: "New problems",
     badge: `${problems.length}`,
@@ -26,7 +21,7 @@ export function problemsSection(facts: TaskFacts): Section | undefined {
       open: { type: "showLine", path, line },
     })),
     note: firstOf(problems, 50),
-    actions: mayFix ? [action("Fix these", { type: "fix" }, "wrench")] : [],
+    actions: routeOf(facts) === "session" ? [action("Fix these", { type: "fix" }, "wrench")] : [],
   };
 }
 

@@ -10,6 +10,7 @@ import type { TaskFacts } from "./facts.ts";
 import { filesSection } from "./files.ts";
 import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
+import { withoutRefused } from "./offered.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 
@@ -28,7 +29,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
   const state = stateOf(task, disk);
   const outcome = outcomeOf(task, disk);
   const manual = task.steps.at(-1)?.route === "manual";
-  return {
+  return withoutRefused(now, {
     screen: "task",
     id: task.id,
     seen,
@@ -62,7 +63,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       stepsSection(facts),
     ]),
     next: nextCard(now),
-  };
+  });
 }
 
 const remedies: Record<Remedy, Action[]> = {

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Controller, Notice } from "../../controller/controller.ts";
-import type { Intent } from "../../controller/intents.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import { requestBox } from "../../sidebar/protocol.ts";
 import { taskId } from "../../store/tasks.ts";
+import type { Intent } from "../../task/intents.ts";
 import { recordMarkdown } from "../../task/markdown.ts";
 import { recordOf } from "../../task/record.ts";
 import { Refusal, refuse } from "../../task/refusal.ts";
@@ -133,11 +133,11 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     authorizeNext: () => send({ type: "authorize", route: "session" }),
     copyNextStep: () => send({ type: "copyNextStep" }),
     apply: (argument) => send({ type: "apply", step: onScreen(argument) }),
-    applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), onward: true }),
+    applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), goal: "writeNext" }),
     draftAll: () => send({ type: "draftAll" }),
     applyAll: () => send({ type: "applyAll" }),
     async reject(argument) {
-      const { step, proposal } = controller.open?.task.proposals[0] ?? {};
+      const { step, proposal } = controller.open?.task.drafts[0] ?? {};
       const given = z
         .object({ reason: text.default("") })
         .optional()

@@ -2,10 +2,12 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
-import { baseOf, proposalFor, withoutOldPaths } from "../../task/proposals.ts";
+import { losesWork } from "../../task/batch.ts";
+import { baseOf, draftFor } from "../../task/drafts.ts";
+import type { Undo } from "../../task/events.ts";
+import { withoutOldPaths } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState, type Task, writtenPaths } from "../../task/state.ts";
-import type { UndoPlan } from "../../task/undo.ts";
 import type { OutsideChange } from "../../workspace/git/survey.ts";
 import { earlierContent } from "../../workspace/git/survey.ts";
 import { allTabs, fileUri } from "../ports/buffers.ts";
@@ -47,7 +49,7 @@ export function fileDiff(open: ReadOnlyTask, path: string): Diff {
 
 export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
   const { task } = open;
-  const waiting = proposalFor(task, path);
+  const waiting = draftFor(task, path);
   if ((waiting && !waiting.proposal.command) || fileState(task, path).writes.length)
     return wholeDiff(sidesOf(open, path)).show();
   return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
@@ -72,15 +74,14 @@ export async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode
   return Promise.all(files.map(async (sides) => [fileUri(task.root, sides.path), ...(await row(sides))]));
 }
 
-export function undoLossDiff(task: Task, plans: UndoPlan[]): Diff {
+export function undoLossDiff(task: Task, undos: Undo[]): Diff {
   const what = "what Undo would remove";
-  const files = plans
-    .filter((plan) => plan.losesWork)
-    .map(({ undo: { path, from, to }, origin: { encoding } }) => ({
-      path,
-      now: storedUri(task, path, from, encoding),
-      undone: storedUri(task, path, to, encoding),
-    }));
+  const files = undos
+    .filter((undo) => losesWork(task, undo))
+    .map(({ path, from, to, writes }) => {
+      const { encoding } = fileState(task, path).writes.at(-writes) ?? {};
+      return { path, now: storedUri(task, path, from, encoding), undone: storedUri(task, path, to, encoding) };
+    });
   const [only, ...others] = files;
   if (only && !others.length) return diff(only.now, only.undone, only.path, what);
   return many(what, async () => files.map(({ path, now, undone }) => [fileUri(task.root, path), now, undone]));

@@ -2,9 +2,10 @@ import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
 import { messageOf } from "../../errors.ts";
+import { withoutOldPaths } from "../../task/moves.ts";
+import { isBusy } from "../../task/phase.ts";
 import { isImplemented } from "../../task/progress.ts";
-import { withoutOldPaths } from "../../task/proposals.ts";
-import { isBusy, isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
+import { isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
 import { allTabs } from "../ports/buffers.ts";
 import { releaseProposals, stepOf } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
@@ -41,7 +42,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
   function isAtWork(): boolean {
     const uri = typing.typedIn();
     if (uri?.scheme !== schemes.proposal) return uri !== undefined;
-    return Boolean(controller.open?.task.proposals.some(({ step }) => step === stepOf(uri)));
+    return Boolean(controller.open?.task.drafts.some(({ step }) => step === stepOf(uri)));
   }
 
   const outdated = () => allTabs().filter((tab) => isOurs(tab) && !shown.diff?.isIn(tab));
@@ -61,7 +62,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
 
 /** If another proposal is on screen and the waiting one is not, shows that one and says so. */
 export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
-  const { step, path } = open?.task.proposals[0] ?? {};
+  const { step, path } = open?.task.drafts[0] ?? {};
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
   const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
   if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
@@ -73,17 +74,17 @@ export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
 function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined } | undefined {
   if (!open) return { key: "" };
   const { task, live } = open;
-  const { proposals, id, changes } = task;
+  const { drafts, id, changes } = task;
   const reviewed = underReview(task);
   const { undo } = live;
   if (undo) return { key: `${id} undo`, diff: () => undoLossDiff(task, undo) };
   if (isFinished(task)) return task.acceptance ? undefined : { key: id };
   if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
   // Drafts are shown together, once the last is made.
-  if (proposals.length)
-    return isBusy(task) ? undefined : { key: proposals.map(({ step }) => step).join(), diff: () => draftsDiff(open) };
+  if (drafts.length)
+    return isBusy(task) ? undefined : { key: drafts.map(({ step }) => step).join(), diff: () => draftsDiff(open) };
   // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
-  const last = withoutOldPaths(task, task.lot.length ? task.lot : writtenPaths(task)).at(-1);
+  const last = withoutOldPaths(task, task.lastBatch.length ? task.lastBatch : writtenPaths(task)).at(-1);
   if (last !== undefined && isImplemented(task))
     return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
   // While the next file is drafted, the one just kept stays in sight.

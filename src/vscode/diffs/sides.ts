@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import type * as vscode from "vscode";
 import { type ReadOnlyTask, storeFile } from "../../controller/open/disk.ts";
 import { limits } from "../../limits.ts";
+import { baseOf, draftFor } from "../../task/drafts.ts";
 import type { Hash, Origin } from "../../task/events.ts";
-import { baseOf, proposalFor } from "../../task/proposals.ts";
 import { fileState, type Task, underReview } from "../../task/state.ts";
 import { changedParts } from "../../text/compare.ts";
 import { linkIn } from "../../workspace/files/links.ts";
@@ -25,7 +25,7 @@ export interface Sides {
 
 /** A file's proposal, the write under review, or else all of its writes. */
 export function sidesOf(open: ReadOnlyTask, path: string): Sides {
-  const waiting = proposalFor(open.task, path);
+  const waiting = draftFor(open.task, path);
   if (!waiting) return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
   const { origin, proposal } = waiting;
   const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);

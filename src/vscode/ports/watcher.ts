@@ -1,7 +1,7 @@
 import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import { openWrites } from "../../task/proposals.ts";
+import { watchedWrites } from "../../task/drafts.ts";
 import { isFinished, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
@@ -19,7 +19,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   const lookAround = throttled(500, () => controller.look(true));
   const openTask = () =>
     controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
-  const isStepOpen = () => controller.open && openWrites(controller.open.task).some(({ isDraft }) => !isDraft);
+  const isStepOpen = () => controller.open && watchedWrites(controller.open.task).length > 0;
   let gitStamp = "";
   let watchers: vscode.Disposable[] = [];
 
@@ -32,7 +32,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   function watched() {
     const task = openTask();
-    return { root: task?.root, path: task && (openWrites(task)[0]?.path ?? underReview(task)) };
+    return { root: task?.root, path: task && ((task.authorization ?? task.drafts[0])?.path ?? underReview(task)) };
   }
 
   function follow({ root, path }: ReturnType<typeof watched>): void {

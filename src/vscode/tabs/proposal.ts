@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
-import type { Authorization } from "../../task/state.ts";
+import type { Draft } from "../../task/state.ts";
 import { withEndings } from "../../text/lines.ts";
 import { fileUri } from "../ports/buffers.ts";
 import { textToShow } from "./stored.ts";
 import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";
 
 /** Any path but the file's own would show as a rename. */
-export const proposalUri = (root: string, { path, step }: Authorization) =>
+export const proposalUri = (root: string, { path, step }: Draft) =>
   textUri(schemes.proposal, fileUri(root, path).path, { step, path });
 
 export const stepOf = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
@@ -20,7 +20,7 @@ export function serveProposals(controller: Controller): vscode.Disposable {
   function stored(uri: vscode.Uri) {
     const { open } = controller;
     // The old path of a move shares its step with the new one.
-    const waiting = open?.task.proposals.find(
+    const waiting = open?.task.drafts.find(
       ({ step, path }) => step === stepOf(uri) && path === queryOf(uri).get("path"),
     );
     const { origin, proposal } = waiting ?? open?.task.steps.find(({ id }) => id === stepOf(uri)) ?? {};

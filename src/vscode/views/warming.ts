@@ -1,5 +1,5 @@
 import type { Ports } from "../../controller/ports.ts";
-import { nextFile } from "../../task/proposals.ts";
+import { nextFile } from "../../task/drafts.ts";
 import type { Task } from "../../task/state.ts";
 import { readText } from "../../workspace/files/encoding.ts";
 import { readProjectFile } from "../../workspace/files/snapshot.ts";

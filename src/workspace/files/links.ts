@@ -1,8 +1,8 @@
-import { readlink, symlink, unlink } from "node:fs/promises";
+import { readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { confine } from "./paths.ts";
 
-// A symbolic link as an entry of its own, which only a deletion and its undo concern. Its mark stands in for a hash.
+// A symbolic link as an entry of its own. Its mark stands in for a hash.
 
 const MARK = "link:";
 
@@ -18,12 +18,3 @@ export async function linkAt(root: string, path: string): Promise<string | undef
     return undefined;
   }
 }
-
-export async function removeLink(root: string, path: string, mark: string): Promise<void> {
-  if ((await linkAt(root, path)) !== mark) throw new Error(`${path} is no longer that link, so nothing was deleted.`);
-  await unlink(join(root, path));
-}
-
-/** It never replaces what has appeared there. */
-export const restoreLink = async (root: string, path: string, target: string) =>
-  symlink(target, await confine(root, path));

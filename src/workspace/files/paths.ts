@@ -1,4 +1,5 @@
-import { lstat, readlink, realpath } from "node:fs/promises";
+import { existsSync, type Stats } from "node:fs";
+import { lstat, readdir, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { printable, UNPRINTABLE } from "../../text/printable.ts";
 import { gitFolderOf } from "../git/repository.ts";
@@ -45,8 +46,23 @@ export async function locate(root: string, path: string): Promise<Location> {
 /** The absolute form of an approved path. Throws if a link has since made it lead elsewhere. */
 export async function confine(root: string, path: string): Promise<string> {
   const { real } = await locate(root, path);
-  if (real !== path) throw new Error(`${path} now leads to ${real}. Put that file in the contract instead.`);
-  return join(root, path);
+  const absolute = join(root, path);
+  if (real === path || (parentOf(real) === parentOf(path) && (await isSpelledOtherwise(absolute)))) return absolute;
+  throw new Error(`${path} now leads to ${real}. Put that file in the contract instead.`);
+}
+
+/** What is at exactly this path. Where the file system ignores case, `A.js` is absent while the file is `a.js`. */
+export async function entryAt(absolute: string): Promise<Stats | undefined> {
+  const stats = await lstat(absolute).catch(ifAbsent);
+  return stats && !(await isSpelledOtherwise(absolute)) ? stats : undefined;
+}
+
+/** Only the folder's list has the true spelling. It is read only where the name in another case exists too. */
+export async function isSpelledOtherwise(absolute: string): Promise<boolean> {
+  const [folder, name] = [dirname(absolute), basename(absolute).normalize()];
+  const other = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
+  if (other === name || !existsSync(join(folder, other))) return false;
+  return !(await readdir(folder)).some((each) => each.normalize() === name);
 }
 
 /** Whether a file system could take this name for `.git`: any case, HFS+ ignorables, NTFS streams and short names. */

@@ -2,7 +2,7 @@ import { lstat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import ignore from "ignore";
 import type { FileChange } from "../../contract/contract.ts";
-import type { Entry, Revision } from "../../contract/revision.ts";
+import type { Entry, PlannedFile, Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { entriesOf, filesUnder } from "../reading/listing.ts";
@@ -15,7 +15,9 @@ import { missingFolderOf } from "./snapshot.ts";
 
 export interface Resolution {
   /** With real target-relative paths, once each, in order. */
-  files: FileChange[];
+  files: PlannedFile[];
+  /** The file that each entry names, or nothing where it is unresolved. */
+  each: (FileChange | undefined)[];
   unresolved: (Revision["unresolved"][number] & { isHidden?: boolean })[];
   corrected: NonNullable<Revision["corrected"]>;
 }
@@ -41,16 +43,17 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
 
   const files = new Map<string, FileChange>();
   const unresolved: Resolution["unresolved"] = [];
+  const each: Resolution["each"] = [];
   const corrected: Resolution["corrected"] = [];
   for (const { text, path, given = path, action, change } of entries) {
     let result: string | Doubt;
-    if (Math.max(files.size, unresolved.length) >= limits.filesPerContract) {
-      if (path && files.has(path)) continue;
+    if (Math.max(files.size, unresolved.length) >= limits.filesPerContract && !(path && files.has(path))) {
       result = { reason: `A contract holds at most ${limits.filesPerContract} files. Split the task.`, candidates: [] };
     } else {
       const resolving = path ? resolvePath(visibility, path, action, trusted, find) : resolveProse(text, find);
       result = await resolving.catch((error) => ({ reason: messageOf(error), candidates: [] }));
     }
+    each.push(typeof result === "string" ? { path: result, action, change } : undefined);
     if (typeof result !== "string") {
       unresolved.push({ text, ...result, ...(change && { change }), ...(action === "delete" && { action }) });
       continue;
@@ -59,7 +62,7 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
     const { spelled = result } = await locate(target.root, given ?? result).catch(() => ({ spelled: undefined }));
     if (spelled !== result) corrected.push({ given: spelled, path: result });
   }
-  return { files: [...files.values()], unresolved, corrected };
+  return { files: [...files.values()], each, unresolved, corrected };
 }
 
 /** A file that is listed twice gets both instructions. */

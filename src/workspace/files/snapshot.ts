@@ -6,7 +6,7 @@ import { codeOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { explained, ifAbsent } from "./faults.ts";
 import { linkAt } from "./links.ts";
-import { confine, foldersAbove } from "./paths.ts";
+import { confine, entryAt, foldersAbove, isSpelledOtherwise } from "./paths.ts";
 
 export interface Snapshot {
   /** SHA-256 in hex, or null for an absent file. */
@@ -35,7 +35,7 @@ export async function readProjectFile(
 ): Promise<{ bytes: Uint8Array; mode: number } | undefined> {
   try {
     const absolute = await confine(root, path);
-    const stats = await lstat(absolute).catch(ifAbsent);
+    const stats = await entryAt(absolute);
     if (!stats) return undefined;
     assertOrdinary(path, stats);
     assertWithinLimit(path, stats.size);
@@ -56,7 +56,7 @@ export async function fingerprint(root: string, path: string): Promise<string | 
     if (!absolute) return (await linkAt(root, path)) ?? "link";
     const now = Date.now();
     const stats = await lstat(absolute, { bigint: true }).catch(ifAbsent);
-    if (!stats) return null;
+    if (!stats || (await isSpelledOtherwise(absolute))) return null;
     if (!stats.isFile()) return stats.isDirectory() ? "directory" : "special";
     const stamp = stampOf(stats);
     const hash = await hashOfFile(absolute);
@@ -121,6 +121,12 @@ export async function assertWritable(root: string, path: string): Promise<void> 
   } catch (error) {
     throw explained(error, path, "written");
   }
+}
+
+/** Whether what is at a path could be stored and put back: nothing, a link, or a file within the limit. */
+export async function isStorable(root: string, path: string): Promise<boolean> {
+  const stats = await lstat(join(root, path)).catch(ifAbsent);
+  return !stats || stats.isSymbolicLink() || (stats.isFile() && stats.size <= limits.fileBytes);
 }
 
 export function assertWithinLimit(path: string, size: number): void {

@@ -169,7 +169,7 @@ describe("task: a canary in every source of text", () => {
         w.editor.diagnostics = problems;
         await w.save({});
       }
-      await w.act("runChecks", { keep: true });
+      await w.act("keep", { goal: "check" });
       await copy("validate");
       assertClean(copied, everywhere);
     });

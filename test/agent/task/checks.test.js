@@ -28,7 +28,7 @@ describe("task: checks and evidence", () => {
     const w = await rig.approved({ files, checks: ["`node test.cjs`", "`exit 0`"] });
     await w.write("bad\n");
     await w.refuses(/Keep or undo f\.txt first/, "runChecks");
-    await w.act("runChecks", { keep: true });
+    await w.act("keep", { goal: "check" });
     assert.deepEqual(
       [w.checks, standing(w)],
       [

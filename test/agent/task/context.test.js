@@ -133,7 +133,7 @@ describe("task: attachments, answers and follow-ups", () => {
     await w.act("new", { request: "Go", attach: [{ name: "log", text: `Used ${key}` }] });
     await w.act("approve");
     await w.draft(edit("n = 1", "n = 2"));
-    await w.act("applyAll", { check: true });
+    await w.act("applyAll", { goal: "check" });
     rig.model.script("No idea.");
     await w.act("fix");
     assert.match(last().system, /\+n = 2[\s\S]*exit code 1[\s\S]*token = /);
@@ -146,7 +146,7 @@ describe("task: attachments, answers and follow-ups", () => {
   it("lists the problems that a kept write has brought, and fixes them in one click", async () => {
     const w = await rig.approved({ files });
     await w.propose("b\n");
-    await w.act("apply", { onward: true });
+    await w.act("apply", { goal: "writeNext" });
     w.editor.diagnostics = [{ path: "f.txt", line: 1, severity: "error", message: "No such b" }];
     await w.controller.look();
     rig.model.script(blame("f.txt"), proposal("c\n"));

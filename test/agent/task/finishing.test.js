@@ -33,12 +33,12 @@ describe("task: acceptance, commit and history", () => {
     });
     await w.act("new", { request: demo.request });
     for (const [i, { path, before, after }] of demo.files.entries()) {
-      await (i ? w.act("authorize", session) : w.act("approve", { write: "session" }));
+      await (i ? w.act("authorize", session) : w.act("approve", { goal: "writeNext", route: "session" }));
       assert.equal(w.read(path), before);
       await w.act("apply");
       assert.equal(w.read(path), after);
     }
-    await w.act("runChecks", { keep: true });
+    await w.act("keep", { goal: "check" });
     for (const type of ["validate", "accept", "commit"]) await w.act(type, session);
     assert.match(git(root, "log", "-1", "--format=%B"), /\n\nTask-Id: TODO-DUE-DATE\n/);
     assert.equal(git(root, "status", "--porcelain"), "");

@@ -13,7 +13,7 @@ describe("task: Fix, and finishing in one move", () => {
     const w = await rig.project({ files, git: true, ...options });
     await w.agree([editOf("test.cjs"), editOf("sum.cjs")], { checks: [{ command: "node test.cjs" }] });
     await w.draft(test, exporting(sum));
-    await w.act("applyAll", { check: true });
+    await w.act("applyAll", { goal: "check" });
     rig.model.reset();
     return w;
   }
@@ -42,7 +42,7 @@ describe("task: Fix, and finishing in one move", () => {
     assert.deepEqual([(await w.act("fix")).state, rig.model.requests.length], ["PROPOSED", 1]);
     await w.click(w.screen.next.primary.label);
     assert.deepEqual(w.statuses, ["kept", "kept", "proposed"]);
-    assert.equal((await w.act("applyAll", { check: true })).outcome, "PASS");
+    assert.equal((await w.act("applyAll", { goal: "check" })).outcome, "PASS");
   });
 
   it("changes nothing where the model blames no file", async () => {

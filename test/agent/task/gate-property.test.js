@@ -12,7 +12,7 @@ const intent = (type, fields = {}) => fc.record({ intent: fc.record({ type: fc.c
 const route = fc.constantFrom("session", "session", "manual");
 
 const action = weighted(
-  [30, fc.constant({ onward: true })],
+  [30, fc.constant({ goal: "writeNext" })],
   [6, intent("authorize", { route, path: fc.option(path, { nil: undefined }) })],
   [
     8,

@@ -54,7 +54,7 @@ describe("task: generated files", () => {
   it("runs a command once for all its files, each of which can be undone", async () => {
     const script = `require("fs").appendFileSync("lock.txt", "run\\n");${writes("b.snap", "b")}`;
     const w = await proposed(script, [generate("lock.txt"), generate("b.snap")]);
-    await w.act("apply", { onward: true });
+    await w.act("apply", { goal: "writeNext" });
     assert.deepEqual([w.statuses, w.read("lock.txt")], [["kept", "kept"], "old\nrun\n"]);
     await w.act("undo");
     assert.deepEqual([w.read("lock.txt"), w.read("b.snap")], ["old\n", null]);
@@ -76,7 +76,7 @@ describe("task: generated files", () => {
       const noting = (path) => `node -p process.env.CI > ${path}`;
       await w.agree([generate("made.txt", noting("made.txt"))], { checks: [{ command: noting("checked.txt") }] });
       await w.act("draftAll");
-      await w.act("applyAll", { check: true });
+      await w.act("applyAll", { goal: "check" });
       assert.deepEqual([w.read("made.txt").trim(), w.read("checked.txt").trim()], ["undefined", "true"]);
     } finally {
       Object.assign(process.env, CI && { CI });
@@ -94,7 +94,7 @@ describe("task: generated files", () => {
   ]) {
     it(`keeps nothing of a command that fails ${what}`, async () => {
       const w = await proposed(`${script}process.exit(1)`);
-      assert.match((await w.act("apply", { onward: true })).notice, /command failed/);
+      assert.match((await w.act("apply", { goal: "writeNext" })).notice, /command failed/);
       assert.deepEqual(w.statuses, [status]);
     });
   }
@@ -102,7 +102,7 @@ describe("task: generated files", () => {
   for (const how of ["stop", "restart"]) {
     it(`can undo what a command wrote before a ${how}`, async () => {
       let w = await proposed(`${writes("lock.txt", "half")}setTimeout(() => {}, 20_000)`);
-      await w.begin("apply", { onward: true });
+      await w.begin("apply", { goal: "writeNext" });
       await until(() => w.read("lock.txt") === "half");
       await w.controller.look();
       assert.deepEqual(w.statuses, ["running"]);

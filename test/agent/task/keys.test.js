@@ -23,7 +23,7 @@ describe("task: keys in source", () => {
     it(`keeps their bytes through ${name}`, async () => {
       const w = await rig.approved({ files });
       await w.propose(inputFor(await seen()));
-      assert.deepEqual(w.task.proposals[0].proposal.warnings, []);
+      assert.deepEqual(w.task.drafts[0].proposal.warnings, []);
       await w.act("apply");
       assert.equal(w.read(), source.replace("debug = 0", "debug = 1"));
     });
@@ -40,13 +40,13 @@ describe("task: keys in source", () => {
   it("warns of a proposal that removes one", async () => {
     const w = await rig.approved({ files });
     await w.propose(edit(`"${await hideKeys(key)}"`, "env.TOKEN"));
-    assert.match(w.task.proposals[0].proposal.warnings.join(), /removes a key/);
+    assert.match(w.task.drafts[0].proposal.warnings.join(), /removes a key/);
   });
 
   it("warns of a proposal that copies one to a second place", async () => {
     const w = await rig.approved({ files });
     await w.propose(edit("end = 1", `log("${await hideKeys(key)}")`));
-    assert.match(w.task.proposals[0].proposal.warnings.join(), /writes a key .* in a new place/);
+    assert.match(w.task.drafts[0].proposal.warnings.join(), /writes a key .* in a new place/);
   });
 
   it("writes one that the developer typed, which the model never saw", async () => {
@@ -54,7 +54,7 @@ describe("task: keys in source", () => {
     const w = await rig.project();
     rig.model.script(submission([editOf("f.txt")]), proposal(`${await hideKeys(address)}\n`));
     await w.act("new", { request: `Connect to ${address} in f.txt` });
-    await w.act("approve", { write: "session" });
+    await w.act("approve", { goal: "writeNext", route: "session" });
     await w.act("apply");
     assert.equal(w.read(), `${address}\n`);
     assert.doesNotMatch(JSON.stringify(rig.model.requests.map(({ body }) => body)), /Tr0ub4dor/);

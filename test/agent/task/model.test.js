@@ -125,7 +125,7 @@ describe("task: a model that misbehaves", () => {
     it(`draws a warning for ${name}`, async () => {
       const w = await rig.approved({ files: { "f.txt": "f1\nf2\nf3\n" } });
       await w.propose(input);
-      assert.match(w.task.proposals[0].proposal.warnings.join(), warning);
+      assert.match(w.task.drafts[0].proposal.warnings.join(), warning);
     });
   }
 

@@ -49,7 +49,7 @@ describe("task: moves and deletions", () => {
     const long = `${text}\n${"more\n".repeat(20)}`;
     const w = await agreed([move("a.txt", "b.txt", "Shout two")], { "a.txt": long }, { git: true });
     await w.draft(edit("two", "TWO"));
-    const { added, removed } = w.task.proposals[0].proposal;
+    const { added, removed } = w.task.drafts[0].proposal;
     assert.deepEqual([added, removed, rig.model.requests.length], [1, 1, 1]);
     await w.act("applyAll");
     await w.act("accept", { message: "Move" });
@@ -61,7 +61,7 @@ describe("task: moves and deletions", () => {
     const w = await rig.project({ files: { "a.txt": text } });
     await w.agree([move("a.txt", "b.txt")], { checks: [{ command: "exit 1" }] });
     await w.act("draftAll");
-    await w.act("applyAll", { check: true });
+    await w.act("applyAll", { goal: "check" });
     rig.model.script(blame("a.txt"), proposal(edit("two", "2")));
     await w.act("fix");
     assert.deepEqual(w.statuses, ["proposed", "kept"]);

@@ -19,7 +19,7 @@ describe("task: PASS means that all of the contract happened", () => {
     await w.act("new", { request: "Go" });
     await w.act("approve");
     await w.draft("b\n");
-    const { outcome, state } = await w.act("applyAll", { check: true });
+    const { outcome, state } = await w.act("applyAll", { goal: "check" });
     assert.deepEqual([outcome, state], ["PARTIAL", "VERIFICATION_PENDING"]);
     await w.refuses(/"b.txt" is unresolved/, "accept");
     await w.click("Drop it");
@@ -31,7 +31,7 @@ describe("task: PASS means that all of the contract happened", () => {
     const check = node("process.exit(+!/cc/.test(fs.readFileSync('f.txt')))");
     await w.agree([editOf("f.txt"), copying, editOf("g.txt")], { checks: [{ command: check }] });
     await w.draft("b\n", "b\n");
-    await w.act("applyAll", { check: true });
+    await w.act("applyAll", { goal: "check" });
     for (const [path, statuses] of [
       ["g.txt", ["kept", "kept", "proposed"]],
       ["f.txt", ["proposed", "proposed", "kept"]],
@@ -39,7 +39,7 @@ describe("task: PASS means that all of the contract happened", () => {
       rig.model.script(blame(path), proposal("cc\n"));
       await w.act("fix");
       assert.deepEqual(w.statuses, statuses);
-      await w.act("applyAll", { check: true });
+      await w.act("applyAll", { goal: "check" });
     }
     assert.deepEqual([w.summary.outcome, w.read("lock.txt")], ["PASS", "cc\n"]);
   });
@@ -48,9 +48,9 @@ describe("task: PASS means that all of the contract happened", () => {
     const w = await rig.project({ files: { "lock.txt": "old\n" } });
     await w.agree([generated(node("fs.rmSync('lock.txt')"))], passing);
     await w.act("draftAll");
-    const { notice } = await w.act("applyAll", { check: true });
+    const { notice } = await w.act("applyAll", { goal: "check" });
     assert.deepEqual([notice, w.statuses], ["The command did not make lock.txt.", ["written"]]);
-    assert.equal((await w.act("runChecks", { keep: true })).outcome, "PARTIAL");
+    assert.equal((await w.act("keep", { goal: "check" })).outcome, "PARTIAL");
     await w.act("undo", { path: "lock.txt" });
     assert.equal(w.read("lock.txt"), "old\n");
   });
@@ -63,7 +63,7 @@ describe("task: PASS means that all of the contract happened", () => {
     rig.model.script(submission([generated(node("fs.writeFileSync('lock.txt','new')"))]));
     await w.act("reply", { text: "Use another command" });
     assert.match(JSON.stringify(w.screen.sections.find(({ title }) => title === "Amendment")), /writeFileSync/);
-    await w.act("approve", { draftAll: true });
+    await w.act("approve", { goal: "draftAll" });
     await w.act("applyAll");
     assert.equal(w.read("lock.txt"), "new");
   });
@@ -92,7 +92,7 @@ describe("task: PASS means that all of the contract happened", () => {
     const w = await rig.project({ files: { "f.txt": "a\n", "g.txt": "a\n" }, git: true });
     await w.agree([editOf("f.txt")], { checks: [{ command: node("console.log('wrong'+'-sum');process.exit(1)") }] });
     await w.draft("b\n");
-    await w.act("applyAll", { check: true });
+    await w.act("applyAll", { goal: "check" });
     rig.model.script(blame("g.txt"));
     await w.act("fix");
     await w.save({});
@@ -111,7 +111,7 @@ describe("task: PASS means that all of the contract happened", () => {
       const w = await rig.project({ git: true });
       await w.agree([editOf("f.txt")], passing);
       await w.draft("b\n");
-      await w.act("applyAll", { check: true });
+      await w.act("applyAll", { goal: "check" });
       const ended = await w.act(ending, fields);
       await w.save({ "f.txt": "later\n", "other.txt": "x" });
       await w.git("commit", "-qam", "Later work");

@@ -24,7 +24,7 @@ describe("task: what a person typed or chose", () => {
   it("takes a save of the proposal that comes after its file's, and refuses to guess at an overlap", async () => {
     const w = await rig.approved({ files });
     await w.propose("a\nb\nC\n");
-    const { step } = w.task.proposals[0];
+    const { step } = w.task.drafts[0];
     await w.save({ "f.txt": "a\nb\nmine\n" });
     await w.act("editProposal", { step, text: "by hand\n" });
     await w.refuses(/differ in the same lines/, "reuse", { path: "f.txt" });
@@ -73,7 +73,7 @@ describe("task: what a person typed or chose", () => {
       const w = await rig.project();
       symlinkSync(target, w.at("link.txt"));
       await w.act("importContract", { text: "Goal: Tidy up\nDelete: `link.txt`" });
-      await w.act("approve", { write: "session" });
+      await w.act("approve", { goal: "writeNext", route: "session" });
       assert.match(w.screen.next.warnings[0], /deletes the link/);
       await w.act("apply");
       assert.deepEqual([w.summary.files, w.read()], [[{ path: "link.txt", status: "written" }], "a\n"]);

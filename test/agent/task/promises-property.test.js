@@ -87,7 +87,7 @@ async function play(rig, first, actions, reached) {
   }
 
   async function handEdit() {
-    const { step, proposal } = w.task.proposals.at(-1) ?? {};
+    const { step, proposal } = w.task.drafts.at(-1) ?? {};
     if (proposal?.after)
       await w.act("editProposal", { step, text: `${await w.stored(proposal.after)}by hand ${++count}\n` });
   }
@@ -111,7 +111,7 @@ async function play(rig, first, actions, reached) {
   async function click(intent) {
     if (/^(show|command|commit|abandon|reply|editRequest)/.test(intent.type)) return;
     const before = visible();
-    const chosen = w.task.proposals.filter(({ step }) => step === (intent.step ?? step));
+    const chosen = w.task.drafts.filter(({ step }) => step === (intent.step ?? step));
     const reviewed = await Promise.all(
       chosen.map(async ({ path, proposal }) => [path, await w.stored(proposal.after)]),
     );

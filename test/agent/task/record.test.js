@@ -101,7 +101,7 @@ describe("task: the commit and the record say what happened", () => {
     await w.propose("b\n");
     w.editor.proposal = "by hand\n";
     await w.act("apply");
-    await w.act("runChecks", { keep: true });
+    await w.act("keep", { goal: "check" });
     rig.model.script("1. NOT MET — no\nVerdict: FAIL");
     await w.act("validate", { route: "session" });
     await w.save({ "f.txt": "mended\n" });

@@ -34,7 +34,7 @@ describe("task: undo", () => {
       for (const confirmed of [false, true]) {
         await w.refuses(/Nothing is undone yet/, "undo", f);
         await w.controller.look();
-        assert.deepEqual([w.read(), await w.stored(w.live.undo[0].undo.from)], ["b\nmine\n", "b\nmine\n"]);
+        assert.deepEqual([w.read(), await w.stored(w.live.undo[0].from)], ["b\nmine\n", "b\nmine\n"]);
         await w.act("answerUndo", { confirmed });
       }
       assert.deepEqual([w.read(), await w.stored(w.task.changes.at(-1).before)], ["a\n", "b\nmine\n"]);

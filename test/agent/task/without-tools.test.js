@@ -26,7 +26,7 @@ describe("task: a model without tools", () => {
       rig.model.script(`Here it is:\n${fenced(text)}`);
       await w.act("authorize", { ...session, path: "f.txt" });
       await w.act("apply");
-      assert.equal((await w.act("runChecks", { keep: true })).outcome, outcome);
+      assert.equal((await w.act("keep", { goal: "check" })).outcome, outcome);
     }
     rig.model.script("1. MET — it is\nVerdict: PASS");
     await w.act("validate", session);
@@ -111,7 +111,7 @@ describe("task: a model without tools", () => {
     rig.model.script("I would put b into f.txt.", plan([editOf("f.txt")]), proposal("b\n"));
     assert.equal((await w.act("new", { request: "Mend it" })).notice, undefined);
     assert.equal((await w.click("Turn this into a contract")).state, "PROPOSED");
-    await w.act("approve", { write: "session" });
+    await w.act("approve", { goal: "writeNext", route: "session" });
     const { body } = rig.model.requests[1];
     assert.match(JSON.stringify(body.messages), /I would put b/);
     assert.deepEqual([body.response_format.type, toolCounts(), w.statuses], ["json_schema", [1, 0, 1], ["proposed"]]);
@@ -180,7 +180,7 @@ describe("task: a model without tools", () => {
       rig.model.script(lossy, second);
       await w.act("authorize", session);
       assert.match(rig.model.requests[1].prompts[1], /leaves out:\nfunction keep/);
-      assert.deepEqual([w.task.proposals[0].proposal.warnings.join(), rig.model.requests.length], [warnings, 2]);
+      assert.deepEqual([w.task.drafts[0].proposal.warnings.join(), rig.model.requests.length], [warnings, 2]);
     });
   }
 

@@ -59,7 +59,7 @@ describe("a reply", () => {
 
   it("with no files goes on to its checks and to acceptance", async () => {
     const window = await answeredWith(contractWith({ modify: "Modify: none", checks: "Checks: `node --version`" }));
-    assert.equal((await window.act("approve", { write: "session" })).state, "IMPLEMENTED");
+    assert.equal((await window.act("approve", { goal: "writeNext", route: "session" })).state, "IMPLEMENTED");
     await window.refuses(/No file/, "authorize", { route: "session" });
     assert.equal((await window.act("runChecks")).state, "VERIFIED");
     assert.equal((await window.act("accept")).outcome, "PASS");

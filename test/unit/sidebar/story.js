@@ -74,14 +74,14 @@ export const approved = (contract) => [drafted(contract), { type: "approved", re
 
 export const writing = (path, route = "session", grant = {}) => [
   step("WRITE", route, path),
-  { type: "authorized", step: path, path, origin: { before: "old", encoding: "utf8" }, ...grant },
+  { type: "authorized", step: path, path, pace: "file", origin: { before: "old", encoding: "utf8" }, ...grant },
 ];
 export const proposed = (path, rest, grant) => [
   writing(path, "session", grant),
   { type: "proposed", proposal: { after: "new", edited: false, added: 1, removed: 2, warnings: [], ...rest } },
   ended(path),
 ];
-export const draft = (path, rest) => proposed(path, rest, { isDraft: true });
+export const draft = (path, rest) => proposed(path, rest, { pace: "all" });
 export const underTcaf = { type: "enveloped", source: "pasted", text: "An envelope" };
 export const landed = (by, after = "new") => ({ type: "landed", after, by });
 export const written = (path) => [proposed(path), landed("proposal")];

@@ -5,8 +5,8 @@ import fc from "fast-check";
 import { applyEdits, rewrite } from "../../../src/text/edits.ts";
 import { readText, writeText } from "../../../src/workspace/files/encoding.ts";
 import { hashOf, snapshot } from "../../../src/workspace/files/snapshot.ts";
-import { writeProjectFile } from "../../../src/workspace/files/write.ts";
 import { makeProject, makeTarget, nodeCodec } from "../../support/target.js";
+import { writeOne } from "../../support/write-one.js";
 
 const edit = (old_text, new_text) => ({ old_text, new_text });
 const plain = (text) => text.replace(/\r\n?/g, "\n");
@@ -102,7 +102,7 @@ describe("bytes under an edit", () => {
         const before = await snapshot(root, "f.txt");
         const bytes = await changed(before.bytes, [edit(`<${plain(old)}>`, text)], encoding);
         const write = { root, path: "f.txt", isUnsaved: () => false };
-        await writeProjectFile({ ...write, expected: before.hash, bytes });
+        await writeOne({ ...write, expected: before.hash, bytes });
 
         const disk = readFileSync(join(root, "f.txt"));
         const prefix = (await codec.encode(head, encoding)).length;
@@ -111,7 +111,7 @@ describe("bytes under an edit", () => {
         assert.deepEqual(disk.subarray(disk.length - suffix), original.subarray(original.length - suffix));
         assert.equal(plain(await codec.decode(disk, encoding)), plain(head) + text + plain(tail));
 
-        await writeProjectFile({ ...write, expected: hashOf(bytes), bytes: before.bytes });
+        await writeOne({ ...write, expected: hashOf(bytes), bytes: before.bytes });
         assert.deepEqual(readFileSync(join(root, "f.txt")), original);
       },
     );

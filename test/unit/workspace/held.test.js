@@ -5,8 +5,8 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { replaceFile } from "../../../src/disk-writes.ts";
 import { fingerprint } from "../../../src/workspace/files/snapshot.ts";
-import { writeProjectFile } from "../../../src/workspace/files/write.ts";
 import { makeProject } from "../../support/target.js";
+import { writeOne } from "../../support/write-one.js";
 
 describe("a file that a scanner holds", () => {
   const real = { link: fs.link, rename: fs.rename, unlink: fs.unlink };
@@ -27,7 +27,7 @@ describe("a file that a scanner holds", () => {
   }
   async function write(path, text) {
     const expected = await fingerprint(root, path);
-    await writeProjectFile({ root, path, expected, bytes: text && Buffer.from(text), isUnsaved: () => false });
+    await writeOne({ root, path, expected, bytes: text && Buffer.from(text), isUnsaved: () => false });
   }
 
   beforeEach(() => {

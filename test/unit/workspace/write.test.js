@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { limits } from "../../../src/limits.ts";
 import { assertWritable, fingerprint, hashOf, snapshot } from "../../../src/workspace/files/snapshot.ts";
-import { clearLeftovers, writeProjectFile } from "../../../src/workspace/files/write.ts";
+import { clearLeftovers } from "../../../src/workspace/files/staging.ts";
 import { makeProject } from "../../support/target.js";
+import { writeOne } from "../../support/write-one.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
 const writer = fileURLToPath(new URL("../../support/writer.js", import.meta.url));
@@ -17,7 +18,7 @@ describe("writing a project file", () => {
   const read = (path) => fs.readFileSync(at(path), "utf8");
   const tree = () => fs.readdirSync(root, { recursive: true }).sort();
   const write = async (path, content, more = {}) =>
-    writeProjectFile({
+    writeOne({
       root,
       path,
       expected: "expected" in more ? more.expected : await fingerprint(root, path),

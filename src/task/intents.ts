@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { attachment, backlog, route, tagged } from "../task/events.ts";
+import { attachment, backlog, route, tagged } from "./events.ts";
 
 const text = z.string();
 const path = z.string();
 const index = z.number().int().nonnegative();
 const flag = z.boolean().optional();
+/** What is to follow the decision. `goal.ts` turns it into actions. */
+const goal = z.enum(["keep", "writeNext", "draftAll", "check", "accept"]).optional();
 const attach = z.array(attachment).optional();
 const folder = z.string().optional();
 /** The id of a task that the new one replaces. Its remaining steps, and the task that it followed, carry over. */
@@ -43,20 +45,21 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("tick", { path, ticked: z.boolean() }),
   tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
   tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),
-  tagged("approve", { write: route.optional(), draftAll: flag }),
+  tagged("approve", { goal, route: route.optional() }),
   tagged("rejectContract", { reason: text.optional() }),
 
   tagged("authorize", { route, path: path.optional(), feedback: text.optional(), attach }),
   tagged("draftAll", {}),
   tagged("copyNextStep", {}),
-  tagged("reuse", { path }),
+  /** With no `path`, every file that has an earlier change, as after an Undo. */
+  tagged("reuse", { path: path.optional() }),
   tagged("dismissOutside", { marks: z.record(path, z.string().nullable()) }),
   tagged("editProposal", { step: z.string(), text }),
-  /** `onward` keeps the file and starts the next one. After the last, `check` runs the checks and `accept` accepts. */
-  tagged("apply", { step: z.string().optional(), onward: flag, check: flag, accept: flag }),
-  tagged("applyAll", { check: flag }),
+  /** With no `goal`, the file stops at its actual diff. */
+  tagged("apply", { step: z.string().optional(), goal }),
+  tagged("applyAll", { goal }),
   tagged("reject", { reason: text, step: z.string().optional(), attach }),
-  tagged("keep", {}),
+  tagged("keep", { goal }),
   tagged("skip", { path }),
   tagged("undo", { path: path.optional() }),
   tagged("undoTask", {}),
@@ -64,7 +67,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("answerCall", { allowed: z.boolean() }),
   tagged("stop", {}),
 
-  tagged("runChecks", { index: index.optional(), keep: flag }),
+  tagged("runChecks", { index: index.optional() }),
   tagged("editCheck", { index, command: text }),
   tagged("reportCheck", { index, passed: z.boolean(), note: text }),
   tagged("validate", { route }),

@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import * as decide from "../../task/decide-files.ts";
+import { baseOf, draftFor, earlierChange, setAside } from "../../task/drafts.ts";
+import type { Origin, Pace, Proposal, TaskEvent } from "../../task/events.ts";
+import { refuse } from "../../task/refusal.ts";
+import type { Draft } from "../../task/state.ts";
+import { overlaid } from "../../text/overlay.ts";
+import { linkIn } from "../../workspace/files/links.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+import type { Editor } from "../ports.ts";
+import { readGrant } from "./origins.ts";
+import { propose } from "./proposing.ts";
+
+// An earlier change, laid over its file as that is now.
+
+/** Drafts again, with no model, a change that was set aside, outdated or undone, or is gone. */
+export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string, pace: Pace): Promise<TaskEvent[]> {
+  const { task, disk } = open;
+  const path = decide.writablePath(task, chosen);
+  const earlier = earlierChange(task, disk, path) ?? refuse(`No earlier change to ${path} is waiting.`);
+  const { text, ...grant } = await readGrant(open, editor, path);
+  const { origin } = grant;
+  origin.mode ??= earlier.origin.mode;
+  if (linkIn(origin.before) !== undefined && earlier.proposal.after !== null) refuse(`${path} has become a link.`);
+  const proposal =
+    (await laidOver(open, path, earlier, origin, text)) ??
+    refuse(
+      `That change and ${path} now differ in the same lines. Open it and copy what you need, or write the file again.`,
+    );
+  if (proposal.after === origin.before && !proposal.command && !origin.from)
+    refuse(`${path} holds that change already.`);
+  const step = randomUUID();
+  return [
+    ...decide.authorize(task, disk, { path, pace, ...grant }, { step, route: task.steps.at(-1)?.route ?? "session" }),
+    { type: "proposed", proposal },
+    { type: "stepEnded", step, end: "answered" },
+  ];
+}
+
+/** The stored content of a draft that the developer has edited, for the file's next session to start from. */
+export async function handEditedStart(open: ReadOnlyTask, path: string, now: Origin, text: string) {
+  const aside = setAside(open.task, path);
+  const { origin, proposal } = draftFor(open.task, path) ?? (aside?.fate ? undefined : aside) ?? {};
+  if (!origin || !proposal?.edited) return undefined;
+  return (await laidOver(open, path, { origin, proposal }, now, text))?.after ?? undefined;
+}
+
+/** `text` is what a step would start from now. Undefined if that and the earlier change differ in the same lines. */
+async function laidOver(
+  open: ReadOnlyTask,
+  path: string,
+  { origin: then, proposal }: Pick<Draft, "origin" | "proposal">,
+  origin: Origin,
+  text: string,
+): Promise<Proposal | undefined> {
+  const { after, command } = proposal;
+  if (command) return { ...proposal, after: origin.before };
+  if (after === then.from?.hash) return { ...proposal, after: origin.from?.hash ?? after };
+  const textOf = (hash: Proposal["after"]) => open.contents.text(hash, then.encoding);
+  const base = origin.from || origin.startsEmpty ? baseOf(then) : then.before;
+  const merged = after === null ? null : overlaid(await textOf(base), await textOf(after), text);
+  return merged === undefined ? undefined : { ...proposal, ...(await propose(open, { path, origin }, text, merged)) };
+}

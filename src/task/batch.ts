@@ -1,0 +1,83 @@
+import type { ApprovedPath } from "../contract/revision.ts";
+import { draftFor } from "./drafts.ts";
+import type { Hash, Undo } from "./events.ts";
+import { refuse } from "./refusal.ts";
+import { type Disk, fileState, type Task, underReview, writtenPaths } from "./state.ts";
+
+// A batch is what one click writes, all or nothing. Applying drafts is a batch, and Undo is the inverse batch.
+
+/** The changes of the batch that the journal has announced. A first try and a try after a crash get the same. */
+export function changesToMake(task: Task) {
+  const { paths = [], undos } = task.batch ?? {};
+  const moved = new Set(task.drafts.map(({ origin }) => origin.from?.path));
+  const madeFolders = task.steps.flatMap(({ origin }) => origin?.missingDirectory ?? []).sort();
+
+  function undoing({ path, from, to, writes: count }: Undo) {
+    const writes = fileState(task, path).writes.slice(-count);
+    const isMove = writes.some((write) => write.from);
+    const prune = madeFolders.find((folder) => path.startsWith(`${folder}/`));
+    const fromMode = writes.at(-1)?.from?.mode ?? writes.at(-1)?.mode;
+    return { path: approvedPath(task, path), from, to, fromMode, toMode: writes[0]?.mode, isMove, prune };
+  }
+  function applying(path: string) {
+    const { origin, proposal } = draftFor(task, path) ?? {};
+    if (!origin || !proposal || proposal.command) return [];
+    const { before, mode, from, missingDirectory } = origin;
+    // A folder goes with the last file that is moved out of it.
+    const prune = moved.has(path) && proposal.after === null ? path.split("/")[0] : missingDirectory;
+    const modes = { fromMode: mode, toMode: from?.mode ?? mode };
+    return { path: approvedPath(task, path), from: before, to: proposal.after, ...modes, isMove: !!from, prune };
+  }
+  return undos ? undos.filter(({ path }) => paths.includes(path)).map(undoing) : paths.flatMap(applying);
+}
+
+/** An Undo may also take back a write that was made under an earlier revision. */
+function approvedPath(task: Task, path: string): ApprovedPath {
+  const isApproved = task.approvals.some(({ revision }) => task.revisions[revision]?.files.includes(path));
+  return isApproved ? (path as ApprovedPath) : refuse(`${path} is in no approved contract.`);
+}
+
+/** Every write of the chosen file, or the last write of a file under review. By default that file, or the last batch. */
+export function planUndo(task: Task, disk: Disk, chosen?: string): Undo[] {
+  const reviewed = underReview(task);
+  const path = chosen ?? (task.lastBatch.includes(reviewed ?? "") ? undefined : reviewed);
+  const counts = new Map<string, number>();
+  if (path === undefined) for (const each of task.lastBatch) counts.set(each, (counts.get(each) ?? 0) + 1);
+  else counts.set(path, path === reviewed ? 1 : fileState(task, path).writes.length);
+  return withMoves(task, disk, counts);
+}
+
+export const planUndoAll = (task: Task, disk: Disk) =>
+  withMoves(task, disk, new Map(writtenPaths(task).map((path) => [path, fileState(task, path).writes.length])));
+
+/** A move goes back as a whole, or its content would be in neither place. `counts` are the writes to take back. */
+function withMoves(task: Task, disk: Disk, counts: Map<string, number>): Undo[] {
+  const moves = [...task.files].flatMap(([to, { writes }]) =>
+    writes.flatMap(({ from, by }, at) => (from && by !== "outside" ? { from, to, count: writes.length - at } : [])),
+  );
+  for (let isGrowing = true; isGrowing; ) {
+    isGrowing = false;
+    for (const { from, to, count } of moves) {
+      const { writes } = fileState(task, from.path);
+      const at = writes.findLastIndex(({ before }) => before === from.hash);
+      const sinceMove = at < 0 ? 0 : writes.length - at;
+      const isOldUndone = sinceMove > 0 && (counts.get(from.path) ?? 0) >= sinceMove;
+      const isNewUndone = (counts.get(to) ?? 0) >= count;
+      if (isNewUndone && !isOldUndone && sinceMove) counts.set(from.path, sinceMove);
+      else if (isOldUndone && !isNewUndone && writes[at]?.after === null) counts.set(to, count);
+      else continue;
+      isGrowing = true;
+    }
+  }
+  return [...counts].map(([path, writes]) => {
+    const to: Hash = fileState(task, path).writes.at(-writes)?.before ?? null;
+    return { path, from: disk.files.get(path) ?? null, to, writes };
+  });
+}
+
+/** Whether the file holds work that no write of this task made. The developer must see such work before it goes. */
+export function losesWork(task: Task, { path, from, to, writes: count }: Undo): boolean {
+  const writes = fileState(task, path).writes.slice(-count);
+  const isUnbroken = writes.every((write, at) => write.after === (writes[at + 1] ?? { before: from }).before);
+  return from !== to && (!isUnbroken || writes.some(({ by }) => by === "outside"));
+}

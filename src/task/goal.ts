@@ -1,0 +1,123 @@
+import { batchOf, earlierChange, filesToWrite, isNeedless, missingMove, nextFile } from "./drafts.ts";
+import type { Pace, Route } from "./events.ts";
+import type { Intent } from "./intents.ts";
+import { isBusy } from "./phase.ts";
+import { checksOf, isImplemented } from "./progress.ts";
+import { type Disk, inForce, isUnderTcaf, type Task, underReview } from "./state.ts";
+
+/**
+ * All that one click asked for. Its parts are carried out in this order, until one goes wrong. A goal is never stored,
+ * so nothing starts again after a reload.
+ */
+export interface Goal {
+  /** Write the drafts of these steps, and run their commands. Without `keep`, each file stops at its actual diff. */
+  apply?: { steps: string[]; keep: boolean };
+  /** Draft the next file, or all that are left. With `reuse`, from their earlier changes and with no model. */
+  draft?: { pace: Pace; route: Route; reuse?: boolean };
+  checks?: string[];
+  accept?: boolean;
+  /** What has been started for this goal so far. */
+  done: Action[];
+}
+
+export type Action =
+  | { type: "write"; steps: string[]; keep: boolean }
+  | { type: "generate"; step: string; keep: boolean }
+  | { type: "draft" | "reuse"; path: string; pace: Pace; route: Route }
+  | { type: "check"; check: string }
+  | { type: "accept" }
+  /** The click itself started a session, such as a diagnosis. */
+  | { type: "session" };
+
+/** The goal that a click sets, if it asks for more than a decision. */
+export function goalOf(task: Task, disk: Disk, intent: Intent): Goal | undefined {
+  const commands = (index?: number) =>
+    checksOf(task, disk).flatMap(({ text, command }, at) => (command && at === (index ?? at) ? text : []));
+  const route = ("route" in intent && intent.route) || (task.steps.at(-1)?.route ?? "session");
+  const afterwards = {
+    writeNext: { draft: { pace: "file", route } },
+    draftAll: { draft: { pace: isUnderTcaf(task) ? "file" : "all", route: "session" } },
+    check: { checks: commands() },
+    accept: { accept: true },
+    keep: {},
+  } satisfies Record<string, Partial<Goal>>;
+
+  switch (intent.type) {
+    case "apply":
+    case "applyAll": {
+      const drafts = intent.type === "apply" ? batchOf(task, intent.step) : task.drafts;
+      const steps = [...new Set(drafts.map(({ step }) => step))];
+      // TCAF asks for a stop at each actual diff.
+      const wish = isUnderTcaf(task) ? undefined : (intent.goal ?? (intent.type === "applyAll" ? "keep" : undefined));
+      return { apply: { steps, keep: wish !== undefined }, ...(wish && afterwards[wish]), done: [] };
+    }
+    case "approve":
+    case "keep":
+      return intent.goal && { ...afterwards[intent.goal], done: [] };
+    case "draftAll":
+      return { ...afterwards.draftAll, done: [] };
+    case "fix":
+      return { ...afterwards.draftAll, done: [{ type: "session" }] };
+    case "runChecks":
+      return { checks: commands(intent.index), done: [] };
+    case "reuse":
+      if (intent.path === undefined) return { draft: { pace: "all", route, reuse: true }, done: [] };
+      return { draft: { pace: "file", route }, done: [{ type: "reuse", path: intent.path, pace: "file", route }] };
+    case "authorize":
+      return { ...afterwards.writeNext, done: [{ type: "draft", path: intent.path ?? "", pace: "file", route }] };
+    default:
+      return undefined;
+  }
+}
+
+/** What to do now for a goal. Nothing, while the task is busy. Otherwise nothing means that the goal is over. */
+export function nextAction(task: Task, disk: Disk, goal: Goal): Action | undefined {
+  const last = goal.done.at(-1);
+  if (isBusy(task) || !inForce(task) || (last && !wentWell(task, last))) return undefined;
+  const next = toApply(task, goal) ?? toDraft(task, disk, goal);
+  if (next || task.drafts.length || (goal.apply && !isImplemented(task))) return next;
+  const check = goal.checks?.find((text) => !goal.done.some((done) => done.type === "check" && done.check === text));
+  if (check !== undefined) return { type: "check", check };
+  return goal.accept ? { type: "accept" } : undefined;
+}
+
+/** A fault, a question, an amendment, Stop or a file to review ends the goal. A check that fails does not. */
+function wentWell(task: Task, action: Action): boolean {
+  if (underReview(task) !== undefined) return false;
+  switch (action.type) {
+    case "write":
+      return task.drafts.every(({ step, proposal }) => proposal.command || !action.steps.includes(step));
+    case "generate":
+      return task.drafts.every(({ step }) => step !== action.step);
+    case "check":
+      return !task.cutShort.includes(action.check);
+    case "accept":
+      return false;
+    default:
+      return task.steps.at(-1)?.end === "answered" && !task.reply;
+  }
+}
+
+/** A command can read any of the written files, so the commands run last. */
+function toApply(task: Task, { apply, done }: Goal): Action | undefined {
+  if (!apply) return undefined;
+  if (!done.length) return { type: "write", ...apply };
+  const command = task.drafts.find(({ step }) => apply.steps.includes(step));
+  return command && { type: "generate", step: command.step, keep: apply.keep };
+}
+
+function toDraft(task: Task, disk: Disk, { draft, done }: Goal): Action | undefined {
+  if (!draft) return undefined;
+  const { pace, route, reuse } = draft;
+  const tried = done.flatMap((action) => ("path" in action ? action.path : []));
+  // File by file, a further file is drafted only if the first cannot be applied without it, as in a swap.
+  const isFirst = !tried.length && !(task.pace === "file" && task.drafts.length);
+  const one = isFirst ? nextFile(task) : task.pace === "file" ? missingMove(task, task.drafts) : undefined;
+  const wanted =
+    pace === "file" ? [one] : filesToDraft(task).filter((path) => !reuse || earlierChange(task, disk, path));
+  const path = wanted.find((each) => each !== undefined && !tried.includes(each));
+  return path === undefined ? undefined : { type: reuse ? "reuse" : "draft", path, pace, route };
+}
+
+/** A file in which the model has found nothing to change waits for the developer. */
+export const filesToDraft = (task: Task) => filesToWrite(task).filter((path) => !isNeedless(task, path));

@@ -1,0 +1,197 @@
+import { fileChangeOf } from "../contract/revision.ts";
+import { batchOf, changedUnder, draftFor, earlierChange, failedCommand, missingMove, nextFile } from "./drafts.ts";
+import { filesToDraft } from "./goal.ts";
+import type { Intent } from "./intents.ts";
+import { destinationOf, ownerOf } from "./moves.ts";
+import { type Phase, phaseOf } from "./phase.ts";
+import { checksOf, isImplemented } from "./progress.ts";
+import {
+  type Disk,
+  type Draft,
+  fileState,
+  inForce,
+  isFinished,
+  isUnderTcaf,
+  lastApproved,
+  pendingStep,
+  shownRevision,
+  type Task,
+  underReview,
+  writtenPaths,
+} from "./state.ts";
+
+type Reason = string | false | undefined;
+
+/**
+ * Why an intent does not apply to a task, or nothing if it does. The controller refuses with this, and the sidebar
+ * leaves out every button that it would refuse. It does not judge typed text, or what only an attempt can tell.
+ */
+export function whyNot(task: Task, disk: Disk, intent: Intent): string | undefined {
+  return reasonAgainst(task, disk, intent) || undefined;
+}
+
+function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
+  switch (intent.type) {
+    case "new":
+    case "importContract":
+    case "pickStep":
+      return busy(task);
+    case "reply":
+      // A message ends the WRITE step that it interrupts.
+      return finished(task) || (pendingStep(task)?.kind !== "WRITE" && busy(task));
+    case "makeContract":
+    case "pasteReply":
+    case "retry":
+    case "copyNextStep":
+    case "editCheck":
+      return finished(task) || busy(task);
+    case "editContract":
+    case "tick":
+    case "move":
+    case "addFiles":
+    case "abandon":
+      // What a command writes must still be recorded, so that it can be undone.
+      return finished(task) || generating(task);
+    case "approve":
+      if (inForce(task)) return finished(task) || "The contract is already approved.";
+      return finished(task) || busy(task) || (!shownRevision(task) && "There is no contract to approve yet.");
+    case "rejectContract":
+      return finished(task) || ((!shownRevision(task) || !!inForce(task)) && "No contract is waiting for a decision.");
+    case "authorize":
+      // With no file left, this keeps the one under review.
+      if (!intent.path && underReview(task) && !nextFile(task)) return finished(task);
+      return notWritable(task, disk, intent.path) || notByHand(task, intent.route === "manual" && intent.path);
+    case "draftAll":
+      return notReady(task) || oneByOne(task) || (!filesToDraft(task).length && NONE_LEFT);
+    case "reuse": {
+      const paths = intent.path ? [intent.path] : filesToDraft(task);
+      const isThere = paths.some((path) => earlierChange(task, disk, path));
+      const blocked = intent.path ? notWritable(task, disk, intent.path) : notReady(task) || oneByOne(task);
+      return blocked || (!isThere && `No earlier change to ${intent.path ?? "these files"} is waiting.`);
+    }
+    case "apply":
+      return noDraft(task, intent.step) || whyNotApply(task, disk, batchOf(task, intent.step));
+    case "applyAll":
+      return task.drafts.length ? whyNotApply(task, disk, task.drafts) : "No draft is waiting.";
+    case "reject":
+      return noDraft(task, intent.step) || generating(task);
+    case "keep":
+      return finished(task) || (!underReview(task) && "No file is waiting for review.");
+    case "skip":
+      return unapproved(task) || notWaiting(task, disk, intent.path) || generating(task);
+    case "undo": {
+      const path = intent.path ?? underReview(task) ?? task.lastBatch[0];
+      if (path === undefined) return "Name the file to undo.";
+      return busy(task) || (!fileState(task, path).writes.length && `This task has no write to ${path} to undo.`);
+    }
+    case "undoTask":
+      return writtenPaths(task).length ? busy(task) : "This task has written nothing to undo.";
+    case "stop": {
+      const hasWork = busy(task) || pendingStep(task) || (task.pace === "file" && task.drafts.length);
+      return !hasWork && "Nothing is running.";
+    }
+    case "runChecks": {
+      const chosen = checksOf(task, disk).filter((_, at) => at === (intent.index ?? at));
+      return notAtRest(task) || (!chosen.some(({ command }) => command) && NO_COMMAND);
+    }
+    case "validate":
+      return notAtRest(task) || (!isImplemented(task) && `Write or skip ${nextFile(task) ?? "every file"} first.`);
+    case "fix": {
+      // Fix itself deals with a file under review, and with the draft of a command that failed.
+      const drafts = failedCommand(task) ? task.drafts.filter(({ proposal }) => !proposal.command) : task.drafts;
+      return notReady(task) || undecided({ ...task, drafts });
+    }
+    case "reportCheck":
+    case "accept":
+      return notAtRest(task);
+    case "include":
+    case "commit":
+      if (!task.acceptance) return "Accept the task first.";
+      return task.commit ? "The task is already committed." : busy(task);
+    default:
+      return undefined;
+  }
+}
+
+/** Every one of these must be writable just as it was reviewed. */
+export function whyNotApply(task: Task, disk: Disk, drafts: Draft[]): Reason {
+  const blocked = notReady(task) || unreviewed(task);
+  if (blocked) return blocked;
+  const changed = drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
+  if (changed) return `${changed} has changed since it was drafted, so nothing was written.`;
+  const same = drafts.find(({ origin, proposal }) => proposal.after === origin.before && proposal.edited);
+  if (same) return `With your edits the proposal no longer changes ${same.path}. Reject it instead.`;
+  const move = missingMove(task, drafts);
+  return move && `That would replace a file before it is moved to ${move}. Draft the move, and apply all together.`;
+}
+
+const NONE_LEFT = "No file of the contract is left to write.";
+const NO_COMMAND = "There is no command to run. Report the result yourself, or give the check a command.";
+
+const finished = (task: Task) =>
+  isFinished(task) && `This task is ${task.abandoned ? "abandoned" : "accepted"}. Start a new one.`;
+
+function busy(task: Task): Reason {
+  const running: Partial<Record<Phase, string>> = {
+    committing: "The commit",
+    checking: "A check",
+    generating: "A command",
+    session: pendingStep(task)?.kind,
+  };
+  const what = running[phaseOf(task)];
+  return what && `${what} is still running. Wait for it, or stop it.`;
+}
+
+const generating = (task: Task) => task.generating !== undefined && busy(task);
+
+const unapproved = (task: Task) =>
+  finished(task) ||
+  (!inForce(task) && (lastApproved(task) ? "Approve or reject the amendment first." : "Approve a contract first."));
+
+const notReady = (task: Task) => unapproved(task) || busy(task);
+
+const unreviewed = (task: Task) => underReview(task) && `Keep or undo ${underReview(task)} first.`;
+
+const oneByOne = (task: Task) =>
+  isUnderTcaf(task) && "Under a TCAF envelope each file stops at its own diff. Write the next file.";
+
+function undecided({ drafts: [draft], pace, authorization }: Task): Reason {
+  if (draft)
+    return pace === "all" ? "Apply or drop the drafts first." : `Apply or reject the proposal for ${draft.path} first.`;
+  return authorization && `The step for ${authorization.path} is still pending. Finish it, or stop it.`;
+}
+
+const notAtRest = (task: Task) => notReady(task) || undecided(task) || unreviewed(task);
+
+function notWritable(task: Task, disk: Disk, chosen = task.authorization?.path ?? nextFile(task)): Reason {
+  const path = chosen && ownerOf(task, chosen);
+  const own = path && draftFor(task, path);
+  const isNeeded =
+    (own && changedUnder(disk, own)) || (path && path === missingMove(task, task.drafts)) || failedCommand(task);
+  const blocked = notReady(task) || (task.pace === "file" && task.drafts.length > 0 && !isNeeded && undecided(task));
+  if (blocked || !path) return blocked || NONE_LEFT;
+  return (
+    !inForce(task)?.files.includes(path) &&
+    `${path} is not in the approved contract. Add it, and approve the amendment.`
+  );
+}
+
+/** Cline's own extension would write the file at once, over content that has not been moved yet. */
+function notByHand(task: Task, path: string | false | undefined): Reason {
+  const to =
+    path && ownerOf(task, path) === path && !fileChangeOf(inForce(task), path)?.from && destinationOf(task, path);
+  return to && `Move ${path} to ${to} first.`;
+}
+
+function notWaiting(task: Task, disk: Disk, path: string): Reason {
+  const { status, writes } = fileState(task, path);
+  const isKnown = inForce(task)?.files.includes(path) || writes.length > 0;
+  return (!isKnown || (status !== "todo" && !disk.gone.includes(path))) && `${path} is not waiting to be written.`;
+}
+
+function noDraft(task: Task, step?: string): Reason {
+  if (batchOf(task, step).length) return finished(task);
+  if (step !== undefined) return "That proposal is no longer waiting.";
+  const path = underReview(task);
+  return finished(task) || `No proposal is waiting${path ? `: ${path} has changed and needs your review` : ""}.`;
+}
