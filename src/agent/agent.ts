@@ -38,7 +38,7 @@ export interface Model {
   id: string;
   baseUrl?: string;
   apiKey?: string;
-  /** Its name in the record, where the provider is only the way to it. */
+  /** Its name in the record, if `provider` only relays to it, as for the editor's models. */
   label?: string;
   /** The host that Ollama passes its requests on to, such as "ollama.com". */
   remoteHost?: string;
@@ -136,7 +136,7 @@ export interface TurnIo {
   approve(call: McpCall): Promise<boolean>;
   /** All that is said to the model after the prompt passes through this: tools' results, their errors and remedies. */
   sendable(text: string): Promise<Sendable>;
-  /** Hears a reply that called no tool. What it returns is said to the model, in the same session. */
+  /** Called with a reply that called no tool. Any text that it returns is sent to the model, in the same session. */
   hear?(text: string): Promise<string | undefined>;
 }
 

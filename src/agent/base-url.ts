@@ -2,8 +2,7 @@
 export function parseBaseUrl(typed: string): string | undefined {
   const text = typed.trim();
   if (!text) return undefined;
-  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/i.test(text);
-  const url = URL.parse(text.includes("://") ? text : `${isLocal ? "http" : "https"}://${text}`);
+  const url = URL.parse(text.includes("://") ? text : `${isThisMachine(text) ? "http" : "https"}://${text}`);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new Error("The base URL is not an http or https address. Write it like http://localhost:8080/v1.");
   }
@@ -13,6 +12,9 @@ export function parseBaseUrl(typed: string): string | undefined {
   const path = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|messages|responses|api\/chat)$/, "");
   return url.origin + path + url.search;
 }
+
+/** Takes an address without its scheme, such as `localhost:8080/v1`. */
+export const isThisMachine = (address: string) => /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/i.test(address);
 
 export function sameAddress(a: string | undefined, b: string | undefined): boolean {
   return parseBaseUrl(a ?? "") === parseBaseUrl(b ?? "");

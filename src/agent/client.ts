@@ -108,7 +108,7 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
   };
 }
 
-/** It holds nothing but these words of ours. */
+/** This fixed text holds no keys and nothing from the project, so it is safe to send. */
 const probe = {
   probe: true,
   resume: false,

@@ -1,9 +1,9 @@
 import { messageOf } from "../errors.ts";
 import { FaultError, faultOf, type HostTool, type Turn, type TurnIo, type TurnResult } from "./agent.ts";
 import { offers, policyProblem, withheld } from "./policy.ts";
-import { type Host, type Outcome, type Usage, unlessAborted, type WorkerTurn } from "./protocol.ts";
+import { type Host, type TurnEnd, type Usage, unlessAborted, type WorkerTurn } from "./protocol.ts";
 
-type Run = (turn: WorkerTurn, host: Host) => Promise<Outcome>;
+type Run = (turn: WorkerTurn, host: Host) => Promise<TurnEnd>;
 
 /** The host's half of a turn: it runs the tools that the worker asks for, and relays approvals and progress. */
 export async function hostTurn(turn: Turn, io: TurnIo, run: Run): Promise<TurnResult> {

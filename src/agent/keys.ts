@@ -66,7 +66,7 @@ function keyFromVariable(variable: string, env: Record<string, string | undefine
   const name = variable.replace(/^(\$\{(env:)?|\$(env:)?|%)|[}%]$/g, "");
   const key = cleanKey(env[name] ?? "");
   if (key) return key;
-  // People paste the key itself here, so the value is repeated only when it looks like a name.
+  // People paste the key itself into this setting, so quote the value only if it looks like a variable's name.
   throw new Error(
     /^([A-Z_][A-Z\d_]*|[a-z_]+)$/.test(name)
       ? `The environment variable ${name}, named by taskContract.model.apiKeyEnv, is not set. Set it and restart the editor, or clear the setting and enter a key.`

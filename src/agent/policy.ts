@@ -44,7 +44,7 @@ function ourName(listed: string): string {
   return name === "editor" || name === "apply_patch" ? "propose_write" : name;
 }
 
-/** They only say what a reply could also say in text, so a list of enabled tools need not name them. */
+/** These tools only say what a reply could also say in text, so a list of enabled tools need not name them. */
 const alwaysEnabled = ["submit_contract", "request_changes"];
 
 const ours = [

@@ -15,7 +15,8 @@ import type {
 } from "./agent.ts";
 
 export type Usage = Pick<TurnResult, "iterations" | "inputTokens" | "cachedTokens" | "outputTokens" | "cost">;
-export type Outcome = Omit<TurnResult, keyof Usage>;
+/** How a turn ended. Its usage is reported separately, while it runs. */
+export type TurnEnd = Omit<TurnResult, keyof Usage>;
 
 export interface WorkerTurn extends Omit<Turn, "tools"> {
   tools: Omit<HostTool, "describe" | "run">[];
@@ -34,7 +35,7 @@ export interface Host extends Omit<TurnIo, "hear" | "sendable"> {
 }
 
 export const toWorker = {
-  run: new RequestType<WorkerTurn, Outcome, void>("run"),
+  run: new RequestType<WorkerTurn, TurnEnd, void>("run"),
   providers: new RequestType<object, Provider[], void>("providers"),
   models: new RequestType<{ provider: string }, ModelName[], void>("models"),
   traits: new RequestType<{ model: Model; proxy?: HttpProxy }, Traits, void>("traits"),

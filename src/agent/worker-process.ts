@@ -15,14 +15,14 @@ import {
 } from "vscode-jsonrpc/node";
 import { messageOf } from "../errors.ts";
 import { FaultError } from "./agent.ts";
-import { type Host, type Outcome, toHost, toWorker, type WorkerTurn } from "./protocol.ts";
+import { type Host, type TurnEnd, toHost, toWorker, type WorkerTurn } from "./protocol.ts";
 
 export interface WorkerProcess {
   pid: number | undefined;
   /** Rejects with a `FaultError` if the worker dies. */
   ask<P, R>(type: RequestType<P, R, void>, params: P): Promise<R>;
   /** After an abort, it still waits for the worker to wind the turn down. */
-  run(turn: WorkerTurn, host: Host): Promise<Outcome>;
+  run(turn: WorkerTurn, host: Host): Promise<TurnEnd>;
   /** Resolves when the worker and whatever it started are gone. */
   stop(): Promise<void>;
   ended: Promise<void>;

@@ -10,7 +10,8 @@ import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
 import { CurrentTask, elsewhereNotice } from "./open/current.ts";
 import type { OpenTask } from "./open/open-task.ts";
-import { newProblems, outsideChanges } from "./open/side-effects.ts";
+import { newProblems } from "./open/problems.ts";
+import { outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
 

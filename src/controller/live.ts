@@ -1,7 +1,7 @@
 import type { Traits } from "../agent/agent.ts";
 import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
-import type { OutsideChange } from "../workspace/git/survey.ts";
+import type { OutsideChange } from "../workspace/git/changes.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is known about a task and is not worth keeping across a reload. */

@@ -12,14 +12,14 @@ const blocks = z.object({ edits: z.array(block), note: z.string().optional() });
 
 /**
  * Blocks are asked for as JSON, which a server can enforce: a small model muddles their markers, or writes prose.
- * Only the limit ends a list in which it has begun to repeat itself.
+ * It may also repeat itself for ever unless the list has a limit.
  */
 export const boundBlocks = blocks.extend({ edits: z.array(block).max(12) });
 
-/** That form, which a reply has whole or, where nothing bound it, in a fence. */
+/** Reads that JSON from a reply. If the server did not enforce the schema, it may be inside a code block. */
 export const boundIn = (reply: string) => blocks.safeParse(objectIn(reply)).data;
 
-/** Blocks as exact edits of this text, each once. */
+/** Turns blocks into exact edits of `before`, without duplicates. */
 export function editsOf(given: z.infer<typeof block>[], before: string): Edit[] {
   const text = `\n${before.replace(/\r\n?/g, "\n")}`;
   const edits = given
@@ -32,7 +32,7 @@ export function editsOf(given: z.infer<typeof block>[], before: string): Edit[] 
 
 const ended = (lines: string) => (!lines || lines.endsWith("\n") ? lines : `${lines}\n`);
 
-/** With its line break, "x = 1" is not found in "x = 10", and a removed line leaves no empty one. */
+/** Matches whole lines where it can. Then "x = 1" does not match "x = 10", and removing a line leaves no empty one. */
 function replacement(search: string, replace: string, text: string): Edit {
   const isLines = text.includes(`${replace ? "" : "\n"}${ended(search)}`);
   return isLines ? { old_text: ended(search), new_text: ended(replace) } : { old_text: search, new_text: replace };

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Contract, contractSchema, fileChange } from "../contract/contract.ts";
-import { isBareCommand } from "../tcaf/checks/commands.ts";
+import { isBareCommand } from "../text/commands.ts";
 import { argumentsOf, isFields, listed, objectIn, PATH_KEY, renamed } from "./json.ts";
 
 const ACTIONS: Record<string, string> = {
@@ -61,8 +61,8 @@ export function contractIn(text: string): unknown {
 }
 
 /**
- * What binds a model that has no tools. Such a model fills every field that it is offered, at a few tokens a second,
- * so it is offered those that a write needs. Its findings come first, as the one place where it can think.
+ * The contract's schema for a model without tools. Such a model fills in every field, at a few tokens a second, so
+ * this has only the fields that a write needs. Findings come first, since that is the model's one chance to think.
  */
 export const plainContract = z.object({
   findings: z.string(),

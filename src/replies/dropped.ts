@@ -15,8 +15,8 @@ const DEFINITION = new RegExp(
 );
 
 /**
- * What a rewrite of a whole file leaves out, though nothing that was `asked` mentions it: definitions whose name is
- * gone, and lines that vanish with nothing or less in their place. Each is given by its first line.
+ * Finds code that a rewrite removes although `asked` does not mention it: a definition whose name is gone, or lines
+ * that are replaced by fewer or none. Returns the first line of each.
  */
 export function droppedLines(before: string, after: string, asked: string): string[] {
   const linesOf = (text: string) => text.split(/\r\n?|\n/).filter((line) => line.trim());

@@ -5,7 +5,7 @@ export type Fields = Record<string, unknown>;
 export const isFields = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** The value that a text spells, or else what was given: models send lists and objects as JSON inside a string. */
+/** Parses a string that holds a JSON list or object, as models often send. Any other value is returned as it is. */
 export function parsed(value: unknown): unknown {
   try {
     return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
@@ -37,7 +37,7 @@ export function renamed(given: unknown, names: Record<string, RegExp>): unknown 
   if (!isFields(value)) return value;
   const ours = (key: string) => Object.entries(names).find(([, others]) => others.test(key))?.[0] ?? key;
   const present = Object.entries(value).filter(([, field]) => field !== null);
-  // A name that is given twice keeps its foreign spelling, so that neither value is lost unseen.
+  // If two keys would get the same name, rename neither, so that one value does not silently replace the other.
   const keys = present.map(([key]) => ours(key));
   return Object.fromEntries(
     present.map(([key, field]) => [keys.indexOf(ours(key)) === keys.lastIndexOf(ours(key)) ? ours(key) : key, field]),
@@ -46,7 +46,7 @@ export function renamed(given: unknown, names: Record<string, RegExp>): unknown 
 
 export const PATH_KEY = /^(?:(?:target_?)?file(?:_?(?:path|name))?|relative_?path)$/i;
 
-/** A call that has the wrong shape, as against one that asks for the wrong thing. */
+/** A call's arguments have the wrong shape. A well-formed call that asks for the wrong thing throws a plain `Error`. */
 export class Malformed extends Error {}
 
 export function shaped<T>(schema: z.ZodType<T>, input: unknown, remedy: string): T {

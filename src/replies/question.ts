@@ -3,8 +3,8 @@ const ASKS =
 const SUGGESTS = /^\W*(?:(?:how|what) about|why (?:not|don.t))\b/i;
 
 /**
- * Whether the developer's words ask for an answer and nothing else. That is only ever a guess, so it decides no more
- * than how a model without tools is asked, since that one cannot be left the choice.
+ * Guesses whether the developer only asks a question. A model with tools decides that for itself. One without tools
+ * has to be asked either for an answer or for a contract.
  */
 export function isOnlyQuestion(words: string): boolean {
   const sentences = words
@@ -19,5 +19,5 @@ export function isOnlyQuestion(words: string): boolean {
   return sentences.every(asks);
 }
 
-/** Whether prose in reply to these words is an answer, and no failure to give a contract. */
+/** Whether a reply in prose counts as an answer to these words. If not, the model has failed to give a contract. */
 export const mayBeAnswered = (words: string) => /[?？؟]/.test(words) || isOnlyQuestion(words);

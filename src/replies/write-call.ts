@@ -20,6 +20,9 @@ export const changesInput = z.object({
   files: z.array(z.object({ path: z.string(), change: z.string() })),
 });
 
+/** The schema for a model without tools. A small model may repeat itself for ever unless the list has a limit. */
+export const boundChanges = changesInput.extend({ files: changesInput.shape.files.max(5) });
+
 export type Edit = z.infer<typeof edit>;
 
 /** What a reply asks to be done with its step's file. */
@@ -44,13 +47,13 @@ const looseWrite = z.preprocess(
     const { old_text, new_text, replace_all, edits, ...rest } = call;
     const loose = old_text === undefined && new_text === undefined ? [] : [{ old_text, new_text, replace_all }];
     const all = [...loose, ...listed(edits).map((each) => renamed(each, NAMES))];
-    // An edit of nothing into nothing is a filled-in blank.
+    // Some models fill in every field, so ignore an edit whose fields are all empty.
     return { ...rest, edits: all.filter((each) => !isFields(each) || Object.values(each).some(Boolean)) };
   },
   writeInput.extend({ path, edits: z.array(edit.extend({ path })) }),
 );
 
-// In words, since a small model copies an example's placeholders into the file.
+// This gives no example, since a small model would copy its placeholders into the file.
 const forms =
   "Call propose_write again with exactly one of edits (a list of old_text and new_text), content and delete.";
 
@@ -59,7 +62,7 @@ export function readWrite(inputs: unknown[]): { write: Write; paths: string[] } 
   const calls = inputs.map((input) => shaped(looseWrite, input, forms));
   const edits = calls.flatMap((call) => call.edits);
   const deletes = calls.some((call) => call.delete);
-  // An empty content beside another form is a filled-in blank, not a wish to empty the file.
+  // Beside edits or a deletion, an empty `content` is just an unused field. It does not ask to empty the file.
   const isMeant = (text?: string): text is string =>
     edits.length || deletes ? Boolean(text?.trim()) : text !== undefined;
   const contents = [...new Set(calls.map((call) => call.content).filter(isMeant))];

@@ -14,13 +14,13 @@ const ENDING = /(?<![\r\n])[\r\n]*$/;
 export function writeIn(reply: string, path: string, before: string): Write | undefined {
   const lines = reply.split(/\r?\n/);
   const own = before.split(/\r\n?|\n/);
-  // A file may itself hold such markers, and then so does its whole text.
+  // Ignore markers that the file itself contains: a reply with the whole file has them too.
   if (lines.some((line) => SEARCH.test(line) && !own.includes(line)))
     return { edits: editsOf(blocksIn(lines), before) };
   if (/^\W*DELETE FILE\W*$/.test(reply)) return { delete: true };
   const parts = partsOf(lines, own);
   if (changesIn(parts.outside.join("\n"))) {
-    // Beside those words, code is a quotation or is meant for the other file, unless it is much like this one.
+    // Beside NO CHANGE or OTHER FILE, code is a quotation or is for the other file, unless it looks like a rewrite.
     const isRewrite = ({ lines }: Block) =>
       lines.some((line) => !before.includes(line.trim())) &&
       own.filter((line) => lines.includes(line)).length * 2 >= own.length;
@@ -57,7 +57,7 @@ function blocksIn(lines: string[]) {
   });
 }
 
-/** A fence cannot say how a file ends, so it ends as it did. */
+/** A code block cannot show a file's final line breaks, so keep the ones that it had. */
 function withEnding(text: string, before: string): string {
   const body = text.replace(ENDING, "");
   return body && body + (before ? before.slice(before.search(ENDING)).replace(/\r\n?/g, "\n") : "\n");

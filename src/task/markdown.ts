@@ -105,11 +105,12 @@ function checks({ checks, evidence: runs }: TaskRecord): Part[] {
   ];
 }
 
-export function describeEvidence({ how, exitCode, durationMs = 0 }: Evidence): string {
+export function describeEvidence({ how, exitCode, durationMs }: Evidence): string {
   if (how === "manual") return "checked by the developer";
   if (how === "reported") return "reported from elsewhere";
   const by = how === "agent" ? ", run at the model's request" : "";
-  return `exit code ${exitCode ?? "none"} after ${(durationMs / 1000).toFixed(1)} s${by}`;
+  const time = durationMs === undefined ? "" : ` after ${(durationMs / 1000).toFixed(1)} s`;
+  return `exit code ${exitCode ?? "none"}${time}${by}`;
 }
 
 export const describeUsage = ({ inputTokens, outputTokens, cachedTokens, cost }: ReturnType<typeof totalUsage>) =>

@@ -35,8 +35,8 @@ export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
     return [{ type: "landed", path, after: now(path), by }, ...ended];
   }
 
-  const outdated = isFinished(task) ? [] : outdatedGenerated(task);
-  if (outdated.length) return outdated.map((path) => ({ type: "reopened", path }));
+  const outdated = isFinished(task) ? [] : reopenGenerated(task);
+  if (outdated.length) return outdated;
 
   const path = underReview(task);
   if (path === undefined)
@@ -88,15 +88,16 @@ function authorOf(task: Task, path: string, after: Hash): Author {
   return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
 }
 
-/** A command may read any file that comes before its own in the contract. If one of those changes, it must run again. */
-function outdatedGenerated(task: Task): string[] {
+/** A command may read any file that comes before its own in the contract. It must run again once such a file is written, or is `drafted`. */
+export function reopenGenerated(task: Task, drafted?: string): TaskEvent[] {
   const revision = inForce(task);
   const files = revision ? tickedFiles(revision) : [];
   return files.flatMap(({ path, command }, at) => {
     const { status, changesWhenKept } = fileState(task, path);
     if (!command || status !== "kept") return [];
-    const since = [...task.changes.slice(changesWhenKept), ...task.drafts].map((change) => change.path);
-    return files.slice(0, at).some((input) => input.command !== command && since.includes(input.path)) ? path : [];
+    const since = [drafted, ...task.changes.slice(changesWhenKept).map((change) => change.path)];
+    const isOutdated = files.slice(0, at).some((input) => input.command !== command && since.includes(input.path));
+    return isOutdated ? ({ type: "reopened", path } as const) : [];
   });
 }
 

@@ -2,7 +2,7 @@ import { limits } from "../limits.ts";
 import { headlineOf } from "./fields/headline.ts";
 import { FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
 import { readSections, replyLines, type Section } from "./fields/sections.ts";
-import { keyOf, listedUnder, readEntries, type WrittenEntry } from "./files/entries.ts";
+import { entryOf, keyOf, listedUnder, readEntries, type WrittenEntry } from "./files/entries.ts";
 import { partsOf, textOf } from "./markdown/parts.ts";
 
 type Field = Section & { value: string };
@@ -47,7 +47,7 @@ function problemsOf(fields: Field[], entries: WrittenEntry[], second?: Section):
   const report = (line: number, message: string) => problems.push({ line, message });
   const first = (name: string) => fields.find((field) => field.name === name);
 
-  // TCAF's fields are asked only of a contract that has set out to be one of TCAF's.
+  // Require all of TCAF's fields only if the contract has a Task ID or a Type, and so is meant as one of TCAF's.
   for (const name of first("Task ID") || first("Type") ? REQUIRED_FIELDS : ["Goal", "Modify"]) {
     if (valueIn(fields, name) || (name === "Modify" && entries.length)) continue;
     if (name === "Stop" && valueIn(fields, "Stop conditions")) continue;
@@ -100,8 +100,13 @@ function entriesOf(sections: Section[]): WrittenEntry[] {
   const entries = new Map<string, WrittenEntry>();
   for (const { name, parts } of sections) {
     if (!FILE_FIELDS.includes(name)) continue;
-    for (const entry of readEntries(parts))
-      if (!entries.has(keyOf(entry))) entries.set(keyOf(entry), listedUnder(name, entry));
+    for (const entry of readEntries(parts).map((each) => listedUnder(name, each))) {
+      const first = entries.get(keyOf(entry));
+      // A file's first entry is the one that counts, but a file may be deleted and another then moved to its path.
+      if (!first) entries.set(keyOf(entry), entry);
+      else if (entryOf(first).action === "delete" && entryOf(entry).action === "move")
+        entries.set(`${keyOf(entry)}\nreplaced`, entry);
+    }
   }
   return [...entries.values()];
 }

@@ -30,7 +30,7 @@ export function readEnvelope(text: string): Envelope | undefined {
   return body.startsWith("{") ? fromJson(body) : fromMarkdown(body.split(/\r\n|[\r\n]/));
 }
 
-/** Why a text that is meant as an envelope can't be used, so that it is taken neither for a request nor as whole. */
+/** Says what is wrong with a broken envelope, so that it is not mistaken for a plain request or a complete one. */
 export function envelopeFault(text: string): string | undefined {
   const remedy = "Copy the runner's whole output again, unedited.";
   // Nearly all of a runner's envelope lies between such comments, so a cut falls inside a pair.

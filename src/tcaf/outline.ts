@@ -4,10 +4,10 @@ import { checkModeOf, parseContract, valueIn } from "./contract.ts";
 import { FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
 import { partsNamed } from "./fields/sections.ts";
 import { entryOf } from "./files/entries.ts";
-import { itemsOf, type Part } from "./markdown/parts.ts";
+import { itemsOf, type Part, withExactText } from "./markdown/parts.ts";
 import { splitOutside } from "./markdown/spans.ts";
 
-/** The one way from a contract's text to its value. */
+/** Reads a contract's text into a value. Nothing else does that. */
 export function readOutline(text: string): Outline {
   const { fields, entries, problems, prose } = parseContract(text);
   const checks = readChecks(partsNamed(fields, "Checks"));
@@ -31,8 +31,11 @@ export function termsAndFields(fields: Outline["fields"], checks: NamedCheck[], 
   return { terms, fields: fields.flatMap(({ name, value }) => (placed.includes(name) ? [] : { name, value })) };
 }
 
-function criteriaOf(parts: Part[]): string[] {
+function criteriaOf(written: Part[]): string[] {
+  const isExact = (part: Part) => part.exact !== undefined;
+  const parts = written.map((part) => (isExact(part) ? { ...withExactText(part), depth: 1 } : part));
   const items = itemsOf(parts);
+  if (parts.some(isExact)) return items;
   const listed = parts.some((part) => part.depth > 0);
   const criteria = listed ? items : items.flatMap((item) => splitOutside(item, /[;；]/g).map((piece) => piece.text));
   return /^(?:none|n\/a|-)\.?$/i.test(criteria.join()) ? [] : criteria;

@@ -81,7 +81,7 @@ function numberedAnswer(text: string): Answer {
 
 const WORDS =
   "(not[ _-](?:fully |yet )?(?:met|satisfied)|unmet|fail(?:ed)?)|(unclear|unknown|unverified|not verified|partial(?:ly(?: met)?)?|partly met)|(met|satisfied|pass(?:ed)?)";
-// An opinion stands apart from the sentence: "the limit is met by…" is none.
+// The word must stand apart from the sentence: "the limit is met by…" gives no opinion.
 const OPINION = new RegExp(
   `(?:^|[-–—:：(\\[→.]|\\p{Extended_Pictographic}\\uFE0F?) {0,2}(?:${WORDS})(?= {0,2}(?:$|[–—:：.,;()\\]]|- |\\p{Extended_Pictographic}))`,
   "giu",

@@ -6,5 +6,10 @@ process.once("message", ({ stateDir, turn }) => {
   const agent = createAgent({ workerPath, stateDir, log() {} });
   agent.warm();
   process.send(agent.pid());
-  void agent.run(turn, { signal: new AbortController().signal, onProgress() {}, approve: async () => false });
+  void agent.run(turn, {
+    signal: new AbortController().signal,
+    onProgress() {},
+    approve: async () => false,
+    sendable: async (text) => text,
+  });
 });

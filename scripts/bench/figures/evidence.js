@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { changedSince, survey } from "../../../src/workspace/git/survey.ts";
+import { changedSince } from "../../../src/workspace/git/changes.ts";
+import { survey } from "../../../src/workspace/git/survey.ts";
 import { git, makeTarget, putFiles } from "../../../test/support/target.js";
 import { alternately, median, timed } from "../sampling.js";
 import { makeTree } from "../tree.js";

@@ -13,8 +13,8 @@ interface Reply {
 export type CallGuard = ReturnType<typeof guardCalls>;
 
 /**
- * The turn's tools, which run no call of a reply that was cut off, and none after the turn's one proposal. Not a
- * `beforeTool` hook: the SDK runs those for all of a reply's calls before it executes the first.
+ * Wraps the turn's tools so that no call runs if its reply was cut off, or if the turn has already made its proposal.
+ * A `beforeTool` hook would not do: the SDK runs those for all of a reply's calls before it executes the first.
  */
 export function guardCalls(turn: WorkerTurn, host: Host, others: AgentTool[]) {
   let reply: Reply & { ending?: Promise<string> } = { calls: [], isWhole: false, isBroken: false };

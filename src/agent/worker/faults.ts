@@ -1,7 +1,7 @@
 import { limits } from "../../limits.ts";
 import type { Fault, HttpProxy } from "../agent.ts";
 
-/** With `retry`, it may pass: `why` is shown meanwhile, and `afterMs` is the wait that the provider asked for. */
+/** `retry` marks a temporary fault. `why` is shown during the wait, and `afterMs` is the provider's own figure. */
 export interface Setback extends Fault {
   retry?: { why: string; afterMs?: number };
 }

@@ -39,7 +39,7 @@ void connection.sendNotification(toHost.ready);
 // The channel closes when the host asks for a shutdown, and also when it is killed.
 process.on("disconnect", shutDown);
 process.on("SIGTERM", shutDown);
-// A dead host takes the other end of the pipe with it.
+// Writing to the pipe fails once the host has died.
 process.stderr.on("error", () => {});
 // Aborted provider streams leave rejections behind, which must not end other turns.
 process.on("unhandledRejection", (reason) => console.error("Unhandled rejection:", reason));

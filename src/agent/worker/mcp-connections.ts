@@ -37,7 +37,7 @@ export async function connect(
   server: McpServer,
   proxy: HttpProxy | undefined,
   redact: Redact,
-  // Asking a stdio server for its revisions takes a second start of it, so that waits until it refuses the older ones.
+  // To ask a stdio server for its protocol revisions, we must start it twice. So ask only if it refuses the older ones.
   negotiates = server.transport.type === "streamableHttp",
 ): Promise<Connection> {
   const timeout = (server.timeoutSeconds ?? 60) * 1000;

@@ -69,7 +69,7 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
       throw new Error("The developer declined this call. Do not repeat it; go on without it.");
     }
     host.signal.throwIfAborted();
-    // Told beforehand, since a stop or a crash during the call would not undo it.
+    // Record the call before making it, since a stop or a crash during the call would not undo it.
     called("made");
     host.onProgress({ type: "activity", text: `Call ${descriptor.name} on ${name}` });
     const options = { signal: host.signal, timeout: connection.timeout };

@@ -30,7 +30,7 @@ export function callsIn({ content }: AgentMessage): Call[] {
   return content.flatMap((part) => (part.type === "tool-call" ? { name: part.toolName, input: part.input } : []));
 }
 
-/** Earlier turns may have had tools, and a server that has none refuses their traces. */
+/** Earlier turns may have had tools, and a server without tools refuses a transcript that has calls in it. */
 export function withoutCalls(message: AgentMessage): AgentMessage[] {
   const content = message.content.filter(({ type }) => type !== "tool-call" && type !== "tool-result");
   return content.length ? [{ ...message, content }] : [];

@@ -68,14 +68,14 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     }
     // Providers quote a wrong key in their error, and the SDK passes that on.
     const text = redact(await response.text());
-    // The prompt asks for the same in words.
+    // The server refused the schema. Go on without it, since the prompt describes the same form.
     if (binds && REFUSES_BINDINGS.test(text)) {
       binds = false;
       last = undefined;
       return observed(input, init);
     }
     refusal = refused(turn, { status: response.status, address, body: text, headers: response.headers });
-    // The SDK knows more wordings of an overflow, so it has its say on a refusal that is not plain.
+    // Leave an unclear refusal to the SDK, which recognises more wordings of an overflow than we do.
     if (refusal.kind !== "other") observer.fail(refusal);
     return new Response(text, head);
   };

@@ -47,7 +47,7 @@ function markedSystem(system: string, stablePrefix = 0): Wire[] {
 /** What a server answers when it does not take the bindings below. */
 export const REFUSES_BINDINGS = /response_?format|json_?schema|grammar|temperature|text\.format/i;
 
-/** What holds the reply of a model without tools to its form. */
+/** The request's fields that make a model without tools keep to the form of its reply. */
 export function bindings({ model, replySchema }: WorkerTurn, format: Format | undefined, body: Wire): Wire {
   // Ollama's cloud has no structured output.
   const schema = model.remoteHost ? undefined : replySchema;

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../protocol.ts";
 
 export const MOST_RETRIES = 3;
-/** A longer wait is the developer's to decide on. */
+/** If the provider asks for a longer wait, end the step and let the developer decide. */
 export const LONGEST_WAIT_MS = 300_000;
-/** A screen reader speaks each of these. */
+/** The countdown is updated this rarely because a screen reader speaks every update. */
 const TOLD_EVERY_MS = 10_000;
 
 /** Counts the wait down on screen. A stop ends it early. */

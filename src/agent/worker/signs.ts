@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { withoutThoughts } from "../../replies/thoughts.ts";
+import { withoutThoughts } from "../../text/thoughts.ts";
 import type { WorkerTurn } from "../protocol.ts";
 import { type AgentMessage, callsIn } from "./messages.ts";
 

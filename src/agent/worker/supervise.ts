@@ -1,7 +1,7 @@
 import type { AgentHooks, AgentRunResult, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import type { Host, Outcome, Usage, WorkerTurn } from "../protocol.ts";
+import type { Host, TurnEnd, Usage, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
 import type { CallGuard } from "./call-guard.ts";
@@ -112,7 +112,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     },
   };
 
-  /** Waits out a fault that may pass. The SDK's own retries are unseen, and disregard a wait of over a minute. */
+  /** Waits before retrying a temporary fault. The SDK's own retries are silent, and ignore a wait of over a minute. */
   async function mayRetry(): Promise<boolean> {
     if (!fault?.retry || turn.probe || ++retries > MOST_RETRIES) return false;
     const { why, afterMs = 1000 * 2 ** retries } = fault.retry;
@@ -127,7 +127,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     return guard.hasEnded() || outcome(result).finishReason !== "completed" ? "" : host.hear(text);
   }
 
-  function outcome({ status, error }: AgentRunResult): Outcome {
+  function outcome({ status, error }: AgentRunResult): TurnEnd {
     if (host.signal.aborted) return { text, finishReason: "aborted" };
     if (guard.hasEnded()) return { text, finishReason: "completed" };
     if (status !== "completed") fault ??= explain(error?.message ?? "", errorClass, requests.lastRefusal());

@@ -1,7 +1,7 @@
 import { Agent, type AgentRunResult, type AgentTool, type BasicLogger, CORE_BUILD_VERSION, Llms } from "@cline/sdk";
 import { faultOf } from "../agent.ts";
 import { offers } from "../policy.ts";
-import type { Host, Outcome, WorkerTurn } from "../protocol.ts";
+import type { Host, TurnEnd, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { deleteTranscript, saveTranscript } from "../transcripts.ts";
 import { guardCalls } from "./call-guard.ts";
@@ -15,7 +15,7 @@ import { supervise } from "./supervise.ts";
  * Never rejects. Every turn gets a new agent that starts from the transcript, so a turn after a reload, in another
  * window or with another model is no special case.
  */
-export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): Promise<Outcome> {
+export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): Promise<TurnEnd> {
   let redact = redactor(secretsOf(asked));
   try {
     const turn = { ...asked, model: await usableModel(asked.model) };

@@ -1,8 +1,7 @@
-import * as z from "zod";
 import { messageOf } from "../../errors.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
 import { changesInput, readChanges } from "../../replies/write-call.ts";
-import type { Briefing } from "../prompts/prompt.ts";
+import type { Briefing } from "../prompts/types.ts";
 import { endingTool, type Listener, taking } from "./listener.ts";
 
 const requestChanges = {
@@ -12,10 +11,7 @@ const requestChanges = {
   activity: "Name the files to change",
 };
 
-/** Only the limit ends a list in which a small model has begun to repeat itself. */
-const boundChanges = changesInput.extend({ files: changesInput.shape.files.max(5) });
-
-/** How a diagnosis ends, and how a review can: with the files that must change. */
+/** Takes the list of files that must change. A diagnosis ends with one, and a review may. */
 export function changesListener({ step }: Briefing): Listener {
   const isDiagnosis = step.kind === "DIAGNOSE";
   const take = (inputs: unknown[]) =>
@@ -24,7 +20,6 @@ export function changesListener({ step }: Briefing): Listener {
     });
   const listener: Listener = {
     misshapen: 0,
-    replySchema: isDiagnosis ? z.toJSONSchema(boundChanges) : undefined,
     tools: [endingTool(requestChanges, (calls) => take(calls.map(({ input }) => input)))],
     async hear(text) {
       const found = isDiagnosis ? objectIn(text) : undefined;

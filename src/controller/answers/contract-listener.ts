@@ -1,8 +1,7 @@
-import * as z from "zod";
 import { contractSchema } from "../../contract/contract.ts";
 import type { Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
-import { contractIn, looseContract, plainContract } from "../../replies/contract.ts";
+import { contractIn, looseContract } from "../../replies/contract.ts";
 import { shaped } from "../../replies/json.ts";
 import type { Target } from "../../workspace/target.ts";
 import { submitted } from "../contract/resolving.ts";
@@ -16,11 +15,11 @@ const submitContract = {
 };
 const AGAIN = "Give the whole contract again.";
 
-/** INSPECT's end. A contract in TCAF's text is no concern of this: it is read once the session is over. */
+/** Takes INSPECT's contract as a call or as JSON. One in TCAF's text is read later, by `interpret`. */
 export function contractListener(target: Target, earlier: Revision | undefined): Listener {
   let tries = 0;
   let heard = 0;
-  // What is still in doubt after the last try is left to the developer.
+  // Paths that are still wrong after the last try are left for the developer to settle.
   const take = (input: unknown) =>
     taking(listener, async () => {
       const { revision, faults } = await submitted(target, shaped(looseContract, input, AGAIN), earlier);
@@ -29,7 +28,6 @@ export function contractListener(target: Target, earlier: Revision | undefined):
     });
   const listener: Listener = {
     misshapen: 0,
-    replySchema: z.toJSONSchema(plainContract),
     tools: [endingTool(submitContract, ([first]) => take(first?.input))],
     async hear(text) {
       const contract = contractIn(text);

@@ -12,20 +12,18 @@ export type Answer = { revision: Revision } | { proposal: Proposal } | { changes
 export interface Listener {
   /** The tools that end the step. */
   tools: HostTool[];
-  /** Binds the reply of a model without tools. */
-  replySchema?: Record<string, unknown>;
-  /** Takes a reply in text, and gives the remedy if the model is to try again. */
+  /** Takes a reply in text. If the model is to try again, returns what to tell it. */
   hear(text: string): Promise<string | undefined>;
   /** The best answer so far. It stands if a further try fails. */
   answer?: Answer;
-  /** Replies that had the right intent in the wrong shape, a sign that the model cannot use tools. */
+  /** How many replies had the wrong shape. Several of them suggest that the model cannot use tools. */
   misshapen: number;
 }
 
 /** How often a model is asked again in one step. A slow one takes a minute each time. */
 export const FURTHER_TRIES = 2;
 
-/** Takes a reply's calls. Throws the remedy, and counts those of the wrong shape. */
+/** Runs `take`, and counts the reply as misshapen if that throws `Malformed`. The error goes on to the model. */
 export async function taking(listener: Listener, take: () => unknown): Promise<void> {
   try {
     await take();

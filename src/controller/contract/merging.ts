@@ -2,8 +2,8 @@ import { isDeepStrictEqual as isSame } from "node:util";
 import type { Revision } from "../../contract/revision.ts";
 
 /**
- * The contract's tab held `base` when the developer began to type, and now holds `typed`. Meanwhile a tick or a
- * correction made `shown`. What was changed in the tab is taken from it, and the rest stays as it is shown.
+ * A three-way merge. The contract's tab held `base` when the developer began to type, and now holds `typed`. Meanwhile
+ * a tick or a model's correction changed the contract to `shown`. The developer's edits win, and the rest is `shown`.
  */
 export function merged(base: Revision, typed: Revision, shown: Revision): Revision {
   const pick = <T>(of: (revision: Revision) => T) => (isSame(of(base), of(typed)) ? of(shown) : of(typed));
@@ -45,9 +45,10 @@ function mergedList<T>(base: T[], typed: T[], shown: T[], keyOf: (item: T) => st
   const byKey = (items: T[]) => new Map(items.map((item) => [keyOf(item), item]));
   const [was, mine, theirs] = [byKey(base), byKey(typed), byKey(shown)];
   const common = (items: Map<string, T>) => [...items.keys()].filter((key) => was.has(key) && mine.has(key));
+  // Keep the shown order, unless the developer has reordered the items.
   const [leading, other] = isSame(common(was), common(mine)) ? [theirs, mine] : [mine, theirs];
   const keys = [...leading.keys()];
-  // An item that only the other side has goes behind its neighbour there.
+  // Insert each item that only the other list has, right after the item that it follows there.
   let at = 0;
   for (const key of other.keys()) {
     if (!leading.has(key)) keys.splice(at, 0, key);

@@ -1,6 +1,7 @@
 import { keysIn, redactor } from "../../agent/redact.ts";
 import { messageOf } from "../../errors.ts";
-import { changedSince, survey } from "../../workspace/git/survey.ts";
+import { changedSince } from "../../workspace/git/changes.ts";
+import { survey } from "../../workspace/git/survey.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";

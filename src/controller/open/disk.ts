@@ -15,8 +15,9 @@ import {
 } from "../../task/state.ts";
 import { fateOf } from "../../text/overlay.ts";
 import { fingerprints, snapshot } from "../../workspace/files/snapshot.ts";
+import { changedSince } from "../../workspace/git/changes.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
-import { changedSince, type Survey, survey, surveySchema } from "../../workspace/git/survey.ts";
+import { type Survey, survey, surveySchema } from "../../workspace/git/survey.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { Log } from "../ports.ts";
 

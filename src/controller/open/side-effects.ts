@@ -1,11 +1,11 @@
 import { fileState, isFinished, type Step, taskPaths } from "../../task/state.ts";
+import { changedSince, type OutsideChange } from "../../workspace/git/changes.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
-import { changedSince, type OutsideChange } from "../../workspace/git/survey.ts";
 import type { Log } from "../ports.ts";
 import { type ReadOnlyTask, storedSurvey, storeSurvey } from "./disk.ts";
 import type { OpenTask } from "./open-task.ts";
 
-// What a step did besides its write: other files that changed, and new entries in the Problems view.
+// The files outside the contract that have changed during a task.
 
 /** Notes the whole project once, to compare with later. A failure costs only that comparison. */
 export async function noteSurvey(open: OpenTask, { id, path }: Step, log: Log): Promise<void> {
@@ -40,5 +40,3 @@ export async function outsideChanges(
     .catch(log);
   return changes ?? [];
 }
-
-export { newProblems } from "./problems.ts";

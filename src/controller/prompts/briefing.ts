@@ -1,36 +1,38 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
-import { isOnlyQuestion } from "../../replies/question.ts";
-import { baseOf } from "../../task/drafts.ts";
-import { checksOf } from "../../task/progress.ts";
+import { failedCommand, startOf } from "../../task/drafts.ts";
+import { type Check, checksOf } from "../../task/progress.ts";
 import { askedOf, fileState, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
+import { attachedText, attachmentsFor } from "./attachments.ts";
+import { LARGE_BUDGET } from "./budget.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";
 import { conversationFor } from "./conversation.ts";
-import { type Briefing, isNear, type Shown } from "./prompt.ts";
-import { attachedText, lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
+import { isNear } from "./prompt.ts";
+import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
+import type { Briefing, Shown, Wording } from "./types.ts";
+import { byHand } from "./wording.ts";
 
-/** Characters of diffs and file texts for one prompt, however large the model's window. */
+/** The most characters of diffs and files in one prompt, however large the model's window is. */
 const MOST = 120_000;
-/** Without tools, a longer file is shown in part, and one past `WHOLE` is changed by blocks and not typed again. */
-const MOST_WITHOUT_TOOLS = 20_000;
+/** A model without tools types a file of up to this length again. It changes a longer one by blocks. */
 const WHOLE = 4000;
 
-/** How a session is held. A step that is carried by hand has none. */
-export type Manner = Omit<Showing, "words"> & { resume: boolean };
+/** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
+type Session = Omit<Showing, "words"> & { wording: Wording; resume: boolean };
 
-/** Gathers what a step has to be told. What matters most takes its room first. */
+/** Gathers what a step has to be told. The most important parts come first, and the rest share what is left. */
 export async function briefing(
   open: ReadOnlyTask,
   step: Step,
-  manner?: Manner,
+  session?: Session,
   targetText?: Sendable,
 ): Promise<Briefing> {
   const { task, disk, target } = open;
-  const { withoutTools = false, room = MOST, resume = false } = manner ?? {};
+  const { wording = byHand, budget = LARGE_BUDGET, room = MOST, resume = false } = session ?? {};
   const revision = shownRevision(task);
   let left = Math.min(room, MOST);
   const within = (text: string | undefined) => {
@@ -39,14 +41,14 @@ export async function briefing(
     return text;
   };
 
-  const startOf = async (text: string | undefined, most: number) =>
+  const firstPart = async (text: string | undefined, most: number) =>
     text && (await sendable(target, text)).slice(0, Math.max(0, most));
 
   const checks: Briefing["checks"] = [];
-  for (const { evidence, ...check } of checksOf(task, disk)) {
+  for (const { evidence, ...check } of [...failedAsCheck(task), ...checksOf(task, disk)]) {
     if (step.kind !== "VALIDATE" && evidence?.passed !== false) continue;
-    const keep = Math.min(left / 4, withoutTools ? 2000 : left);
-    const whole = evidence?.passed && withoutTools ? "" : (evidence?.output ?? "");
+    const keep = Math.min(left / 4, budget.checkOutput);
+    const whole = evidence?.passed && !budget.showsPassedOutput ? "" : (evidence?.output ?? "");
     checks.push({
       ...check,
       evidence: evidence && { ...evidence, output: within(tailOf(await sendable(target, whole), keep)) },
@@ -56,19 +58,19 @@ export async function briefing(
 
   const shown: Shown[] = [];
   function show(path: string, text: Sendable, share = left * 0.8): Shown {
-    const most = Math.min(share, withoutTools ? MOST_WITHOUT_TOOLS : left);
+    const most = Math.min(share, budget.file);
     const file = shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
     left -= sizeOf(file);
     shown.push(file);
     return file;
   }
   const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
-  const own = targetText !== undefined && path && origin && baseOf(origin) ? show(path, targetText) : undefined;
+  const own = targetText !== undefined && path && origin && startOf(origin) ? show(path, targetText) : undefined;
 
   const attached: Briefing["attached"] = [];
-  // The newest come first, and share the room with those that are left.
+  // Newest first. Each gets an equal share of the room that is left.
   for (const [at, attachment] of attachmentsFor(task, step).toReversed().entries()) {
-    const share = Math.min((left * 0.8) / (attachmentsFor(task, step).length - at), withoutTools ? WHOLE * 3 : left);
+    const share = Math.min((left * 0.8) / (attachmentsFor(task, step).length - at), budget.attachment);
     const text = await attachedText(target, attachment);
     const file = attachment.text === undefined && !attachment.lines && attachment.path;
     if (file && !file.endsWith("/") && text && !shown.some((each) => each.path === file)) show(file, text, share);
@@ -85,7 +87,7 @@ export async function briefing(
       ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
       : undefined;
   const conversation = conversationFor(task, step, resume).flatMap((turn) => within(turn) ?? []);
-  const report = step.kind === "INSPECT" ? undefined : within(await startOf(task.report, left));
+  const report = step.kind === "INSPECT" ? undefined : within(await firstPart(task.report, left));
 
   const earlier = step.kind === "INSPECT" ? within(task.earlier) : undefined;
 
@@ -96,13 +98,13 @@ export async function briefing(
     const now = isReview ? await storeFile(open, path) : after;
     const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now)) : undefined;
     changed.push({ path, from: origin.from?.path, patch });
-    const isShown = manner && isReview && before !== null && now !== null && left > WHOLE;
+    const isShown = session && isReview && before !== null && now !== null && left > WHOLE;
     const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));
     if (text) show(path, text);
   }
 
-  /** What else may matter, which the step would otherwise spend its first requests on. */
-  function sought(): { words: string; only?: { found: number } } | undefined {
+  /** The words by which to find further files for this step, if it gets any. */
+  function searchFor(): { words: string; only?: { found: number } } | undefined {
     const words = [step.message, ...failures].join("\n");
     const plan = step.contractOnly && task.steps.findLast(({ text }) => text)?.text;
     if (step.kind === "INSPECT")
@@ -110,20 +112,20 @@ export async function briefing(
         words: [plan || step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n"),
       };
     if (step.kind === "DIAGNOSE") return { words, only: { found: 0 } };
-    if (!path || !withoutTools) return undefined;
-    // It cannot read for itself, so it gets the files that its change names, and for a new file the likeliest one.
+    if (!path || wording.canRead) return undefined;
+    // The model cannot open files. Send those that its instruction names, and for a new file the best match too.
     return own
       ? { words: fileChangeOf(revision, path)?.change ?? "", only: { found: 0 } }
       : { words: askedOf(task, path), only: { found: 1 } };
   }
-  const search = sought();
+  const search = searchFor();
   const besides = [...shown, ...changed, ...(path ? [{ path }] : [])].map((file) => file.path);
   const found =
-    manner &&
+    session &&
     search &&
     (await lookAround(
       target,
-      { ...manner, ...search, room: left },
+      { ...session, ...search, room: left },
       search.only ? besides : shown.map((file) => file.path),
     ));
   shown.push(...(found?.shown ?? []));
@@ -131,57 +133,30 @@ export async function briefing(
 
   const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
   return {
-    ...{
-      step,
-      task,
-      revision,
-      withoutTools,
-      shown,
-      overview,
-      report,
-      conversation,
-      changed,
-      checks,
-      rejected,
-      attached,
-      earlier,
-    },
-    isAnswering: withoutTools && !step.contractOnly && isOnlyQuestion(step.message ?? task.request),
+    ...{ step, task, revision, wording, shown, overview, report, conversation, changed, checks, rejected },
+    attached,
+    earlier,
     feedback: feedback.map((note) => note.text),
     review:
       step.kind === "DIAGNOSE" && !failures.length && !step.message
-        ? await startOf(task.review?.text, WHOLE)
+        ? await firstPart(task.review?.text, WHOLE)
         : undefined,
-    target: origin && { exists: baseOf(origin) !== null, form: isLong ? "blocks" : "whole" },
+    target: origin && { exists: startOf(origin) !== null, form: isLong ? "blocks" : "whole" },
   };
 }
 
-/** A file that came with the request is for INSPECT, whose contract says what matters of it. */
-const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
-  attachments.filter(({ about, text, picture }) =>
-    about ? about === path : kind === "INSPECT" || text !== undefined || picture,
-  );
+/** A generated file's command that has failed is told like a check that has. */
+function failedAsCheck(task: Task): Check[] {
+  const { run, proposal } = failedCommand(task) ?? {};
+  const command = proposal?.command;
+  if (!run || !command) return [];
+  const { exitCode, output } = run;
+  const evidence = { check: command, how: "run", passed: false, exitCode, output, hashes: {} } as const;
+  return [{ text: command, status: "failed", evidence }];
+}
 
-/** The project's rules on the way to a write's file, or else to every file that the task is about. */
+/** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task. */
 export function rulesFor({ task, target }: ReadOnlyTask, { path }: Step, room: number) {
   const all = [...taskPaths(task), ...task.attachments.flatMap((each) => each.path ?? [])];
   return projectRules(target, room, path ? [path] : all);
-}
-
-/** `pictures` is false where the model is known to take none. */
-export async function picturesFor(
-  { task, contents }: ReadOnlyTask,
-  step: Step,
-  way: { pictures?: boolean; resume: boolean },
-) {
-  if (way.pictures === false) {
-    if (!task.attachments.some(({ picture, turn }) => picture && turn === task.steps.length - 1)) return [];
-    throw new Error("This model takes no pictures. Choose one that does, or try again to go on without them.");
-  }
-  // A resumed session has seen those of its earlier turns.
-  const all = attachmentsFor(task, step)
-    .filter(({ turn }) => !way.resume || task.steps.slice(turn, -1).every(({ end }) => end !== "answered"))
-    .flatMap(({ picture }) => picture ?? []);
-  const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
-  return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
 }

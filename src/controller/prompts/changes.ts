@@ -11,11 +11,11 @@ import { sendable, throughDoor } from "../../workspace/reading/door.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 
-// What a task has changed or drafted so far, as a model is told it.
+// Tells a model what the task has changed or drafted so far.
 
 const FOLLOW_UP_CHARACTERS = 8000;
 
-/** A generated file is long and says nothing that its command does not, and a move is told under its new path. */
+/** Leaves out generated files, which are long and say no more than their command. A move is listed by its new path. */
 export function changesOf(task: Task) {
   const all = [...new Set([...writtenPaths(task), ...task.drafts.map(({ path }) => path)])].flatMap((path) => {
     const { writes, kept } = fileState(task, path);
@@ -26,7 +26,8 @@ export function changesOf(task: Task) {
   });
   const moved = new Set(all.map(({ origin }) => origin.from?.path));
   return all.filter(
-    ({ path, origin }) => !origin.opaque && !moved.has(path) && !fileChangeOf(shownRevision(task), path)?.command,
+    ({ path, origin, after }) =>
+      !origin.opaque && !(moved.has(path) && after === null) && !fileChangeOf(shownRevision(task), path)?.command,
   );
 }
 
@@ -34,13 +35,13 @@ export function changesOf(task: Task) {
 export const storedText = async ({ target, contents }: ReadOnlyTask, path: string, hash: Hash, encoding: string) =>
   sendable(target, await contents.text(hash, encoding), { path });
 
-/** Every step is told the changes before it, and the diff of a large file takes seconds. */
+/** Diffs are cached: every step is sent the earlier changes, and comparing a large file takes seconds. */
 const patches = new LRUCache<string, string>({ max: 200 });
 
 export async function patchOf(open: ReadOnlyTask, path: string, encoding: string, before: Hash, after: Hash) {
   const textOf = (hash: Hash) => storedText(open, path, hash, encoding);
   try {
-    // The file may have become hidden since its diff was made, and the developer's keys may be others.
+    // Check again even for a cached diff: the file may now be hidden, or the developer's keys may have changed.
     const { known } = await throughDoor(open.target, "", { path });
     const key = [path, encoding, before, after, ...known].join("\0");
     const patch = patches.get(key) ?? compare(path, await textOf(before), await textOf(after)).patch;
@@ -51,14 +52,14 @@ export async function patchOf(open: ReadOnlyTask, path: string, encoding: string
   }
 }
 
-/** For a task that follows this one. */
+/** A summary of this task, for the model of a follow-up task. */
 export async function workDone(open: ReadOnlyTask): Promise<string> {
   const { task, disk, target } = open;
   const parts = [
     `${shownRevision(task)?.contract.goal ?? "It had no contract."} (${outcomeOf(task, disk) ?? "unfinished"})`,
     `Its request: ${(await sendable(target, task.request)).slice(0, 2000)}`,
   ];
-  // The developer may have let that task see a hidden file, which says nothing about this one.
+  // The developer may have let this task see a hidden file. That permission does not pass to the follow-up.
   const changes = await readableAmong(target, changesOf(task));
   let left = FOLLOW_UP_CHARACTERS;
   for (const { path, origin, before, after } of changes) {

@@ -1,11 +1,11 @@
 import { type Step, shownRevision, type Task } from "../../task/state.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 
-/** What was said that this step has not heard. On the manual route every step is a new Cline task. */
+/** The earlier messages and replies that this session has not seen. A step copied for Cline has seen none. */
 export function conversationFor(task: Task, step: Step, resume: boolean): string[] {
   const answered = task.steps.filter(({ end, kind }) => end === "answered" && kind !== "DIAGNOSE");
   const last = answered.findLast(({ text }) => text);
-  // For a write, whatever else the model said is in the contract, but a clarification leaves that as it is.
+  // After INSPECT, only the model's clarifications are repeated. Everything else that it said is in the contract.
   const needsReply = (turn: Step) =>
     step.kind === "INSPECT"
       ? (step.message || step.contractOnly) && turn === last && turn.text !== shownRevision(task)?.text

@@ -14,7 +14,7 @@ export async function problemLines(target: Target, problems: Problem[]): Promise
   return sendable(target, lines.join("\n"));
 }
 
-/** Hands the new problems to the next attempt at the file under review, if that is among `paths`. */
+/** If the file under review is one of `paths`, records the editor's new problems as feedback for its next write. */
 export async function problemNotes(open: ReadOnlyTask, problems: Problem[], paths: string[]): Promise<TaskEvent[]> {
   const path = paths.find((each) => each === underReview(open.task));
   const lines = path && (await problemLines(open.target, problems));

@@ -8,44 +8,9 @@ import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
 import { fence } from "../../text/quoting.ts";
 import { sendable } from "../../workspace/reading/door.ts";
-import type { Passage } from "../../workspace/reading/relevance.ts";
 import type { Target } from "../../workspace/target.ts";
 import { stepRules } from "./step-rules.ts";
-
-/** All that a step is told, already cut to size. */
-export interface Briefing {
-  step: Step;
-  task: Task;
-  revision?: Revision;
-  withoutTools: boolean;
-  /** The model is asked for an answer alone, since without tools it cannot be left the choice. */
-  isAnswering: boolean;
-  /** Project files, the one that matters most first. */
-  shown: Shown[];
-  overview?: { map: string[]; scripts: string[] };
-  /** An attached file has no text here, since it is among those shown. */
-  attached: { name: string; text?: string }[];
-  /** What the task did that this one follows. */
-  earlier?: string;
-  report?: string;
-  /** Earlier messages and replies that this session has not heard. */
-  conversation: string[];
-  /** A patch is missing where it is too long to include. */
-  changed: { path: string; from?: string; patch?: string }[];
-  checks: Check[];
-  /** What VALIDATE found, for a diagnosis that has no failed check to start from. */
-  review?: string;
-  feedback: string[];
-  rejected?: string;
-  /** WRITE's file, and the form that suits it where there are no tools. */
-  target?: { exists: boolean; form: "whole" | "blocks" };
-}
-
-export interface Shown {
-  path: string;
-  passages: Passage[];
-  isWhole: boolean;
-}
+import type { Briefing, Shown } from "./types.ts";
 
 interface SessionBriefing extends Briefing {
   instructions?: string;
@@ -60,8 +25,8 @@ const guidance =
 const platform = { win32: "Windows", darwin: "macOS" }[process.platform as string] ?? "Linux";
 
 /**
- * Stable parts come first, and then the files: INSPECT's first is usually WRITE's own, so a server that keeps the
- * last prompt reads it only once.
+ * The parts that every step shares come first, and then the files. INSPECT's first file is usually the one that WRITE
+ * changes, so a server that caches the last prompt reads that file only once.
  */
 export async function systemPrompt(target: Target, brief: SessionBriefing) {
   const rules = (isNested: boolean) =>
@@ -72,8 +37,8 @@ export async function systemPrompt(target: Target, brief: SessionBriefing) {
     target,
     join([
       brief.instructions?.trim() || guidance,
-      // A model that cannot call tools has no use for the location, and would spell every path from it.
-      !brief.withoutTools && `The project is at ${brief.task.root}. Give paths relative to it.`,
+      // A model that cannot open files has no use for the root, and would start every path with it.
+      brief.wording.canRead && `The project is at ${brief.task.root}. Give paths relative to it.`,
       ...rules(false),
     ]),
   );
@@ -90,7 +55,7 @@ export async function stepMessage(target: Target, task: Task, envelope: string, 
   return isUnderTcaf(task) ? (message as Sendable) : sendable(target, message);
 }
 
-/** For Cline's own extension: what the step must know, set apart before the unchanged envelope and its marker. */
+/** The text to paste into Cline's own extension: what the step must know, then the unchanged envelope and marker. */
 export async function handOver(target: Target, brief: Briefing, message: Sendable): Promise<string> {
   const { step, revision, task } = brief;
   const isBare = !revision && !step.message && !task.attachments.length && !task.earlier;
@@ -137,8 +102,8 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
 }
 
 /**
- * Of a long contract, a write is told its first files, which the others tend to build on, those around its own, and
- * those that its instruction names. All of them at every step would make the cost grow with the square of the length.
+ * Which files of a long contract a WRITE hears about: the first few, which the others tend to build on, those listed
+ * near its own, and those that its instruction names. Sending all to every step would make the cost quadratic.
  */
 export function isNear(task: Task, { kind, path: own = "" }: Step): (path: string) => boolean {
   const paths = taskPaths(task);
@@ -150,7 +115,7 @@ export function isNear(task: Task, { kind, path: own = "" }: Step): (path: strin
 }
 
 function contractFor({ step, task }: Briefing, whole: Revision): string {
-  // Listed as a file of its own, the old path of a move is taken for one that is still there.
+  // If the old path of a move were listed, the model would think that the file is still there.
   const files = whole.files.filter((path) => !isOldPath(whole, path));
   const revision = { ...whole, files: files.filter(isNear(task, step)) };
   const more = files.length - revision.files.length;
@@ -159,7 +124,7 @@ function contractFor({ step, task }: Briefing, whole: Revision): string {
     const { status } = fileState(task, path);
     return draftFor(task, path) ? `${path} (drafted)` : status === "todo" ? [] : `${path} (${status})`;
   });
-  // A write's own change is in its rules, and it runs no check.
+  // A WRITE finds its own instruction in the step's rules, and has no checks to run.
   const omitted = [
     ...(isOwnOnly ? ["Modify"] : []),
     ...(step.kind === "WRITE" && step.route === "session" ? ["Checks"] : []),

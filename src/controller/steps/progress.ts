@@ -12,7 +12,7 @@ export function streamTo(live: Live, publish: () => void): (progress: Progress) 
   live.stream = stream;
   return (progress) => {
     stream.retry = progress.type === "retry" ? progress.text : undefined;
-    // What broke off is no part of the reply.
+    // A retry starts the reply again, so drop the text of the failed try.
     if (progress.type === "retry") stream.text = "";
     if (progress.type === "text") stream.text = (stream.text + progress.text).slice(-SHOWN_CHARACTERS);
     if (progress.type === "activity") {
@@ -23,7 +23,7 @@ export function streamTo(live: Live, publish: () => void): (progress: Progress) 
   };
 }
 
-/** Holds a call that acts outside the write gate until the developer answers it. */
+/** Asks the developer to allow a call that could change something, such as a command or an MCP tool. */
 export type Ask = (title: string, input: string, signal: AbortSignal) => Promise<boolean>;
 
 /** A step's calls are shown one at a time. */

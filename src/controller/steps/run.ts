@@ -1,8 +1,10 @@
 import { FaultError, type FaultKind, faultOf } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { draftFor } from "../../task/drafts.ts";
 import type { Fault, TaskEvent } from "../../task/events.ts";
 import { requireSize } from "../../task/refusal.ts";
+import { reopenGenerated } from "../../task/settle.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
 import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import type { Marker } from "../../tcaf/envelope.ts";
@@ -17,7 +19,7 @@ import { briefing } from "../prompts/briefing.ts";
 import { handOver, stepMessage } from "../prompts/prompt.ts";
 import { withoutModel } from "../review/proposing.ts";
 import { streamTo } from "./progress.ts";
-import { type Outcome, runSession } from "./session.ts";
+import { runSession, type StepResult } from "./session.ts";
 
 /** A started step, from its envelope to its end. It runs outside the queue, never rejects, and reports through it. `before` is the text of a WRITE's file. */
 export async function runStep(open: OpenTask, ports: Ports, step: Step, before = "") {
@@ -26,7 +28,7 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
   const signal = open.signalWhile(isPending);
   const note = (event: TaskEvent) => open.later(() => open.note(isPending() ? [event] : []));
   const show = streamTo(open.live, () => open.publish());
-  let outcome: Outcome;
+  let outcome: StepResult;
 
   try {
     if (task.envelope === undefined && task.source === "runner")
@@ -59,12 +61,12 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
     const spent: TaskEvent[] = outcome.usage ? [{ type: "spent", step: step.id, usage: outcome.usage }] : [];
     if (!isPending()) return open.note(spent);
     await open.note([...spent, ...(await endingOf(open, step, outcome))]);
-    await open.settle(false);
+    if (step.path && draftFor(open.task, step.path)) await open.note(reopenGenerated(open.task, step.path));
   });
 }
 
 /** An answer stands even if a further try then failed. */
-async function endingOf({ task, target }: ReadOnlyTask, step: Step, { text, answer, fault, toolsFailed }: Outcome) {
+async function endingOf({ task, target }: ReadOnlyTask, step: Step, { text, answer, fault, toolsFailed }: StepResult) {
   const failed = (fault: Fault): TaskEvent[] => [{ type: "stepEnded", step: step.id, end: "failed", fault }];
   const events =
     fault && !answer

@@ -1,24 +1,27 @@
 import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
 import { offers } from "../../agent/policy.ts";
 import { addedUsage } from "../../agent/usage.ts";
-import { withoutThoughts } from "../../replies/thoughts.ts";
 import type { Fault, Usage } from "../../task/events.ts";
 import type { Step } from "../../task/state.ts";
+import { withoutThoughts } from "../../text/thoughts.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
 import { changesListener } from "../answers/changes-listener.ts";
 import { contractListener } from "../answers/contract-listener.ts";
 import type { Answer, Listener } from "../answers/listener.ts";
-import { type Original, originalFor, writeListener } from "../answers/write-listener.ts";
+import { type Original, originalFor } from "../answers/write.ts";
 import { runCommandsTool } from "../finish/checks.ts";
 import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports, RunSettings } from "../ports.ts";
-import { briefing, picturesFor, rulesFor } from "../prompts/briefing.ts";
-import { type Briefing, furtherTurn, systemPrompt } from "../prompts/prompt.ts";
+import { picturesFor } from "../prompts/attachments.ts";
+import { briefing, rulesFor } from "../prompts/briefing.ts";
+import { furtherTurn, systemPrompt } from "../prompts/prompt.ts";
+import type { Briefing } from "../prompts/types.ts";
+import type { Dialect } from "./dialect.ts";
 import { asker } from "./progress.ts";
-import { firstWay, modelName, nextWay } from "./way.ts";
+import { firstSetup, modelName, nextSetup } from "./setup.ts";
 
 interface Session {
   step: Step;
@@ -31,7 +34,7 @@ interface Session {
   show(progress: Progress): void;
 }
 
-export interface Outcome {
+export interface StepResult {
   text: string;
   answer?: Answer;
   fault?: Fault;
@@ -39,8 +42,8 @@ export interface Outcome {
   toolsFailed?: string;
 }
 
-/** Briefs the model, runs it and listens for its answer: again without tools, or with less, where it cannot manage. */
-export async function runSession(open: OpenTask, ports: Ports, session: Session): Promise<Outcome> {
+/** Briefs the model, runs it and listens for its answer. If it cannot manage, tries again without tools or with less. */
+export async function runSession(open: OpenTask, ports: Ports, session: Session): Promise<StepResult> {
   const { step, settings, message, before, signal, show } = session;
   const { live } = open;
   const project = asModelSees(open);
@@ -53,38 +56,45 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
   let surveying: Promise<void> | undefined;
 
-  for (let way = await firstWay(open, step, settings, ports.agent); ; ) {
-    const { window, withoutTools, resume, contextTokens } = way;
+  for (let setup = await firstSetup(open, step, settings, ports.agent); ; ) {
+    const { dialect, budget, traits, window, resume } = setup;
     const { instructions, policy } = settings;
     const rules = await rulesFor(project, step, window / 6);
-    // The rest of the window is for the reply, for what the tools read, and for our own words and schemas.
-    const fixed =
-      [message, instructions, ...rules.map(({ text }) => text)].join().length + (withoutTools ? 1000 : 3000);
+    const fixed = [message, instructions, ...rules.map(({ text }) => text)].join().length + dialect.overhead;
+    // The last quarter of the window is for the reply, and for what the tools read.
     const room = Math.max(1000, window * 0.75 - fixed);
-    const brief = await briefing(project, step, { room, withoutTools, resume, policy, signal }, original.hidden.text);
-    const listener = listenerFor(project, brief, original);
+    const { wording } = dialect;
+    const brief = await briefing(
+      project,
+      step,
+      { room, wording, budget, resume, policy, signal },
+      original.hidden.text,
+    );
+    const listener = listenerFor(project, dialect, brief, original);
     const usesOf = step.kind === "INSPECT" ? ports.editor.usesOf : undefined;
     const mayRun = step.kind !== "INSPECT" && offers(policy, "run_commands");
     const turn: Turn = {
       ...settings,
       ...(await systemPrompt(project.target, { ...brief, instructions, rules, resume })),
-      ...{ sessionId: step.session, resume, withoutTools, contextTokens },
+      ...dialect.request(brief),
+      sessionId: step.session,
+      resume,
+      contextTokens: traits.contextTokens,
       keep: step.kind === "INSPECT",
       readOnly: step.kind !== "WRITE",
       prompt: resume ? await sendable(project.target, furtherTurn(step)) : message,
-      images: await picturesFor(project, step, way),
+      images: await picturesFor(project, step, setup),
       tools: [
         ...readTools(project.target, { callCharacters: Math.max(3000, window / 4), onIgnored, usesOf }),
         ...(listener?.tools ?? []),
         ...(mayRun ? runCommandsTool(open, ports, ask) : []),
       ],
-      // A small model can repeat itself for as long as its window lasts, which on a processor is hours.
-      ...(withoutTools && { replySchema: listener?.replySchema, replyTokens: 4096 }),
     };
 
     function onSent(system: string, tools: string[]): void {
       const text = `# System\n\n${system}\n\n# Tools\n\n${tools.join(", ") || "None"}\n\n# Message\n\n${turn.prompt}`;
-      const facts = { step: step.id, model: modelName(turn.model), rules: rules.map(({ path }) => path), withoutTools };
+      const { model, withoutTools } = turn;
+      const facts = { step: step.id, model: modelName(model), rules: rules.map(({ path }) => path), withoutTools };
       void open.later(async () =>
         open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", ...facts }]),
       );
@@ -112,21 +122,22 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
 
     usage = { ...addedUsage(usage, result), finishReason: result.finishReason };
     const { answer, misshapen } = listener ?? {};
-    const again = !answer && !signal.aborted && nextWay(way, settings, result, misshapen);
+    const again = !answer && !signal.aborted && nextSetup(setup, settings, result, misshapen);
     if (!again) {
       const remedy = result.fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";
       const fault = result.fault && { kind: result.fault.kind, message: result.fault.message + remedy };
-      return { text: result.text, answer, fault, usage, toolsFailed: way.toolsFailed };
+      return { text: result.text, answer, fault, usage, toolsFailed: setup.toolsFailed };
     }
-    way = again.way;
+    setup = again.setup;
     tell(again.why);
   }
 }
 
-/** An answer to a question, and the report of one of TCAF's other operations, are plain text. */
-function listenerFor(open: ReadOnlyTask, brief: Briefing, original: Original): Listener | undefined {
-  const { authorization, operation } = open.task;
-  if (brief.step.kind === "WRITE") return authorization && writeListener(open, authorization, original, brief);
+/** There is none where the reply is plain text: an answer to a question, or a report of TCAF's other operations. */
+function listenerFor(open: ReadOnlyTask, dialect: Dialect, brief: Briefing, original: Original): Listener | undefined {
+  const { authorization } = open.task;
+  if (brief.step.kind === "WRITE")
+    return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  return operation === "task" && !brief.isAnswering ? contractListener(open.target, brief.revision) : undefined;
+  return dialect.expectsContract(brief) ? contractListener(open.target, brief.revision) : undefined;
 }

@@ -1,11 +1,15 @@
 import type { NamedCheck } from "../../contract/revision.ts";
+import { isBareCommand, isCommand, startsWithProgram } from "../../text/commands.ts";
+import { LINE_BREAK } from "../markdown/lines.ts";
 import { isFence, type Part, saysNone } from "../markdown/parts.ts";
 import { hasOpenBracket, maskAsides, maskSpans, spansOf, splitOutside } from "../markdown/spans.ts";
-import { isBareCommand, isCommand, startsWithProgram } from "./commands.ts";
 
-/** These endings say outright what a check is, and are how we print a doubtful one. */
+/** These endings say outright what kind a check is. We print them where the reader would otherwise guess wrong. */
 export const MANUAL = " (manual)";
 export const COMMAND = " (command: ";
+/** Over an `exact` block, the first of these makes its text a command. Anything else makes it a manual check. */
+export const EXACT_COMMAND = "Command:";
+export const EXACT_MANUAL = "Manual:";
 
 export function readChecks(parts: Part[]): NamedCheck[] {
   const checks: NamedCheck[] = [];
@@ -74,7 +78,9 @@ function introduces(part: Part, next?: Part): boolean {
   return /[:：]$/.test(part.text) || checksIn(next).some((check) => check.command);
 }
 
-function checksIn({ text, depth, language }: Part): NamedCheck[] {
+function checksIn({ text, depth, language, exact }: Part): NamedCheck[] {
+  if (exact !== undefined)
+    return [text === EXACT_COMMAND && !LINE_BREAK.test(exact) ? { text: exact, command: exact } : { text: exact }];
   if (language !== undefined) return fencedChecks(text, language);
   if (depth && (text.endsWith(MANUAL) || maskSpans(text).includes(`${COMMAND}\``))) return [readCheck(text)];
   if (saysNone(text)) return [];

@@ -7,7 +7,7 @@ import { hasExtension, pathOf, pathsByName } from "./paths.ts";
 import { withoutTrees } from "./trees.ts";
 
 /**
- * The files that a bootstrap or adopt reply wants written. Its inventories, evidence and drafts name others.
+ * The files that a bootstrap or adopt reply wants written. Files that it only lists or cites do not count.
  * Undefined if none were found, though the reply does not say that there are none.
  */
 export function documentsOf(text: string): string[] | undefined {

@@ -12,6 +12,8 @@ export interface WrittenEntry {
   path?: string;
   /** What the contract says about the file. */
   note?: string;
+  /** The instruction, where it stands in an `exact` block under the entry. */
+  exact?: string;
   line: number;
 }
 
@@ -20,7 +22,7 @@ export function readEntries(parts: Part[]): WrittenEntry[] {
   const entries: WrittenEntry[] = [];
   const parents: { depth: number; text: string; isFile: boolean; denies: boolean }[] = [];
   const items = joinWrapped(parts.flatMap(spreadFence));
-  for (const [at, { text, depth, line }] of items.entries()) {
+  for (const [at, { text, depth, line, exact }] of items.entries()) {
     const isIntro = /[:：]$/.test(text);
     // A sentence that ends in a colon also governs the plain lines after it.
     const level = depth || (isIntro ? -1 : 0);
@@ -33,7 +35,8 @@ export function readEntries(parts: Part[]): WrittenEntry[] {
     const found = denial ? [{ text: `${denial} ${text}`, line }] : entriesIn(text, line);
     const isFile = found.some((entry) => entry.path);
     const isGroup = !isFile && (isIntro || depth > 0) && (items[at + 1]?.depth ?? -2) > level;
-    if (!isGroup) for (const entry of found) entries.push(directory ? inside(directory, entry) : entry);
+    for (const entry of isGroup ? [] : found)
+      entries.push({ ...(directory ? inside(directory, entry) : entry), ...(exact && { exact }) });
     const late = depth === 0 && entries.length > 0 && text.split(" ").length > 3;
     const denies = isGroup && (NEGATION.test(text) || ABOUT_OTHER_FILES.test(text) || late);
     parents.push({ depth: level, text, isFile, denies });
@@ -68,7 +71,7 @@ export const ACTION_NOTE = /^(?:(delete|remove)|(create|new)|edit)(?: (?:the |th
 /** A move's old path, or a generated file's command, stands in a code span. */
 export const SPECIAL_NOTE = /^(?:(move) from|generate with) (`+) ?(.+?) ?\2(?:: |\.?$)/i;
 
-export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
+export function entryOf({ text, path, note = "", exact }: WrittenEntry): Entry {
   const [special, moves, , detail] = SPECIAL_NOTE.exec(note) ?? [];
   const [verb = special ?? "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
   // "./a.js" is the file at the root, where "a.js" may be any file of that name.
@@ -78,7 +81,7 @@ export function entryOf({ text, path, note = "" }: WrittenEntry): Entry {
     ...(path !== undefined && { path: isRooted ? `./${path}` : path }),
     action: deletes ? "delete" : creates ? "create" : "edit",
     ...(special && (moves ? { action: "move", from: detail } : { action: "generate", command: detail })),
-    change: note.slice(verb.length),
+    change: [note.slice(verb.length), exact].filter(Boolean).join(" "),
   };
 }
 
@@ -88,7 +91,7 @@ export const listedUnder = (field: string, entry: WrittenEntry): WrittenEntry =>
     ? entry
     : { ...entry, note: [field.toLowerCase(), entry.note].filter(Boolean).join(": ") };
 
-/** Equal for two entries that name the same. No path starts with a line break. */
+/** Equal for two entries that name the same file. The line break keeps an entry without a path apart from any path. */
 export const keyOf = (entry: Pick<Entry, "path" | "text">) => entry.path ?? `\n${entry.text}`;
 
 const isSentence = (text: string) => text.includes(" ") && (NEGATION.test(text) || filesMentioned(text).length > 0);

@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
-import { withoutThoughts } from "../../replies/thoughts.ts";
+import { withoutThoughts } from "../../text/thoughts.ts";
 
 interface Place {
   /** 0-based. */

@@ -1,4 +1,5 @@
 import { ticksAround } from "../../text/quoting.ts";
+import { exactText } from "./exact.ts";
 import { type Line, type Row, withoutBullet } from "./lines.ts";
 import { withoutBold } from "./spans.ts";
 
@@ -9,9 +10,11 @@ export interface Part {
   depth: number;
   /** Set on a fenced block, whose `text` has several lines. */
   language?: string;
+  /** The text of an `exact` block. A block right under a list item belongs to that item. */
+  exact?: string;
 }
 
-/** Brings lists, tables, subheadings and wrapped lines to one form. */
+/** Turns lists, tables, subheadings and wrapped lines into one flat list of parts. */
 export function partsOf(lines: Line[]): Part[] {
   const parts: Part[] = [];
   let indents: number[] = [];
@@ -23,6 +26,7 @@ export function partsOf(lines: Line[]): Part[] {
       item.text += ` ${text}`;
       continue;
     }
+    const above = item;
     item = undefined;
     if (line.kind === "item") {
       while (indents.length && line.indent <= (indents.at(-1) ?? 0) + 1) indents.pop();
@@ -31,7 +35,10 @@ export function partsOf(lines: Line[]): Part[] {
       if (item) parts.push(item);
     } else if (line.kind === "fence") {
       const code = line.body.map((row) => row.slice(Math.min(line.indent, row.search(/\S|$/)))).join("\n");
-      if (code.trim()) parts.push({ text: code, line: line.line, depth: 0, language: line.language });
+      const exact = exactText(line.language, code);
+      if (exact !== undefined && above) above.exact = exact;
+      else if (exact !== undefined) parts.push({ text: "", line: line.line, depth: 0, exact });
+      else if (code.trim()) parts.push({ text: code, line: line.line, depth: 0, language: line.language });
     } else if (line.kind === "table") {
       for (const row of tableItems(line.rows)) parts.push({ ...row, depth: 1 + underHeading });
     } else if (line.text) {
@@ -45,8 +52,13 @@ export function partsOf(lines: Line[]): Part[] {
 
 export const isFence = (part: Part) => part.language !== undefined;
 
+/** The part with the text of its `exact` block, if any, added to its own. */
+export const withExactText = (part: Part): Part =>
+  part.exact === undefined ? part : { ...part, text: [part.text, part.exact].filter(Boolean).join(" ") };
+
 export function textOf(parts: Part[]): string {
   return parts
+    .map(withExactText)
     .map(({ text, depth, language }, at) => {
       if (language !== undefined) {
         const fence = ticksAround(text).padEnd(3, "`");

@@ -8,7 +8,7 @@ import type { Undo } from "../../task/events.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState, type Task, writtenPaths } from "../../task/state.ts";
-import type { OutsideChange } from "../../workspace/git/survey.ts";
+import type { OutsideChange } from "../../workspace/git/changes.ts";
 import { earlierContent } from "../../workspace/git/survey.ts";
 import { allTabs, fileUri } from "../ports/buffers.ts";
 import { editorCodec } from "../ports/codec.ts";

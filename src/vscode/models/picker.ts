@@ -68,9 +68,9 @@ export async function testConnection(context: vscode.ExtensionContext, agent: Ag
   tell(await test(context, agent));
 }
 
-type Outcome = { label?: string; fault?: Fault } | undefined;
+type TestResult = { label?: string; fault?: Fault } | undefined;
 
-async function test(context: vscode.ExtensionContext, agent: Agent): Promise<Outcome> {
+async function test(context: vscode.ExtensionContext, agent: Agent): Promise<TestResult> {
   const model = await chosenModel(context);
   const label = modelLabel();
   const cancel = new AbortController();
@@ -84,7 +84,7 @@ async function test(context: vscode.ExtensionContext, agent: Agent): Promise<Out
   return cancel.signal.aborted ? undefined : { label, fault };
 }
 
-function tell(outcome: Outcome): void {
+function tell(outcome: TestResult): void {
   if (!outcome) return;
   const { label, fault } = outcome;
   if (!fault) return void vscode.window.showInformationMessage(withoutLinks(`${label} answered.`));

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, lstat, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Difference } from "../../task/events.ts";
 import { ifAbsent } from "../files/faults.ts";
 import { blobsAt, unlikeCommit } from "./blobs.ts";
 import { type Git, gitIn, inertGitIn, lineOf, literal, recordsOf, succeeded } from "./process.ts";
@@ -11,8 +10,13 @@ import { gitFolderOf, spelling, workTreeOf } from "./repository.ts";
 
 export interface Commit {
   sha: string;
-  /** Where it is not simply the given files as they were on disk. */
   differences: Difference[];
+}
+
+/** A way in which the commit is not just the given files as they were on disk. */
+interface Difference {
+  path: string;
+  kind: "changed by a hook" | "left out" | "not the task's";
 }
 
 const UNFINISHED = {
@@ -24,8 +28,8 @@ const UNFINISHED = {
 };
 
 /**
- * The commit is made from an index of its own, so the real one is as before until it exists. Both steps are one
- * process, which carries on if the editor closes during a slow hook.
+ * Commits from a temporary index, and updates the real index only if that worked. Both steps run in one process,
+ * which carries on if the editor closes during a slow hook.
  */
 const COMMIT_AND_RESET = `alias.task-contract=!f() {
   GIT_INDEX_FILE="$TASK_CONTRACT_INDEX" git commit --quiet --cleanup=whitespace --file=-
@@ -55,7 +59,7 @@ export async function commitFiles(
   const earlier = await headOf(git);
   const index = join(gitFolder, `task-contract-${randomUUID()}`);
   try {
-    // A copy spares the hooks from reading every file again. Git trusts its entries by its time.
+    // With a copy of the index, hooks need not read every file again. Git uses its timestamp to tell stale entries.
     await cp(join(gitFolder, "index"), index, { preserveTimestamps: true }).catch(ifAbsent);
     const apart = gitIn(workTree, undefined, { GIT_INDEX_FILE: index });
     succeeded(await apart(["read-tree", ...(earlier ? ["--reset", earlier] : ["--empty"])]));
@@ -87,8 +91,8 @@ export async function commitFiles(
 }
 
 /**
- * The last commit after `base` that touched these files, if HEAD has them all as they are on disk. `mayLag` says that
- * it can be one of ours, which a kill has kept out of the index.
+ * The last commit after `base` that touched these files, if HEAD has them all as they are on disk. Set `mayLag` if we
+ * may have made that commit and been killed before updating the index. The index is then brought up to date.
  */
 export async function findCommit(
   root: string,
@@ -124,7 +128,7 @@ export async function leftUncommitted(root: string, sha: string, paths: string[]
   return (await unlikeCommit(gitIn(workTree), workTree, sha, paths.map(fromTop))).map(fromRoot);
 }
 
-/** A path that has become a folder would bring in all that is under it. */
+/** Keeps exact matches only: for a path that has become a folder, git also lists every file inside it. */
 async function dirtyAmong(git: Git, paths: string[]): Promise<string[]> {
   const status = paths.length ? await statusOf(git, paths.map(literal)) : [];
   return paths.filter((path) => status.some((entry) => entry.path === path));

@@ -8,8 +8,6 @@ import { inertGitIn, succeeded } from "./process.ts";
 import { ignoredFiles, projectOf } from "./project.ts";
 import { filteredFiles } from "./queries.ts";
 
-export { changedSince, type OutsideChange } from "./changes.ts";
-
 const marks = z.array(z.tuple([z.string(), z.string().nullable()]));
 const head = z
   .string()

@@ -6,7 +6,7 @@ import type { Target } from "../target.ts";
 import { visibilityOf, whyHidden } from "./visibility.ts";
 
 // The one way by which text reaches a model. The agent takes only what has been through it, and so does all code that
-// cuts a text to size, because a key that is cut is no longer known for one.
+// cuts a text to size, because half of a key can no longer be recognised and hidden.
 
 interface Source {
   /** The project file that the text is from, or is about. */

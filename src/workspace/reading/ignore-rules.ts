@@ -47,7 +47,7 @@ export async function surroundingsOf(target: Target): Promise<Surroundings> {
   for (const folder of ["", ...foldersAbove(inner)]) {
     git = extended(git, folder, await gitPatternsOf(target, join(workTree, folder)), FOLDS_CASE);
   }
-  // A folder that an outer repository ignores whole, as a dotfiles one does, is a project of its own.
+  // If an outer repository ignores this whole folder, as a dotfiles repository does, do not apply its rules.
   return git.ignores(`${inner}/`) ? alone : { rules: rulesOf(git), prefix: `${inner}/`, globalExcludes };
 }
 

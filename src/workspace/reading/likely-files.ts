@@ -2,7 +2,7 @@ import { patternOf, rarity, type Terms } from "./relevance.ts";
 import { prunedRows } from "./ripgrep.ts";
 import type { Visibility } from "./visibility.ts";
 
-/** A huge repository gives what was found by then. The model can still search. */
+/** In a huge repository, stop after this long and use what has been found. The model can still search. */
 const SEARCH_MS = 3000;
 
 const MADE_BY_TOOLS =
@@ -10,7 +10,7 @@ const MADE_BY_TOOLS =
 /** Requests are prose, so they resemble documents and tests more than the code that they are about. */
 const ABOUT_CODE = /\.(?:md|markdown|rst|txt|d\.ts)$|(?:^|[/._-])(?:tests?|specs?|examples?|docs?|bench\w*)[/._-]/i;
 
-/** The project's paths, as far as ripgrep lists them in time. They are not yet judged visible. */
+/** The project's paths, as far as ripgrep lists them in time. Some may be hidden from the model. */
 export async function pathsIn(visibility: Visibility, signal: AbortSignal): Promise<string[]> {
   const paths: string[] = [];
   for await (const row of rowsInTime(visibility, ["--files"], signal)) paths.push(row.slice(2));

@@ -12,7 +12,7 @@ type Uses = Record<"definitions" | "references", Place[]>;
 
 const MOST_FILES = 300;
 
-/** The places that the model may know of, and no text. */
+/** Lists the files and lines of the uses, without their text. Files hidden from the model are left out. */
 export async function describeUses(visibility: Visibility, { definitions, references }: Uses): Promise<string> {
   async function rows(places: Place[]): Promise<string> {
     const listed: string[] = [];

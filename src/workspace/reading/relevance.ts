@@ -38,10 +38,10 @@ export function termsOf(text: string): Terms {
   return new Map([...terms].sort(([, one], [, other]) => other - one).slice(0, MOST_TERMS));
 }
 
-/** Matches the longest term at each place. Terms hold no character that a pattern takes for its own. */
+/** Matches the longest term at each place. Terms have no special characters, so they need no escaping. */
 export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) => other.length - one.length).join("|");
 
-/** A term that many places have tells little about any of them. */
+/** A term counts for less the more places it occurs in. */
 export const rarity = (having: number, all: number) => Math.log(1 + all / having);
 
 /** The whole text if it fits `room`, or else the passages around its best matches, in order. */

@@ -21,7 +21,7 @@ export class BadQuery extends Error {}
 /** Ripgrep gave up on some file, as when it is unreadable or a pattern backtracks too far in it. */
 export class Unfinished extends Error {}
 
-/** Ripgrep's output without most ignored files, only to be fast: each file that it reports must still be judged. */
+/** Ripgrep skips most ignored files here, but only for speed. The caller must still check that each file is visible. */
 export async function* prunedRows(visibility: Visibility, options: string[], scope: string, signal: AbortSignal) {
   const { target } = visibility;
   // A fault in the ignore files is reported when a row is judged.

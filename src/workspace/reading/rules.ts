@@ -19,7 +19,7 @@ const AT_ROOT = ["AGENTS.md", "CLAUDE.md", ".clinerules", ".github/copilot-instr
 
 /**
  * The project's instructions for agents: the root's, then those on the way to `paths`, within `most` characters.
- * What the model may not read is not passed this way either.
+ * A rules file that is hidden from the model is left out.
  */
 export async function projectRules(target: Target, most = ALL_CHARACTERS, paths: string[] = []): Promise<Rule[]> {
   const nested = [...new Set(paths.flatMap(foldersAbove))].sort().map((folder) => `${folder}/AGENTS.md`);

@@ -84,7 +84,7 @@ async function collect(
     if (path !== file.path) {
       const hidden = (await visibility.verdictOf(path)) === wanted ? await hiddenAt(target, path) : undefined;
       file = { path, isDone: hidden?.parts.size !== 0 };
-      // Even the fact that a pattern matches inside a key would tell of it, so the search is made again without them.
+      // A match inside a key would reveal a part of it, so search again in the text with its keys hidden.
       if (hidden?.parts.size)
         for await (const again of rowsOfText(target, options, hidden.text, signal)) note(findings, path, again);
     }

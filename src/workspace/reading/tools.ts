@@ -50,7 +50,7 @@ const usesInput = z.object({
 
 interface Options {
   callCharacters?: number;
-  /** Hears of a refused path that the `readablePaths` setting could open. */
+  /** Called when the model is refused an ignored path, which the `readablePaths` setting could allow. */
   onIgnored?(path: string): void;
   /** With it, there is `find_references` too. */
   usesOf?: UsesOf;
@@ -130,7 +130,7 @@ export function readTools(target: Target, options: Options = {}): HostTool[] {
   ].filter(({ name }) => options.usesOf || name !== "find_references");
 }
 
-/** Names, types and descriptions alone. The model is not told the bounds, nor that null is put up with. */
+/** Names, types and descriptions alone. The model is not told the limits, or that null is accepted. */
 function outlineOf(schema: unknown): Record<string, unknown> {
   const { anyOf, type, description, properties, items, required } = schema as z.core.JSONSchema.JSONSchema;
   if (anyOf) return outlineOf(anyOf[0]);
@@ -144,7 +144,7 @@ function outlineOf(schema: unknown): Record<string, unknown> {
   };
 }
 
-/** Every file that is neither ignored nor secret, for pickers. What is merely opened to reading is left out. */
+/** Every file that is neither ignored nor secret, for pickers. Ignored files in `readablePaths` are left out too. */
 export async function listFiles(target: Target, signal?: AbortSignal): Promise<string[]> {
   return filesUnder(await visibilityOf(target), "", isVisible, signal);
 }
@@ -160,7 +160,7 @@ export async function visibleText(visibility: Visibility, path: string): Promise
   }
 }
 
-/** For a file that has been admitted. */
+/** The caller must already have checked that the model may read this file. */
 const textOf = async (target: Target, path: string, bytes: Uint8Array) =>
   sendable(target, await viewText(target, path, bytes));
 

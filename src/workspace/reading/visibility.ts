@@ -14,9 +14,9 @@ export type Verdict = "visible" | "opened" | "passage" | "ignored" | "secret" | 
 export interface Visibility extends Surroundings {
   target: Target;
   verdictOf(path: string, isFolder?: boolean): Promise<Verdict>;
-  /** A link is as hidden as its own name or its destination, whichever is more so. */
+  /** For a link, both its own path and its destination are judged, and the stricter verdict holds. */
   verdictAt(location: Location, isFolder?: boolean): Promise<Verdict>;
-  /** The files that an ignore rule matches in vain, since git tracks them. They are not yet judged visible. */
+  /** The files that git tracks although an ignore rule matches them. Some may still be hidden from the model. */
   trackedAnyway(): Promise<string[]>;
 }
 

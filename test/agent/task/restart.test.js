@@ -62,8 +62,10 @@ describe("task: a restart after every line of the journal", function () {
         const status = summary.files.find((each) => each.path === path)?.status ?? "todo";
         assert.deepEqual([status, summary.busy], [settled[phase][holds], false], where);
         const hasEvidence = events.some((event) => event.evidence);
+        // An accepted task shows as it ended.
+        const isAsChecked = holds === "approved" || summary.state === "ACCEPTED";
         if (summary.checks.length) {
-          assert.deepEqual(w.checks, [hasEvidence ? (holds === "approved" ? "passed" : "stale") : "pending"], where);
+          assert.deepEqual(w.checks, [hasEvidence ? (isAsChecked ? "passed" : "stale") : "pending"], where);
         }
         const journal = readFileSync(file, "utf8");
         w = await w.restart();

@@ -57,7 +57,7 @@ describe("task: windows, folders and damaged journals", () => {
     const { journal, task } = first.controller.open;
     await first.controller.dispose();
     const [{ before, after }] = task.changes;
-    await append(journal, [{ type: "undoing", undo: { path: "f.txt", from: after, to: before, writes: 1 } }]);
+    await append(journal, [{ type: "undoing", undos: [{ path: "f.txt", from: after, to: before, writes: 1 }] }]);
     for (const path of ["f.txt", "g.txt"]) writeFileSync(first.at(path), "a\n");
     assert.deepEqual((await first.another()).statuses, ["todo", "changed"]);
   });

@@ -110,6 +110,6 @@ describe("an amendment", () => {
     const window = await rig.project({ files });
     rig.model.script(amendmentAdding("h.txt"));
     const { state } = await window.act("new", { request: "Fix it" });
-    assert.deepEqual([state, listed(window), window.task.reply.kind], ["DRAFTING", [], "unknown"]);
+    assert.deepEqual([state, listed(window), window.task.reply.kind], ["DRAFTING", [], "answer"]);
   });
 });

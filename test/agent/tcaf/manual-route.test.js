@@ -29,7 +29,7 @@ describe("the manual route", () => {
     await window.act("pasteReply", { text: contract({ modify: ["f.txt", "g.txt"], checks: ["It looks right"] }) });
     await window.refuses(/Approve a contract first/, "copyNextStep");
 
-    await window.act("approve", { write: "manual" });
+    await window.act("approve", { goal: "writeNext", route: "manual" });
     assert.match(setApart("WRITE f.txt"), /Approved contract\nTask ID: T-1[\s\S]*implements the contract in f\.txt/);
     assert.doesNotMatch(setApart("WRITE f.txt"), /propose_write|TCAF CLINE STEP/);
     await window.save({ "f.txt": "A\n" });
@@ -110,7 +110,7 @@ describe("the manual route", () => {
     const inspect = window.editor.clipboard;
     await window.refuses(/Copy Cline's reply/, "pasteReply", { text: inspect.replaceAll("\n", "\r\n") });
     await window.act("pasteReply", { text: contract() });
-    await window.act("approve", { write: "manual" });
+    await window.act("approve", { goal: "writeNext", route: "manual" });
     await window.act("stop");
     for (const text of [inspect, window.editor.clipboard]) {
       await window.refuses(/Copy Cline's reply/, "pasteReply", { text });

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { editsOf } from "../../../src/replies/blocks.ts";
 import { droppedLines } from "../../../src/replies/dropped.ts";
-import { withoutThoughts } from "../../../src/replies/thoughts.ts";
 import { readWrite } from "../../../src/replies/write-call.ts";
 import { changesIn, writeIn } from "../../../src/replies/write-text.ts";
 import { compare } from "../../../src/text/compare.ts";
 import { applyEdits } from "../../../src/text/edits.ts";
+import { withoutThoughts } from "../../../src/text/thoughts.ts";
 
 const block = (old, fresh) => `<<<<<<< SEARCH\n${old}=======\n${fresh}>>>>>>> REPLACE\n`;
 

@@ -3,9 +3,9 @@ import { habitsIn } from "../../../src/sidebar/view/habits.ts";
 import * as s from "./story.js";
 
 describe("sidebar: the habits that a click shows", () => {
-  const write = { type: "approve", write: "session" };
+  const write = { type: "approve", goal: "writeNext", route: "session" };
   for (const [name, story, click, habits] of [
-    ["drafting all", [s.drafted()], { type: "approve", draftAll: true }, { draftAll: true }],
+    ["drafting all", [s.drafted()], { type: "approve", goal: "draftAll" }, { draftAll: true }],
     ["going file by file", [s.drafted()], write, { draftAll: false }],
     ["no pace, for one file", [s.drafted({ files: ["a"] })], write, undefined],
     ["no pace, under TCAF", [s.underTcaf, s.drafted()], write, undefined],

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { listedPaths, namedChecks } from "../../../src/contract/revision.ts";
 import { fromFormat1 } from "../../../src/store/format-1.ts";
-import { readJournal } from "../../../src/store/journal.ts";
+import { readJournal, upgrade } from "../../../src/store/journal.ts";
 import { pastTasks, setCurrent, storeFor, taskDirectory } from "../../../src/store/tasks.ts";
 import { eventSchema } from "../../../src/task/events.ts";
 import { recordOf } from "../../../src/task/record.ts";
@@ -30,9 +30,14 @@ async function stored(format, files, last) {
   return { root, storage, store, file };
 }
 
+function assertWhole(format) {
+  for (const event of eventsOf(format))
+    assert.deepEqual(eventSchema.parse(upgrade(event, format)), upgrade(event, format));
+}
+
 describe("store: a task of format 3", () => {
   it("is read with no field dropped", () => {
-    for (const event of eventsOf(3)) assert.deepEqual(eventSchema.parse(event), event);
+    assertWhole(3);
   });
 
   it("opens whole: its draft can be applied, and its move and generated file undone", async () => {
@@ -59,7 +64,7 @@ describe("store: a task of format 3", () => {
 
 describe("store: a task of format 2", () => {
   it("is read with no field dropped", () => {
-    for (const event of eventsOf(2)) assert.deepEqual(eventSchema.parse(event), event);
+    assertWhole(2);
   });
 
   it("opens whole", async () => {
@@ -82,8 +87,8 @@ describe("store: a task of format 2", () => {
 describe("store: a task of format 1", () => {
   it("is read with no field dropped", () => {
     for (const event of eventsOf(1)) {
-      const read = eventSchema.parse(fromFormat1(event));
-      if (event.type !== "drafted") assert.deepEqual(read, event);
+      const read = eventSchema.parse(upgrade(event, 1));
+      if (event.type !== "drafted") assert.deepEqual(read, upgrade(event, 3));
       else assert.deepEqual({ ...read, revision: factsOf(read.revision) }, event);
     }
     assert.equal(new Set(eventsOf(1).map((event) => event.type)).size, 29);
@@ -111,7 +116,7 @@ describe("store: a task of format 1", () => {
     );
   });
 
-  it("that is half done is left as it is until it goes on, and is then of format 3", async () => {
+  it("that is half done is left as it is until it goes on, and is then of format 4", async () => {
     const { root, storage, file } = await stored(1, { "f.txt": "\ufeffA\r\nB\r\n" }, 41);
     const before = readFileSync(file, "utf8");
     const { controller, act } = await startController({ roots: [root], storage });
@@ -120,7 +125,7 @@ describe("store: a task of format 1", () => {
     const { task } = controller.open;
     await controller.dispose();
     assert.equal(readFileSync(join(root, "new/g.txt"), "utf8"), "g\n");
-    assert.match(readFileSync(file, "utf8"), /^\{"format":3,/);
+    assert.match(readFileSync(file, "utf8"), /^\{"format":4,/);
     assert.deepEqual((await readJournal(file)).task, task);
   });
 

@@ -26,7 +26,7 @@ const drafted = ({ text = "", fields = [], ...terms } = {}) => ({
 const approval = { type: "approved", revision: 0 };
 const approved = [drafted(), approval];
 const proposed = [
-  { type: "authorized", step: "s", path: "f", origin: { before: "old" } },
+  { type: "authorized", step: "s", path: "f", pace: "file", origin: { before: "old" } },
   { type: "proposed", proposal: { after: "new" } },
 ];
 const written = [...proposed, { type: "landed", after: "new", by: "proposal" }];

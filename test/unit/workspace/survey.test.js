@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { changedSince } from "../../../src/workspace/git/changes.ts";
 import { standingOf } from "../../../src/workspace/git/standing.ts";
-import { changedSince, earlierContent, survey, surveySchema } from "../../../src/workspace/git/survey.ts";
+import { earlierContent, survey, surveySchema } from "../../../src/workspace/git/survey.ts";
 import { git, hook, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 describe("surveying changes outside a contract", () => {

@@ -1,0 +1,47 @@
+import type { Sendable, Traits } from "../../agent/agent.ts";
+import type { Attachment } from "../../task/events.ts";
+import type { Step, Task } from "../../task/state.ts";
+import { sendable } from "../../workspace/reading/door.ts";
+import { treeOf } from "../../workspace/reading/listing.ts";
+import { visibleText } from "../../workspace/reading/tools.ts";
+import { visibilityOf } from "../../workspace/reading/visibility.ts";
+import type { Target } from "../../workspace/target.ts";
+import type { ReadOnlyTask } from "../open/disk.ts";
+
+/** A file attached to the request goes only to INSPECT. Later steps learn what matters in it from the contract. */
+export const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
+  attachments.filter(({ about, text, picture }) =>
+    about ? about === path : kind === "INSPECT" || text !== undefined || picture,
+  );
+
+/** An attached file's current text, or a folder's listing. Undefined if the file is gone or has become hidden. */
+export async function attachedText(target: Target, { path, lines, text }: Attachment): Promise<Sendable | undefined> {
+  if (text !== undefined || path === undefined) return sendable(target, text ?? "", { path }).catch(() => undefined);
+  const visibility = await visibilityOf(target);
+  if (path.endsWith("/")) {
+    const { rows } = await treeOf(visibility, path.slice(0, -1).replace(/^\.$/, ""), 200, new AbortController().signal);
+    return sendable(target, rows.join("\n"));
+  }
+  const whole = await visibleText(visibility, path);
+  // Tasks of earlier releases stored a selection as the numbers of its lines.
+  const selected = lines && whole?.split(/\r\n?|\n/).slice(lines[0] - 1, lines[1]);
+  return selected ? sendable(target, selected.join("\n")) : whole;
+}
+
+/** Throws if the developer has just attached a picture, and the model is known to take none. */
+export async function picturesFor(
+  { task, contents }: ReadOnlyTask,
+  step: Step,
+  { traits, resume }: { traits: Traits; resume: boolean },
+) {
+  if (traits.images === false) {
+    if (!task.attachments.some(({ picture, turn }) => picture && turn === task.steps.length - 1)) return [];
+    throw new Error("This model takes no pictures. Choose one that does, or try again to go on without them.");
+  }
+  // A resumed session already has the pictures of its earlier turns.
+  const all = attachmentsFor(task, step)
+    .filter(({ turn }) => !resume || task.steps.slice(turn, -1).every(({ end }) => end !== "answered"))
+    .flatMap(({ picture }) => picture ?? []);
+  const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
+  return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
+}

@@ -1,0 +1,48 @@
+import type { Revision } from "../../contract/revision.ts";
+import type { Check } from "../../task/progress.ts";
+import type { Step, Task } from "../../task/state.ts";
+import type { Passage } from "../../workspace/reading/relevance.ts";
+
+/** Everything that a step is told, already cut to size. */
+export interface Briefing {
+  step: Step;
+  task: Task;
+  revision?: Revision;
+  wording: Wording;
+  /** Project files, the one that matters most first. */
+  shown: Shown[];
+  overview?: { map: string[]; scripts: string[] };
+  /** An attached file has only its name here. Its text is in `shown`. */
+  attached: { name: string; text?: string }[];
+  /** For a follow-up task: what the task before it did. */
+  earlier?: string;
+  report?: string;
+  /** Earlier messages and replies that this session has not heard. */
+  conversation: string[];
+  /** A patch is missing where it is too long to include. */
+  changed: { path: string; from?: string; patch?: string }[];
+  checks: Check[];
+  /** What VALIDATE found, for a diagnosis that has no failed check to start from. */
+  review?: string;
+  feedback: string[];
+  rejected?: string;
+  /** A WRITE's file. `form` says how a model without tools is to give the new text. */
+  target?: { exists: boolean; form: "whole" | "blocks" };
+}
+
+export interface Shown {
+  path: string;
+  passages: Passage[];
+  isWhole: boolean;
+}
+
+/** The words that differ between asking with tools, without tools, and through Cline's own extension. */
+export interface Wording {
+  /** The model can open further files by itself. */
+  canRead: boolean;
+  inspect(brief: Briefing): string;
+  /** `change` is what the contract, or a diagnosis, wants done in the step's file. */
+  write(brief: Briefing, change: string): string;
+  /** The sentence that says how to give a diagnosis. */
+  diagnose: string;
+}

@@ -1,0 +1,93 @@
+import { fileChangeOf } from "../../contract/revision.ts";
+import { isOnlyQuestion } from "../../replies/question.ts";
+import { REPLY_FORMS } from "../../tcaf/built-in.ts";
+import type { Briefing, Wording } from "./types.ts";
+
+/** Asks for a call of the tool that ends the step. */
+export const forCalls: Wording = {
+  canRead: true,
+  inspect: (brief) =>
+    "Read-only. Use the tools only for what is not shown above, then call submit_contract, in place of any written " +
+    `form.${wholeAgain(brief)} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
+    "who sees only it and your contract. Give checks that can fail on this change, from the project's scripts; a " +
+    "change of wording needs none.\n" +
+    "If the developer only asks a question, answer it in Markdown, with places as `path:line`. " +
+    'If you need a decision, reply "BLOCKED — " and your question. If the request is several tasks, reply ' +
+    '"DECOMPOSITION REQUIRED — " and why, then "Proposed steps:" and a numbered list.' +
+    (brief.task.approvals.length
+      ? ' If the approved contract already covers the message, reply "CLARIFICATION — " and your answer.'
+      : ""),
+  write(brief, change) {
+    const inPart =
+      brief.shown[0]?.isWhole === false ? " The file is shown in part: read what else you need, and give edits." : "";
+    return `${assignment(brief, change)}\nCall propose_write once, with all of this file's changes.${inPart}`;
+  },
+  diagnose: "Call request_changes once.",
+};
+
+/** Asks a model without tools for JSON or a code block. */
+export const forText: Wording = {
+  canRead: false,
+  inspect(brief) {
+    if (isQuestion(brief))
+      return "Answer the developer's question from the files above, in a few sentences of Markdown. Name the files that you mean.";
+    const [command] = brief.overview?.scripts ?? [];
+    const checks = command ? `${JSON.stringify([{ command }])}, unless only a document changes` : "[]";
+    return (
+      `Plan the request.${wholeAgain(brief)} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
+      "change, each with its path, its action (edit, create or delete) and the change, in words. " +
+      `checks: ${checks}.`
+    );
+  },
+  write(brief, change) {
+    const { step, revision, target } = brief;
+    const isDeletion = fileChangeOf(revision, step.path ?? "")?.action === "delete";
+    const deletion = isDeletion ? ' To delete it, say "DELETE FILE".' : "";
+    const say = target?.form === "blocks" ? "give no edits and the note" : "say";
+    return [
+      `If ${step.path} is right already, ${say} "NO CHANGE". If the change belongs elsewhere, ${say} "OTHER FILE path: why".${deletion}`,
+      `Otherwise do the request in ${step.path}${despiteEnvelope(brief)}.${change && ` The plan: ${change}`}`,
+      `${target?.exists ? "Whatever works now must still work. " : ""}${writeForm(brief)}`,
+    ].join("\n");
+  },
+  diagnose: "Reply with one line of JSON.",
+};
+
+/** For a step that is copied into Cline's own extension, which replies in TCAF's forms and writes the file itself. */
+export const byHand: Wording = {
+  ...forCalls,
+  inspect({ task }) {
+    const answer = task.approvals.length
+      ? "If the developer's message needs other files, checks or behaviour, answer AMENDMENT REQUIRED; otherwise CLARIFICATION."
+      : "Answer in one of the reply forms. A corrected contract is given whole.";
+    const forms = task.source === "built-in" ? `\n\n${REPLY_FORMS}` : "";
+    return `Read-only. ${answer} Under Modify give exact file paths. Put each check's exact command in backticks.${forms}`;
+  },
+  write: (brief, change) =>
+    `${assignment(brief, change)}\nWrite that file once, touch no other, run no command, then stop. If the contract is not enough, change nothing and start your reply with AMENDMENT REQUIRED.`,
+};
+
+/** A model without tools is asked either for an answer or for a contract. This guesses which the developer wants. */
+export const isQuestion = ({ step, task }: Briefing) =>
+  !step.contractOnly && isOnlyQuestion(step.message ?? task.request);
+
+/** How a model without tools gives its write. */
+export function writeForm({ target }: Briefing): string {
+  if (target?.form !== "blocks") {
+    return `Reply with the whole ${target?.exists ? "updated" : "new"} file in one code block. Do not explain.`;
+  }
+  return (
+    "Reply with one line of JSON, with as few edits as will do. To change code: search (lines copied exactly from the " +
+    "file) and replace (those lines, changed). To add code: before (an existing line, copied exactly) and insert " +
+    "(the new code to put above it, written like its neighbours)."
+  );
+}
+
+const wholeAgain = ({ task }: Briefing) =>
+  task.revisions.length ? " Give the whole contract again, with what the developer now asks for." : "";
+
+const despiteEnvelope = ({ task }: Briefing) =>
+  task.source === "built-in" ? "" : ", whatever the envelope says about not implementing";
+
+const assignment = (brief: Briefing, change: string) =>
+  `This step implements the contract in ${brief.step.path} alone${despiteEnvelope(brief)}.${change && `\nThe change: ${change}`}`;

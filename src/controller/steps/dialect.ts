@@ -1,0 +1,50 @@
+import * as z from "zod";
+import type { Turn } from "../../agent/agent.ts";
+import { boundBlocks } from "../../replies/blocks.ts";
+import { plainContract } from "../../replies/contract.ts";
+import { boundChanges } from "../../replies/write-call.ts";
+import type { Listener } from "../answers/listener.ts";
+import type { WriteTarget } from "../answers/write.ts";
+import { writeCallListener } from "../answers/write-call-listener.ts";
+import { writeTextListener } from "../answers/write-text-listener.ts";
+import type { Briefing, Wording } from "../prompts/types.ts";
+import { forCalls, forText, isQuestion } from "../prompts/wording.ts";
+
+/** How a step asks and listens: with tools or without. How much it sends is a separate choice, the `Budget`. */
+export interface Dialect {
+  wording: Wording;
+  /** Characters to set aside for our own words and the tools' schemas. */
+  overhead: number;
+  /** Whether INSPECT's reply may be a contract. */
+  expectsContract(brief: Briefing): boolean;
+  writeListener(target: WriteTarget, brief: Briefing): Listener;
+  /** What the worker is told about the reply. */
+  request(brief: Briefing): Pick<Turn, "withoutTools" | "replySchema" | "replyTokens">;
+}
+
+export const WITH_TOOLS: Dialect = {
+  wording: forCalls,
+  overhead: 3000,
+  expectsContract: ({ task }) => task.operation === "task",
+  writeListener: writeCallListener,
+  request: () => ({ withoutTools: false }),
+};
+
+export const WITHOUT_TOOLS: Dialect = {
+  wording: forText,
+  overhead: 1000,
+  expectsContract: (brief) => brief.task.operation === "task" && !isQuestion(brief),
+  writeListener: writeTextListener,
+  request(brief) {
+    const schema = replySchema(brief);
+    // Without a limit, a small model can repeat itself until its window is full, which takes hours on a CPU.
+    return { withoutTools: true, replySchema: schema && z.toJSONSchema(schema), replyTokens: 4096 };
+  },
+};
+
+/** The schema that the reply must follow. An answer, a whole file and a review are plain text, and have none. */
+function replySchema(brief: Briefing): z.ZodType | undefined {
+  if (brief.step.kind === "INSPECT" && WITHOUT_TOOLS.expectsContract(brief)) return plainContract;
+  if (brief.step.kind === "DIAGNOSE") return boundChanges;
+  return brief.target?.form === "blocks" ? boundBlocks : undefined;
+}
