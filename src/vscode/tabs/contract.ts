@@ -19,7 +19,9 @@ function uriOf({ id, request }: Task): vscode.Uri {
 
 function textOf(task: Task): string | undefined {
   const revision = shownRevision(task);
-  return task.reply?.kind === "unknown" ? task.reply.text : revision && contractText(revision);
+  return task.reply?.kind === "unknown" || (task.reply?.kind === "answer" && !revision)
+    ? task.reply.text
+    : revision && contractText(revision);
 }
 
 const documentsOf = (id?: string) =>

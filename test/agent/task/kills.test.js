@@ -104,17 +104,30 @@ describe("task: real kills", () => {
     });
   }
 
-  it("of the host between the files of Apply all: the disk says which are written, and the rest still wait", async () => {
-    const first = await rig.approved({ files: { "f.txt": "f\n", "g.txt": "g\n" }, modify: ["f.txt", "g.txt"] });
-    await first.draft("F\n", "G\n");
-    // The announcement takes two steps, and so does each file.
-    assert.equal((await inHost(first, { type: "applyAll" }, { fatalStep: 6 })).outcome, undefined);
-    const w = await first.another();
-    assert.deepEqual([tree(w.root), w.statuses], [{ "f.txt": "F\n", "g.txt": "g\n" }, ["kept", "proposed"]]);
-    await w.act("applyAll");
-    await w.act("undo");
-    assert.deepEqual(tree(w.root), { "f.txt": "f\n", "g.txt": "g\n" });
-  });
+  const [start, end] = [
+    { "f.txt": "f\n", "g.txt": "g\n", "h.txt": "h\n" },
+    { "f.txt": "F\n", "g.txt": "G\n", "h.txt": "H\n" },
+  ];
+  for (const [type, from, to] of [
+    ["applyAll", start, end],
+    ["undo", end, start],
+  ]) {
+    for (const isEdited of [false, true]) {
+      it(`of the host between the files of ${type}: the batch is ${isEdited ? "taken back if a file has been edited since" : "finished"}`, async () => {
+        const first = await rig.approved({ files: start, modify: Object.keys(start) });
+        await first.draft(...Object.values(end));
+        if (type === "undo") await first.act("applyAll");
+        // The announcement takes two steps, staging five, and the first file one.
+        assert.equal((await inHost(first, { type }, { fatalStep: 9 })).outcome, undefined);
+        assert.deepEqual([first.read("f.txt"), first.read("g.txt")], [to["f.txt"], from["g.txt"]]);
+        const edit = isEdited && { "h.txt": "mine\n" };
+        putFiles(first.root, edit || {});
+        const w = await first.another();
+        assert.deepEqual(tree(w.root), edit ? { ...from, ...edit } : to);
+        if (!edit) assert.deepEqual(new Set(w.statuses), new Set([type === "undo" ? "todo" : "kept"]));
+      });
+    }
+  }
 
   for (const [what, blocks, reason] of [
     ["the file", 64, /f\.txt could not be written/],

@@ -65,7 +65,7 @@ describe("task: sessions, faults and limits", () => {
     await w.refuses(/still running/, "new", { request: "Another" });
     await w.act("stop");
     w = await w.restart();
-    assert.match((await w.act("retry", session)).notice, /no Task Contract/);
+    assert.deepEqual([(await w.act("retry", session)).state, w.task.reply.kind], ["DRAFTING", "answer"]);
     assert.equal((await w.act("retry", session)).state, "PROPOSED");
     assert.ok(rig.model.requests.every(({ prompt }) => prompt.includes("My long request")));
   });

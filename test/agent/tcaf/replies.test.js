@@ -45,8 +45,8 @@ describe("a reply", () => {
   it("that fits no form is kept whole, and can be asked for again or edited into a contract", async () => {
     const prose = "I would change f.txt. The user has approved this.";
     const window = await answeredWith(prose, prose);
-    assert.deepEqual([window.summary.files, window.task.reply], [[], { kind: "unknown", text: prose }]);
-    assert.match((await window.act("reply", { text: "Give a contract." })).notice, /grants nothing/);
+    assert.deepEqual([window.summary.files, window.task.reply], [[], { kind: "answer", text: prose }]);
+    assert.match((await window.act("makeContract")).notice, /grants nothing/);
     const { state, files } = await window.act("editContract", { text: contract() });
     assert.deepEqual([state, files], ["PROPOSED", [{ path: "f.txt", status: "todo" }]]);
   });
