@@ -142,7 +142,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "skipped":
       return withFile(task, event.path, { status: "skipped", watched: undefined });
     case "reopened":
-      return withFile(task, event.path, { status: "todo" });
+      return { ...withFile(task, event.path, { status: "todo" }), notice: task.notice };
     case "undoing":
       return {
         batch: { paths: event.undos.map(({ path }) => path), undos: event.undos },

@@ -59,7 +59,7 @@ describe("a first run, with every mistake on the way", () => {
 
     await me.sees("Hello! How can I help?");
     me.model.script(contract);
-    await me.click("Ask again");
+    await me.click("Turn this into a contract");
     await me.sees("Review the contract");
     assert.match(me.model.requests.at(-1).prompt, new RegExp(request));
     const leaks = (await filesUnder(editor.dataDirectory)).filter(({ text }) => text.includes("right-key-5678"));

@@ -46,7 +46,8 @@ export class Sidebar implements vscode.WebviewViewProvider {
   private start: Pick<StartView, "folders" | "operations"> = { folders: [] };
   /** The id of the task that the request form is shown over. */
   private composingOver?: string;
-  private prefill?: Compose;
+  /** Texts for the request form, which wait until the webview listens. */
+  private readonly prefills: Compose[] = [];
   private badge?: vscode.ViewBadge;
   private sent = "";
 
@@ -128,7 +129,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   async compose(text = "", folder?: string, continued?: Continued): Promise<void> {
     this.composingOver = this.controller.open?.task.id;
-    this.prefill = { type: "compose", text, folder, continued };
+    this.prefills.push({ type: "compose", text, folder, continued });
     await sidebarFocus.take();
     this.send();
   }
@@ -180,8 +181,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     const isNews = text !== this.sent;
     if (isNews) this.post({ type: "view", view });
     this.sent = text;
-    if (this.prefill) this.post(this.prefill);
-    this.prefill = undefined;
+    for (const prefill of this.prefills.splice(0)) this.post(prefill);
     const task = this.controller.open?.task;
     const needsModel = view.screen === "start" || (task && !isFinished(task) && task.steps.at(-1)?.route !== "manual");
     // The watcher's poll also comes through here, and must not keep the worker of an unattended window alive.

@@ -131,13 +131,14 @@ describe("task: the developer at the gate", () => {
     assert.deepEqual(w.task.changes, []);
   });
 
-  it("revokes a waiting proposal when the contract is amended, and keeps kept work", async () => {
+  it("drops a waiting proposal whose file an amendment takes out, and keeps kept work", async () => {
     const w = await rig.approved({ modify: ["f.txt", "g.txt"] });
     await w.writeAndKeep("b\n");
     await w.propose("g\n");
     await w.act("editContract", { text: contract({ modify: ["h.txt"] }) });
-    await w.refuses(/No proposal/, "apply");
+    await w.refuses(/amendment first/, "apply");
     await w.act("approve");
+    await w.refuses(/No proposal/, "apply");
     await w.refuses(/not in the approved contract/, "authorize", { ...session, path: "f.txt" });
     assert.deepEqual([w.statuses, tree(w.root)], [["todo", "kept"], { "f.txt": "b\n" }]);
   });
