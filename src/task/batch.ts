@@ -9,22 +9,24 @@ import { type Disk, fileState, type Task, underReview, writtenPaths } from "./st
 /** The changes of the batch that the journal has announced. A first try and a try after a crash get the same. */
 export function changesToMake(task: Task) {
   const { paths = [], undos } = task.batch ?? {};
-  const moved = new Set(task.drafts.map(({ origin }) => origin.from?.path));
+  const moved = new Set(task.steps.map(({ origin }) => origin?.from?.path));
   const madeFolders = task.steps.flatMap(({ origin }) => origin?.missingDirectory ?? []).sort();
+  // A folder that is left empty goes if the task made it, or if its last file was moved out of it.
+  const pruneFor = (path: string, isDeleted: boolean) =>
+    isDeleted && moved.has(path) ? path.split("/")[0] : madeFolders.find((folder) => path.startsWith(`${folder}/`));
 
   function undoing({ path, from, to, writes: count }: Undo) {
     const writes = fileState(task, path).writes.slice(-count);
     const isMove = writes.some((write) => write.from);
-    const prune = madeFolders.find((folder) => path.startsWith(`${folder}/`));
+    const prune = pruneFor(path, from === null);
     const fromMode = writes.at(-1)?.from?.mode ?? writes.at(-1)?.mode;
     return { path: approvedPath(task, path), from, to, fromMode, toMode: writes[0]?.mode, isMove, prune };
   }
   function applying(path: string) {
     const { origin, proposal } = draftFor(task, path) ?? {};
     if (!origin || !proposal || proposal.command) return [];
-    const { before, mode, from, missingDirectory } = origin;
-    // A folder goes with the last file that is moved out of it.
-    const prune = moved.has(path) && proposal.after === null ? path.split("/")[0] : missingDirectory;
+    const { before, mode, from } = origin;
+    const prune = pruneFor(path, proposal.after === null);
     const modes = { fromMode: mode, toMode: from?.mode ?? mode };
     return { path: approvedPath(task, path), from: before, to: proposal.after, ...modes, isMove: !!from, prune };
   }

@@ -1,7 +1,7 @@
 import { changesToMake } from "../../task/batch.ts";
 import type { Task } from "../../task/state.ts";
 import { clearLeftovers, type Writer } from "../../workspace/files/staging.ts";
-import { inverseOf, writeBatch } from "../../workspace/files/write.ts";
+import { inverseOf, removeEmptyFolders, writeBatch } from "../../workspace/files/write.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 
@@ -29,9 +29,9 @@ export async function resumeBatch(open: ReadOnlyTask, editor: Editor): Promise<v
   for (const { path } of changes) await clearLeftovers(open.task.root, path);
   const left = changes.filter(({ path, to }) => open.disk.files.get(path) !== to);
   const made = changes.filter((change) => change.from !== change.to && !left.includes(change));
-  if (!made.length) return;
   const writer = writerFor(open, editor);
-  await writeBatch(writer, left).catch(() => writeBatch(writer, made.map(inverseOf)));
+  if (made.length) await writeBatch(writer, left).catch(() => writeBatch(writer, made.map(inverseOf)));
+  await removeEmptyFolders(open.task.root, changes);
 }
 
 const writerFor = ({ task, contents }: ReadOnlyTask, { isUnsaved }: Editor): Writer => ({

@@ -56,7 +56,7 @@ function inOrder(changes: Change[]): Change[] {
 }
 
 /** The deepest first. `rmdir` refuses a folder that holds anything. */
-async function removeEmptyFolders(root: string, files: Pick<Change, "path" | "prune">[]): Promise<void> {
+export async function removeEmptyFolders(root: string, files: Pick<Change, "path" | "prune">[]): Promise<void> {
   const folders = files.flatMap(({ path, prune }) =>
     foldersAbove(path).filter((folder) => prune !== undefined && `${folder}/`.startsWith(`${prune}/`)),
   );

@@ -11,6 +11,7 @@ import { recordOf } from "../../../src/task/record.ts";
 import { printedFields } from "../../../src/tcaf/print.ts";
 import { startController } from "../../support/headless.js";
 import { makeProject } from "../../support/target.js";
+import { tree } from "../../support/task-rig.js";
 
 // Users hold tasks like these. Never regenerate one: a new format gets a fixture beside them.
 const fixtureOf = (format) => fileURLToPath(new URL(`../../fixtures/stored/format-${format}`, import.meta.url));
@@ -35,10 +36,68 @@ function assertWhole(format) {
     assert.deepEqual(eventSchema.parse(upgrade(event, format)), upgrade(event, format));
 }
 
+describe("store: a task of format 4", () => {
+  it("is read with no field dropped", () => {
+    assertWhole(4);
+  });
+
+  it("opens whole: its edited draft can be applied, and its moves undone", async () => {
+    const { root, storage } = await stored(4, { a: "shim\n", "core/a": "A\n", c: "B\n" });
+    const { controller, act } = await startController({ roots: [root], storage });
+    assert.equal(
+      controller
+        .summary()
+        .files.map(({ status }) => status)
+        .join(),
+      "kept,proposed,kept,kept",
+    );
+    await act("applyAll");
+    assert.equal(tree(root).a, "by hand\nagain\n");
+    await act("undoTask");
+    await controller.dispose();
+    assert.deepEqual(tree(root), { a: "A\n", b: "B\n", c: "C\n" });
+  });
+});
+
 describe("store: a task of format 3", () => {
   it("is read with no field dropped", () => {
     assertWhole(3);
   });
+
+  const [before, written] = [
+    { "f.txt": "f\n", "old.txt": "old\n" },
+    { "f.txt": "F\n", "lib/old.txt": "old\n" },
+  ];
+  for (const [what, last, files, statuses] of [
+    ["drafts that wait", 18, before, "proposed,proposed,proposed,proposed"],
+    ["a batch that was announced", 19, before, "proposed,proposed,proposed,proposed"],
+    [
+      "a batch that a crash ended halfway, which is finished",
+      19,
+      { ...before, "f.txt": "F\n" },
+      "kept,kept,kept,proposed",
+    ],
+    ["a batch of which one file was recorded", 20, { ...before, "f.txt": "F\n" }, "kept,proposed,proposed,proposed"],
+    ["a move of which one half was recorded", 21, { ...before, ...written }, "kept,kept,proposed,proposed"],
+  ]) {
+    it(`opens whole with ${what}`, async () => {
+      const { root, storage } = await stored(3, files, last);
+      const { controller, act } = await startController({ roots: [root], storage });
+      assert.equal(
+        controller
+          .summary()
+          .files.map(({ status }) => status)
+          .join(),
+        statuses,
+      );
+      await act("skip", { path: "lock.txt" });
+      if (controller.open.task.drafts.length) await act("applyAll");
+      assert.deepEqual(tree(root), { ...written, lib: null });
+      await act("undoTask");
+      await controller.dispose();
+      assert.deepEqual(tree(root), before);
+    });
+  }
 
   it("opens whole: its draft can be applied, and its move and generated file undone", async () => {
     const { root, storage } = await stored(3, { "f.txt": "F\n", "lib/old.txt": "old\n", "lock.txt": "1\n" });
