@@ -34,6 +34,8 @@ export class Controller {
   private nextLook?: Promise<void>;
   private refusal?: Notice & { seen?: string };
   private lastClick?: string;
+  /** Whether the task was busy when this turn began. It counts as busy until the turn is over. */
+  private wasBusy = false;
   private disposed = false;
 
   constructor(ports: Ports) {
@@ -110,7 +112,8 @@ export class Controller {
   }
 
   summary(): TaskSummary | undefined {
-    return this.open && summarize(this.open.task, this.open.disk, this.notice?.text);
+    const summary = this.open && summarize(this.open.task, this.open.disk, this.notice?.text);
+    return summary && { ...summary, busy: summary.busy || (this.isInTurn && this.wasBusy) };
   }
 
   onDidChange(listener: () => void): { dispose(): void } {
@@ -165,6 +168,7 @@ export class Controller {
       if (this.disposed) return { text: "The window is closing." };
       const before = this.moment;
       this.isInTurn = true;
+      this.wasBusy = this.open !== undefined && isBusy(this.open.task);
       const notice = await job().then(
         () => undefined,
         (error) => this.refused(error),

@@ -1,4 +1,4 @@
-import { type Action, nextAction } from "../task/goal.ts";
+import { type Action, type Goal, nextAction } from "../task/goal.ts";
 import { isBusy } from "../task/phase.ts";
 import { startCheck } from "./finish/checks.ts";
 import { accept } from "./finish/commit.ts";
@@ -15,8 +15,9 @@ import { draftFile, type Started } from "./steps/start.ts";
 export async function pursue(open: OpenTask, ports: Ports): Promise<Started | undefined> {
   const { live } = open;
   let started: Started | undefined;
-  // On the manual route a step does not count as busy, but a move is still drafted here.
-  while (live.goal && !isBusy(open.task) && !(live.goal.draft && open.task.authorization)) {
+  // On the manual route a step does not count as busy, but the goal that started it must still wait for it.
+  const isWaiting = ({ done }: Goal) => isBusy(open.task) || (done.length > 0 && open.task.authorization);
+  while (live.goal && !isWaiting(live.goal)) {
     const { goal } = live;
     const action = nextAction(open.task, open.disk, goal);
     // The goal stays only if its action starts.

@@ -2,13 +2,16 @@
 // reply can often be read in two ways. A guess would write the wrong text, so such a reply goes back to the model.
 
 const FENCE = /^( {0,3})(`{3,}|~{3,})\s*([^`]*)$/;
-const DOCUMENT = /\.(?:md|mdx|mdc|markdown|rmd|qmd)$/i;
-const DOCUMENT_LANGUAGE = /^(?:md|mdx|mdc|markdown|rmd|rmarkdown|qmd|quarto)\b/i;
+const DOCUMENT = /(?:\.(?:md|mdx|mdc|markdown|rmd|qmd|\w+rules)|(?<!requirements.*|CMakeLists)\.txt|\bREADME)$/i;
+const DOCUMENT_LANGUAGE = /^(?:md|mdx|mdc|markdown|rmd|rmarkdown|qmd|quarto|txt|plaintext)\b/i;
+const DIFF = /^(?:diff|patch)\b/i;
+/** A line that says that the file follows. */
+const ANNOUNCES = /\b(?:here(?:'s| is)|updated|new|whole|complete)\b.*\b(?:file|code|version|contents?)\b\W*$/i;
 const SHELL = /^(?:sh|bash|zsh|shell|console|terminal|powershell|cmd)\b/i;
 /** A script often has no extension. */
-const SCRIPT = /\.(?:sh|bash|zsh|ps1|bat|cmd|env|example)$|(?:^|\/)\.?[^./]+$/i;
+const SCRIPT = /\.(?:sh|bash|zsh|ps1|bat|cmd|env|example)$|(?:^|\/)\.?(?!\w+file$)[^./]+$/i;
 /** A line that belongs in source code, and in no remark about it. */
-const CODE = /^\s*(?:"""|'''|\/\*|\/\/|#!|<\?|<!)|[{};]\s*$/;
+const CODE = /^\s*(?:"""|'''|\/\*|\/\/|#!|<\?|<!)|[{}]\s*$|[=()].*;\s*$/;
 
 const UNCLEAR =
   "It is unclear which part of that reply is the file. Give the whole file in one code block, and nothing else. " +
@@ -46,9 +49,14 @@ export function fileAmong({ blocks, lead, outside }: ReturnType<typeof partsOf>,
   const known = new Set(own.filter((line) => /\w/.test(line)));
   const isDocument = DOCUMENT.test(path);
   // Beside the file, a reply may quote its old text or show how to use it.
-  const isExample = ({ language }: Block) =>
-    isDocument ? !DOCUMENT_LANGUAGE.test(language) : SHELL.test(language) && !SCRIPT.test(path);
-  const possible = blocks.length === 1 && !outside.length ? blocks : blocks.filter((block) => !isExample(block));
+  const isAnnounced =
+    blocks.length === 1 && outside.length === lead.length && lead.every((line) => ANNOUNCES.test(line));
+  const isExample = ({ language }: Block) => {
+    if (DIFF.test(language)) return !/\.(?:diff|patch)$/i.test(path);
+    if (SHELL.test(language)) return isDocument || !SCRIPT.test(path);
+    return isDocument && !isAnnounced && !DOCUMENT_LANGUAGE.test(language);
+  };
+  const possible = blocks.filter((block) => !isExample(block));
   const changed = possible.filter(({ lines }) => !isSame(lines, own));
   const [best, second] = (changed.length ? changed : possible)
     .map(({ lines }) => ({ lines, kept: lines.filter((line) => known.has(line)).length }))
@@ -56,8 +64,11 @@ export function fileAmong({ blocks, lead, outside }: ReturnType<typeof partsOf>,
 
   // The reply may be the bare file, whose fences are a part of it.
   const isOfFile = (line: string) => (known.has(line) && !best?.lines.includes(line)) || CODE.test(line);
-  const isBare = outside.some(isOfFile) || lead.some((line) => /^(?:#+ |---)/.test(line) && !line.includes(path));
-  if (!best || isBare || (possible.length > 1 && best.kept <= 2 * (second?.kept ?? 0))) throw new Error(UNCLEAR);
+  const isHeading = (line: string) => /^(?:#+ |---)/.test(line) && !line.includes(path) && !ANNOUNCES.test(line);
+  const isBare = outside.some(isOfFile) || lead.some(isHeading);
+  // Two blocks may be a passage before and after the change.
+  const isInDoubt = possible.length > 1 && best && (best.kept <= 2 * (second?.kept ?? 0) || best.kept * 2 < known.size);
+  if (!best || isBare || isInDoubt) throw new Error(UNCLEAR);
   return best.lines;
 }
 

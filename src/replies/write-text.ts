@@ -19,7 +19,8 @@ export function writeIn(reply: string, path: string, before: string): Write | un
     return { edits: editsOf(blocksIn(lines), before) };
   if (/^\W*DELETE FILE\W*$/.test(reply)) return { delete: true };
   const parts = partsOf(lines, own);
-  if (changesIn(parts.outside.join("\n"))) {
+  // In small letters, only a reply that starts so says it: "No changes were made to the rest" often follows a file.
+  if (changesIn(parts.lead.join("\n")) || /\b(?:NO CHANGE|OTHER FILE)/.test(parts.outside.join("\n"))) {
     // Beside NO CHANGE or OTHER FILE, code is a quotation or is for the other file, unless it looks like a rewrite.
     const isRewrite = ({ lines }: Block) =>
       lines.some((line) => !before.includes(line.trim())) &&

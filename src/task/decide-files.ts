@@ -1,3 +1,4 @@
+import { fileChangeOf } from "../contract/revision.ts";
 import { closeDraft, endStep, type NewStep, revoke } from "./decide.ts";
 import { baseOf, batchOf, draftFor, isCollecting, nextFile } from "./drafts.ts";
 import type { TaskEvent } from "./events.ts";
@@ -28,11 +29,10 @@ export function writablePath(task: Task, chosen = task.authorization?.path ?? ne
 
 /** While drafts are being collected, a new one joins them. */
 export function authorize(task: Task, disk: Disk, grant: Omit<Authorization, "step">, start: NewStep): TaskEvent[] {
-  const reviewed = underReview(task);
   return [
     ...endStep(task, "revoked"),
     ...closeDraft(task, grant.path),
-    ...(reviewed === undefined || reviewed === grant.path ? [] : keep(task, disk)),
+    ...keep(task, disk, grant.path),
     { type: "stepStarted", ...start, kind: "WRITE", session: start.step },
     { type: "authorized", step: start.step, ...grant, pace: isCollecting(task) ? "all" : grant.pace },
   ];
@@ -55,12 +55,12 @@ export function feedbackOn(task: Task, path: string, text: string, showsDraft = 
 }
 
 /** The deletion of a move's old path is kept with the move. */
-export function keep(task: Task, disk: Disk): TaskEvent[] {
+export function keep(task: Task, disk: Disk, except?: string): TaskEvent[] {
   const path = underReview(task);
   if (path === undefined) return [];
   const from = fileState(task, path).writes.at(-1)?.from?.path ?? "";
   const isDeleted = fileState(task, from).status === "written" && disk.files.get(from) === null;
-  return (isDeleted ? [path, from] : [path]).map((each) => kept(task, disk, each));
+  return (isDeleted ? [path, from] : [path]).filter((each) => each !== except).map((each) => kept(task, disk, each));
 }
 
 /** If the edit was reverted outside the task, record the hash that we wrote, so that the file counts as unwritten until the edit returns. */
@@ -79,7 +79,9 @@ export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
   const left = paths.map((each): TaskEvent => {
     const { writes } = fileState(task, each);
     const stands = writes.length > 0 && disk.files.get(each) !== (originOf(task, each) ?? writes[0])?.before;
-    return stands && !disk.gone.includes(each) ? kept(task, disk, each) : { type: "skipped", path: each };
+    // A generated file that waits is out of date, or its command failed.
+    const isDelivered = stands && !disk.gone.includes(each) && !fileChangeOf(inForce(task), each)?.command;
+    return isDelivered ? kept(task, disk, each) : { type: "skipped", path: each };
   });
   const isPending = paths.includes(task.authorization?.path ?? "");
   return [...(isPending ? revoke(task) : []), ...paths.flatMap((each) => closeDraft(task, each)), ...left];

@@ -52,9 +52,8 @@ export function reopenAmended(task: Task): TaskEvent[] {
     const [was, is] = [fileChangeOf(before, path), fileChangeOf(after, path)];
     if (!was || !is) return false;
     const isNewly = (field: "change" | "command" | "from") => is[field] && is[field] !== was[field];
-    return (
-      isNewly("change") || isNewly("command") || isNewly("from") || (is.action === "delete" && was.action !== "delete")
-    );
+    const isDeletionChanged = (is.action === "delete") !== (was.action === "delete");
+    return isNewly("change") || isNewly("command") || isNewly("from") || isDeletionChanged;
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
   const dropped = task.drafts

@@ -56,7 +56,7 @@ export function missingMove(task: Task, drafts: Draft[]): string | undefined {
 export const baseOf = ({ from, before, startsEmpty }: Origin) => (from ? from.hash : startsEmpty ? null : before);
 
 /** The content that the model is given to change. */
-export const startOf = (origin: Origin) => origin.handEdited ?? baseOf(origin);
+export const startOf = (origin: Origin) => origin.draft ?? baseOf(origin);
 
 /** The files that still need a step, in order. A file's content is moved before anything else is written to it. */
 export function filesToWrite(task: Task): string[] {
@@ -72,7 +72,9 @@ export const nextFile = (task: Task) => filesToWrite(task)[0];
 /** The model found that the file needs no change, and nobody has asked for one since. */
 export function isNeedless(task: Task, path: string): boolean {
   const at = task.steps.findLastIndex((step) => step.path === path);
-  return Boolean(task.steps[at]?.needless) && task.steps.slice(at).every(({ kind }) => kind === "WRITE");
+  const step = task.steps[at];
+  const isAmendedSince = step !== undefined && task.approvals.some((approval) => approval.at > step.at);
+  return Boolean(step?.needless) && !isAmendedSince && task.steps.slice(at).every(({ kind }) => kind === "WRITE");
 }
 
 /** The step with a file's last draft, if that was set aside unapplied. A rejected one counts only with hand edits. */

@@ -36,8 +36,8 @@ const origin = z.object({
   from: z.object({ path, hash, mode: z.number().optional() }).optional(),
   /** Its present content is moved to another path, so it is written as a new file. */
   startsEmpty: z.boolean().optional(),
-  /** The earlier draft that the model is given in place of the file, because the developer has edited it. */
-  handEdited: z.string().optional(),
+  /** The earlier draft that the model is given in place of the file. */
+  draft: z.string().optional(),
   /** It is no text that can be edited, so it can only be moved, deleted or generated. */
   opaque: z.boolean().optional(),
 });

@@ -1,4 +1,4 @@
-import type { Author, EventOf } from "./events.ts";
+import type { Author, EventOf, Proposal } from "./events.ts";
 import { type FileState, fileState, type Step, type Task, type Write } from "./state.ts";
 
 // How a file goes from a draft to a write, and back.
@@ -8,8 +8,10 @@ export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> 
   const { authorization, drafts, epoch, notice } = task;
   if (authorization && event.step === undefined) {
     const { others = [], pace, ...own } = authorization;
-    const earlier = own.origin.handEdited && task.steps.findLast((step) => step.path === own.path && step.proposal);
-    const proposal = { ...event.proposal, ...(earlier && { edited: true, handEdits: earlier.proposal?.handEdits }) };
+    const earlier = own.origin.draft
+      ? task.steps.findLast((step) => step.path === own.path && step.proposal)
+      : undefined;
+    const proposal = earlier?.proposal ? following(earlier.proposal, event.proposal) : event.proposal;
     return {
       ...withStep(task, own.step, { proposal, offered: proposal.after }),
       authorization: undefined,
@@ -25,6 +27,10 @@ export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> 
     notice,
   };
 }
+
+/** A draft that starts from an earlier one still holds that one's hand edits. If it changes nothing, it is that one. */
+const following = (earlier: Proposal, next: Proposal): Proposal =>
+  next.after === earlier.after ? earlier : { ...next, edited: earlier.edited, handEdits: earlier.handEdits };
 
 export function closed(task: Task, { why, step }: EventOf<"closed">): Partial<Task> {
   return {

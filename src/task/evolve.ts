@@ -136,7 +136,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return withFile(task, event.path, {
         status: "kept",
         kept: event.hash,
-        changesWhenKept: task.changes.length,
+        keptAt: { changes: task.changes.length, revision: task.shown ?? 0 },
         feedback: [],
       });
     case "skipped":

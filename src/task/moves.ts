@@ -8,7 +8,9 @@ import { fileState, shownRevision, type Task } from "./state.ts";
 /** The old path of the move to `path`, unless that move has been made. */
 export function sourceOf(task: Task, path: string): string | undefined {
   const from = fileChangeOf(shownRevision(task), path)?.from;
-  const isMade = fileState(task, path).writes.some((write) => write.from?.path === from && write.by !== "outside");
+  const { writes, status } = fileState(task, path);
+  // A move that the developer made by hand counts once they have kept it.
+  const isMade = writes.some((write) => write.from?.path === from && (write.by !== "outside" || status === "kept"));
   return isMade ? undefined : from;
 }
 

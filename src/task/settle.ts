@@ -1,3 +1,4 @@
+import type { FileChange } from "../contract/contract.ts";
 import { tickedFiles } from "../contract/revision.ts";
 import { draftFor, watchedWrites } from "./drafts.ts";
 import type { Author, Hash, TaskEvent } from "./events.ts";
@@ -88,15 +89,24 @@ function authorOf(task: Task, path: string, after: Hash): Author {
   return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
 }
 
-/** A command may read any file that comes before its own in the contract. It must run again once such a file is written, or is `drafted`. */
+/**
+ * A generated file must be made again once a file that its command may have read is written, or is `drafted`. That is
+ * any file of the contract, except one that was planned to follow it and had not been written when it was made.
+ */
 export function reopenGenerated(task: Task, drafted?: string): TaskEvent[] {
   const revision = inForce(task);
   const files = revision ? tickedFiles(revision) : [];
-  return files.flatMap(({ path, command }, at) => {
-    const { status, changesWhenKept } = fileState(task, path);
-    if (!command || status !== "kept") return [];
-    const since = [drafted, ...task.changes.slice(changesWhenKept).map((change) => change.path)];
-    const isOutdated = files.slice(0, at).some((input) => input.command !== command && since.includes(input.path));
+  const changed = task.changes.map(({ path }) => path);
+  return files.flatMap(({ path, command }) => {
+    const { status, keptAt } = fileState(task, path);
+    if (!command || status !== "kept" || !keptAt) return [];
+    const planned = task.revisions[keptAt.revision]?.files ?? [];
+    const [before, since] = [changed.slice(0, keptAt.changes), [drafted, ...changed.slice(keptAt.changes)]];
+    const follows = (other: FileChange) =>
+      planned.indexOf(other.path) > planned.indexOf(path) && (other.command || !before.includes(other.path));
+    const isOutdated = files.some(
+      (other) => other.command !== command && since.includes(other.path) && !follows(other),
+    );
     return isOutdated ? ({ type: "reopened", path } as const) : [];
   });
 }

@@ -158,8 +158,8 @@ export interface FileState {
   /** The writes that still stand, oldest first. */
   writes: Write[];
   kept?: Hash;
-  /** How many of the task's `changes` had been made when it was kept. */
-  changesWhenKept?: number;
+  /** When it was kept: how many of the task's `changes` had been made, and which revision was shown. */
+  keptAt?: { changes: number; revision: number };
   feedback: Feedback[];
   /** The last Undo, and the file as it was before the writes that it took back. */
   undone?: Undo & { origin?: Origin };

@@ -13,6 +13,7 @@ import {
   isFinished,
   isUnderTcaf,
   lastApproved,
+  originOf,
   pendingStep,
   shownRevision,
   type Task,
@@ -121,6 +122,9 @@ export function whyNotApply(task: Task, disk: Disk, drafts: Draft[]): Reason {
   if (changed) return `${changed} has changed since it was drafted, so nothing was written.`;
   const same = drafts.find(({ origin, proposal }) => proposal.after === origin.before && proposal.edited);
   if (same) return `With your edits the proposal no longer changes ${same.path}. Reject it instead.`;
+  const isDrafted = (path?: string) => drafts.some((draft) => draft.path === path);
+  const lost = disk.gone.find((path) => !isDrafted(path) && isDrafted(originOf(task, path)?.from?.path));
+  if (lost) return `${lost} no longer holds the file that was moved there. Bring that back first, or undo the move.`;
   const move = missingMove(task, drafts);
   return move && `That would replace a file before it is moved to ${move}. Draft the move, and apply all together.`;
 }

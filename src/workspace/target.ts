@@ -13,6 +13,8 @@ export interface Target {
   chosen?: string[];
   /** What the model is to find in place of the disk: for a path, the file with its draft, or null if that deletes it. */
   drafts?: ReadonlyMap<string, string | null>;
+  /** For the new path of a drafted move, its old path. It is hidden whenever that one is. */
+  movedFrom?: ReadonlyMap<string, string>;
 }
 
 /** Bytes to text and back, as the editor does it. */

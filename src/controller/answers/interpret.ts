@@ -40,7 +40,7 @@ export async function interpret(
     return [{ ...ended, text: said }, { type: "reviewed", review }, ...wishes];
   }
   // A move is still to be made if its text needs no change, and an edited draft is still wanted.
-  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.handEdited))
+  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft))
     return [{ type: "proposed", proposal: plainProposal(startOf(step.origin)) }, ended];
   if (changes) return [{ ...ended, text: changes.reason, needless: !changes.files.length }, ...wishes];
   if (step.kind === "DIAGNOSE") return [{ ...ended, text }];

@@ -102,5 +102,6 @@ export function asModelSees({ task, disk, target, contents }: ReadOnlyTask): Rea
     .filter((waiting) => !waiting.proposal.command && !isOutdated(disk, waiting))
     .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
   const chosen = task.revisions.flatMap((revision) => revision.chosen ?? []);
-  return { task, disk, contents, target: { ...target, drafts: new Map(drafts), chosen } };
+  const movedFrom = new Map(task.drafts.flatMap(({ path, origin }) => (origin.from ? [[path, origin.from.path]] : [])));
+  return { task, disk, contents, target: { ...target, drafts: new Map(drafts), movedFrom, chosen } };
 }

@@ -4,7 +4,7 @@ import { plainProposal } from "../../task/drafts.ts";
 import type { Hash, Origin, TaskEvent } from "../../task/events.ts";
 import { destinationOf, ownerOf, sourceOf } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
-import { type Authorization, fileState, inForce, shownRevision, type Task } from "../../task/state.ts";
+import { type Authorization, fileState, inForce, originOf, shownRevision, type Task } from "../../task/state.ts";
 import { readText } from "../../workspace/files/encoding.ts";
 import { linkAt } from "../../workspace/files/links.ts";
 import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";
@@ -18,12 +18,15 @@ export async function readGrant(
   editor: Editor,
   path: string,
 ): Promise<Pick<Authorization, "origin" | "others"> & { text: string }> {
-  const { task } = open;
+  const { task, disk } = open;
   const revision = shownRevision(task);
+  const moved = disk.gone.includes(path) && originOf(task, path)?.from?.path;
+  // A move that is gone would come back with the content of that time.
+  if (moved) requireVacated(open, moved, disk.files.get(moved) ?? null);
   const own = await readOrigin(open, editor, path);
   const { command, replaces } = fileChangeOf(revision, path) ?? {};
   const from = sourceOf(task, path);
-  const isVacated = requireVacated(task, path, own.origin.before);
+  const isVacated = requireVacated(open, path, own.origin.before);
   if (from !== undefined) {
     if (own.origin.before !== null && !isVacated && !replaces)
       refuse(`${path} exists, and a move never overwrites. Remove it, or skip the move.`);
@@ -41,7 +44,7 @@ export async function readGrant(
   // One run makes them all, so each must be stored before it.
   const others = [];
   for (const file of revision ? tickedFiles(revision) : []) {
-    if (file.path === path || file.command !== command || fileState(task, file.path).status !== "todo") continue;
+    if (file.path === path || file.command !== command) continue;
     const { origin } = await readOrigin(open, editor, file.path);
     others.push({ path: file.path, origin, proposal: { ...plainProposal(origin.before), command } });
   }
@@ -49,11 +52,12 @@ export async function readGrant(
 }
 
 /** Whether a move takes away what the path holds now. Refuses if the path has been edited since that was copied. */
-function requireVacated(task: Task, path: string, now: Hash): boolean {
+function requireVacated({ task, disk }: ReadOnlyTask, path: string, now: Hash): boolean {
   if (destinationOf(task, path) !== undefined) return true;
   const to = shownRevision(task)?.contract.files.find(({ from }) => from === path)?.path ?? "";
   const copied = fileState(task, to).writes.find(({ from }) => from?.path === path)?.from;
-  if (!copied || fileState(task, path).writes.some(({ before }) => before === copied.hash)) return false;
+  const isReplaced = fileState(task, path).writes.some(({ before }) => before === copied?.hash);
+  if (!copied || (isReplaced && !disk.gone.includes(path))) return false;
   if (now === null || now === copied.hash) return true;
   return refuse(
     `${path} has changed since it was moved to ${to}. Undo that move and make it again, so that no edit is lost.`,

@@ -1,6 +1,6 @@
 import { fileChangeOf } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
-import { baseOf, plainProposal } from "../../task/drafts.ts";
+import { baseOf, plainProposal, startOf } from "../../task/drafts.ts";
 import type { Proposal, TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type Authorization, fileState, type Step, shownRevision } from "../../task/state.ts";
@@ -19,7 +19,7 @@ export async function propose(
   after: string | null,
 ): Promise<Omit<Proposal, "edited">> {
   // The model may have been given an edited draft, and the developer reviews the change to the file itself.
-  const before = origin.handEdited ? await contents.text(baseOf(origin), origin.encoding) : given;
+  const before = origin.draft ? await contents.text(baseOf(origin), origin.encoding) : given;
   const bytes = after === null ? null : await writeText(target, { text: after, encoding: origin.encoding });
   if (bytes && bytes.length > limits.fileBytes) {
     throw new Error(`The file would be larger than the limit of ${limits.fileBytes / 2 ** 20} MB.`);
@@ -78,7 +78,7 @@ export async function withoutModel(
   if (origin.from) {
     if ((change || isSaidMore) && !origin.opaque && route === "session") return undefined;
     return {
-      ...plainProposal(origin.from.hash),
+      ...plainProposal(startOf(origin)),
       warnings: change ? [`This only moves the file. Still to do: ${change}`] : [],
     };
   }

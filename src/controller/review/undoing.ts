@@ -1,10 +1,12 @@
 import { losesWork, planUndo, planUndoAll } from "../../task/batch.ts";
 import { closeDraft, revoke } from "../../task/decide.ts";
+import { failedCommand } from "../../task/drafts.ts";
 import type { Undo } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
 import { notUndone } from "../../task/notice.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState } from "../../task/state.ts";
+import { locate, parentOf } from "../../workspace/files/paths.ts";
 import { isStorable } from "../../workspace/files/snapshot.ts";
 import { storeFile } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
@@ -41,7 +43,10 @@ async function carryOut(open: OpenTask, editor: Editor, wanted: Undo[]): Promise
   const paths = undos.map(({ path }) => path);
   const left = wanted.map(({ path }) => path).filter((path) => !paths.includes(path));
   if (!undos.length) refuse(left.map(notUndone).join(" "));
+  // A command that failed was a part of the batch, and its draft goes with it.
+  const failed = paths.some((path) => open.task.lastBatch.includes(path)) && failedCommand(open.task)?.path;
   await open.record([
+    ...(failed && !paths.includes(failed) ? closeDraft(open.task, failed) : []),
     ...(await problemNotes(open, open.live.problems, paths)),
     ...paths.flatMap((path) => closeDraft(open.task, path)),
     ...(paths.includes(open.task.authorization?.path ?? "") ? revoke(open.task) : []),
@@ -61,6 +66,7 @@ async function storable(open: OpenTask, editor: Editor, undos: Undo[]): Promise<
     const isGenerated = fileState(task, path).writes.at(-1)?.by === "command";
     if (isGenerated && !(await isStorable(task.root, path))) continue;
     requireSaved(task, editor, path);
+    await locate(task.root, parentOf(path));
     if ((await storeFile(open, path)) !== from)
       refuse(`${path} has changed again, so nothing was undone. Look at it, then undo once more.`);
     stored.push(undo);

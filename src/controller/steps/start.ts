@@ -50,7 +50,7 @@ export async function draftFile(open: OpenTask, ports: Ports, wish: Drafting): P
   requireSavedContract(ports.editor);
   const { text, ...grant } = await readGrant(open, ports.editor, path);
   const handEdited = route === "session" ? await handEditedStart(open, path, grant.origin, text) : undefined;
-  if (handEdited) grant.origin.handEdited = handEdited;
+  if (handEdited) grant.origin.draft = handEdited;
   const said = wish.feedback?.trim();
   const events = [
     ...(wish.attached ?? []),

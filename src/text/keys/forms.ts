@@ -5,14 +5,15 @@ export type Span = [from: number, to: number];
 interface Form {
   pattern: RegExp;
   /** Where the pattern also matches ordinary code, this tells the two apart. */
-  isKey?(found: string): boolean;
+  isKey?(found: string, before: string): boolean;
 }
 
 const FORMS: Form[] = [
   // The password in scheme://user:password@host. It can hold an @ or a slash.
   {
-    pattern: /:\\?\/\\?\/[^\s:/?#"'`<>[\]\\]{0,200}:([^\s"'`<>\\/]{1,300}|[^\s"'`<>\\@]{1,300})@(?=[\w[${%/])/dg,
-    isKey: isPassword,
+    pattern:
+      /:\\?\/\\?\/[^\s:/?#"'`<>[\]\\]{0,200}:((?:[^\s"'`<>\\/]|\b'\b){1,300}|[^\s"'`<>\\@]{1,300})@(?=[\w[${%/])(?!sha256:)/dg,
+    isKey: (found, before) => isPassword(found) && !(/(?:http|ws)s?$/i.test(before) ? WEB_PORT : PORT).test(found),
   },
   // The same in Go's user:password@tcp(host).
   { pattern: /\w:([^\s"'`<>\\:\]]{1,200})@(?:tcp|unix)\(/dg, isKey: isPassword },
@@ -22,6 +23,11 @@ const FORMS: Form[] = [
       /[?&;] ?(?:password|passwd|pwd)=(?<=(?::\/\/\S{1,500}|\b(?:server|host|data source)=[^\n"'`]{1,500}))([^\s"'`<>\\&;]{1,200})/dgi,
     isKey: isPassword,
   },
+  {
+    pattern: /\b(?:password|pwd)=([^\s"'`<>\\;]{1,200});(?=[^\n"'`]{0,500}\b(?:server|host|data source)=)/dgi,
+    isKey: isPassword,
+  },
+  { pattern: /\bhost=[^\s,]{1,200}(?: \w+=[^\s,]{1,200}){0,9} password=([^\s"'`<>\\]{1,200})/dg, isKey: isPassword },
   // A token in the user's place.
   { pattern: /:\/\/([\w-]{20,300}):?@/dg, isKey: looksRandom },
   // OpenRouter, Anthropic, NVIDIA, Google, Bedrock, xAI, Groq, Cerebras, Perplexity, Together and Hugging Face.
@@ -37,27 +43,31 @@ const FORMS: Form[] = [
   {
     pattern:
       /(?:(?:(?:api|access|account|secret|storage|subscription)[_-]?key|token|secret|_pat)\\?["'`\]]{0,2}(?:: \w+)? {0,20}(?::=|=>|[:=]) {0,20}\\?["'`]?|\bBearer )([\w+/-][\w+/.-]{19,2000}={0,2})(?![\w+/.(-])/dgi,
-    isKey: looksRandom,
+    isKey: (found) => looksRandom(found) && !(PROPERTY.test(found) && !/[A-Za-z\d]{20}/.test(found)),
   },
 ];
 
 export function keysByForm(text: string): Span[] {
   return FORMS.flatMap(({ pattern, isKey }) =>
-    [...text.matchAll(pattern)].flatMap(({ 1: found = "", indices }) =>
-      indices?.[1] && (isKey?.(found) ?? true) ? [indices[1]] : [],
+    [...text.matchAll(pattern)].flatMap(({ 1: found = "", index, indices }) =>
+      indices?.[1] && (isKey?.(found, text.slice(Math.max(0, index - 5), index)) ?? true) ? [indices[1]] : [],
     ),
   );
 }
 
 /** Such as `${password}`, `$PASSWORD`, `%s`, `{0}`, `[password]` or `****`. */
-const FILLED_IN = /\$[{(]|\{.*\}|^\$\w+(?:->\w+)*$|^%(?:\(\w+\))?[a-z]$|^%\w+%$|^\[.*\]$|^[\W_]+$/;
+const FILLED_IN =
+  /\$[{(]|\{\D.*\}|^\{\d*\}$|^\$(?!\w*\d\d)\w+(?:->\w+)*$|^%(?:\(\w+\))?[a-z]$|^%\w+%$|^\[.*\]$|^[\W_]+$/;
 const STANDS_FOR_ONE =
   /^\W?(?:your|my|db)?[-_]?(?:pass(?:word|wd)?|pwd|secret|token|api[-_]?key|x+|x-oauth-basic)\W?$/i;
 /** In http://host:8080/people/@ada, the colon starts a port. */
-const PORT = /^(?:\d{0,5}|port|\$\w+|%[a-z])[/?#]|:\/\//i;
+const WEB_PORT = /^(?:\d{0,5}|port|\$\w+|%[a-z])[/?]|:\/\//i;
+const PORT = /^(?:\d{0,5}|port|\$\w+|%[a-z])(?:\?|\/(?:.*[/=]|$))|:\/\//i;
+/** Such as `process.env.S3_KEY_B64`. */
+const PROPERTY = /^[a-z]{2,12}(?:\.[A-Za-z_]\w*)+$/;
 
 function isPassword(found: string): boolean {
-  return ![FILLED_IN, STANDS_FOR_ONE, PORT].some((pattern) => pattern.test(found));
+  return ![FILLED_IN, STANDS_FOR_ONE].some((pattern) => pattern.test(found));
 }
 
 /** Names are made of words. In a key, digits, capitals and small letters take turns every few characters. */

@@ -107,7 +107,9 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
   }
 
   async function verdictOf(path: string, isFolder = false): Promise<Verdict> {
-    return path ? judge(await folderAt(parentOf(path)), path, isFolder) : "visible";
+    const from = target.movedFrom?.get(path);
+    const ofSource = from === undefined ? "visible" : await judge(await folderAt(parentOf(from)), from, false);
+    return path && isVisible(ofSource) ? judge(await folderAt(parentOf(path)), path, isFolder) : ofSource;
   }
 
   async function verdictAt({ real, spelled }: Location, isFolder = false): Promise<Verdict> {

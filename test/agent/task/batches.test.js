@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { chmodSync, linkSync, statSync } from "node:fs";
+import { chmodSync, linkSync, rmSync, statSync } from "node:fs";
 import { contractText } from "../../../src/tcaf/print.ts";
 import { until } from "../../support/agent.js";
 import { countingCalls, failingFrom } from "../../support/disk-faults.js";
 import { git, putFiles } from "../../support/target.js";
-import { blame, edit, editOf, proposal, submission, tree, useRig } from "../../support/task-rig.js";
+import { blame, call, edit, editOf, proposal, submission, tree, useRig } from "../../support/task-rig.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
 const move = (from, path, change = "") => ({ path, action: "move", from, change });
@@ -21,6 +21,13 @@ describe("task: batches", () => {
     await w.agree(entries);
     return w;
   }
+
+  it("drafts all at once, though a step was copied for Cline", async () => {
+    const w = await agreed([editOf("a"), editOf("b")]);
+    await w.act("authorize", { route: "manual" });
+    await w.draft("a\n", "b\n");
+    assert.deepEqual(w.statuses, ["proposed", "proposed"]);
+  });
 
   describe("of moves", () => {
     // A session adds a line to the text that it is shown.
@@ -110,10 +117,49 @@ describe("task: batches", () => {
       assert.deepEqual([modeOf("a"), modeOf("b")], [0o755, 0o600]);
     });
 
-    it("is refused at Apply once the old path is hidden", async () => {
-      const w = await agreed([move("a", "d")]);
+    it("writes nothing over the old path once the new one is gone", async () => {
+      const w = await agreed([move("a", "d"), create("a")]);
+      await w.act("authorize", session);
+      await w.act("apply", { goal: "keep" });
+      await w.propose("shim\n");
+      rmSync(w.at("d"));
+      await w.refuses(/d no longer holds the file that was moved there/, "apply");
+    });
+
+    it("does not bring back a stashed move over later work", async () => {
+      const w = await agreed([move("a", "d")], abc, { git: true });
       await w.act("draftAll");
+      await w.act("applyAll");
+      await w.git("stash", "-u");
+      await w.save({ a: "later\n" });
+      for (const path of ["d", "a"]) await w.refuses(/a has changed since it was moved/, "reuse", { path });
+    });
+
+    it("goes on after a move that the developer made by hand", async () => {
+      const w = await agreed([move("a", "d")]);
+      await w.act("authorize", session);
+      await w.save({ d: "A, tidied\n" });
+      await w.act("keep");
+      await w.act("authorize", session);
+      await w.act("apply", { goal: "keep" });
+      assert.deepEqual([w.read("a"), w.statuses], [null, ["kept", "kept"]]);
+    });
+
+    it("can write a file again that has just been moved", async () => {
+      const w = await agreed([move("a", "d")]);
+      await w.act("authorize", session);
+      await w.act("apply");
+      await w.write("more\n", { path: "d", feedback: "More" });
+      assert.equal(w.read("d"), "more\n");
+    });
+
+    it("is hidden from the model, and refused at Apply, once the old path is hidden", async () => {
+      const w = await agreed([move("a", "d"), editOf("b")], { ...abc, a: "canary\n" });
+      await w.draft("b\n");
       putFiles(w.root, { ".clineignore": "a\n" });
+      rig.model.script(call("read_files", { files: [{ path: "d" }] }));
+      await w.propose("bb\n", { path: "b" });
+      assert.doesNotMatch(JSON.stringify(rig.model.requests.slice(-2)), /canary/);
       await w.refuses(/would show it to the model/, "applyAll");
     });
 
@@ -235,6 +281,24 @@ describe("task: batches", () => {
       });
     }
 
+    it("that fails: Undo sets its draft aside with the others", async () => {
+      const w = await agreed([editOf("a"), generate("b")], { ...abc, "make.cjs": install("") });
+      await w.draft("wrong\n");
+      await w.act("applyAll");
+      await w.act("undo");
+      await w.click("Bring back the draft");
+    });
+
+    it("that also makes a skipped file: that write is undone too", async () => {
+      const files = { ...abc, "make.cjs": 'for (const name of "bc") require("fs").writeFileSync(name, "new")' };
+      const w = await agreed([generate("b"), generate("c")], files);
+      await w.act("skip", { path: "c" });
+      await w.act("draftAll");
+      await w.act("applyAll");
+      await w.act("undoTask");
+      assert.deepEqual(tree(w.root), files);
+    });
+
     it("that fails: Undo restores both after the file is written again", async () => {
       const files = { ...abc, "make.cjs": install("") };
       const w = await agreed([editOf("a"), generate("b")], files);
@@ -317,6 +381,16 @@ describe("task: batches", () => {
       await w.act("authorize", { ...session, path: "a" });
       await w.act("applyAll");
       assert.equal(w.read("a"), "1\n2\n3\nmine\n");
+    });
+
+    it("keeps the edit of a plain move that is drafted again", async () => {
+      const w = await agreed([move("a", "d")]);
+      await w.act("draftAll");
+      await w.act("editProposal", { step: w.task.drafts[0].step, text: "mine\n" });
+      await w.act("authorize", { ...session, path: "d" });
+      assert.equal(w.task.drafts[0].proposal.added, 1);
+      await w.act("applyAll");
+      assert.equal(w.read("d"), "mine\n");
     });
 
     it("keeps an edited proposal through an amendment", async () => {

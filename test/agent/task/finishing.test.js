@@ -118,7 +118,7 @@ describe("task: acceptance, commit and history", () => {
     hook(w, "touch .git/started; sleep 20");
     await w.begin("commit");
     await until(() => existsSync(w.at(".git/started")));
-    await w.refuses(/being committed/, "undoTask");
+    await w.refuses(/The commit is still running/, "undoTask");
     assert.match((await w.act("stop")).notice, /Nothing was committed/);
     assert.deepEqual([git(w.root, "log", "--format=%s"), w.read()], ["Start\n", "b\n"]);
   });

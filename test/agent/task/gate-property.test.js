@@ -12,7 +12,7 @@ const intent = (type, fields = {}) => fc.record({ intent: fc.record({ type: fc.c
 const route = fc.constantFrom("session", "session", "manual");
 
 const action = weighted(
-  [30, fc.constant({ goal: "writeNext" })],
+  [30, fc.constant({ onward: true })],
   [6, intent("authorize", { route, path: fc.option(path, { nil: undefined }) })],
   [
     8,
@@ -121,7 +121,7 @@ async function play(first, all, seen) {
       everGranted.add(step.path);
     }
     if (intent.type === "approve") approved = w.summary.files.map((file) => file.path).filter(inContract);
-    if (["approve", "reject", "tick"].includes(intent.type)) grant = undefined;
+    if (intent.type === "reject") grant = undefined;
 
     if (intent.type === "apply") {
       assert.deepEqual([changed, expected[grant.path]], [[grant.path], grant.over]);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { contractText } from "../../../src/tcaf/print.ts";
 import { blame, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
 
 const node = (script) => `node -e "${script}"`;
@@ -26,22 +27,58 @@ describe("task: PASS means that all of the contract happened", () => {
     assert.equal((await w.act("approve")).outcome, "PASS");
   });
 
-  it("offers a generator again with Fix's draft of a file before it, and not of one after it", async () => {
-    const w = await rig.project({ files: { "f.txt": "a\n", "g.txt": "a\n" } });
-    const check = node("process.exit(+!/cc/.test(fs.readFileSync('f.txt')))");
-    await w.agree([editOf("f.txt"), copying, editOf("g.txt")], { checks: [{ command: check }] });
-    await w.draft("b\n", "b\n");
-    await w.act("applyAll", { goal: "check" });
-    for (const [path, statuses] of [
-      ["g.txt", ["kept", "kept", "proposed"]],
-      ["f.txt", ["proposed", "proposed", "kept"]],
-    ]) {
-      rig.model.script(blame(path), proposal("cc\n"));
-      await w.act("fix");
-      assert.deepEqual(w.statuses, statuses);
+  const needsCc = { checks: [{ command: node("process.exit(+!/cc/.test(fs.readFileSync('f.txt')))") }] };
+  for (const files of [
+    [editOf("f.txt"), copying],
+    [copying, editOf("f.txt")],
+  ]) {
+    it(`offers a generator again with Fix's draft of a file that it ran on, when ${files[0].path} is listed first`, async () => {
+      const w = await rig.project();
+      await w.agree(files, needsCc);
+      await w.draft("b\n");
       await w.act("applyAll", { goal: "check" });
-    }
-    assert.deepEqual([w.summary.outcome, w.read("lock.txt")], ["PASS", "cc\n"]);
+      rig.model.script(blame("f.txt"), proposal("cc\n"));
+      await w.act("fix");
+      await w.act("applyAll", { goal: "check" });
+      assert.deepEqual([w.summary.outcome, w.read("lock.txt")], ["PASS", "cc\n"]);
+    });
+  }
+
+  it("keeps a generated file when a file planned after it is written, but not when one is added", async () => {
+    const w = await rig.project({ files: { "f.txt": "a\n", "g.txt": "a\n" } });
+    await w.agree([copying, editOf("g.txt")], passing);
+    await w.act("authorize", { route: "session" });
+    await w.act("apply", { goal: "keep" });
+    await w.writeAndKeep("b\n");
+    assert.deepEqual(w.statuses, ["kept", "kept"]);
+    await w.act("addFiles", { paths: ["f.txt"] });
+    await w.act("approve");
+    await w.writeAndKeep("b\n");
+    assert.deepEqual(w.statuses, ["todo", "kept", "kept"]);
+    await w.act("skip", { path: "lock.txt" });
+    assert.equal((await w.act("runChecks")).outcome, "PARTIAL");
+  });
+
+  it("reopens a deleted file that an amendment wants after all", async () => {
+    const w = await rig.project();
+    await w.agree([{ path: "f.txt", action: "delete", change: "" }], passing);
+    await w.act("draftAll");
+    await w.act("applyAll");
+    rig.model.script(submission([{ path: "f.txt", action: "create", change: "" }], passing));
+    await w.act("reply", { text: "Keep it" });
+    await w.act("approve");
+    assert.deepEqual(w.statuses, ["todo"]);
+  });
+
+  it("drafts a file that needed no change once its instruction is amended", async () => {
+    const w = await rig.project();
+    await w.agree([editOf("f.txt")]);
+    rig.model.script(blame());
+    await w.act("draftAll");
+    await w.act("editContract", { text: contractText(w.task.revisions[0]).replace("Change it", "Change more") });
+    await w.act("approve");
+    await w.draft("b\n");
+    assert.deepEqual(w.statuses, ["proposed"]);
   });
 
   it("fails a generator that removes its own file, and Undo brings that back", async () => {

@@ -27,11 +27,12 @@ const action = weighted(
   [30, fc.record({ primary: fc.constant(true), onPass: fc.option(outsideAction, { freq: 3 }) })],
   [5, fc.record({ secondary: fc.nat(9) })],
   [
-    5,
+    9,
     fc.record({
       intent: fc.constantFrom(
         { type: "undoTask" },
         { type: "draftAll" },
+        { type: "applyAll" },
         { type: "runChecks" },
         { type: "accept" },
         { type: "undo", path: "f.txt" },

@@ -116,7 +116,7 @@ describe("task: windows, folders and damaged journals", () => {
 
   for (const [name, spoil, reason] of [
     ["corrupt in the middle", (text) => text.replace('"drafted"', '"draf'), /damaged at line 2/],
-    ["of a newer version", (text) => text.replace('"format":3', '"format":4'), /needs a newer version/],
+    ["of a newer version", (text) => text.replace(/"format":\d+/, '"format":99'), /needs a newer version/],
     ["empty", () => "", /damaged at line 1/],
   ]) {
     it(`leaves a journal that is ${name} untouched, explains it, and starts new tasks`, async () => {

@@ -75,13 +75,13 @@ describe("an amendment", () => {
     "editing a word": ["editContract", { text: contract({ modify: ["f.txt", "g.txt"] }).replace("T-1", "T-2") }],
   };
   for (const [how, intent] of Object.entries(byDeveloper)) {
-    it(`by ${how} cancels the approval and the waiting proposal, and kept work stays`, async () => {
+    it(`by ${how} cancels the approval, and kept work and the waiting proposal stay`, async () => {
       const window = await halfDone();
       await window.propose("B\n");
       assert.equal((await window.act(...intent)).state, "PROPOSED");
-      await window.refuses(/No proposal is waiting/, "apply");
+      await window.refuses(/Approve or reject the amendment first/, "apply");
       await window.act("approve");
-      await window.refuses(/No proposal is waiting/, "apply");
+      assert.ok(listed(window).includes("g.txt proposed"));
       assert.deepEqual([window.read("f.txt"), window.read("g.txt")], ["A\n", "b\n"]);
       assert.ok(listed(window).includes("f.txt kept"));
     });
@@ -97,13 +97,13 @@ describe("an amendment", () => {
     assert.deepEqual([state, listed(window)], ["PROPOSED", ["f.txt todo", "h.txt todo"]]);
   });
 
-  it("that the developer asks the model for revokes the waiting proposal", async () => {
+  it("that the developer asks the model for suspends the waiting proposal", async () => {
     const window = await halfDone();
     await window.propose("B\n");
     rig.model.script(amendmentAdding("h.txt"));
     await window.act("reply", { text: "h.txt too" });
-    assert.deepEqual(listed(window), ["f.txt kept", "g.txt todo", "h.txt todo"]);
-    await window.refuses(/No proposal is waiting/, "apply");
+    assert.deepEqual(listed(window), ["f.txt kept", "g.txt proposed", "h.txt todo"]);
+    await window.refuses(/Approve or reject the amendment first/, "apply");
   });
 
   it("with no contract to amend grants nothing", async () => {

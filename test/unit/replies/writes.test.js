@@ -74,14 +74,32 @@ describe("a write in text", () => {
     ["has two blocks for a new file", "```js\na\n```\nOr:\n```js\nb\n```", "f.js"],
     ["has the file in two halves", "```js\na\nx\n```\nThen:\n```js\nb\ny\n```", "f.js", "a\nb\n"],
     ["has the file as it was, and an example", "```js\na\n```\nCall:\n```js\nrun()\n```", "f.js", "a\n"],
+    ["is a bare text file", "Run:\n\n```\nnpm start\n```", "USAGE.txt"],
+    ["is a diff", "```diff\n-a\n+b\n```", "f.js", "a\n"],
+    ["is a lone command", "```sh\nnpm install\n```", "package.json", "{}\n"],
+    ["shows a passage before and after", "Before:\n```js\na\n```\nAfter:\n```js\nz\n```", "f.js", "a\nb\nc\n"],
     ["has only a command", "Run this:\n```sh\nnpm install\n```", "package.json", "{}\n"],
   ]) {
     it(`goes back to the model when the reply ${name}`, () =>
       assert.throws(() => writeIn(reply, path, before), /unclear which part/));
   }
 
+  for (const [reply, path] of [
+    ["### Updated code\n```js\nz\n```", "f.js"],
+    ["```js\nz\n```\nNo changes were made to the rest.", "f.js"],
+    ["Here is the file:\n```\nz\n```", "a.md"],
+    ["```dockerfile\nz\n```\nBuild it:\n```bash\ndocker build .\n```", "Dockerfile"],
+  ]) {
+    it(`is read from ${JSON.stringify(reply)}`, () =>
+      assert.deepEqual(writeIn(reply, path, "a\n"), { content: "z\n" }));
+  }
+
   it("is absent where code is only quoted, or is for another file", () => {
-    for (const reply of ["NO CHANGE. It already has:\n```js\nb\n```", "OTHER FILE g.js: add this\n```js\nz\n```"])
+    for (const reply of [
+      "NO CHANGE. It already has:\n```js\nb\n```",
+      "OTHER FILE g.js: add this\n```js\nz\n```",
+      "So NO CHANGE:\n```js\nb\n```",
+    ])
       assert.equal(writeIn(reply, "f.js", "a\nb\nc\n"), undefined);
     assert.throws(() => writeIn("No changes to a.\n```\na\nb\nz\n```", "f.js", "a\nb\nc\n"), /only one of the two/);
   });
