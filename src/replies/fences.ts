@@ -2,8 +2,9 @@
 // reply can often be read in two ways. A guess would write the wrong text, so such a reply goes back to the model.
 
 const FENCE = /^( {0,3})(`{3,}|~{3,})\s*([^`]*)$/;
-const DOCUMENT = /(?:\.(?:md|mdx|mdc|markdown|rmd|qmd|\w+rules)|(?<!requirements.*|CMakeLists)\.txt|\bREADME)$/i;
-const DOCUMENT_LANGUAGE = /^(?:md|mdx|mdc|markdown|rmd|rmarkdown|qmd|quarto|txt|plaintext)\b/i;
+const DOCUMENT = /(?:\.(?:md|mdx|mdc|markdown|rmd|qmd|\w+rules)|\bREADME)$/i;
+const PLAIN_TEXT = /(?<!requirements.*|CMakeLists)\.txt$/i;
+const DOCUMENT_LANGUAGE = /^(?:md|mdx|mdc|markdown|rmd|rmarkdown|qmd|quarto|te?xt|plaintext)\b/i;
 const DIFF = /^(?:diff|patch)\b/i;
 /** A line that says that the file follows. */
 const ANNOUNCES = /\b(?:here(?:'s| is)|updated|new|whole|complete)\b.*\b(?:file|code|version|contents?)\b\W*$/i;
@@ -47,7 +48,9 @@ export function partsOf(lines: string[], own: string[]): { blocks: Block[]; lead
 export function fileAmong({ blocks, lead, outside }: ReturnType<typeof partsOf>, path: string, own: string[]) {
   if (!blocks.length) return undefined;
   const known = new Set(own.filter((line) => /\w/.test(line)));
-  const isDocument = DOCUMENT.test(path);
+  // Plain text seldom has fences, so a lone line such as "Here it is:" is taken for the model's own words.
+  const isIntroduced = outside.length <= 1 && outside.every((line) => /\b(?:here|sure|updated)\b/i.test(line));
+  const isDocument = DOCUMENT.test(path) || (PLAIN_TEXT.test(path) && !isIntroduced);
   // Beside the file, a reply may quote its old text or show how to use it.
   const isAnnounced =
     blocks.length === 1 && outside.length === lead.length && lead.every((line) => ANNOUNCES.test(line));

@@ -80,7 +80,7 @@ function looksRandom(found: string): boolean {
 /** From a BEGIN line to an END line. Output that was cut, as by `head` or `tail`, has only one of them. */
 const PRIVATE_KEY = [
   /PRIVATE KEY(?: BLOCK)?-----((?:(?!-----).){40,20000})(?=-----+END)/dgs,
-  /BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\W{0,20}(?:\\[rn]\W{0,20})*(?=([A-Za-z\d+/]{20,}=*|[A-Za-z\d+/]+=+))\2)+)/dg,
+  /BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\W{0,20}(?:\\[rn]\W{0,20})*(?=([A-Za-z\d+/]{20,}=*|[A-Za-z\d+/]+=+))\2)+(?:\r?\n(?:[A-Za-z\d+/]{4}){1,4}$)?)/dgm,
   /-----END (?=[A-Z ]{0,20}PRIVATE KEY)(?<=^((?:[ \t]*[A-Za-z\d+/=]{4,}\r?\n)+)[ \t]*-----END )/dgm,
 ];
 const BASE64 = /(?<!\\)[A-Za-z0-9+/=]{4,}/g;

@@ -116,6 +116,8 @@ async function play(rig, first, actions, reached) {
     const reviewed = await Promise.all(
       chosen.map(async ({ path, proposal }) => [path, await w.stored(proposal.after)]),
     );
+    // On the manual route, whatever is saved during a step is reviewed as that step's write.
+    const isByHand = (name) => w.task.changes.some(({ path, by }) => path === name && by === "manual route");
     const wasAccepted = w.task.acceptance;
     const { length } = w.task.evidence;
     const refusal = await w.controller.dispatch(intent);
@@ -133,7 +135,7 @@ async function play(rig, first, actions, reached) {
     if (w.live.undo) reached.add("asked");
     for (const name of changed) {
       const lost = (before[name]?.match(/^mine \d+$/gm) ?? []).filter((line) => !after[name]?.includes(`${line}\n`));
-      if (intent.type !== "answerUndo") assert.deepEqual(lost, [], `Promise 4: ${intent.type} removed work unasked.`);
+      if (intent.type !== "answerUndo" && !isByHand(name)) assert.deepEqual(lost, [], `Promise 4: ${intent.type} removed work unasked.`);
       else
         assert.equal(
           (await w.stored(w.task.files.get(name).undone.from)) || undefined,

@@ -51,6 +51,7 @@ describe("keys in text", () => {
     });
   }
 
+  const unpadded = pem.replace(/.*(?=\n-----END)/, "0dTkJvea37vr");
   for (const [name, spell, key = pem] of [
     ["as it is", (text) => text],
     ["indented, with CRLF", (text) => text.replaceAll("\n", "\r\n    ")],
@@ -59,6 +60,7 @@ describe("keys in text", () => {
     ["joined from strings", (text) => text.replaceAll("\n", '\\n" +\n  "')],
     ["without its BEGIN line", (text) => text.replace(/.*\n/, "$ tail key\n")],
     ["without its END line", (text) => text.replace(/-----END.*/, "")],
+    ["without its END line, and with a short last line", (text) => text.replace(/-----END.*/, ""), unpadded],
     ["encrypted", (text) => text, privateKey({ cipher: "aes-128-cbc", passphrase: "word" })],
   ]) {
     it(`hides a private key line by line: ${name}`, async () => {
