@@ -20,4 +20,14 @@ export const limits = {
   searchMs: 10_000,
   toolResultCharacters: 200_000,
   runnerMs: 30_000,
+  rehearsedCheckMs: 10 * 60_000,
+  triedCommandCharacters: 8000,
+  triedCommandMs: 3 * 60_000,
+  /** What one command may write in a rehearsal. It never gets more than half of the free space. */
+  rehearsalBytes: 8192 * MB,
+  /** How many processes and threads one command may add in a rehearsal. */
+  rehearsalThreads: 4000,
+  /** Ignored files, such as build output, that a rehearsal's copy takes along. */
+  copiedOutputBytes: 2048 * MB,
+  copiedOutputFiles: 20_000,
 } as const;

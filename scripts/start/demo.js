@@ -1,4 +1,4 @@
-import { request, respond, settingsFor } from "../../test/support/demo.js";
+import { request, respondWithFault, settingsFor } from "../../test/support/demo.js";
 import { startModel } from "../../test/support/scripted-model.js";
 
 const label = "(Scripted demo: this reply is canned, and no model wrote it.)";
@@ -11,7 +11,7 @@ export async function startDemo() {
   const model = await startModel();
   model.respond(answer);
   return {
-    settings: settingsFor(model, "scripted-demo-not-a-real-model"),
+    settings: settingsFor(model, "scripted-demo-not-a-real-model", "auto"),
     greeting: `The model is scripted, so it needs no key and knows one request, on the sample project:\n\n    ${request}`,
   };
 }
@@ -20,7 +20,7 @@ function answer(asked) {
   const words = (text) => text.toLowerCase().replace(/\s+/g, " ");
   if (!words(asked.prompt).includes(words(request))) return refusal;
   if (asked.prompts.length > 1) return `${label}\n\nThe script cannot follow a correction. Start the task again.`;
-  const reply = respond(asked);
+  const reply = respondWithFault(asked);
   const { text = "", calls } = typeof reply === "string" ? { text: reply } : reply;
   const labelled = calls?.map(({ name, input }) => ({
     name,

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { copySample } from "../../test/support/demo.js";
 import { obtainVsix } from "../package/vsix.js";
+import { useBubblewrap } from "../setup/bubblewrap.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { findEditor } from "../setup/editor.js";
 import { cache, root, typedPath } from "../setup/paths.js";
@@ -22,6 +23,9 @@ export async function main(args) {
   process.env.PATH = process.env.PATH.split(delimiter)
     .filter((directory) => !isOurs(directory))
     .join(delimiter);
+
+  // Without the sandbox, a rehearsal runs in a copy.
+  await useBubblewrap().catch((error) => console.error(error.message));
 
   // The lasting profile keeps the developer's model and key, so the demo's settings get one of their own.
   const profile = createProfile(editor, isDemo ? scratchDirectory("demo") : join(cache, `profile-${editor.kind}`));

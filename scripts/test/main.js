@@ -1,5 +1,6 @@
 import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { useBubblewrap } from "../setup/bubblewrap.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { root, typedPath } from "../setup/paths.js";
 import { prepare, tiers } from "./tiers.js";
@@ -13,6 +14,7 @@ export async function main(args) {
   // Dozens of processes load the same sources and the same worker.
   process.env.NODE_COMPILE_CACHE = join(temporary, "compiled");
 
+  await useBubblewrap();
   prepare(selection.map(([tier]) => tier));
   const results = [];
   for (const [tier, files] of selection) {

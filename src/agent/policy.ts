@@ -54,6 +54,7 @@ const ours = [
   "find_references",
   "propose_write",
   "run_commands",
+  "try_command",
   "skills",
   ...alwaysEnabled,
 ];

@@ -3,9 +3,10 @@ import type { Intent } from "../task/intents.ts";
 import { noticeOf } from "../task/notice.ts";
 import { isBusy } from "../task/phase.ts";
 import { Refusal, type Remedy } from "../task/refusal.ts";
-import { pendingStep, taskPaths } from "../task/state.ts";
+import { isFinished, pendingStep, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
+import { sweepStages } from "../workspace/rehearsal/scratch.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
 import { CurrentTask, elsewhereNotice } from "./open/current.ts";
@@ -14,6 +15,7 @@ import { newProblems } from "./open/problems.ts";
 import { outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
+import { placeFor } from "./rehearsal/staging.ts";
 
 export interface Notice {
   text: string;
@@ -56,6 +58,7 @@ export class Controller {
         });
       },
     });
+    void sweepStages().catch(ports.log);
     this.ready = this.turn(async () => {
       await this.current.restore();
       await this.current.refresh(false);
@@ -112,7 +115,7 @@ export class Controller {
   }
 
   summary(): TaskSummary | undefined {
-    const summary = this.open && summarize(this.open.task, this.open.disk, this.notice?.text);
+    const summary = this.open && summarize(this.open.task, this.open.disk, this.notice?.text, this.open.live.goal);
     return summary && { ...summary, busy: summary.busy || (this.isInTurn && this.wasBusy) };
   }
 
@@ -197,6 +200,8 @@ export class Controller {
         outsideChanges(open, log),
         unwrittenWork(open.task),
         open.readProject(),
+        // The sidebar says where a rehearsal would run. With rehearsals off, this is refused.
+        !isFinished(open.task) && placeFor(open, this.ports, false).catch(() => {}),
       ]);
       const subjects = open.live.subjects ?? (await recentSubjects(open.task.root));
       Object.assign(open.live, { outside, byHand, subjects });

@@ -5,6 +5,7 @@ import { batchOf, nextFile } from "../task/drafts.ts";
 import { goalOf } from "../task/goal.ts";
 import type { Intent, IntentOf } from "../task/intents.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
+import { openTrial } from "../task/rehearsal.ts";
 import { inForce, pendingStep, shownRevision } from "../task/state.ts";
 import { whyNot } from "../task/why-not.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
@@ -19,6 +20,7 @@ import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
 import { workDone } from "./prompts/changes.ts";
 import { pursue } from "./pursue.ts";
+import { requireRehearsals } from "./rehearsal/staging.ts";
 import { editedProposal, unsavedEdits } from "./review/proposing.ts";
 import { reused } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
@@ -91,7 +93,8 @@ type TaskIntent = Exclude<Intent, { type: "new" | "importContract" | "pickStep" 
 async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | undefined> {
   const why = whyNot(open.task, open.disk, intent);
   if (why) refuse(why);
-  const goal = goalOf(open.task, open.disk, intent);
+  const rehearses = intent.type === "rehearse" || (intent.type === "approve" && intent.goal === "rehearse");
+  const goal = goalOf(open.task, open.disk, intent, rehearses ? requireRehearsals(ports).rounds : 0);
   const started = await decideOn(open, ports, intent);
   open.live.goal = goal ?? open.live.goal;
   return (await pursue(open, ports)) ?? (started || undefined);
@@ -122,6 +125,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
       return open.record(task.reply ? [{ type: "dismissed" }] : []);
     // The goal does all the work of these.
     case "draftAll":
+    case "rehearse":
     case "apply":
     case "applyAll":
     case "runChecks":
@@ -165,6 +169,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "answerUndo":
       return answerUndo(open, editor, intent.confirmed);
     case "answerCall":
+      live.allowsCommands ||= intent.allowed && intent.always && live.call?.kind === "try";
       return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
     case "stop":
       return task.isCommitting || task.generating ? open.stop() : open.note(decide.stop(task));
@@ -196,7 +201,8 @@ async function retry(open: OpenTask, ports: Ports, { route, builtIn }: IntentOf<
   if (builtIn) await open.record([{ type: "enveloped", source: "built-in", text: builtInEnvelope(task.request) }]);
   const { kind, path, message, contractOnly } = task.steps.at(-1) ?? {};
   if (kind === "WRITE") return handleOnTask(open, ports, { type: "authorize", route, path });
-  if (kind === "DIAGNOSE" && route === "session") return handleOnTask(open, ports, { type: "fix" });
+  if (kind === "DIAGNOSE" && route === "session")
+    return handleOnTask(open, ports, { type: openTrial(task) ? "rehearse" : "fix" });
   if (kind === "VALIDATE" || kind === "DIAGNOSE") return handleOnTask(open, ports, { type: "validate", route });
   return inspect(open, ports, route, { message, contractOnly: route === "session" ? contractOnly : undefined });
 }

@@ -2,14 +2,20 @@ import type { Traits } from "../agent/agent.ts";
 import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
+import type { Place } from "../workspace/rehearsal/place.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is known about a task and is not worth keeping across a reload. */
 export interface Live {
   goal?: Goal;
   stream?: Stream;
-  /** A call outside the write gate, which waits for a click. */
-  call?: { id: string; title: string; input: string; answer(allowed: boolean): void };
+  call?: Question & { id: string; answer(allowed: boolean): void };
+  /** Where a rehearsal would run, as last found. */
+  place?: Place;
+  /** The developer has allowed all of the model's commands in the sandbox, for this task. */
+  allowsCommands?: boolean;
+  /** The command that is running in a rehearsal, with the end of its output. Until one starts, the stage is being set up. */
+  rehearsing?: { command: string; isWithoutDrafts?: boolean; output: string; since: number };
   /** An undo that would remove the developer's own work, which waits for a click. */
   undo?: Undo[];
   /** New in the Problems view since the task's first write. */
@@ -24,6 +30,14 @@ export interface Live {
   traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */
   subjects?: string[];
+}
+
+/** Something outside the write gate, which waits for a click. */
+export interface Question {
+  /** A call that acts for real, a command to try in a rehearsal, or the first rehearsal in a copy of this folder. */
+  kind: "call" | "try" | "copy";
+  title: string;
+  input: string;
 }
 
 /** What tells a problem that the task brought from one that was there. */

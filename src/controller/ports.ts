@@ -14,6 +14,8 @@ export interface Ports {
   target(root: string): Target;
   /** Read afresh for every step. Throws where they cannot be used. */
   runSettings(root: string): Promise<RunSettings>;
+  /** Read afresh each time. Throws where they cannot be used. */
+  rehearsalSettings(): RehearsalSettings;
   /** The TCAF runner's command, if there is a runner. */
   runner(): Promise<string[] | undefined>;
   log: Log;
@@ -26,6 +28,15 @@ export type RunSettings = Pick<
   Turn,
   "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
 > & { instructions?: string; tools?: "auto" | "on" | "off"; contextTokens?: number };
+
+export interface RehearsalSettings {
+  mode: "auto" | "copy" | "off";
+  rounds: number;
+  commands: "ask" | "allow" | "off";
+  network: boolean;
+  /** The developer's own shell. */
+  shell?: string;
+}
 
 export interface Editor {
   isUnsaved(absolutePath: string): boolean;

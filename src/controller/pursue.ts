@@ -4,9 +4,10 @@ import { startCheck } from "./finish/checks.ts";
 import { accept } from "./finish/commit.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
+import { startTrial } from "./rehearsal/trial.ts";
 import { generate, writeDrafts } from "./review/applying.ts";
 import { reused } from "./review/reusing.ts";
-import { draftFile, type Started } from "./steps/start.ts";
+import { diagnoseTrial, draftFile, type Started } from "./steps/start.ts";
 
 /**
  * Carries out the task's goal until something has to be waited for. It ends the turn of a click, and that of every
@@ -40,6 +41,10 @@ async function carryOut(open: OpenTask, ports: Ports, action: Action): Promise<S
       return draftFile(open, ports, action);
     case "reuse":
       return open.record(await reused(open, ports.editor, action.path, action.pace));
+    case "trial":
+      return startTrial(open, ports, action);
+    case "diagnose":
+      return diagnoseTrial(open, ports);
     case "check":
       return void (await startCheck(open, ports, action.check, "run"));
     case "accept":

@@ -12,6 +12,9 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showUndoLoss", {}),
   tagged("showDrafts", {}),
   tagged("showProposal", { step: z.string() }),
+  tagged("showRepair", { step: z.string() }),
+  /** `trial` is the time at which that ended. */
+  tagged("showOutput", { trial: z.string(), command: z.string(), without: z.boolean().optional() }),
   tagged("showCall", {}),
   tagged("editRequest", {}),
   tagged("showLine", { path, line: z.number() }),

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
@@ -62,6 +63,13 @@ export async function deleteTask(store: TaskStore, id: string): Promise<void> {
   for (const path of [taskDirectory(store, id), join(store.directory, "bookmark.json")])
     await rm(path, { recursive: true, force: true });
 }
+
+/** The developer has agreed that rehearsals of this target may run in a copy. */
+export const agreeToCopy = (store: TaskStore) => replaceFile(agreementFile(store), "");
+
+export const hasAgreedToCopy = (store: TaskStore) => existsSync(agreementFile(store));
+
+const agreementFile = (store: TaskStore) => join(store.directory, "agreed-to-copy");
 
 export const setCurrent = (store: TaskStore, id: string) => replaceFile(currentFile(store), id);
 

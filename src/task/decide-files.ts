@@ -4,6 +4,7 @@ import { baseOf, batchOf, draftFor, isCollecting, nextFile } from "./drafts.ts";
 import type { TaskEvent } from "./events.ts";
 import { ownerOf, withSources } from "./moves.ts";
 import { refuse } from "./refusal.ts";
+import { filesToRepair } from "./rehearsal.ts";
 import {
   type Authorization,
   changedContent,
@@ -27,11 +28,11 @@ export function writablePath(task: Task, chosen = task.authorization?.path ?? ne
     : refuse(`${missing} is not in the approved contract. Add it, and approve the amendment.`);
 }
 
-/** While drafts are being collected, a new one joins them. */
+/** While drafts are being collected, a new one joins them. A draft that is to be repaired stays until it is replaced. */
 export function authorize(task: Task, disk: Disk, grant: Omit<Authorization, "step">, start: NewStep): TaskEvent[] {
   return [
     ...endStep(task, "revoked"),
-    ...closeDraft(task, grant.path),
+    ...(filesToRepair(task).includes(grant.path) && grant.pace === "all" ? [] : closeDraft(task, grant.path)),
     ...keep(task, disk, grant.path),
     { type: "stepStarted", ...start, kind: "WRITE", session: start.step },
     { type: "authorized", step: start.step, ...grant, pace: isCollecting(task) ? "all" : grant.pace },

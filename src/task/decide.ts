@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import { draftFor, ownDrafts } from "./drafts.ts";
 import type { Basis, EventOf, Route, StepEnd, TaskEvent } from "./events.ts";
 import type { IntentOf } from "./intents.ts";
-import { checksOf, hasFindings, outcomeSoFar, shortfalls } from "./progress.ts";
+import { checksOf, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
 import {
   type Disk,
@@ -84,7 +84,7 @@ export function rejectContract(task: Task, reason = ""): TaskEvent[] {
 
 /** With nothing running, Stop sets aside the draft that waits file by file. */
 export function stop(task: Task): TaskEvent[] {
-  const events = [...stopCheck(task), ...endStep(task, "stopped")];
+  const events = [...stopCommands(task), ...endStep(task, "stopped")];
   return events.length ? events : closeDrafts(task);
 }
 
@@ -109,10 +109,8 @@ export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] 
   ];
 }
 
-/** `message` has the problems that the editor reports, which also call for a fix. */
-export function diagnose(task: Task, disk: Disk, step: string, message?: string): TaskEvent[] {
-  if (!message && !hasFindings(task, disk))
-    refuse("No check has failed on the files as they are, so there is nothing to fix.");
+/** `message` has the problems that the editor reports. */
+export function diagnose(task: Task, step: string, message?: string): TaskEvent[] {
   return [
     ...endStep(task, "revoked"),
     { type: "stepStarted", step, route: "session", kind: "DIAGNOSE", session: step, message },
@@ -136,15 +134,18 @@ export function abandon(task: Task, disk?: Disk): TaskEvent[] {
   return [...revoke(task), ...closeDrafts(task), { type: "abandoned", leftAs: disk && endingOf(task, disk) }];
 }
 
-/** Ends the check or the step that is under way, and with the step its authorization. */
-export const revoke = (task: Task): TaskEvent[] => [...stopCheck(task), ...endStep(task, "revoked")];
+/** Ends the check, the trial or the step that is under way, and with the step its authorization. */
+export const revoke = (task: Task): TaskEvent[] => [...stopCommands(task), ...endStep(task, "revoked")];
 
 export function endStep(task: Task, end: StepEnd): TaskEvent[] {
   const step = pendingStep(task);
   return step ? [{ type: "stepEnded", step: step.id, end }] : [];
 }
 
-const stopCheck = (task: Task): TaskEvent[] => (task.runningCheck === undefined ? [] : [{ type: "checkEnded" }]);
+function stopCommands(task: Task): TaskEvent[] {
+  if (task.isInTrial) return [{ type: "trialEnded" }];
+  return task.runningCheck === undefined ? [] : [{ type: "checkEnded" }];
+}
 
 export function requireFileCount(count: number): void {
   if (count > limits.filesPerContract) {

@@ -20,6 +20,9 @@ export const draftFor = (task: Task, path: string) => task.drafts.find((each) =>
 /** One for each step: a move or a command counts once. */
 export const ownDrafts = ({ drafts }: Task) => drafts.filter(({ step }, at) => step !== drafts[at - 1]?.step);
 
+/** A generated file has no bytes to show until a trial has run its command. */
+export const hasDiff = ({ proposal }: Draft) => !proposal.command || proposal.preview !== undefined;
+
 /** Whether drafts are being collected, to be applied together. */
 export const isCollecting = (task: Task) => task.pace === "all" && task.drafts.length > 0;
 
@@ -74,7 +77,8 @@ export function isNeedless(task: Task, path: string): boolean {
   const at = task.steps.findLastIndex((step) => step.path === path);
   const step = task.steps[at];
   const isAmendedSince = step !== undefined && task.approvals.some((approval) => approval.at > step.at);
-  return Boolean(step?.needless) && !isAmendedSince && task.steps.slice(at).every(({ kind }) => kind === "WRITE");
+  const leavesIt = ({ kind, blamed }: Step) => kind === "WRITE" || (blamed !== undefined && !blamed.includes(path));
+  return Boolean(step?.needless) && !isAmendedSince && task.steps.slice(at).every(leavesIt);
 }
 
 /** The step with a file's last draft, if that was set aside unapplied. A rejected one counts only with hand edits. */

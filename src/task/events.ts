@@ -53,6 +53,10 @@ const proposal = z.object({
   handEdits: z.string().optional(),
   /** What makes a generated file. Until it has run, `after` is the file as it was. */
   command: z.string().optional(),
+  /** What the command made of the file in the last trial. */
+  preview: z.string().optional(),
+  /** A repair has changed a test in it. */
+  repairedTest: z.boolean().optional(),
 });
 
 /** What a result is about: the task's files by their hashes, and all others by a stored survey. Format 1 took none. */
@@ -70,6 +74,35 @@ const evidence = basis.extend({
   /** Files that this run wrote and git does not track, such as a report. */
   outputs: texts.optional(),
 });
+
+const place = z.enum(["sandbox", "copy"]);
+
+/** One command's result in a rehearsal. `trouble` says why it could not do its work there. */
+const rehearsed = z.object({
+  exitCode: z.number().nullable(),
+  durationMs: z.number(),
+  output: z.string(),
+  trouble: z.string().optional(),
+});
+
+/** One run of the generators and checks on the drafts. `hashes` are those of the files as the commands saw them. */
+const trial = basis.extend({
+  place,
+  /** How many repairs the same click had made before it, and how many that click allowed. */
+  round: z.number(),
+  rounds: z.number(),
+  /** All that it was to run. */
+  commands: texts,
+  /** `without` is the result with no drafts, for a command that fails. */
+  runs: z.array(rehearsed.extend({ command: z.string(), without: rehearsed.optional() })),
+  /** The project's files that were empty or missing there. */
+  hidden: texts,
+  /** Why the commands may not have seen the drafts. */
+  blind: z.string().optional(),
+});
+
+/** A command that the model asked to try. It has no result if the developer declined. */
+const tried = z.object({ command: z.string(), place, result: rehearsed.optional() });
 
 const review = basis.extend({
   text: z.string(),
@@ -154,6 +187,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** The developer has seen these changes outside the contract, each by the mark of its content. */
   tagged("outsideDismissed", { marks: hashes }),
   tagged("called", { step, call }),
+  tagged("tried", { step, tried }),
   tagged("stepEnded", {
     step,
     end: stepEnd,
@@ -161,6 +195,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     text: z.string().optional(),
     /** The model found that its file needs no change. */
     needless: z.boolean().optional(),
+    /** The files that a diagnosis wants changed. Their drafts stay until repairs replace them. */
+    blamed: texts.optional(),
   }),
   tagged("spent", { step, usage }),
   tagged("replied", { reply }),
@@ -201,6 +237,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("checkEdited", { check: z.string(), command: z.string() }),
   tagged("checkStarted", { check: z.string() }),
   tagged("checkEnded", { evidence: evidence.optional() }),
+  tagged("trialStarted", {}),
+  /** With no `trial` it gave no result: it was stopped, or `why` says what went wrong. `made` has the generated files. */
+  tagged("trialEnded", {
+    trial: trial.optional(),
+    made: z.record(path, z.string()).optional(),
+    why: z.string().optional(),
+  }),
   tagged("reviewed", { review }),
   tagged("accepted", {
     outcome,
@@ -251,3 +294,5 @@ export type Undo = z.infer<typeof undo>;
 export type Author = z.infer<typeof author>;
 export type StepKind = z.infer<typeof stepKind>;
 export type StepEnd = z.infer<typeof stepEnd>;
+export type Trial = z.infer<typeof trial>;
+export type Tried = z.infer<typeof tried>;

@@ -12,10 +12,18 @@ export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> 
       ? task.steps.findLast((step) => step.path === own.path && step.proposal)
       : undefined;
     const proposal = earlier?.proposal ? following(earlier.proposal, event.proposal) : event.proposal;
+    const made = [{ ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))];
+    // A repair takes the place of the draft that it repairs.
+    const repaired = drafts.find(({ path }) => path === own.path);
+    const rest = drafts.filter(({ step }) => step !== repaired?.step);
     return {
       ...withStep(task, own.step, { proposal, offered: proposal.after }),
       authorization: undefined,
-      drafts: [...drafts, { ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))],
+      drafts: rest.toSpliced(
+        repaired ? drafts.findIndex(({ step }) => step === repaired.step) : rest.length,
+        0,
+        ...made,
+      ),
     };
   }
   const { proposal, step = drafts[0]?.step } = event;
@@ -28,9 +36,11 @@ export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> 
   };
 }
 
-/** A draft that starts from an earlier one still holds that one's hand edits. If it changes nothing, it is that one. */
-const following = (earlier: Proposal, next: Proposal): Proposal =>
-  next.after === earlier.after ? earlier : { ...next, edited: earlier.edited, handEdits: earlier.handEdits };
+/** A draft that starts from an earlier one still holds that one's hand edits and repairs. If it changes nothing, it is that one. */
+function following(earlier: Proposal, next: Proposal): Proposal {
+  const { edited, handEdits, repairedTest = next.repairedTest } = earlier;
+  return next.after === earlier.after ? earlier : { ...next, edited, handEdits, repairedTest };
+}
 
 export function closed(task: Task, { why, step }: EventOf<"closed">): Partial<Task> {
   return {

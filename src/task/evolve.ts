@@ -13,7 +13,15 @@ import {
 import { fileState, type Notice, type Task } from "./state.ts";
 
 /** These arrive by themselves, so they neither outdate a view nor clear its notice. */
-const bookkeeping = new Set<TaskEvent["type"]>(["sent", "surveyed", "spent", "toolsFailed", "called", "watched"]);
+const bookkeeping = new Set<TaskEvent["type"]>([
+  "sent",
+  "surveyed",
+  "spent",
+  "toolsFailed",
+  "called",
+  "tried",
+  "watched",
+]);
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
   if (bookkeeping.has(event.type)) return { ...task, ...change(task, event, at) };
@@ -44,7 +52,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       const basis = hashes && { hashes, survey };
       return {
         reply: undefined,
-        steps: [...task.steps, { id, kind, route, session, at, message, contractOnly, basis }],
+        steps: [...task.steps, { id, kind, route, session, at, revision: task.shown, message, contractOnly, basis }],
       };
     }
     case "sent": {
@@ -66,6 +74,10 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "called": {
       const earlier = task.steps.find(({ id }) => id === event.step)?.calls ?? [];
       return withStep(task, event.step, { calls: [...earlier, event.call] });
+    }
+    case "tried": {
+      const earlier = task.steps.find(({ id }) => id === event.step)?.tried ?? [];
+      return withStep(task, event.step, { tried: [...earlier, event.tried] });
     }
     case "stepEnded":
       return stepEnded(task, event);
@@ -164,6 +176,10 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return { runningCheck: event.check, cutShort: [...task.cutShort, event.check] };
     case "checkEnded":
       return checkEnded(task, event, at);
+    case "trialStarted":
+      return { isInTrial: true };
+    case "trialEnded":
+      return trialEnded(task, event, at);
     case "reviewed":
       return { review: event.review };
     case "accepted":
@@ -183,7 +199,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
   }
 }
 
-function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"stepEnded">): Partial<Task> {
+function stepEnded(task: Task, { step, end, fault, text, needless, blamed }: EventOf<"stepEnded">): Partial<Task> {
   const unused = task.authorization?.step === step ? task.authorization : undefined;
   const reasons: Record<typeof end, Notice[] | undefined> = {
     answered: unused && [{ kind: "noProposal" }],
@@ -195,7 +211,7 @@ function stepEnded(task: Task, { step, end, fault, text, needless }: EventOf<"st
   };
   const why = reasons[end];
   return {
-    ...withStep(task, step, { end, fault, text, needless }),
+    ...withStep(task, step, { end, fault, text, needless, blamed }),
     authorization: unused ? undefined : task.authorization,
     notice: why && unused ? [...why, { kind: "untouched", path: unused.path }] : why,
   };
@@ -207,5 +223,16 @@ function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string)
     runningCheck: undefined,
     evidence: [...task.evidence, { ...evidence, at }],
     cutShort: task.cutShort.filter((check) => check !== evidence.check),
+  };
+}
+
+function trialEnded(task: Task, { trial, made = {}, why }: EventOf<"trialEnded">, at: string): Partial<Task> {
+  if (!trial) return { isInTrial: false, notice: [why ? { text: why } : { kind: "trialStopped" }] };
+  return {
+    isInTrial: false,
+    trials: [...task.trials, { ...trial, at, steps: task.steps.length, changes: task.changes.length }],
+    drafts: task.drafts.map((draft) =>
+      draft.proposal.command ? { ...draft, proposal: { ...draft.proposal, preview: made[draft.path] } } : draft,
+    ),
   };
 }

@@ -3,6 +3,7 @@ import type { Pace, Route } from "./events.ts";
 import type { Intent } from "./intents.ts";
 import { isBusy } from "./phase.ts";
 import { checksOf, isImplemented } from "./progress.ts";
+import { callsForRepair, filesToRepair, isRepeating } from "./rehearsal.ts";
 import { type Disk, inForce, isUnderTcaf, type Task, underReview } from "./state.ts";
 
 /**
@@ -14,6 +15,8 @@ export interface Goal {
   apply?: { steps: string[]; keep: boolean };
   /** Draft the next file, or all that are left. With `reuse`, from their earlier changes and with no model. */
   draft?: { pace: Pace; route: Route; reuse?: boolean };
+  /** Draft all that is left, try the drafts, and repair them at most this many times. It stands alone. */
+  rehearse?: { rounds: number };
   checks?: string[];
   accept?: boolean;
   /** What has been started for this goal so far. */
@@ -24,19 +27,22 @@ export type Action =
   | { type: "write"; steps: string[]; keep: boolean }
   | { type: "generate"; step: string; keep: boolean }
   | { type: "draft" | "reuse"; path: string; pace: Pace; route: Route }
+  | { type: "trial"; round: number; rounds: number }
+  | { type: "diagnose" }
   | { type: "check"; check: string }
   | { type: "accept" }
   /** The click itself started a session, such as a diagnosis. */
   | { type: "session" };
 
-/** The goal that a click sets, if it asks for more than a decision. */
-export function goalOf(task: Task, disk: Disk, intent: Intent): Goal | undefined {
+/** The goal that a click sets, if it asks for more than a decision. `rounds` is the setting for a rehearsal. */
+export function goalOf(task: Task, disk: Disk, intent: Intent, rounds = 0): Goal | undefined {
   const commands = (index?: number) =>
     checksOf(task, disk).flatMap(({ text, command }, at) => (command && at === (index ?? at) ? text : []));
   const route = ("route" in intent && intent.route) || (task.steps.at(-1)?.route ?? "session");
   const afterwards = {
     writeNext: { draft: { pace: "file", route } },
     draftAll: { draft: { pace: isUnderTcaf(task) ? "file" : "all", route: "session" } },
+    rehearse: { rehearse: { rounds } },
     check: { checks: commands() },
     accept: { accept: true },
     keep: {},
@@ -55,7 +61,8 @@ export function goalOf(task: Task, disk: Disk, intent: Intent): Goal | undefined
     case "keep":
       return intent.goal && { ...afterwards[intent.goal], done: [] };
     case "draftAll":
-      return { ...afterwards.draftAll, done: [] };
+    case "rehearse":
+      return { ...afterwards[intent.type], done: [] };
     case "fix":
       return { ...afterwards.draftAll, done: [{ type: "session" }] };
     case "runChecks":
@@ -74,6 +81,7 @@ export function goalOf(task: Task, disk: Disk, intent: Intent): Goal | undefined
 export function nextAction(task: Task, disk: Disk, goal: Goal): Action | undefined {
   const last = goal.done.at(-1);
   if (isBusy(task) || !inForce(task) || (last && !wentWell(task, last))) return undefined;
+  if (goal.rehearse) return toRehearse(task, disk, goal.rehearse.rounds, goal.done);
   const next = toApply(task, goal) ?? toDraft(task, disk, goal);
   if (next || task.drafts.length || (goal.apply && !isImplemented(task))) return next;
   const check = goal.checks?.find((text) => !goal.done.some((done) => done.type === "check" && done.check === text));
@@ -91,6 +99,9 @@ function wentWell(task: Task, action: Action): boolean {
       return task.drafts.every(({ step }) => step !== action.step);
     case "check":
       return !task.cutShort.includes(action.check);
+    case "trial":
+      // A trial that gives no result leaves a notice that says why.
+      return !task.notice;
     case "accept":
       return false;
     default:
@@ -109,7 +120,7 @@ function toApply(task: Task, { apply, done }: Goal): Action | undefined {
 function toDraft(task: Task, disk: Disk, { draft, done }: Goal): Action | undefined {
   if (!draft) return undefined;
   const { pace, route, reuse } = draft;
-  const tried = done.flatMap((action) => ("path" in action ? action.path : []));
+  const tried = pathsIn(done);
   // File by file, a further file is drafted only if the first cannot be applied without it, as in a swap.
   const isFirst = !tried.length && !(task.pace === "file" && task.drafts.length);
   const one = isFirst ? nextFile(task) : task.pace === "file" ? missingMove(task, task.drafts) : undefined;
@@ -118,6 +129,23 @@ function toDraft(task: Task, disk: Disk, { draft, done }: Goal): Action | undefi
   const path = wanted.find((each) => each !== undefined && !tried.includes(each));
   return path === undefined ? undefined : { type: reuse ? "reuse" : "draft", path, pace, route };
 }
+
+/** It ends at a pass, at trouble, at the limit, or when the repairs leave the drafts as a trial has already seen them. */
+function toRehearse(task: Task, disk: Disk, rounds: number, done: Action[]): Action | undefined {
+  const round = roundsIn(done, "trial");
+  const trials = round ? task.trials.slice(-round) : [];
+  const last = trials.at(-1);
+  if (last && done.at(-1)?.type === "trial") return callsForRepair(last) ? { type: "diagnose" } : undefined;
+  const tried = pathsIn(done.slice(done.findLastIndex(({ type }) => type === "trial") + 1));
+  const path = [...filesToRepair(task), ...filesToDraft(task)].find((each) => !tried.includes(each));
+  if (path !== undefined) return { type: "draft", path, pace: "all", route: "session" };
+  return filesToDraft(task).length || isRepeating(task, disk, trials) ? undefined : { type: "trial", round, rounds };
+}
+
+export const roundsIn = (done: Action[], type: "trial" | "diagnose") =>
+  done.filter((each) => each.type === type).length;
+
+const pathsIn = (done: Action[]) => done.flatMap((action) => ("path" in action ? action.path : []));
 
 /** A file in which the model has found nothing to change waits for the developer. */
 export const filesToDraft = (task: Task) => filesToWrite(task).filter((path) => !isNeedless(task, path));

@@ -45,11 +45,12 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("tick", { path, ticked: z.boolean() }),
   tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
   tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),
-  tagged("approve", { goal, route: route.optional() }),
+  tagged("approve", { goal: z.union([goal, z.literal("rehearse")]).optional(), route: route.optional() }),
   tagged("rejectContract", { reason: text.optional() }),
 
   tagged("authorize", { route, path: path.optional(), feedback: text.optional(), attach }),
   tagged("draftAll", {}),
+  tagged("rehearse", {}),
   tagged("copyNextStep", {}),
   /** With no `path`, every file that has an earlier change, as after an Undo. */
   tagged("reuse", { path: path.optional() }),
@@ -64,7 +65,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("undo", { path: path.optional() }),
   tagged("undoTask", {}),
   tagged("answerUndo", { confirmed: z.boolean() }),
-  tagged("answerCall", { allowed: z.boolean() }),
+  /** With `always`, the model may try all further commands of this task in the sandbox. */
+  tagged("answerCall", { allowed: z.boolean(), always: flag }),
   tagged("stop", {}),
 
   tagged("runChecks", { index: index.optional() }),

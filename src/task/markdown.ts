@@ -45,6 +45,16 @@ export function recordMarkdown(task: Task, disk: Disk): string {
     ),
     "### Checks",
     ...checks(record),
+    ...section("Rehearsals (on drafts, so not evidence)", rehearsals(record)),
+    ...section(
+      "Commands that the model tried",
+      steps.flatMap(({ kind, tried = [] }) =>
+        tried.map(
+          ({ command, place, result }) =>
+            `${code(command)}, ${kind}: ${result ? `${describeRun(result)}, in the ${place}` : "declined"}`,
+        ),
+      ),
+    ),
     ...section(
       "MCP calls",
       calls.map(({ name, input, outcome }) => `${code(name)}, ${outcome}: ${code(input)}`),
@@ -105,12 +115,24 @@ function checks({ checks, evidence: runs }: TaskRecord): Part[] {
   ];
 }
 
+function rehearsals({ rehearsals: trials, steps }: TaskRecord): string[] {
+  const tests = new Set(steps.flatMap(({ path, proposal }) => (proposal?.repairedTest && path) || []));
+  return [
+    ...trials.map(({ round, place, runs, blind, at }) => {
+      const results = runs.map((run) => `${code(run.command)} ${describeRun(run)}`).join("; ");
+      return `${round ? `After repair ${round}` : "Before any repair"}, in the ${place}, ${at}: ${results}${blind ? ". It could not see the drafts" : ""}`;
+    }),
+    ...[...tests].map((path) => `A repair changed a test in ${code(path)}`),
+  ];
+}
+
+export const describeRun = ({ exitCode, durationMs }: Pick<Evidence, "exitCode" | "durationMs">) =>
+  `exit code ${exitCode ?? "none"}${durationMs === undefined ? "" : ` after ${(durationMs / 1000).toFixed(1)} s`}`;
+
 export function describeEvidence({ how, exitCode, durationMs }: Evidence): string {
   if (how === "manual") return "checked by the developer";
   if (how === "reported") return "reported from elsewhere";
-  const by = how === "agent" ? ", run at the model's request" : "";
-  const time = durationMs === undefined ? "" : ` after ${(durationMs / 1000).toFixed(1)} s`;
-  return `exit code ${exitCode ?? "none"}${time}${by}`;
+  return describeRun({ exitCode, durationMs }) + (how === "agent" ? ", run at the model's request" : "");
 }
 
 export const describeUsage = ({ inputTokens, outputTokens, cachedTokens, cost }: ReturnType<typeof totalUsage>) =>

@@ -14,6 +14,7 @@ const aboutTask = {
   stopped: "Stopped.",
   interrupted: "The session ended when the editor closed.",
   commandFailed: "The command failed. Its output is in the terminal.",
+  trialStopped: "The rehearsal was stopped before its result. The drafts are kept.",
   checkStopped: "Stopped. This run of the check gave no result.",
 };
 

@@ -7,6 +7,8 @@ export type Phase =
   | "finished"
   | "checking"
   | "generating"
+  /** The commands of a rehearsal are running. */
+  | "trial"
   /** A session is running. */
   | "session"
   /** A step is with Cline's own extension. */
@@ -30,6 +32,7 @@ export function phaseOf(task: Task): Phase {
   if (isFinished(task)) return "finished";
   if (task.runningCheck !== undefined) return "checking";
   if (task.generating) return "generating";
+  if (task.isInTrial) return "trial";
   const step = pendingStep(task);
   if (step) return step.route;
   if (task.reply) return "reply";
@@ -40,5 +43,6 @@ export function phaseOf(task: Task): Phase {
   return nextFile(task) === undefined ? "checks" : "files";
 }
 
-/** Whether a session, a command, a check or a commit is running. */
-export const isBusy = (task: Task) => ["committing", "checking", "generating", "session"].includes(phaseOf(task));
+/** Whether a session, a command, a check, a trial or a commit is running. */
+export const isBusy = (task: Task) =>
+  ["committing", "checking", "generating", "trial", "session"].includes(phaseOf(task));

@@ -71,8 +71,8 @@ export const isImplemented = (task: Task) =>
 
 export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
   const draft = draftFor(task, path);
-  if (draft) return draft.step === task.generating ? "running" : isOutdated(disk, draft) ? "changed" : "proposed";
   if (task.authorization?.path === path) return "running";
+  if (draft) return draft.step === task.generating ? "running" : isOutdated(disk, draft) ? "changed" : "proposed";
   const { status, writes } = fileState(task, path);
   return status === "written" && disk.files.get(path) !== writes.at(-1)?.after ? "changed" : status;
 }
@@ -119,7 +119,7 @@ export const CHANGING = "changing";
 /** The surveys that the results on screen are about. */
 export function surveysInUse(task: Task): string[] {
   const latest = new Map(task.evidence.map((evidence) => [evidence.check, evidence]));
-  return [...new Set([...latest.values(), task.review].flatMap((basis) => basis?.survey || []))];
+  return [...new Set([...latest.values(), task.review, task.trials.at(-1)].flatMap((basis) => basis?.survey || []))];
 }
 
 /** What stands between the task and an acceptance that needs no reason. */

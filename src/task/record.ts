@@ -38,6 +38,7 @@ export function recordOf(task: Task, now: Disk) {
     writes: task.changes,
     checks: checksOf(task, disk).map((check) => ({ ...check, edited: task.commands.has(check.text) })),
     evidence: task.evidence,
+    rehearsals: task.trials.map(({ steps, changes, survey, ...trial }) => trial),
     review: review && { ...review, stale: !isCurrent(task, disk, review) },
     acceptance: acceptance && { at: acceptance.at, reason: acceptance.reason, changedOutside: acceptance.outside },
     overturned: task.overturned,
@@ -46,10 +47,17 @@ export function recordOf(task: Task, now: Disk) {
     commitDifferences: commit?.differences,
     uncommittedByHooks: commit?.uncommitted,
     changedSinceAcceptance: commit ? commit.changed : acceptance && changedSinceAcceptance(task, now),
-    steps: task.steps.map(({ kind, path, route, session, model, end, usage, message, proposal, fate, calls }) => ({
-      ...{ kind, path, route, session, model, end, message, calls, ...usage },
-      proposal: proposal && { hash: proposal.after, fate, handEdits: proposal.handEdits },
-    })),
+    steps: task.steps.map(
+      ({ kind, path, route, session, model, end, usage, message, proposal, fate, calls, tried }) => ({
+        ...{ kind, path, route, session, model, end, message, calls, tried, ...usage },
+        proposal: proposal && {
+          hash: proposal.after,
+          fate,
+          handEdits: proposal.handEdits,
+          repairedTest: proposal.repairedTest,
+        },
+      }),
+    ),
     total: totalUsage(task),
   };
 }

@@ -127,6 +127,8 @@ export function interrupt(task: Task): TaskEvent[] {
   const events: TaskEvent[] = [];
   if (step?.route === "session") events.push({ type: "stepEnded", step: step.id, end: "interrupted" });
   if (task.runningCheck !== undefined) events.push({ type: "checkEnded" });
+  if (task.isInTrial)
+    events.push({ type: "trialEnded", why: "The rehearsal ended when the editor closed. The drafts are kept." });
   if (task.generating) events.push({ type: "commandEnded" });
   if (task.isCommitting) events.push({ type: "commitEnded" });
   return events;

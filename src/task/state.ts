@@ -22,6 +22,8 @@ import type {
   Route,
   StepEnd,
   StepKind,
+  Trial,
+  Tried,
   Undo,
   Usage,
 } from "./events.ts";
@@ -76,6 +78,8 @@ export interface Task {
   evidence: (Evidence & { at: string })[];
   /** Checks whose last run gave no result. That voids an earlier pass, and leaves a failure standing. */
   cutShort: string[];
+  isInTrial?: boolean;
+  trials: DatedTrial[];
   review?: Review;
   acceptance?: EventOf<"accepted"> & { at: string };
   /** Files of the contract that the task did not write, and that the developer wants in its commit. */
@@ -95,7 +99,9 @@ export interface Task {
 
 export type Notice =
   | { text: string }
-  | { kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" | "commandFailed" }
+  | {
+      kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" | "trialStopped" | "commandFailed";
+    }
   | {
       kind:
         | "unmade"
@@ -112,12 +118,17 @@ export type Notice =
 
 export type DatedRevision = Revision & { at: string; amendment?: string };
 
+/** `steps` and `changes` are how many of each the task had when the trial ended. */
+export type DatedTrial = Trial & { at: string; steps: number; changes: number };
+
 export interface Step {
   id: string;
   kind: StepKind;
   route: Route;
   session: string;
   at: string;
+  /** The index of the revision that was shown when it started. */
+  revision?: number;
   path?: string;
   /** What the developer said to start this turn. */
   message?: string;
@@ -132,6 +143,7 @@ export interface Step {
   fate?: "applied" | "rejected";
   run?: CommandRun;
   calls?: Call[];
+  tried?: Tried[];
   /** The stored text of what was sent. */
   prompt?: string;
   model?: string;
@@ -139,6 +151,7 @@ export interface Step {
   withoutTools?: boolean;
   toolsFailed?: boolean;
   needless?: boolean;
+  blamed?: string[];
   end?: StepEnd;
   fault?: Fault;
   text?: string;
@@ -212,6 +225,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     commands: new Map(),
     evidence: [],
     cutShort: [],
+    trials: [],
     abandoned: false,
   };
 }

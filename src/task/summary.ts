@@ -1,4 +1,5 @@
 import type { Outcome } from "./events.ts";
+import { type Goal, roundsIn } from "./goal.ts";
 import { isBusy } from "./phase.ts";
 import {
   type CheckStatus,
@@ -9,6 +10,7 @@ import {
   stateOf,
   type TaskState,
 } from "./progress.ts";
+import { type RehearsalSummary, rehearsalOf } from "./rehearsal.ts";
 import { asItEnded, type Disk, shownRevision, type Task, taskPaths } from "./state.ts";
 
 /** The exported API's view of a task. */
@@ -19,12 +21,18 @@ export interface TaskSummary {
   unresolved: string[];
   checks: { text: string; status: CheckStatus }[];
   outcome?: Outcome;
+  /** About the drafts. `checks` and `outcome` are about the project itself. */
+  rehearsal?: RehearsalSummary;
   notice?: string;
 }
 
-export function summarize(task: Task, now: Disk, notice?: string): TaskSummary {
+export function summarize(task: Task, now: Disk, notice?: string, goal?: Goal): TaskSummary {
   const disk = asItEnded(task, now);
   const outcome = outcomeOf(task, disk);
+  const rehearsal: RehearsalSummary | undefined =
+    goal?.rehearse && isBusy(task)
+      ? { status: "running", rounds: roundsIn(goal.done, "diagnose") }
+      : rehearsalOf(task, disk);
   return {
     state: stateOf(task, disk),
     busy: isBusy(task),
@@ -32,6 +40,7 @@ export function summarize(task: Task, now: Disk, notice?: string): TaskSummary {
     unresolved: shownRevision(task)?.unresolved.map((entry) => entry.text) ?? [],
     checks: checksOf(task, disk).map(({ text, command, status }) => ({ text: command ?? text, status })),
     ...(outcome && { outcome }),
+    ...(rehearsal && { rehearsal }),
     ...(notice && { notice }),
   };
 }

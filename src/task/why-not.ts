@@ -5,6 +5,7 @@ import type { Intent } from "./intents.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
 import { type Phase, phaseOf } from "./phase.ts";
 import { checksOf, isImplemented } from "./progress.ts";
+import { commandsToRehearse } from "./rehearsal.ts";
 import {
   type Disk,
   type Draft,
@@ -55,7 +56,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return finished(task) || generating(task);
     case "approve":
       if (inForce(task)) return finished(task) || "The contract is already approved.";
-      return finished(task) || busy(task) || (!shownRevision(task) && "There is no contract to approve yet.");
+      if (!shownRevision(task)) return finished(task) || busy(task) || "There is no contract to approve yet.";
+      return finished(task) || busy(task) || (intent.goal === "rehearse" && notToRehearse(task, disk));
     case "rejectContract":
       return finished(task) || ((!shownRevision(task) || !!inForce(task)) && "No contract is waiting for a decision.");
     case "authorize":
@@ -64,6 +66,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return notWritable(task, disk, intent.path) || notByHand(task, intent.route === "manual" && intent.path);
     case "draftAll":
       return notReady(task) || oneByOne(task) || (!filesToDraft(task).length && NONE_LEFT);
+    case "rehearse":
+      return notReady(task) || notToRehearse(task, disk) || undecided({ ...task, drafts: [] });
     case "reuse": {
       const paths = intent.path ? [intent.path] : filesToDraft(task);
       const isThere = paths.some((path) => earlierChange(task, disk, path));
@@ -140,6 +144,7 @@ function busy(task: Task): Reason {
     committing: "The commit",
     checking: "A check",
     generating: "A command",
+    trial: "The rehearsal",
     session: pendingStep(task)?.kind,
   };
   const what = running[phaseOf(task)];
@@ -158,6 +163,16 @@ const unreviewed = (task: Task) => underReview(task) && `Keep or undo ${underRev
 
 const oneByOne = (task: Task) =>
   isUnderTcaf(task) && "Under a TCAF envelope each file stops at its own diff. Write the next file.";
+
+function notToRehearse(task: Task, disk: Disk): Reason {
+  if (isUnderTcaf(task)) return "Under a TCAF envelope each file stops at its own diff, so there is no rehearsal.";
+  const changed = task.drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
+  if (changed) return `${changed} has changed since it was drafted. Update its draft first.`;
+  const hasCommand = commandsToRehearse(task, disk).length > 0;
+  return (
+    unreviewed(task) || (!hasCommand && "The contract has no command to rehearse. Give it a check with a command.")
+  );
+}
 
 function undecided({ drafts: [draft], pace, authorization }: Task): Reason {
   if (draft)

@@ -104,12 +104,35 @@ export function respond({ marker, toolResults }) {
   return { calls: [{ name: "propose_write", input: { edits: file.edits, summary: file.summary } }] };
 }
 
-/** The user settings that choose a running scripted model. */
-export function settingsFor(model, id = "scripted") {
+const [carefulDate] = / {2}\/\/ Date rolls.*\n.*/.exec(files[0].after);
+const carelessDate = "  return !Number.isNaN(Date.parse(text));";
+export const cause = "`Date.parse` rolls 30 February over into March, so that date is not refused.";
+
+/** The same change, but its first draft lets a wrong date through. A diagnosis and a repair put that right. */
+export function respondWithFault(asked) {
+  const [{ path, summary, edits }] = files;
+  const calling = (name, input) => ({ calls: [{ name, input }] });
+  if (asked.system.includes("This step: DIAGNOSE"))
+    return calling("request_changes", {
+      reason: cause,
+      files: [{ path, change: "Compare the parsed date with the text." }],
+    });
+  if (asked.marker !== `WRITE ${path}` || asked.toolResults.length > 0) return respond(asked);
+  if (asked.system.includes(carelessDate)) {
+    const repair = { old_text: carelessDate, new_text: carefulDate };
+    return calling("propose_write", { edits: [repair], summary: "Refuse a date that rolls over." });
+  }
+  const careless = edits.map((edit) => ({ ...edit, new_text: edit.new_text.replace(carefulDate, carelessDate) }));
+  return calling("propose_write", { edits: careless, summary });
+}
+
+/** The user settings that choose a running scripted model. `rehearsal` is that setting's mode. */
+export function settingsFor(model, id = "scripted", rehearsal = "off") {
   return {
     "taskContract.model.provider": "openai-compatible",
     "taskContract.model.id": id,
     "taskContract.model.baseUrl": model.baseUrl,
+    "taskContract.rehearsal.mode": rehearsal,
   };
 }
 

@@ -6,9 +6,10 @@ import { makeTarget } from "./target.js";
 
 /**
  * The real controller with no editor around it. `editor` stands for the editor's state, which a caller may change:
- * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics`, `tabs` (paths) and `clipboard`. So may `settings`.
+ * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics`, `tabs` (paths) and `clipboard`. So may `settings`,
+ * and `rehearsal`, the settings of that name. Rehearsals are off unless it has a `mode`.
  */
-export async function startController({ roots, storage, agent, model, settings = {}, runner, target }) {
+export async function startController({ roots, storage, agent, model, settings = {}, rehearsal = {}, runner, target }) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], tabs: [], clipboard: "" };
   const log = [];
   const runSettings = async () => ({ ...defaults, model, ...settings });
@@ -30,6 +31,7 @@ export async function startController({ roots, storage, agent, model, settings =
     folders: async () => roots,
     target: (root) => makeTarget(root, { ownKeys, ...target }),
     runSettings,
+    rehearsalSettings: () => ({ mode: "off", rounds: 3, commands: "ask", network: false, ...rehearsal }),
     runner: async () => runner,
     log: (what) => void log.push(messageOf(what)),
   });
@@ -54,7 +56,7 @@ export async function startController({ roots, storage, agent, model, settings =
     if (refusal) throw new Error(`${type} was refused: ${refusal.text}`);
     return idle();
   }
-  return { controller, editor, settings, log, when, idle, act };
+  return { controller, editor, settings, rehearsal, log, when, idle, act };
 }
 
 const defaults = {

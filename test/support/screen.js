@@ -1,10 +1,18 @@
 import { noticeView, taskView } from "../../src/sidebar/view/task-view.ts";
 
 /** What the sidebar shows for a headless window, as data. */
-export function screenOf({ controller }, facts) {
+export function screenOf({ controller, rehearsal }, facts) {
   const { task, disk, live } = controller.open;
   const view = taskView(
-    { task, disk, live, model: "scripted", unsaved: [], ...facts },
+    {
+      task,
+      disk,
+      live,
+      model: "scripted",
+      unsaved: [],
+      rehearsal: rehearsal?.mode && { rounds: 3, ...rehearsal },
+      ...facts,
+    },
     controller.seen,
     noticeView(controller.notice, task),
   );

@@ -5,8 +5,8 @@ import { limits } from "../../limits.ts";
 import { contractIn, looseContract } from "../../replies/contract.ts";
 import { mayBeAnswered } from "../../replies/question.ts";
 import type { Changes } from "../../replies/write-call.ts";
-import { reopen, revise } from "../../task/decide.ts";
-import { plainProposal, startOf } from "../../task/drafts.ts";
+import { closeDraft, reopen, revise } from "../../task/decide.ts";
+import { draftFor, plainProposal, startOf } from "../../task/drafts.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
@@ -39,10 +39,16 @@ export async function interpret(
     const review = { ...parseReview(said, criteriaOf(shownRevision(task))), text: said, hashes: {}, ...step.basis };
     return [{ ...ended, text: said }, { type: "reviewed", review }, ...wishes];
   }
-  // A move is still to be made if its text needs no change, and an edited draft is still wanted.
-  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft))
+  // A move is still to be made if its text needs no change, and an earlier draft is still wanted.
+  const takesBack = answer && "takesBack" in answer && answer.takesBack;
+  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft) && !takesBack)
     return [{ type: "proposed", proposal: plainProposal(startOf(step.origin)) }, ended];
-  if (changes) return [{ ...ended, text: changes.reason, needless: !changes.files.length }, ...wishes];
+  if (changes) {
+    const blamed =
+      step.kind === "DIAGNOSE" ? wishes.flatMap((wish) => (wish.type === "noted" ? wish.path : [])) : undefined;
+    const own = takesBack ? closeDraft(task, step.path ?? "") : [];
+    return [{ ...ended, text: changes.reason, needless: !changes.files.length, blamed }, ...own, ...wishes];
+  }
   if (step.kind === "DIAGNOSE") return [{ ...ended, text }];
   // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
@@ -75,7 +81,8 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
           ? { text: `The step for ${step.path} found that this file must change: ${change}` }
           : { text: `What is wrong: ${reason}`, change },
       },
-      ...reopen(task, path),
+      // A draft that a diagnosis blames stays, until its repair is made.
+      ...(step.kind === "DIAGNOSE" && draftFor(task, path) ? [] : reopen(task, path)),
     ]);
   const added = asked.contract.files.filter(({ path }) => !shown.files.includes(path));
   if (!added.length && !asked.unresolved.length) return again;

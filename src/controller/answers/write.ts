@@ -4,9 +4,11 @@ import { limits } from "../../limits.ts";
 import { droppedLines } from "../../replies/dropped.ts";
 import { readWrite, type Write } from "../../replies/write-call.ts";
 import { startOf } from "../../task/drafts.ts";
+import { isRepair } from "../../task/rehearsal.ts";
 import { type Authorization, askedOf, type Step } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
 import { type Hidden, keyWarnings, restoreKeys } from "../../text/keys/placeholders.ts";
+import { changesTest } from "../../text/tests.ts";
 import { throughDoor, Withheld } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import { propose } from "../review/proposing.ts";
@@ -37,6 +39,7 @@ export async function originalFor({ task, target }: ReadOnlyTask, step: Step, te
 }
 
 export const UNCHANGED: Answer = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
+const TAKEN_BACK: Answer = { changes: { reason: "It takes its draft back.", files: [] }, takesBack: true };
 
 /**
  * Turns a write into a proposal, or throws what to tell the model. With `mayDrop`, it also looks for lines that the
@@ -61,8 +64,13 @@ export async function answerFor(
     ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
     : [];
   const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings, ...notes];
-  if (proposal.after === origin.before) return { answer: UNCHANGED, dropped };
-  return { answer: { proposal: { ...proposal, warnings, summary: write.summary, edited: false } }, dropped };
+  if (proposal.after === origin.before) return { answer: origin.draft ? TAKEN_BACK : UNCHANGED, dropped };
+  if (proposal.after === origin.draft) return { answer: UNCHANGED, dropped };
+  const repairedTest = (isRepair(open.task) && changesTest(path, before, after ?? "")) || undefined;
+  return {
+    answer: { proposal: { ...proposal, warnings, summary: write.summary, edited: false, repairedTest } },
+    dropped,
+  };
 }
 
 /** Reads calls of `propose_write` as one write. Throws if they name another file. */

@@ -29,7 +29,8 @@ export function runCommandsTool(open: OpenTask, ports: Ports, ask: Ask): HostToo
       if (!asked) throw new Error(`Only these commands are approved, exactly as written:\n${choices.join("\n")}`);
       const checks = approved.filter((check) => asked.includes(check.command));
       const shown = checks.map((check) => check.command).join("\n");
-      if (!(await ask("Run checks", shown, signal))) return "The developer declined to run them.";
+      if (!(await ask({ kind: "call", title: "Run checks", input: shown }, signal)))
+        return "The developer declined to run them.";
       const results: Evidence[] = [];
       for (const { text } of checks) {
         let started: Awaited<ReturnType<typeof startCheck>> | undefined;

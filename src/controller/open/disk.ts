@@ -86,7 +86,7 @@ export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log
   if (task.commit || task.abandoned) return task.acceptance?.drift ?? {};
   const drift: Disk["drift"] = {};
   for (const hash of surveysInUse(task)) {
-    const results = [...task.evidence, task.review].filter((basis) => basis?.survey === hash);
+    const results = [...task.evidence, task.review, task.trials.at(-1)].filter((basis) => basis?.survey === hash);
     const besides = taskPaths(task).filter((path) => results.every((basis) => basis && path in basis.hashes));
     const changes = await storedSurvey(contents, hash)
       .then((earlier) => changedSince(target, earlier, { besides }))

@@ -54,7 +54,7 @@ export class OpenTask implements ReadOnlyTask {
     for (const effect of this.effects) if (!effect.wanted(this.task)) effect.abort.abort();
     this.effects = this.effects.filter((effect) => !effect.abort.signal.aborted);
     if (this.disk.gone.length || taskPaths(this.task).some((path) => !this.disk.files.has(path))) await this.readDisk();
-    if (events.some(({ type }) => type === "checkEnded" || type === "reviewed")) await this.readProject();
+    if (events.some(({ type }) => ["checkEnded", "trialEnded", "reviewed"].includes(type))) await this.readProject();
   }
 
   /** For what has happened, or only ends something. It holds even if the storage is full. */

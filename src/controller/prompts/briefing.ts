@@ -1,8 +1,7 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
-import { failedCommand, startOf } from "../../task/drafts.ts";
-import { type Check, checksOf } from "../../task/progress.ts";
-import { askedOf, fileState, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { draftFor, startOf } from "../../task/drafts.ts";
+import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
@@ -12,6 +11,7 @@ import { LARGE_BUDGET } from "./budget.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";
 import { conversationFor } from "./conversation.ts";
 import { isNear } from "./prompt.ts";
+import { resultsFor } from "./results.ts";
 import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
 import type { Briefing, Shown, Wording } from "./types.ts";
 import { byHand } from "./wording.ts";
@@ -22,7 +22,7 @@ const MOST = 120_000;
 const WHOLE = 4000;
 
 /** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
-type Session = Omit<Showing, "words"> & { wording: Wording; resume: boolean };
+type Session = Omit<Showing, "words"> & { wording: Wording; resume: boolean; mayTry: boolean };
 
 /** Gathers what a step has to be told. The most important parts come first, and the rest share what is left. */
 export async function briefing(
@@ -45,16 +45,12 @@ export async function briefing(
     text && (await sendable(target, text)).slice(0, Math.max(0, most));
 
   const checks: Briefing["checks"] = [];
-  for (const { evidence, ...check } of [...failedAsCheck(task), ...checksOf(task, disk)]) {
-    if (step.kind !== "VALIDATE" && evidence?.passed !== false) continue;
+  for (const result of resultsFor(task, disk, step)) {
     const keep = Math.min(left / 4, budget.checkOutput);
-    const whole = evidence?.passed && !budget.showsPassedOutput ? "" : (evidence?.output ?? "");
-    checks.push({
-      ...check,
-      evidence: evidence && { ...evidence, output: within(tailOf(await sendable(target, whole), keep)) },
-    });
+    const whole = result.hasFailed || budget.showsPassedOutput ? (result.output ?? "") : "";
+    checks.push({ ...result, output: within(tailOf(await sendable(target, whole), keep)) });
   }
-  const failures = checks.flatMap(({ evidence }) => (evidence?.passed === false && evidence.output) || []);
+  const failures = checks.flatMap(({ hasFailed, output }) => (hasFailed && output) || []);
 
   const shown: Shown[] = [];
   function show(path: string, text: Sendable, share = left * 0.8): Shown {
@@ -95,7 +91,7 @@ export async function briefing(
   const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
   const near = isNear(task, step);
   for (const { path, origin, before, after } of changesOf(task).filter(({ path }) => near(path))) {
-    const now = isReview ? await storeFile(open, path) : after;
+    const now = isReview && !draftFor(task, path) ? await storeFile(open, path) : after;
     const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now)) : undefined;
     changed.push({ path, from: origin.from?.path, patch });
     const isShown = session && isReview && before !== null && now !== null && left > WHOLE;
@@ -136,6 +132,7 @@ export async function briefing(
     ...{ step, task, revision, wording, shown, overview, report, conversation, changed, checks, rejected },
     attached,
     earlier,
+    mayTry: session?.mayTry,
     feedback: feedback.map((note) => note.text),
     review:
       step.kind === "DIAGNOSE" && !failures.length && !step.message
@@ -143,16 +140,6 @@ export async function briefing(
         : undefined,
     target: origin && { exists: startOf(origin) !== null, form: isLong ? "blocks" : "whole" },
   };
-}
-
-/** A generated file's command that has failed is told like a check that has. */
-function failedAsCheck(task: Task): Check[] {
-  const { run, proposal } = failedCommand(task) ?? {};
-  const command = proposal?.command;
-  if (!run || !command) return [];
-  const { exitCode, output } = run;
-  const evidence = { check: command, how: "run", passed: false, exitCode, output, hashes: {} } as const;
-  return [{ text: command, status: "failed", evidence }];
 }
 
 /** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task. */

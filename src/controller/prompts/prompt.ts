@@ -1,8 +1,6 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { draftFor } from "../../task/drafts.ts";
-import { describeEvidence } from "../../task/markdown.ts";
-import type { Check } from "../../task/progress.ts";
 import { fileState, inForce, isUnderTcaf, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
@@ -10,7 +8,7 @@ import { fence } from "../../text/quoting.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import type { Target } from "../../workspace/target.ts";
 import { stepRules } from "./step-rules.ts";
-import type { Briefing, Shown } from "./types.ts";
+import type { Briefing, Result, Shown } from "./types.ts";
 
 interface SessionBriefing extends Briefing {
   instructions?: string;
@@ -138,11 +136,7 @@ function contractFor({ step, task }: Briefing, whole: Revision): string {
     .join("\n");
 }
 
-function checkReport({ text, command, status, evidence }: Check): string {
-  const how =
-    evidence && `${evidence.passed ? "Passed" : "Failed"}, ${describeEvidence(evidence)}. ${evidence.note ?? ""}`;
-  return join([`${command ?? text}: ${status}. ${how ?? "No result."}`, evidence?.output && fence(evidence.output)]);
-}
+const checkReport = ({ words, output }: Result) => join([words, output && fence(output)]);
 
 function fileText({ path, passages, isWhole }: Shown): string {
   if (isWhole) return section(path, passages[0]?.text ? fence(passages[0].text) : "The file is empty.");

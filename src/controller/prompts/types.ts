@@ -1,5 +1,4 @@
 import type { Revision } from "../../contract/revision.ts";
-import type { Check } from "../../task/progress.ts";
 import type { Step, Task } from "../../task/state.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
 
@@ -21,13 +20,22 @@ export interface Briefing {
   conversation: string[];
   /** A patch is missing where it is too long to include. */
   changed: { path: string; from?: string; patch?: string }[];
-  checks: Check[];
+  checks: Result[];
+  /** The model may ask to run a command in a rehearsal. */
+  mayTry?: boolean;
   /** What VALIDATE found, for a diagnosis that has no failed check to start from. */
   review?: string;
   feedback: string[];
   rejected?: string;
   /** A WRITE's file. `form` says how a model without tools is to give the new text. */
   target?: { exists: boolean; form: "whole" | "blocks" };
+}
+
+/** What a check or another command gave. */
+export interface Result {
+  words: string;
+  hasFailed: boolean;
+  output?: string;
 }
 
 export interface Shown {

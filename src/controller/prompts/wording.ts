@@ -36,7 +36,10 @@ export const forText: Wording = {
     return (
       `Plan the request.${wholeAgain(brief)} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
       "change, each with its path, its action (edit, create or delete) and the change, in words. " +
-      `checks: ${checks}.`
+      `checks: ${checks}.` +
+      (scriptsToTry(brief).length
+        ? `\nOnly if the request is about a failure that you must see first, reply ${JSON.stringify({ run: command })} instead.`
+        : "")
     );
   },
   write(brief, change) {
@@ -71,6 +74,10 @@ export const byHand: Wording = {
 export const isQuestion = ({ step, task }: Briefing) =>
   !step.contractOnly && isOnlyQuestion(step.message ?? task.request);
 
+/** The project's scripts, of which a model without tools may ask for one before it plans. */
+export const scriptsToTry = ({ mayTry, step, overview }: Briefing) =>
+  (mayTry && step.kind === "INSPECT" && !step.contractOnly && overview?.scripts) || [];
+
 /** How a model without tools gives its write. */
 export function writeForm({ target }: Briefing): string {
   if (target?.form !== "blocks") {
@@ -90,4 +97,6 @@ const despiteEnvelope = ({ task }: Briefing) =>
   task.source === "built-in" ? "" : ", whatever the envelope says about not implementing";
 
 const assignment = (brief: Briefing, change: string) =>
-  `This step implements the contract in ${brief.step.path} alone${despiteEnvelope(brief)}.${change && `\nThe change: ${change}`}`;
+  `This step implements the contract in ${brief.step.path} alone${despiteEnvelope(brief)}.${
+    brief.step.origin?.draft ? " The file is shown with its draft so far, and your edits apply to that text." : ""
+  }${change && `\nThe change: ${change}`}`;

@@ -1,6 +1,7 @@
 import { fileChangeOf } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
-import { baseOf, plainProposal, startOf } from "../../task/drafts.ts";
+import { endStep } from "../../task/decide.ts";
+import { baseOf, draftFor, plainProposal, startOf } from "../../task/drafts.ts";
 import type { Proposal, TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type Authorization, fileState, type Step, shownRevision } from "../../task/state.ts";
@@ -51,7 +52,13 @@ export async function editedProposal(open: ReadOnlyTask, id: string, text: strin
   if (edited.after === proposal.after) return [];
   const { patch } = compare(path, await contents.text(offered, origin.encoding), after);
   const handEdits = patch.slice(0, 10_000).toWellFormed();
-  return [{ type: "proposed", step: id, proposal: { ...edited, summary: proposal.summary, edited: true, handEdits } }];
+  const { summary, repairedTest } = proposal;
+  // A repair that is under way started from the text before this edit, and would replace it.
+  const isInRepair = task.authorization?.path === path && draftFor(task, path)?.step === id;
+  return [
+    ...(isInRepair ? endStep(task, "stopped") : []),
+    { type: "proposed", step: id, proposal: { ...edited, summary, repairedTest, edited: true, handEdits } },
+  ];
 }
 
 /** What is typed in the waiting proposals' tabs and not saved. Whatever may end a proposal records this first. */

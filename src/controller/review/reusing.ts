@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { fileChangeOf } from "../../contract/revision.ts";
 import * as decide from "../../task/decide-files.ts";
 import { baseOf, draftFor, earlierChange, setAside } from "../../task/drafts.ts";
 import type { Origin, Pace, Proposal, TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
-import type { Draft } from "../../task/state.ts";
+import { type Draft, shownRevision } from "../../task/state.ts";
 import { overlaid } from "../../text/overlay.ts";
 import { linkIn } from "../../workspace/files/links.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
@@ -37,12 +39,19 @@ export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string,
   ];
 }
 
-/** The stored content of a draft that the developer has edited, for the file's next session to start from. */
-export async function handEditedStart(open: ReadOnlyTask, path: string, now: Origin, text: string) {
-  const aside = setAside(open.task, path);
-  const { origin, proposal } = draftFor(open.task, path) ?? (aside?.fate ? undefined : aside) ?? {};
-  if (!origin || !proposal?.edited) return undefined;
-  return (await laidOver(open, path, { origin, proposal }, now, text))?.after ?? undefined;
+/**
+ * The stored content of the file's last draft, for its next session to start from. Under another instruction that
+ * session starts from the file, unless the developer has edited the draft.
+ */
+export async function earlierDraft(open: ReadOnlyTask, path: string, now: Origin, text: string) {
+  const { task } = open;
+  const step = task.steps.find(({ id }) => id === draftFor(task, path)?.step) ?? setAside(task, path);
+  const { origin, proposal, fate, revision = -1 } = step ?? {};
+  if (!origin || !proposal || fate || proposal.command || origin.opaque) return undefined;
+  const [then, asked] = [task.revisions[revision], shownRevision(task)].map((each) => fileChangeOf(each, path));
+  if (!proposal.edited && !isDeepStrictEqual(then, asked)) return undefined;
+  const after = (await laidOver(open, path, { origin, proposal }, now, text))?.after;
+  return after && after !== baseOf(now) ? after : undefined;
 }
 
 /** `text` is what a step would start from now. Undefined if that and the earlier change differ in the same lines. */

@@ -8,7 +8,7 @@ import type { WriteTarget } from "../answers/write.ts";
 import { writeCallListener } from "../answers/write-call-listener.ts";
 import { writeTextListener } from "../answers/write-text-listener.ts";
 import type { Briefing, Wording } from "../prompts/types.ts";
-import { forCalls, forText, isQuestion } from "../prompts/wording.ts";
+import { forCalls, forText, isQuestion, scriptsToTry } from "../prompts/wording.ts";
 
 /** How a step asks and listens: with tools or without. How much it sends is a separate choice, the `Budget`. */
 export interface Dialect {
@@ -38,13 +38,20 @@ export const WITHOUT_TOOLS: Dialect = {
   request(brief) {
     const schema = replySchema(brief);
     // Without a limit, a small model can repeat itself until its window is full, which takes hours on a CPU.
-    return { withoutTools: true, replySchema: schema && z.toJSONSchema(schema), replyTokens: 4096 };
+    return {
+      withoutTools: true,
+      replySchema: schema && { type: "object", ...z.toJSONSchema(schema) },
+      replyTokens: 4096,
+    };
   },
 };
 
 /** The schema that the reply must follow. An answer, a whole file and a review are plain text, and have none. */
 function replySchema(brief: Briefing): z.ZodType | undefined {
-  if (brief.step.kind === "INSPECT" && WITHOUT_TOOLS.expectsContract(brief)) return plainContract;
+  if (brief.step.kind === "INSPECT" && WITHOUT_TOOLS.expectsContract(brief)) {
+    const scripts = scriptsToTry(brief);
+    return scripts.length ? z.union([plainContract, z.object({ run: z.enum(scripts) })]) : plainContract;
+  }
   if (brief.step.kind === "DIAGNOSE") return boundChanges;
   return brief.target?.form === "blocks" ? boundBlocks : undefined;
 }

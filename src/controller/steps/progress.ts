@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Progress } from "../../agent/agent.ts";
-import type { Live, Stream } from "../live.ts";
+import type { Live, Question, Stream } from "../live.ts";
 
 // What the sidebar shows of a running step.
 
@@ -24,12 +24,12 @@ export function streamTo(live: Live, publish: () => void): (progress: Progress) 
 }
 
 /** Asks the developer to allow a call that could change something, such as a command or an MCP tool. */
-export type Ask = (title: string, input: string, signal: AbortSignal) => Promise<boolean>;
+export type Ask = (question: Question, signal: AbortSignal) => Promise<boolean>;
 
 /** A step's calls are shown one at a time. */
 export function asker(live: Live, publish: () => void): Ask {
   let last = Promise.resolve(false);
-  const ask: Ask = (title, input, signal) =>
+  const ask: Ask = (question, signal) =>
     new Promise((resolve) => {
       if (signal.aborted) return resolve(false);
       const deny = () => answer(false);
@@ -39,7 +39,7 @@ export function asker(live: Live, publish: () => void): Ask {
         resolve(allowed);
       }
       signal.addEventListener("abort", deny);
-      live.call = { id: randomUUID(), title, input, answer };
+      live.call = { id: randomUUID(), ...question, answer };
       publish();
     });
   return (...call) => (last = last.then(() => ask(...call)));

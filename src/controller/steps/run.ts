@@ -17,7 +17,7 @@ import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports } from "../ports.ts";
 import { briefing } from "../prompts/briefing.ts";
 import { handOver, stepMessage } from "../prompts/prompt.ts";
-import { withoutModel } from "../review/proposing.ts";
+import { unsavedEdits, withoutModel } from "../review/proposing.ts";
 import { streamTo } from "./progress.ts";
 import { runSession, type StepResult } from "./session.ts";
 
@@ -59,6 +59,7 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
 
   await open.later(async () => {
     const spent: TaskEvent[] = outcome.usage ? [{ type: "spent", step: step.id, usage: outcome.usage }] : [];
+    if (step.path && draftFor(open.task, step.path)) await open.note(await unsavedEdits(open, ports.editor));
     if (!isPending()) return open.note(spent);
     await open.note([...spent, ...(await endingOf(open, step, outcome))]);
     if (step.path && draftFor(open.task, step.path)) await open.note(reopenGenerated(open.task, step.path));

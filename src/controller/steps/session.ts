@@ -1,6 +1,7 @@
 import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
 import { offers } from "../../agent/policy.ts";
 import { addedUsage } from "../../agent/usage.ts";
+import { objectIn } from "../../replies/json.ts";
 import type { Fault, Usage } from "../../task/events.ts";
 import type { Step } from "../../task/state.ts";
 import { withoutThoughts } from "../../text/thoughts.ts";
@@ -19,6 +20,8 @@ import { picturesFor } from "../prompts/attachments.ts";
 import { briefing, rulesFor } from "../prompts/briefing.ts";
 import { furtherTurn, systemPrompt } from "../prompts/prompt.ts";
 import type { Briefing } from "../prompts/types.ts";
+import { scriptsToTry } from "../prompts/wording.ts";
+import { commandTrier, mayTry, tryCommandTool } from "../rehearsal/trying.ts";
 import type { Dialect } from "./dialect.ts";
 import { asker } from "./progress.ts";
 import { firstSetup, modelName, nextSetup } from "./setup.ts";
@@ -55,6 +58,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   };
   let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
   let surveying: Promise<void> | undefined;
+  let tryCommand = mayTry(open.task, ports, settings.policy) ? commandTrier(open, ports, step, ask) : undefined;
 
   for (let setup = await firstSetup(open, step, settings, ports.agent); ; ) {
     const { dialect, budget, traits, window, resume } = setup;
@@ -65,9 +69,9 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     const room = Math.max(1000, window * 0.75 - fixed);
     const { wording } = dialect;
     const brief = await briefing(
-      project,
+      asModelSees(open),
       step,
-      { room, wording, budget, resume, policy, signal },
+      { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined },
       original.hidden.text,
     );
     const listener = listenerFor(project, dialect, brief, original);
@@ -87,6 +91,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       tools: [
         ...readTools(project.target, { callCharacters: Math.max(3000, window / 4), onIgnored, usesOf }),
         ...(listener?.tools ?? []),
+        ...(tryCommand ? [tryCommandTool(tryCommand)] : []),
         ...(mayRun ? runCommandsTool(open, ports, ask) : []),
       ],
     };
@@ -105,7 +110,8 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     const result = await ports.agent.run(turn, {
       signal,
       sendable: (text) => sendable(project.target, text),
-      approve: ({ server, tool, input }) => ask(`Call ${tool} on the MCP server ${server}`, input, signal),
+      approve: ({ server, tool, input }) =>
+        ask({ kind: "call", title: `Call ${tool} on the MCP server ${server}`, input }, signal),
       async hear(text) {
         const remedy = await listener?.hear(withoutThoughts(text));
         if (remedy) tell(`Ask again: ${remedy.split("\n", 1)[0]}`);
@@ -122,6 +128,15 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
 
     usage = { ...addedUsage(usage, result), finishReason: result.finishReason };
     const { answer, misshapen } = listener ?? {};
+    const script = scriptsToTry(brief).find((each) => each === objectIn(withoutThoughts(result.text))?.run);
+    if (script && tryCommand && !answer && turn.withoutTools) {
+      tell(`Try ${script}`);
+      await tryCommand(script, signal);
+      // It gets one script, and is then asked afresh for its plan.
+      tryCommand = undefined;
+      setup = { ...setup, resume: false };
+      continue;
+    }
     const again = !answer && !signal.aborted && nextSetup(setup, settings, result, misshapen);
     if (!again) {
       const remedy = result.fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";

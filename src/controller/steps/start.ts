@@ -4,6 +4,7 @@ import * as files from "../../task/decide-files.ts";
 import { failedCommand, nextFile } from "../../task/drafts.ts";
 import type { Pace, Route, TaskEvent } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
+import { hasFindings } from "../../task/progress.ts";
 import { refuse } from "../../task/refusal.ts";
 import { forReview } from "../../task/settle.ts";
 import { pendingStep, type Step, underReview } from "../../task/state.ts";
@@ -13,7 +14,7 @@ import { noteProblems } from "../open/problems.ts";
 import type { Editor, Ports } from "../ports.ts";
 import { problemLines, problemNotes } from "../prompts/problems.ts";
 import { readGrant, watchLaterFiles } from "../review/origins.ts";
-import { handEditedStart } from "../review/reusing.ts";
+import { earlierDraft } from "../review/reusing.ts";
 import { runStep } from "./run.ts";
 
 export interface Started {
@@ -49,18 +50,18 @@ export async function draftFile(open: OpenTask, ports: Ports, wish: Drafting): P
   const path = files.writablePath(task, wish.path);
   requireSavedContract(ports.editor);
   const { text, ...grant } = await readGrant(open, ports.editor, path);
-  const handEdited = route === "session" ? await handEditedStart(open, path, grant.origin, text) : undefined;
-  if (handEdited) grant.origin.draft = handEdited;
+  const earlier = route === "session" ? await earlierDraft(open, path, grant.origin, text) : undefined;
+  if (earlier) grant.origin.draft = earlier;
   const said = wish.feedback?.trim();
   const events = [
     ...(wish.attached ?? []),
     ...(await problemNotes(open, live.problems, [path])),
-    ...(said ? [files.feedbackOn(task, path, `The developer asks: ${said}`, !handEdited)] : []),
+    ...(said ? [files.feedbackOn(task, path, `The developer asks: ${said}`, !earlier)] : []),
     ...files.authorize(task, disk, { path, pace, ...grant }, { step: randomUUID(), route }),
     ...(route === "manual" ? await watchLaterFiles(open, ports.editor, path) : []),
   ];
   if (route === "manual") noteProblems(task, live, ports.editor);
-  return start(open, ports, events, handEdited ? await open.contents.text(handEdited, grant.origin.encoding) : text);
+  return start(open, ports, events, earlier ? await open.contents.text(earlier, grant.origin.encoding) : text);
 }
 
 /** A read-only session finds the files to blame. */
@@ -68,12 +69,18 @@ export async function diagnose(open: OpenTask, ports: Ports): Promise<Started> {
   const { task, disk } = open;
   const problems = await problemLines(open.target, open.live.problems);
   const message = problems ? `The editor reports these new problems:\n${problems}` : undefined;
+  if (!message && !hasFindings(task, disk))
+    refuse("No check has failed on the files as they are, so there is nothing to fix.");
   // A command that failed is drafted again, after the files that the diagnosis blames.
   const failed = failedCommand(task)?.path;
   const rerun: TaskEvent[] = failed ? [...decide.closeDraft(task, failed), { type: "reopened", path: failed }] : [];
   const kept = underReview(task) === failed ? [] : files.keep(task, disk);
-  return start(open, ports, [...kept, ...rerun, ...decide.diagnose(task, disk, randomUUID(), message)]);
+  return start(open, ports, [...kept, ...rerun, ...decide.diagnose(task, randomUUID(), message)]);
 }
+
+/** The same for a trial that failed. The drafts stay. */
+export const diagnoseTrial = (open: OpenTask, ports: Ports) =>
+  start(open, ports, decide.diagnose(open.task, randomUUID()));
 
 export function requireSavedContract(editor: Editor): void {
   if (editor.hasUnsavedContract()) refuse("Save or discard your edits to the contract first.");

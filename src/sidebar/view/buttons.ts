@@ -7,6 +7,8 @@ import { named } from "./labels.ts";
 
 export const action = (label: string, send: Click, icon?: string): Action => ({ label, send, icon });
 
+export const stop = action("Stop", { type: "stop" }, "debug-stop");
+
 export const command = (label: string, name: Extract<Gesture, { type: "command" }>["name"], icon?: string) =>
   action(label, { type: "command", name }, icon);
 

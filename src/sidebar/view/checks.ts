@@ -1,6 +1,7 @@
 import type { Basis } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
+import { roundAfter } from "../../task/rehearsal.ts";
 import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
@@ -95,6 +96,8 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
 /** The step in which Fix found the cause, until a check has run again. No other section repeats its words. */
 export function shownDiagnosis(task: Task): Step | undefined {
   const step = task.steps.findLast(({ kind }) => kind === "DIAGNOSE");
+  // A rehearsal tells its own diagnoses.
+  if (task.trials.some((trial) => roundAfter(task, trial).diagnosis === step)) return undefined;
   return !step?.text || step.at < (task.evidence.at(-1)?.at ?? "") || isFinished(task) ? undefined : step;
 }
 

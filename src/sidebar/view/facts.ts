@@ -1,4 +1,5 @@
 import type { Live } from "../../controller/live.ts";
+import type { RehearsalSettings } from "../../controller/ports.ts";
 import type { Route } from "../../task/events.ts";
 import { checksOf } from "../../task/progress.ts";
 import { type Disk, inForce, isUnderTcaf, type Task } from "../../task/state.ts";
@@ -15,12 +16,14 @@ export interface TaskFacts {
   folder?: string;
   /** The settings let the model ask to run checks. */
   mayRunCommands?: boolean;
+  rehearsal?: RehearsalSettings;
   habits?: Habits;
 }
 
 /** What the developer chose last time, which then has the primary button. */
 export interface Habits {
   draftAll?: boolean;
+  rehearse?: boolean;
   commit?: boolean;
 }
 

@@ -4,9 +4,15 @@ import type { Click } from "../protocol.ts";
 import type { Habits } from "./facts.ts";
 
 /** What a click says about the developer's habits. It says nothing where they had no choice. */
-export function habitsIn(click: Click, task?: Task): Habits | undefined {
+export function habitsIn(click: Click, task?: Task, couldRehearse = false): Habits | undefined {
   if (!task) return undefined;
   if (click.type === "accept") return click.reason ? undefined : { commit: click.message !== undefined };
+  if (click.type === "rehearse" || (click.type === "approve" && click.goal === "rehearse")) return { rehearse: true };
+  const pace = paceIn(click, task);
+  return couldRehearse && click.type === "approve" && click.goal ? { ...pace, rehearse: false } : pace;
+}
+
+function paceIn(click: Click, task: Task): Habits | undefined {
   if (isUnderTcaf(task) || isCollecting(task) || task.evidence.length || filesToWrite(task).length < 2)
     return undefined;
   if (click.type === "draftAll" || (click.type === "approve" && click.goal === "draftAll")) return { draftAll: true };

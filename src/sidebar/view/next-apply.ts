@@ -10,12 +10,14 @@ import {
 import { filesToDraft } from "../../task/goal.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
+import { openTrial } from "../../task/rehearsal.ts";
 import { type Draft, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, asking, undoLastBatch, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
+import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
 import { writeLabel } from "./next-write.ts";
 
 /** For the drafts that wait, at either pace. */
@@ -29,7 +31,7 @@ export function pendingCard(facts: TaskFacts): Card {
   const isOnlyCommands = drafts.every(({ proposal }) => proposal.command);
   if (failed && isOnlyCommands && drafts.some(({ step }) => step === failed.id)) return failedCard(facts, failed);
   const [first] = drafts;
-  const isAlone = task.pace === "file" && drafts.length === 1 && !missingMove(task, task.drafts);
+  const isAlone = task.pace === "file" && drafts.length === 1 && !missingMove(task, task.drafts) && !openTrial(task);
   return first && isAlone ? proposalCard(facts, first) : draftsCard(facts);
 }
 
@@ -101,23 +103,40 @@ function draftsCard(facts: TaskFacts): Card {
   const rest = move
     ? action(`Write ${literal(move)}`, { type: "authorize", route: routeOf(facts), path: move })
     : untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
+  const trial = openTrial(task);
+  const verdict = trial && verdictOn(facts, trial);
+  const offer = verdict?.word === "passed" ? undefined : rehearsalOffer(facts);
+  const again = offer && rehearse(facts);
+  // Drafts that have been rehearsed are rehearsed again, sooner than applied untried or failing.
+  const primary = (trial && again) || rest || apply;
   return {
-    title: `${plural(drafts.length, "draft")} to review`,
-    body: `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
-    code: script([...commands, ...checks]) || undefined,
+    title: `${plural(drafts.length, "draft")} to review${verdict ? `: rehearsal ${verdict.word}` : ""}`,
+    body: present([
+      verdict?.word === "passed" && verdict.text,
+      `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
+      offer?.body,
+    ]).join("\n"),
+    code: offer?.code ?? (script([...commands, ...checks]) || undefined),
     warnings: present([
+      verdict?.word !== "passed" && verdict?.text,
       left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
-      ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
+      ...drafts.flatMap(({ path, proposal }) =>
+        present([proposal.repairedTest && REPAIRED_TEST, ...proposal.warnings]).map(
+          (warning) => `${literal(path)}: ${warning}`,
+        ),
+      ),
     ]),
-    primary: rest || apply,
+    primary,
     actions: present([
-      rest && apply,
+      ...[rest, apply, again].filter((each) => each !== primary),
       checks.length > 0 && applyAll(commands.length ? "Apply all, with no checks" : "Apply all", false),
       action("Show the diff", { type: "showDrafts" }),
       askForChange(facts),
     ]),
   };
 }
+
+const REPAIRED_TEST = "A repair changed a test. See that it still asks for what you want.";
 
 function outdatedCard(facts: TaskFacts, changed: string, { path }: Draft): Card {
   const isUnsaved = facts.unsaved.includes(changed);

@@ -4,12 +4,14 @@ import { reopenAmended } from "../../task/decide.ts";
 import { filesToWrite, isCollecting } from "../../task/drafts.ts";
 import type { Reply } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
+import { openTrial } from "../../task/rehearsal.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present } from "./labels.ts";
+import { rehearsalOffer } from "./next-rehearse.ts";
 import { unsavedWarning, writeLabel } from "./next-write.ts";
 
 // From the request to an approved contract.
@@ -121,8 +123,13 @@ export function approvalCard(facts: TaskFacts): Card {
     mayDraft(facts) &&
     waiting.length > (isDrafting ? 0 : 1) &&
     action("Approve and draft all", { type: "approve", goal: "draftAll" });
-  const [primary = approve, otherPace] = present(
-    isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft],
+  const paces = present(isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft]);
+  const offer = waiting.length || approved.drafts.length ? rehearsalOffer({ ...facts, task: approved }) : undefined;
+  const andRehearse = offer && action("Approve and rehearse", { type: "approve", goal: "rehearse" });
+  const rehearses = facts.habits?.rehearse !== false || openTrial(task) !== undefined;
+  const unrehearsed = paces.slice(0, isDrafting ? 1 : 2);
+  const [primary = approve, ...others] = present(
+    rehearses ? [andRehearse, ...unrehearsed] : [...unrehearsed, andRehearse],
   );
   const correct = replyBox(facts, "Correct", "What should change in the contract?");
   if (!amending && !files.length && unresolved.length) {
@@ -135,7 +142,8 @@ export function approvalCard(facts: TaskFacts): Card {
   }
   return {
     title: amending ? "Review the amendment" : "Review the contract",
-    body: added.length ? some : none,
+    body: present([added.length ? some : none, offer?.body]).join("\n"),
+    code: offer?.code,
     warnings: present([
       deleted.length > 0 && `It now deletes ${named(deleted)}.`,
       ...corrected
@@ -146,8 +154,8 @@ export function approvalCard(facts: TaskFacts): Card {
     ]),
     primary,
     actions: present([
-      !isDrafting && otherPace,
-      path !== undefined && { ...approve, label: "Approve only" },
+      ...others,
+      primary !== approve && { ...approve, label: "Approve only" },
       correct,
       amending && shownRevision(task)?.by === "model"
         ? asking("Reject", { type: "rejectContract" }, "reason", "Why? The model is told. (optional)", {

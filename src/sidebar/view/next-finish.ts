@@ -1,6 +1,7 @@
 import { offeredMessage } from "../../task/commit-message.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
 import { changedSinceAcceptance, commitDiffers } from "../../task/record.ts";
+import { unlikeTrial } from "../../task/rehearsal.ts";
 import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
@@ -26,8 +27,10 @@ export function checksCard(facts: TaskFacts): Card {
   const fix = route === "session" && hasFindings(task, disk) && action("Fix", { type: "fix" });
   const undo = undoLastBatch(facts);
   const others = task.steps.flatMap(({ path = "", run }) => (task.lastBatch.includes(path) && run?.others) || []);
+  const unlike = unlikeTrial(task);
   const warnings = present([
     others.length > 0 && `The command also changed ${named(others, 8)}.`,
+    unlike.length > 0 && `The command made ${named(unlike)} differently than in the rehearsal. See the whole diff.`,
     ...projectWarnings(facts),
   ]);
 

@@ -6,6 +6,7 @@ import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, earlierProposal, undoLastBatch, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
+import { rehearsalOffer, rehearse } from "./next-rehearse.ts";
 
 export const writeLabel = (facts: TaskFacts, path: string) =>
   `${routeOf(facts) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
@@ -53,18 +54,24 @@ export function writeCard(facts: TaskFacts, path: string): Card {
       type: "reuse",
       path: isSeveral ? undefined : undone[0],
     });
+  const offer = rehearsalOffer(facts);
   const isAllFirst = all && facts.habits?.draftAll;
   return {
     title: again ? "Ready for another attempt" : "Ready for the next file",
-    body: said
-      ? `The model said: ${said.slice(0, 600)}`
-      : route === "manual"
-        ? "The step goes to the clipboard, for a new task in Cline's own extension."
-        : "A fresh session proposes one change. Nothing is written until you apply it.",
+    body: present([
+      said
+        ? `The model said: ${said.slice(0, 600)}`
+        : route === "manual"
+          ? "The step goes to the clipboard, for a new task in Cline's own extension."
+          : "A fresh session proposes one change. Nothing is written until you apply it.",
+      offer?.body,
+    ]).join("\n"),
+    code: offer?.code,
     warnings: present([unsavedWarning(facts)]),
     primary: isAllFirst ? all : write,
     actions: present([
       isAllFirst ? write : all,
+      offer && rehearse(facts),
       bringBack,
       ...earlierProposal(facts, path),
       skip,

@@ -3,15 +3,15 @@ import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
 import { fileState, inForce, isDone, pendingStep, type Step, shownRevision, underReview } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
-import { action, asking } from "./buttons.ts";
+import { action, asking, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, present } from "./labels.ts";
 import { pendingCard } from "./next-apply.ts";
 import { approvalCard, replyCard, retryCard } from "./next-contract.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
+import { questionCard, rehearsalProgress, trialCard } from "./next-rehearse.ts";
 import { goneCard, reviewCard, writeCard } from "./next-write.ts";
 
-const stop = action("Stop", { type: "stop" }, "debug-stop");
 const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
 
 /** The one thing to do now. Earlier cases win. */
@@ -19,19 +19,7 @@ export function nextCard(facts: TaskFacts): Card {
   const { task, live } = facts;
   const step = pendingStep(task);
   const reviewed = underReview(task);
-  if (live.call) {
-    return {
-      title: `${live.call.title}?`,
-      body: "The model asks for this. It acts outside the file list, and cannot be undone here.",
-      code: live.call.input,
-      primary: action("Allow once", { type: "answerCall", allowed: true }),
-      actions: present([
-        action("Deny", { type: "answerCall", allowed: false }),
-        live.call.input.length > 200 && action("Read all of it", { type: "showCall" }),
-        stop,
-      ]),
-    };
-  }
+  if (live.call) return questionCard(facts, live.call);
   if (live.undo) {
     return {
       title: "Undo your own changes too?",
@@ -52,11 +40,20 @@ export function nextCard(facts: TaskFacts): Card {
       return { title: "Running the checks", busy: true, actions: [stop] };
     case "generating":
       return { title: "Running the command", busy: true, actions: [stop] };
+    case "trial":
+      return trialCard(facts);
   }
   if (step?.route === "manual") return manualCard(facts, step);
   if (step) {
     const warnings = present([live.stream?.retry]);
-    return { title: doing(step), busy: true, since: Date.parse(step.at), warnings, actions: [stop] };
+    return {
+      title: doing(step),
+      body: rehearsalProgress(live),
+      busy: true,
+      since: Date.parse(step.at),
+      warnings,
+      actions: [stop],
+    };
   }
   if (task.reply) return replyCard(facts, task.reply);
   if (reviewed !== undefined) {

@@ -1,4 +1,5 @@
-import { describeUsage } from "../../task/markdown.ts";
+import type { Tried } from "../../task/events.ts";
+import { describeRun, describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
 import { pendingStep, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
@@ -7,14 +8,17 @@ import { action } from "./buttons.ts";
 import { shownDiagnosis } from "./checks.ts";
 import type { TaskFacts } from "./facts.ts";
 import { present } from "./labels.ts";
+import { placeName } from "./next-rehearse.ts";
+import { runningRow } from "./rehearsal.ts";
 
-export function streamSection({ task, live }: TaskFacts): Section {
+export function streamSection(facts: TaskFacts): Section {
+  const { task, live } = facts;
   const { activity = [], text = "" } = live.stream ?? {};
   return {
     title: pendingStep(task)?.kind ?? "Step",
     badge: "live",
     open: true,
-    rows: activity.map((label) => ({ label, icon: "chevron-right", tone: "plain" })),
+    rows: [...activity.map((label): Row => ({ label, icon: "chevron-right", tone: "plain" })), ...runningRow(facts)],
     stream: text,
   };
 }
@@ -27,7 +31,9 @@ export function stepsSection({ task }: TaskFacts): Section | undefined {
     title: "Sessions",
     badge: total.inputTokens ? describeUsage(total) : `${task.steps.length}`,
     open: false,
-    rows: task.steps.slice(-200).map((step) => stepRow(step, step === diagnosis)),
+    rows: task.steps
+      .slice(-200)
+      .flatMap((step) => [stepRow(step, step === diagnosis), ...(step.tried ?? []).map(triedRow)]),
   };
 }
 
@@ -53,5 +59,17 @@ function stepRow(step: Step, isShownAbove: boolean): Row {
       proposal &&
         action(`Show the proposal${proposal.edited ? ", with your edits" : ""}`, { type: "showProposal", step: id }),
     ]),
+  };
+}
+
+function triedRow({ command, place, result }: Tried): Row {
+  return {
+    label: command,
+    literal: true,
+    icon: "terminal",
+    tone: "plain",
+    status: result ? `tried ${placeName(place)}` : "declined",
+    note: result && present([describeRun(result), result.trouble]).join(". "),
+    output: result?.output.trim().slice(-4000),
   };
 }

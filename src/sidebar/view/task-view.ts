@@ -1,6 +1,7 @@
 import type { Fault } from "../../task/events.ts";
 import { outcomeOf, stateOf } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
+import { openTrial } from "../../task/rehearsal.ts";
 import { asItEnded, pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
@@ -11,6 +12,7 @@ import { filesSection } from "./files.ts";
 import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
 import { withoutRefused } from "./offered.ts";
+import { rehearsalSection } from "./rehearsal.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 
@@ -29,6 +31,8 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
   const state = stateOf(task, disk);
   const outcome = outcomeOf(task, disk);
   const manual = task.steps.at(-1)?.route === "manual";
+  // The story comes first while its drafts wait.
+  const isAboutDrafts = Boolean(openTrial(task) || task.isInTrial);
   return withoutRefused(now, {
     screen: "task",
     id: task.id,
@@ -49,6 +53,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       diagnosisSection(facts),
       amendmentSection(facts),
       commitSection(facts),
+      isAboutDrafts && rehearsalSection(facts),
       filesSection(facts),
       contractSection(facts),
       !shownRevision(task) && conversationSection(facts),
@@ -56,6 +61,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       unreadSection(facts),
       outsideSection(facts),
       checksSection(facts),
+      !isAboutDrafts && rehearsalSection(facts),
       reviewSection(facts),
       pendingStep(task)?.route === "session" && streamSection(facts),
       backlogSection(facts),

@@ -135,6 +135,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     apply: (argument) => send({ type: "apply", step: onScreen(argument) }),
     applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), goal: "writeNext" }),
     draftAll: () => send({ type: "draftAll" }),
+    rehearse: () => send({ type: "rehearse" }),
     applyAll: () => send({ type: "applyAll" }),
     async reject(argument) {
       const { step, proposal } = controller.open?.task.drafts[0] ?? {};

@@ -3,7 +3,7 @@ import type { Controller } from "../../controller/controller.ts";
 import type { Gesture } from "../../sidebar/protocol.ts";
 import { refuse } from "../../task/refusal.ts";
 import { writtenPaths } from "../../task/state.ts";
-import { showFile, showOutside, showProposal, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
+import { showFile, showOutside, showProposal, showRepair, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
 import { draftsDiff } from "../diffs/drafts.ts";
 import { saveAll } from "../ports/buffers.ts";
 import { showLine } from "../tabs/places.ts";
@@ -43,10 +43,23 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
       return showUndone(open, gesture.path);
     case "showProposal":
       return showProposal(task, gesture.step);
+    case "showRepair":
+      return showRepair(task, gesture.step);
+    case "showOutput": {
+      const run = task.trials
+        .find(({ at }) => at === gesture.trial)
+        ?.runs.find(({ command }) => command === gesture.command);
+      const { output } = (gesture.without ? run?.without : run) ?? refuse("That run is not in this task.");
+      return showText(
+        task,
+        `Output ${gesture.without ? "without" : "with"} the drafts.log`,
+        await contents.put(output),
+      );
+    }
     case "showCall":
       return showText(
         task,
-        "Arguments of the call.json",
+        live.call?.kind === "try" ? "The command.txt" : "Arguments of the call.json",
         await contents.put(live.call?.input ?? refuse("No call is waiting.")),
       );
     case "editRequest":

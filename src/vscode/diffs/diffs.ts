@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
 import { losesWork } from "../../task/batch.ts";
-import { baseOf, draftFor } from "../../task/drafts.ts";
+import { baseOf, draftFor, hasDiff, startOf } from "../../task/drafts.ts";
 import type { Undo } from "../../task/events.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
@@ -50,7 +50,7 @@ export function fileDiff(open: ReadOnlyTask, path: string): Diff {
 export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
   const { task } = open;
   const waiting = draftFor(task, path);
-  if ((waiting && !waiting.proposal.command) || fileState(task, path).writes.length)
+  if ((waiting && hasDiff(waiting)) || fileState(task, path).writes.length)
     return wholeDiff(sidesOf(open, path)).show();
   return vscode.commands.executeCommand("vscode.open", fileUri(task.root, path));
 }
@@ -104,6 +104,14 @@ export function showProposal(task: Task, id: string): Thenable<unknown> {
   if (!path || !origin || !proposal) refuse("This step proposed nothing.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
   return diff(side(baseOf(origin)), side(proposal.after), path, "earlier proposal").show();
+}
+
+/** What a repair changed in a draft. */
+export function showRepair(task: Task, id: string): Thenable<unknown> {
+  const { path, origin, offered } = task.steps.find((step) => step.id === id) ?? {};
+  if (!path || !origin || offered === undefined) refuse("This step proposed nothing.");
+  const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
+  return diff(side(startOf(origin)), side(offered), path, "repair").show();
 }
 
 export async function showOutside(open: ReadOnlyTask, path: string, change?: OutsideChange): Promise<void> {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { ReadOnlyTask } from "../../controller/open/disk.ts";
-import { ownDrafts } from "../../task/drafts.ts";
+import { hasDiff, ownDrafts } from "../../task/drafts.ts";
 import { changedParts } from "../../text/compare.ts";
 import { withEndings } from "../../text/lines.ts";
 import { allTabs } from "../ports/buffers.ts";
@@ -17,7 +17,10 @@ const overviewName = "All drafts";
  * focus, which can be given back only to the sidebar. So while the developer is elsewhere, an overview opens instead.
  */
 export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
-  const paths = ownDrafts(open.task).flatMap(({ path, proposal }) => (proposal.command ? [] : path));
+  const own = ownDrafts(open.task);
+  const paths = open.task.drafts
+    .filter((draft) => hasDiff(draft) && (draft.proposal.command || own.includes(draft)))
+    .map(({ path }) => path);
   const [only, ...others] = paths;
   if (!others.length) return only === undefined ? undefined : fileDiff(open, only);
   const files = () => paths.map((path) => sidesOf(open, path));

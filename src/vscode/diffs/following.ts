@@ -82,7 +82,12 @@ function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined
   if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
   // Drafts are shown together, once the last is made.
   if (drafts.length)
-    return isBusy(task) ? undefined : { key: drafts.map(({ step }) => step).join(), diff: () => draftsDiff(open) };
+    return isBusy(task)
+      ? undefined
+      : {
+          key: drafts.map(({ step, proposal }) => step + (proposal.preview ?? "")).join(),
+          diff: () => draftsDiff(open),
+        };
   // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
   const last = withoutOldPaths(task, task.lastBatch.length ? task.lastBatch : writtenPaths(task)).at(-1);
   if (last !== undefined && isImplemented(task))

@@ -16,7 +16,7 @@ export interface Sides {
   path: string;
   /** Its old path, if it is moved. */
   from?: string;
-  what: "proposal" | "on disk" | "as accepted";
+  what: "proposal" | "as rehearsed" | "on disk" | "as accepted";
   uris: [left: vscode.Uri, right: vscode.Uri];
   before: Hash;
   after: Hash;
@@ -29,14 +29,15 @@ export function sidesOf(open: ReadOnlyTask, path: string): Sides {
   if (!waiting) return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
   const { origin, proposal } = waiting;
   const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);
-  const uris: Sides["uris"] = [left, proposalUri(open.task.root, waiting)];
+  const { preview } = proposal;
+  const right = preview ? storedUri(open.task, path, preview, origin.encoding) : proposalUri(open.task.root, waiting);
   return {
     path,
     from: origin.from?.path,
-    what: "proposal",
-    uris,
+    what: preview ? "as rehearsed" : "proposal",
+    uris: [left, right],
     before: baseOf(origin),
-    after: proposal.after,
+    after: preview ?? proposal.after,
     encoding: origin.encoding,
   };
 }

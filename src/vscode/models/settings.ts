@@ -5,7 +5,7 @@ import { parseBaseUrl } from "../../agent/base-url.ts";
 import { keyFor, type Secrets } from "../../agent/keys.ts";
 import { parseMcpServers, settingPath } from "../../agent/mcp-settings.ts";
 import { proxyFrom } from "../../agent/proxy.ts";
-import type { RunSettings } from "../../controller/ports.ts";
+import type { RehearsalSettings, RunSettings } from "../../controller/ports.ts";
 import { throughBridge } from "./bridge.ts";
 import { EDITOR_PROVIDER } from "./editor-models.ts";
 import { knownRemoteHost, remoteHostOf } from "./remote-hosts.ts";
@@ -44,6 +44,16 @@ export async function runSettings(context: Context, folder: string): Promise<Run
         "0, or a whole number from 1024",
       ) || undefined,
     instructions: textSetting("instructions") || undefined,
+  };
+}
+
+export function rehearsalSettings(): RehearsalSettings {
+  return {
+    mode: setting("rehearsal.mode", z.enum(["auto", "copy", "off"]), '"auto", "copy" or "off"'),
+    rounds: setting("rehearsal.rounds", z.int().min(0).max(20), "a whole number from 0 to 20"),
+    commands: setting("rehearsal.commands", z.enum(["ask", "allow", "off"]), '"ask", "allow" or "off"'),
+    network: setting("rehearsal.network", z.boolean(), "true or false"),
+    shell: vscode.env.shell,
   };
 }
 

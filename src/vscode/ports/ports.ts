@@ -5,7 +5,7 @@ import { createAgent } from "../../agent/client.ts";
 import type { Log, Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import { findRunner } from "../../workspace/programs/runner.ts";
-import { listSetting, runSettings, withKnownSecrets } from "../models/settings.ts";
+import { listSetting, rehearsalSettings, runSettings, withKnownSecrets } from "../models/settings.ts";
 import { hasUnsavedContract } from "../tabs/contract.ts";
 import { unsavedProposal } from "../tabs/proposal.ts";
 import { isUnsaved, openFilesIn, openFolders, problemsIn } from "./buffers.ts";
@@ -54,6 +54,7 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
       };
     },
     runSettings: settingsFor,
+    rehearsalSettings,
     runner: async () => findRunner(listSetting("runner.command")),
   };
 }

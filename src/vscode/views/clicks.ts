@@ -3,12 +3,14 @@ import type { Controller } from "../../controller/controller.ts";
 import { type FromWebview, isGesture, momentOf, takesAttachments } from "../../sidebar/protocol.ts";
 import type { Habits } from "../../sidebar/view/facts.ts";
 import { habitsIn } from "../../sidebar/view/habits.ts";
+import { mayRehearse } from "../../sidebar/view/next-rehearse.ts";
 import type { Refused } from "../../sidebar/view/refused.ts";
 import { perform } from "../commands/gestures.ts";
 import type { RequestForm } from "../commands/restoring.ts";
 import { bringForward } from "../diffs/following.ts";
 import { warn } from "../messages.ts";
 import { autoSaved } from "../ports/buffers.ts";
+import { factsOf } from "./facts.ts";
 
 interface Page extends RequestForm {
   /** Draws the view as it is now. */
@@ -38,7 +40,7 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
     // Bytes that the developer has just saved are the ones on their screen.
     const hasSaved = Date.now() - savedAt < 2000;
     if (box !== undefined && takesAttachments(click)) click.attach = await page.boxes.attachedTo(box);
-    const habits = habitsIn(click, controller.open?.task);
+    const habits = habitsIn(click, controller.open?.task, controller.open && mayRehearse(factsOf(controller.open)));
     const refusal = await controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
     // A click that came late, or whose refusal has a remedy, is worth making again.
     const isFinal = refusal && !refusal.remedy && seen === controller.seen;

@@ -11,7 +11,7 @@ import {
   type ToWebview,
   type View,
 } from "../../sidebar/protocol.ts";
-import type { Habits, TaskFacts } from "../../sidebar/view/facts.ts";
+import type { Habits } from "../../sidebar/view/facts.ts";
 import { unsavedWarning } from "../../sidebar/view/next-write.ts";
 import { afterRefusal } from "../../sidebar/view/refused.ts";
 import { noticeView, taskView } from "../../sidebar/view/task-view.ts";
@@ -21,10 +21,11 @@ import { listOperations } from "../../workspace/programs/runner.ts";
 import { warn } from "../messages.ts";
 import { onDidLearnRemoteHost } from "../models/remote-hosts.ts";
 import { modelLabel } from "../models/settings.ts";
-import { openFolders, unsavedIn } from "../ports/buffers.ts";
+import { unsavedIn } from "../ports/buffers.ts";
 import { textBoxes } from "./boxes.ts";
 import { citedPaths } from "./cited-files.ts";
 import { clickHandler } from "./clicks.ts";
+import { factsOf } from "./facts.ts";
 import { sidebarFocus, sidebarId } from "./focus.ts";
 import { page } from "./page.ts";
 import { followTerminals } from "./pointing.ts";
@@ -69,6 +70,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.controller.onDidChange(() => this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskContract") && reload()),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) => change.affectsConfiguration("taskContract.rehearsal") && this.controller.look(true),
+      ),
       onDidLearnRemoteHost(() => this.update()),
       vscode.window.onDidChangeWindowState(() => this.update()),
       // A tab changes when its document becomes dirty or is saved.
@@ -211,15 +215,3 @@ export class Sidebar implements vscode.WebviewViewProvider {
     void this.view?.webview.postMessage(message);
   }
 }
-
-export const factsOf = ({ task, disk, live }: Pick<TaskFacts, "task" | "disk" | "live">): TaskFacts => ({
-  task,
-  disk,
-  live,
-  model: modelLabel(),
-  unsaved: unsavedIn(task.root),
-  folder: openFolders().length > 1 ? basename(task.root) : undefined,
-  mayRunCommands: [vscode.workspace.getConfiguration("taskContract").get("tools.enabled")]
-    .flat()
-    .includes("run_commands"),
-});

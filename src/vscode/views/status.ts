@@ -3,8 +3,9 @@ import type { Controller } from "../../controller/controller.ts";
 import { nextCard } from "../../sidebar/view/next.ts";
 import { isFinished } from "../../task/state.ts";
 import { withoutIcons } from "../messages.ts";
+import { factsOf } from "./facts.ts";
 import { sidebarId } from "./focus.ts";
-import { factsOf, type Sidebar } from "./sidebar.ts";
+import type { Sidebar } from "./sidebar.ts";
 import { tickWalkthrough } from "./walkthrough.ts";
 
 /** The status bar item, the view's badge, and the context keys that menus depend on. */

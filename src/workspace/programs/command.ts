@@ -26,11 +26,22 @@ const REST_MS = 20;
  */
 const GUARDED = `( (trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 2>&1 3<&-`;
 
-/** Runs a check with no input. `shell` is the developer's own. `onOutput` gets the raw text, colours included. */
-export async function runCommand(
-  command: string,
-  cwd: string,
-  io: { signal: AbortSignal; shell?: string; env?: NodeJS.ProcessEnv; onOutput(text: string): void },
+export interface CommandIo {
+  signal: AbortSignal;
+  /** Gets the raw text, colours included. */
+  onOutput(text: string): void;
+}
+
+/** Runs a check with no input. `shell` is the developer's own, and `env` has defaults for variables that are not set. */
+export function runCommand(command: string, cwd: string, io: CommandIo & { shell?: string; env?: NodeJS.ProcessEnv }) {
+  return runProgram(invocationOf(command, cwd, io.shell), { ...io.env, ...childEnvironment() }, io);
+}
+
+/** Runs a program with these variables and no others. */
+export async function runProgram(
+  invocation: Invocation,
+  env: NodeJS.ProcessEnv,
+  io: CommandIo,
 ): Promise<CommandResult> {
   if (io.signal.aborted) return { exitCode: null, durationMs: 0, output: "", stopped: true };
   const started = performance.now();
@@ -42,7 +53,7 @@ export async function runCommand(
   };
 
   try {
-    const child = start(invocationOf(command, cwd, io.shell), io.env);
+    const child = start(invocation, env);
     let stopped = false;
     child.once("exit", () => {
       ended = performance.now();
@@ -54,14 +65,17 @@ export async function runCommand(
     const durationMs = Math.round(ended - started);
     return { exitCode: stopped ? null : exitCode, durationMs, output: plainOutput(tail), stopped };
   } catch (cause) {
-    throw new Error(`The check could not start in ${cwd} (${messageOf(cause)}). See that the folder exists.`, {
-      cause,
-    });
+    throw new Error(
+      `The check could not start in ${invocation.cwd} (${messageOf(cause)}). See that the folder exists.`,
+      {
+        cause,
+      },
+    );
   }
 }
 
-function start({ program, args, cwd, verbatim, ...more }: Invocation, defaults?: NodeJS.ProcessEnv): ChildProcess {
-  const env = { ...defaults, ...childEnvironment(), ...more.env };
+function start({ program, args, cwd, verbatim, ...more }: Invocation, given: NodeJS.ProcessEnv): ChildProcess {
+  const env = { ...given, ...more.env };
   return process.platform === "win32"
     ? spawn(program, args, {
         cwd,

@@ -62,6 +62,11 @@ export async function rulesIn(target: Target, folder: string, prefix: string, pa
   };
 }
 
+/** The rules of `.clineignore` alone inside `folder`, given those of its parent. */
+export async function clineRulesIn(target: Target, folder: string, parent = ignore({ allowRelativePaths: true })) {
+  return extended(parent, folder, await clinePatternsOf(target, join(target.root, folder)), true);
+}
+
 async function gitPatternsOf(target: Target, folder: string): Promise<string[]> {
   const [gitFolder, own] = await Promise.all([gitFolderOf(folder), patternsIn(target, join(folder, ".gitignore"))]);
   return gitFolder ? [...(await patternsIn(target, await sharedFileOf(gitFolder, "info/exclude"))), ...own] : own;

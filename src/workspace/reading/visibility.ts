@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import ignore from "ignore";
-import { foldersAbove, isGitName, isPlainName, type Location, parentOf } from "../files/paths.ts";
+import { foldersAbove, isGitName, isPlainName, type Location, parentOf, within } from "../files/paths.ts";
 import { inertGitIn } from "../git/process.ts";
 import { trackedDespiteRules } from "../git/queries.ts";
 import { gitFolderOf, mayTrackIgnoreFile } from "../git/repository.ts";
@@ -50,7 +50,7 @@ const SECRET_FILES = [
 export async function visibilityOf(target: Target, byGit = false): Promise<Visibility> {
   const surroundings = await surroundingsOf(target);
   const prefix = surroundings.prefix ?? "";
-  const patterns = target.readable.map((pattern) => pattern.trim().replaceAll("\\", "/").replace(/^\.\//, "/"));
+  const patterns = readablePatterns(target);
   const readable = ignore({ allowRelativePaths: true }).add(patterns);
   const passages = patterns.flatMap(passagesTo);
   const folders = new Map<string, Promise<Folder>>();
@@ -120,6 +120,16 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
   return { ...surroundings, target, verdictOf, verdictAt, trackedAnyway };
 }
 
+const readablePatterns = ({ readable }: Target) =>
+  readable.map((pattern) => pattern.trim().replaceAll("\\", "/").replace(/^\.\//, "/"));
+
+/** Whether the developer has opened a path to reading. The path starts from `top`, a folder at or above the target. */
+export function openedBy(target: Target, top: string): (path: string) => boolean {
+  const readable = ignore({ allowRelativePaths: true }).add(readablePatterns(target));
+  const prefix = top === target.root ? "" : `${within(top, target.root)}/`;
+  return (path) => path.startsWith(prefix) && path !== prefix && readable.ignores(path.slice(prefix.length));
+}
+
 const folded = (path: string) => (FOLDS_CASE ? path.toLowerCase() : path);
 
 export const isVisible = (verdict: Verdict) => verdict === "visible";
@@ -139,7 +149,7 @@ export const hasSecretName = (path: string) =>
   isSecret(path, false) || foldersAbove(path).some((folder) => isSecret(folder, true));
 
 /** Whether a path is a usual home of keys or passwords. Templates and source code that merely sound so are not. */
-function isSecret(path: string, isFolder: boolean): boolean {
+export function isSecret(path: string, isFolder: boolean): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1).replace(/(~|\.(bak|backup|old|orig|swp))$/i, "");
   if (isFolder) return SECRET_FOLDER.test(name);
   if (KEY_STORE.test(name) || /(^|\/)\.docker\/config\.json$/i.test(path)) return true;

@@ -135,7 +135,8 @@ async function play(rig, first, actions, reached) {
     if (w.live.undo) reached.add("asked");
     for (const name of changed) {
       const lost = (before[name]?.match(/^mine \d+$/gm) ?? []).filter((line) => !after[name]?.includes(`${line}\n`));
-      if (intent.type !== "answerUndo" && !isByHand(name)) assert.deepEqual(lost, [], `Promise 4: ${intent.type} removed work unasked.`);
+      if (intent.type !== "answerUndo" && !isByHand(name))
+        assert.deepEqual(lost, [], `Promise 4: ${intent.type} removed work unasked.`);
       else
         assert.equal(
           (await w.stored(w.task.files.get(name).undone.from)) || undefined,

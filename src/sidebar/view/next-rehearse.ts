@@ -1,0 +1,122 @@
+import type { Live } from "../../controller/live.ts";
+import { roundsIn } from "../../task/goal.ts";
+import {
+  changedSinceTrial,
+  commandsToRehearse,
+  failuresOf,
+  filesToRepair,
+  hasPassed,
+  openTrial,
+  roundAfter,
+} from "../../task/rehearsal.ts";
+import { type DatedTrial, shownRevision } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
+import type { Action, Card } from "../protocol.ts";
+import { action, stop } from "./buttons.ts";
+import { mayDraft, type TaskFacts } from "./facts.ts";
+import { literal, named, present, script } from "./labels.ts";
+
+// What the cards say of a rehearsal: before it, during it and after it.
+
+/** Checks that are meant for CI get no button, as after Apply. */
+export const mayRehearse = (facts: TaskFacts) =>
+  facts.rehearsal !== undefined &&
+  facts.rehearsal.mode !== "off" &&
+  mayDraft(facts) &&
+  shownRevision(facts.task)?.checkMode !== "CI" &&
+  commandsToRehearse(facts.task, facts.disk).length > 0;
+
+export const placeName = (kind?: "sandbox" | "copy") =>
+  kind === undefined ? "apart from your project" : kind === "sandbox" ? "in the sandbox" : "in a copy";
+
+/** What a click on Rehearse allows: the commands and the number of rounds. Undefined where it is not offered. */
+export function rehearsalOffer(facts: TaskFacts): { body: string; code: string } | undefined {
+  if (!mayRehearse(facts)) return undefined;
+  const { task, disk, live, rehearsal } = facts;
+  const rounds = rehearsal?.rounds ?? 0;
+  const repairs = rounds ? `, with up to ${plural(rounds, "round")} of repair` : "";
+  return {
+    body: `A rehearsal runs this on the drafts ${placeName(live.place?.kind)}${repairs}. It writes nothing.`,
+    code: script(commandsToRehearse(task, disk).map(({ command }) => command)),
+  };
+}
+
+export const rehearse = ({ task }: TaskFacts): Action =>
+  action(openTrial(task) ? "Rehearse again" : "Rehearse", { type: "rehearse" });
+
+/** How far the running rehearsal has come, if one is running. */
+export function rehearsalProgress({ goal }: Live): string | undefined {
+  if (!goal?.rehearse) return undefined;
+  const round = roundsIn(goal.done, "diagnose");
+  return `${round ? `Rehearsal, repair ${round} of ${goal.rehearse.rounds}` : "Rehearsal"}. Nothing is written.`;
+}
+
+export function trialCard({ live }: TaskFacts): Card {
+  const { isWithoutDrafts, since } = live.rehearsing ?? {};
+  const title = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
+  return { title, about: "Rehearsal", body: rehearsalProgress(live), busy: true, since, actions: [stop] };
+}
+
+/** The card for something that waits for a click while a step or a trial runs. */
+export function questionCard({ live }: TaskFacts, { kind, title, input }: NonNullable<Live["call"]>): Card {
+  const { place } = live;
+  const allow = (label: string, always?: true) =>
+    action(label, { type: "answerCall", allowed: true, ...(always && { always }) });
+  const deny = (label: string) => action(label, { type: "answerCall", allowed: false });
+  const unconfined =
+    "A copy confines nothing. Code that you have not read runs with your rights, and can change the installed dependencies.";
+  if (kind === "copy") {
+    return {
+      title: `${title}?`,
+      body: `${place?.kind === "copy" ? `${place.why}\n` : ""}You are asked once for this folder.`,
+      warnings: [unconfined],
+      code: script(input.split("\n")),
+      primary: allow("Agree and rehearse"),
+      actions: [deny("Review the drafts without it")],
+    };
+  }
+  const isConfined = kind === "try" && place?.kind === "sandbox";
+  const body = isConfined
+    ? `It changes nothing${place.network ? ", but the network is open" : " and has no network"}. It can read ignored files and git's history, and the model gets its output.`
+    : kind === "try"
+      ? "It runs in a copy of the project, and the model gets its output."
+      : "The model asks for this. It acts outside the file list, and cannot be undone here.";
+  return {
+    title: `${title}?`,
+    body,
+    warnings: present([
+      kind === "try" && !isConfined && "A copy confines nothing. The command can read and change whatever you can.",
+    ]),
+    code: input,
+    primary: allow("Allow once"),
+    actions: present([
+      isConfined && allow("Allow all in this task", true),
+      deny("Deny"),
+      input.length > 200 && action("Read all of it", { type: "showCall" }),
+      stop,
+    ]),
+  };
+}
+
+/** How the drafts' last trial stands: a word for a title, and a sentence. */
+export function verdictOn(facts: TaskFacts, trial: DatedTrial): { word: "passed" | "failed" | "stale"; text: string } {
+  const changed = changedSinceTrial(facts.task, facts.disk, trial);
+  if (changed)
+    return { word: "stale", text: `${changed.length ? named(changed) : "A command"} changed after the rehearsal.` };
+  const repairs = trial.round ? `, after ${plural(trial.round, "round")} of repair` : "";
+  if (hasPassed(trial)) return { word: "passed", text: `The rehearsal passed ${placeName(trial.place)}${repairs}.` };
+  return { word: "failed", text: whyNotPassed(facts, trial) };
+}
+
+function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
+  if (trial.blind) return `The copy may not see the drafts, because ${trial.blind}. So its result does not count.`;
+  const failures = failuresOf(trial);
+  const troubled = failures.find(({ trouble }) => trouble);
+  if (troubled) return `${literal(troubled.command)} gave no result. ${troubled.trouble}`;
+  const fails = `${named(failures.map(({ command }) => command))} ${failures.length > 1 ? "fail" : "fails"}`;
+  const { diagnosis } = roundAfter(task, trial);
+  if (!diagnosis) return trial.round ? `${fails} after ${plural(trial.round, "round")} of repair.` : `${fails}.`;
+  if (diagnosis.end !== "answered" || filesToRepair(task).length) return `${fails}, and its repair is not finished.`;
+  if (!diagnosis.blamed?.length) return `${fails}, and the model found no draft at fault.`;
+  return `${fails}, and the repair changed nothing.`;
+}

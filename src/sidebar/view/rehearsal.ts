@@ -1,0 +1,111 @@
+import { describeRun } from "../../task/markdown.ts";
+import { failuresOf, hasPassed, openTrial, roundAfter, trialsOf } from "../../task/rehearsal.ts";
+import { type DatedTrial, inForce, isFinished, type Step, type Task } from "../../task/state.ts";
+import type { Row, Section } from "../protocol.ts";
+import { action } from "./buttons.ts";
+import type { TaskFacts } from "./facts.ts";
+import { named, present } from "./labels.ts";
+import { mayRehearse, placeName, verdictOn } from "./next-rehearse.ts";
+
+/** The story of the drafts: each trial, and what was found and changed after it. */
+export function rehearsalSection(facts: TaskFacts): Section | undefined {
+  const { task, live } = facts;
+  const trials = trialsOf(task);
+  const last = trials.at(-1);
+  const isOffered = mayRehearse(facts) && !inForce(task) && !isFinished(task);
+  const toGetSandbox = live.place?.kind === "copy" && `It runs in a copy of the project. ${live.place.why}`;
+  if (!last && !task.isInTrial)
+    return isOffered && toGetSandbox ? { title: "Rehearsal", open: true, note: toGetSandbox } : undefined;
+  const isOpen = Boolean(task.isInTrial || openTrial(task));
+  const verdict = last && isOpen && !live.goal?.rehearse ? `${verdictOn(facts, last).word} ` : "";
+  const hidden =
+    last &&
+    !hasPassed(last) &&
+    last.hidden.length > 0 &&
+    `Kept empty there: ${named(last.hidden, 8).replaceAll("`", "")}.`;
+  return {
+    title: "Rehearsal",
+    badge: verdict + placeName(task.isInTrial ? live.place?.kind : last?.place),
+    open: isOpen,
+    rows: [
+      ...(task.isInTrial && !openTrial(task) ? [] : trials).flatMap((trial) => [
+        ...trialRows(trial, trial === last && !task.isInTrial),
+        ...roundRows(task, trial),
+      ]),
+      ...(task.isInTrial ? runningRow(facts) : []),
+    ],
+    note: present([hidden, toGetSandbox, "It is no evidence. The checks run for real after Apply."]).join(" "),
+  };
+}
+
+/** The command that is running on a stage, with its output so far. */
+export function runningRow({ live }: TaskFacts): Row[] {
+  if (!live.rehearsing) return [];
+  const { command, isWithoutDrafts, output } = live.rehearsing;
+  const status = isWithoutDrafts ? "running without the drafts" : "running";
+  return [
+    { label: command, literal: true, icon: "loading", tone: "active", status, output: output.trim() || undefined },
+  ];
+}
+
+/** Of an earlier trial only the failures are shown. */
+function trialRows(trial: DatedTrial, isLast: boolean): Row[] {
+  const failures = failuresOf(trial);
+  return (isLast || !failures.length ? trial.runs : failures).map((run): Row => {
+    const { command, without, trouble, output } = run;
+    const hasFailed = failures.includes(run);
+    const already =
+      without &&
+      !without.trouble &&
+      (without.exitCode === 0 ? "It passes without the drafts." : "It failed already, without the drafts.");
+    const [icon, tone, status] = hasFailed
+      ? (["error", "bad", "failed"] as const)
+      : trial.blind
+        ? (["question", "warning", "unknown"] as const)
+        : (["pass", "good", "passed"] as const);
+    return {
+      label: command,
+      literal: true,
+      icon,
+      tone,
+      status,
+      note: present([trouble, already]).join(" ") || describeRun(run),
+      output: hasFailed && isLast ? output.trim() : undefined,
+      actions: present([
+        output.trim() && !(hasFailed && isLast) && action("Output", { type: "showOutput", trial: trial.at, command }),
+        without?.exitCode !== 0 &&
+          without?.output.trim() &&
+          action("Output without the drafts", { type: "showOutput", trial: trial.at, command, without: true }),
+      ]),
+    };
+  });
+}
+
+function roundRows(task: Task, trial: DatedTrial): Row[] {
+  const { diagnosis, repairs } = roundAfter(task, trial);
+  if (!diagnosis?.text) return [];
+  const cause: Row = {
+    label: `Round ${trial.round + 1}`,
+    icon: "lightbulb",
+    tone: "plain",
+    note: diagnosis.text.slice(0, 2000),
+  };
+  return [cause, ...repairs.flatMap(repairRow)];
+}
+
+function repairRow({ id, path = "", origin, proposal, offered }: Step): Row[] {
+  if (!proposal || proposal.command) return [];
+  const isChanged = offered !== origin?.draft;
+  const isTest = isChanged && proposal.repairedTest;
+  return [
+    {
+      label: path,
+      literal: true,
+      icon: isTest ? "warning" : "edit",
+      tone: isTest ? "warning" : "plain",
+      status: isTest ? "a test was changed" : isChanged ? "repaired" : "unchanged",
+      note: isChanged ? proposal.summary : undefined,
+      actions: isChanged ? [action("What it changed", { type: "showRepair", step: id })] : [],
+    },
+  ];
+}

@@ -1,0 +1,119 @@
+import { tickedFiles } from "../contract/revision.ts";
+import { draftFor, isOutdated } from "./drafts.ts";
+import type { Hashes, Trial } from "./events.ts";
+import { CHANGING, changedAfter, checksOf } from "./progress.ts";
+import { type DatedTrial, type Disk, hashesOn, isDone, type Step, shownRevision, type Task } from "./state.ts";
+
+// A rehearsal is a trial of the drafts and, while that fails, rounds of a diagnosis, repairs and another trial. Nothing
+// here counts as evidence: that comes only from checks on the project itself.
+
+/** What a trial runs, in order: the commands of the generated files, and then the checks. */
+export function commandsToRehearse(task: Task, disk: Disk): { command: string; isGenerator: boolean }[] {
+  const revision = shownRevision(task);
+  const waiting = (revision ? tickedFiles(revision) : []).filter(({ path }) => !isDone(task, path));
+  const generators = new Set(waiting.flatMap(({ command }) => command ?? []));
+  return [
+    ...[...generators].map((command) => ({ command, isGenerator: true })),
+    ...checksOf(task, disk).flatMap(({ command }) => (command ? { command, isGenerator: false } : [])),
+  ];
+}
+
+/** The task's files as they would be with the drafts applied. A generated file is as the last trial made it. */
+export function draftedHashes(task: Task, disk: Disk): Hashes {
+  const drafted = task.drafts.map((draft) => {
+    const { after, preview } = draft.proposal;
+    return [draft.path, isOutdated(disk, draft) ? CHANGING : (preview ?? after)];
+  });
+  return { ...hashesOn(task, disk), ...Object.fromEntries(drafted) };
+}
+
+export const failuresOf = (trial: Trial) => trial.runs.filter(({ exitCode, trouble }) => exitCode !== 0 || trouble);
+
+export const hasPassed = (trial: Trial) => !failuresOf(trial).length && !trial.blind;
+
+/** What has changed since a trial: paths, or nothing where that is a command or cannot be told. Undefined if it still holds. */
+export function changedSinceTrial(task: Task, disk: Disk, trial: Trial): string[] | undefined {
+  const files = new Map(Object.entries(draftedHashes(task, disk)));
+  const changed = changedAfter(task, { ...disk, files }, trial);
+  // A file that has left the contract since is no longer as the trial saw it.
+  const dropped = Object.keys(trial.hashes).filter((path) => !files.has(path));
+  const hasRun = commandsToRehearse(task, disk).every(({ command }) => trial.commands.includes(command));
+  return changed?.length === 0 && !dropped.length && hasRun ? undefined : [...(changed ?? []), ...dropped];
+}
+
+/** The trials of the present drafts, or of those that were applied last. They can be from several clicks. */
+export const trialsOf = ({ trials }: Task) => trials.filter(({ changes }) => changes === trials.at(-1)?.changes);
+
+/** The last trial, unless something has been written since. */
+export function openTrial(task: Task): DatedTrial | undefined {
+  const trial = task.trials.at(-1);
+  return trial?.changes === task.changes.length ? trial : undefined;
+}
+
+/** The generated files of the last batch that came out differently than in the trial before it. */
+export function unlikeTrial(task: Task): string[] {
+  const trial = task.trials.at(-1);
+  if (!trial || !hasPassed(trial)) return [];
+  const first = new Map(
+    task.changes
+      .slice(trial.changes)
+      .reverse()
+      .map((change) => [change.path, change]),
+  );
+  const isUnlike = (path: string) => first.get(path)?.by === "command" && first.get(path)?.after !== trial.hashes[path];
+  return task.lastBatch.filter(
+    (path) => isUnlike(path) && first.get(path) === task.changes.findLast((each) => each.path === path),
+  );
+}
+
+/** The diagnosis that followed a trial, and the WRITE steps that followed that, up to the next trial. */
+export function roundAfter(task: Task, trial: DatedTrial): { diagnosis?: Step; repairs: Step[] } {
+  const [first, ...rest] = task.steps.slice(trial.steps, task.trials[task.trials.indexOf(trial) + 1]?.steps);
+  const isRound = first?.kind === "DIAGNOSE" && !hasPassed(trial);
+  return isRound ? { diagnosis: first, repairs: rest.filter(({ kind }) => kind === "WRITE") } : { repairs: [] };
+}
+
+/** The drafts that the last diagnosis blames, and that nobody has changed or looked at again since. */
+export function filesToRepair(task: Task): string[] {
+  const trial = openTrial(task);
+  if (!trial) return [];
+  const { diagnosis, repairs } = roundAfter(task, trial);
+  return (diagnosis?.blamed ?? []).filter((path) => {
+    const { after, command } = draftFor(task, path)?.proposal ?? {};
+    const isAnswered = repairs.some((step) => step.path === path && step.end === "answered");
+    return after === trial.hashes[path] && !command && !isAnswered;
+  });
+}
+
+/** Whether the WRITE step under way is for a file that the last trial's diagnosis blames. */
+export function isRepair(task: Task): boolean {
+  const trial = openTrial(task);
+  return Boolean(trial && roundAfter(task, trial).diagnosis?.blamed?.includes(task.authorization?.path ?? ""));
+}
+
+/** Whether one of these trials has already seen the drafts as they are now. Generated files follow from the others. */
+export function isRepeating(task: Task, disk: Disk, trials: Trial[]): boolean {
+  const now = Object.entries(draftedHashes(task, disk)).filter(([path]) => !draftFor(task, path)?.proposal.command);
+  return trials.some(({ hashes }) => now.every(([path, hash]) => hashes[path] === hash));
+}
+
+/** Whether a repair is the next thing to try after this trial. */
+export const callsForRepair = (trial: Trial) =>
+  failuresOf(trial).length > 0 &&
+  !trial.blind &&
+  !trial.runs.some(({ trouble }) => trouble) &&
+  trial.round < trial.rounds;
+
+export interface RehearsalSummary {
+  status: "running" | "passed" | "failed" | "stale";
+  /** The rounds of repair that the last click has started. */
+  rounds: number;
+}
+
+/** The result of the last rehearsal. */
+export function rehearsalOf(task: Task, disk: Disk): RehearsalSummary | undefined {
+  const trial = task.trials.at(-1);
+  if (!trial) return undefined;
+  const rounds = trial.round + Number(trial === openTrial(task) && roundAfter(task, trial).diagnosis !== undefined);
+  return { status: changedSinceTrial(task, disk, trial) ? "stale" : hasPassed(trial) ? "passed" : "failed", rounds };
+}
