@@ -49,11 +49,10 @@ export class Controller {
           // A finished task has let go of the lock, and may yet turn out to be committed.
           await this.current.refresh(this.current.open === open && open.task.acceptance !== undefined);
           if (this.current.open !== open || !this.current.isWriter) return;
-          // If the job fails, its goal is over.
-          const { goal } = open.live;
-          open.live.goal = undefined;
-          await job();
-          open.live.goal = goal;
+          await job().catch((error) => {
+            open.live.goal = undefined;
+            throw error;
+          });
           await pursue(open, ports);
         });
       },

@@ -21,11 +21,13 @@ export async function pursue(open: OpenTask, ports: Ports): Promise<Started | un
   while (live.goal && !isWaiting(live.goal)) {
     const { goal } = live;
     const action = nextAction(open.task, open.disk, goal);
-    // The goal stays only if its action starts.
-    live.goal = undefined;
-    if (!action) break;
-    started = (await carryOut(open, ports, action)) || started;
-    live.goal = { ...goal, done: [...goal.done, action] };
+    try {
+      started = (action && (await carryOut(open, ports, action))) || started;
+    } catch (error) {
+      live.goal = undefined;
+      throw error;
+    }
+    live.goal = action && { ...goal, done: [...goal.done, action] };
   }
   return started;
 }

@@ -135,11 +135,14 @@ function toRehearse(task: Task, disk: Disk, rounds: number, done: Action[]): Act
   const round = roundsIn(done, "trial");
   const trials = round ? task.trials.slice(-round) : [];
   const last = trials.at(-1);
-  if (last && done.at(-1)?.type === "trial") return callsForRepair(last) ? { type: "diagnose" } : undefined;
+  if (last && done.at(-1)?.type === "trial")
+    return callsForRepair(last) && !isRepeating(task, disk, trials.slice(0, -1)) ? { type: "diagnose" } : undefined;
   const tried = pathsIn(done.slice(done.findLastIndex(({ type }) => type === "trial") + 1));
   const path = [...filesToRepair(task), ...filesToDraft(task)].find((each) => !tried.includes(each));
   if (path !== undefined) return { type: "draft", path, pace: "all", route: "session" };
-  return filesToDraft(task).length || isRepeating(task, disk, trials) ? undefined : { type: "trial", round, rounds };
+  return filesToDraft(task).length || isRepeating(task, disk, trials.slice(-1))
+    ? undefined
+    : { type: "trial", round, rounds };
 }
 
 export const roundsIn = (done: Action[], type: "trial" | "diagnose") =>

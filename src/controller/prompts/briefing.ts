@@ -47,7 +47,7 @@ export async function briefing(
   const checks: Briefing["checks"] = [];
   for (const result of resultsFor(task, disk, step)) {
     const keep = Math.min(left / 4, budget.checkOutput);
-    const whole = result.hasFailed || budget.showsPassedOutput ? (result.output ?? "") : "";
+    const whole = result.hasFailed || budget.showsPassedOutput || step.kind !== "VALIDATE" ? (result.output ?? "") : "";
     checks.push({ ...result, output: within(tailOf(await sendable(target, whole), keep)) });
   }
   const failures = checks.flatMap(({ hasFailed, output }) => (hasFailed && output) || []);

@@ -4,7 +4,7 @@ import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { limits } from "../../limits.ts";
 import { ifAbsent } from "../files/faults.ts";
-import { within } from "../files/paths.ts";
+import { locate, parentOf, within } from "../files/paths.ts";
 import { readProjectFile } from "../files/snapshot.ts";
 import { inBatches } from "../git/marks.ts";
 import { gitIn } from "../git/process.ts";
@@ -87,8 +87,11 @@ export async function buildCopy(setting: Setting): Promise<Layout> {
   for (const path of linked) await link(inProject(path), path);
   await shareHistory(top, copy, signal);
   // Deletions come first, since on some disks two paths that differ in case are one file.
-  for (const [path, file] of [...drafts].sort(([, one], [, other]) => Number(!!one) - Number(!!other)))
+  for (const [path, file] of [...drafts].sort(([, one], [, other]) => Number(!!one) - Number(!!other))) {
+    // This refuses a path in a linked folder, which is the project's own.
+    await locate(root, parentOf(path));
     await putFile(root, path, file);
+  }
 
   const python = await redirectPython(
     setting,

@@ -1,6 +1,5 @@
 import { chmod, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { locate, parentOf } from "../files/paths.ts";
 import type { Invocation } from "../programs/shells.ts";
 import type { Target } from "../target.ts";
 
@@ -34,9 +33,8 @@ export interface Layout {
   whyBlind(): Promise<string | undefined>;
 }
 
-/** Puts a file at `path` in `root`, or with null removes it. It refuses a path that a link leads out of `root`. */
+/** Puts a file at `path` in `root`, or with null removes it. */
 export async function putFile(root: string, path: string, file: { bytes: Uint8Array | string; mode?: number } | null) {
-  await locate(root, parentOf(path));
   const absolute = join(root, path);
   await rm(absolute, { recursive: true, force: true });
   if (!file) return;

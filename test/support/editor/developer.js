@@ -75,6 +75,7 @@ export function developer({ settings = settingsFor } = {}) {
       await me.window.execute("workbench.action.closeAllEditors");
       await me.window.evaluate((vscode) => vscode.Disposable.from(...vscode.window.terminals).dispose());
       await me.window.execute("workbench.action.closePanel");
+      await me.window.execute("notifications.clearAll");
       git(me.root, "reset", "--hard", git(me.root, "rev-list", "--max-parents=0", "HEAD").trim());
       git(me.root, "clean", "-fdq");
       await until("the editor to load its files again", () => me.window.evaluate(matchesDisk));

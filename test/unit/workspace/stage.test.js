@@ -116,6 +116,17 @@ for (const place of process.platform === "win32" ? [] : places) {
       assert.deepEqual(await tried("-I"), place === "copy" ? ["original\n", true] : ["draft\n", false]);
     });
 
+    it("never puts a draft into the project's own dependencies", async () => {
+      const root = makeProject({ ".gitignore": "node_modules\n", "node_modules/dep/index.js": "original" });
+      const seen = await outputOf(root, { "node_modules/dep/index.js": "draft" }, "cat node_modules/dep/*").catch(
+        () => "refused",
+      );
+      assert.deepEqual(
+        [seen, tree(root)["node_modules/dep/index.js"]],
+        [place === "copy" ? "refused" : "draft", "original"],
+      );
+    });
+
     it("is blind only in a copy whose build names the project's folder", async () => {
       const root = makeProject();
       putFiles(root, { "go.work": `use ${root}/lib\n` });
