@@ -12,6 +12,7 @@ const figures = [
   "requests",
   "search",
   "evidence",
+  "rehearsal",
   "storage",
   "scale",
   "memory",
@@ -22,7 +23,7 @@ const figures = [
 ];
 
 /** Those that a user feels. */
-const reported = ["size", "requests", "search", "evidence", "memory", "activation", "authorize", "watcher"];
+const reported = ["size", "requests", "search", "evidence", "rehearsal", "memory", "activation", "authorize", "watcher"];
 
 const usage = `Usage: npm run bench -- [FIGURE…] [--quick] [--write]
 

@@ -18,7 +18,7 @@ describe("a rehearsal, by clicks", () => {
   async function ask(text) {
     await me.run("new");
     await me.type("Request", text);
-    await me.click("Inspect");
+    await me.click("Inspect and propose a contract");
   }
 
   it("takes a feature whose first draft fails a test to PASS, in five actions and one review", async () => {
