@@ -35,6 +35,8 @@ export function createProfile(editor, directory, extraEnv = {}) {
   if (editor.kind === "code-server") {
     args.push(`--config=${config}`);
     env.EXTENSIONS_GALLERY = "{}";
+    // As when it is started from a terminal, it then keeps our PATH, and does not ask a login shell for one.
+    env.VSCODE_CLI = "1";
   }
   return { editor, directory, data, extensions, config, args, env: { ...env, ...extraEnv } };
 }
