@@ -23,7 +23,17 @@ const figures = [
 ];
 
 /** Those that a user feels. */
-const reported = ["size", "requests", "search", "evidence", "rehearsal", "memory", "activation", "authorize", "watcher"];
+const reported = [
+  "size",
+  "requests",
+  "search",
+  "evidence",
+  "rehearsal",
+  "memory",
+  "activation",
+  "authorize",
+  "watcher",
+];
 
 const usage = `Usage: npm run bench -- [FIGURE…] [--quick] [--write]
 

@@ -27,12 +27,38 @@ export async function measure(rig) {
   const rehearsed = (root, command) =>
     passes(onStage(makeTarget(root), { place, drafts, signal: io.signal }, (stage) => stage.run(command, io)));
   const compared = async (...works) =>
-    (await alternately(rig.rounds(7), works.map((work) => () => timed(work)), { warmUp: 1 })).map(median);
+    (
+      await alternately(
+        rig.rounds(7),
+        works.map((work) => () => timed(work)),
+        { warmUp: 1 },
+      )
+    ).map(median);
 
-  const [tests, real] = await compared(() => rehearsed(sample, "npm test"), () => passes(runCommand("npm test", sample, io)));
-  const [start, status] = await compared(() => rehearsed(tree, "true"), () => promisify(execFile)("git", ["status", "--porcelain"], { cwd: tree }));
+  const [tests, real] = await compared(
+    () => rehearsed(sample, "npm test"),
+    () => passes(runCommand("npm test", sample, io)),
+  );
+  const [start, status] = await compared(
+    () => rehearsed(tree, "true"),
+    () => promisify(execFile)("git", ["status", "--porcelain"], { cwd: tree }),
+  );
   return [
-    { name: "The sample's tests in the sandbox", value: tests, unit: "ms", baseline: real, against: "in the project", atMost: 1.1 * real + 300 },
-    { name: "Starting the sandbox, in 100,000 files", value: start, unit: "ms", baseline: status, against: "git status", ratio: 2 },
+    {
+      name: "The sample's tests in the sandbox",
+      value: tests,
+      unit: "ms",
+      baseline: real,
+      against: "in the project",
+      atMost: 1.1 * real + 300,
+    },
+    {
+      name: "Starting the sandbox, in 100,000 files",
+      value: start,
+      unit: "ms",
+      baseline: status,
+      against: "git status",
+      ratio: 2,
+    },
   ];
 }

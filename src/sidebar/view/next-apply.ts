@@ -111,6 +111,7 @@ function draftsCard(facts: TaskFacts): Card {
   const primary = (trial && again) || rest || apply;
   return {
     title: `${plural(drafts.length, "draft")} to review${verdict ? `: rehearsal ${verdict.word}` : ""}`,
+    about: verdict && "Rehearsal",
     body: present([
       verdict?.word === "passed" && verdict.text,
       `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,

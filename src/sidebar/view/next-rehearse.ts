@@ -14,7 +14,7 @@ import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, stop } from "./buttons.ts";
 import { mayDraft, type TaskFacts } from "./facts.ts";
-import { literal, named, present, script } from "./labels.ts";
+import { named, present, script } from "./labels.ts";
 
 // What the cards say of a rehearsal: before it, during it and after it.
 
@@ -48,7 +48,7 @@ export const rehearse = ({ task }: TaskFacts): Action =>
 export function rehearsalProgress({ goal }: Live): string | undefined {
   if (!goal?.rehearse) return undefined;
   const round = roundsIn(goal.done, "diagnose");
-  return `${round ? `Rehearsal, repair ${round} of ${goal.rehearse.rounds}` : "Rehearsal"}. Nothing is written.`;
+  return `${round ? `Round ${round} of ${goal.rehearse.rounds}. ` : ""}A rehearsal writes nothing to your project.`;
 }
 
 export function trialCard({ live }: TaskFacts): Card {
@@ -112,11 +112,15 @@ function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
   if (trial.blind) return `The copy may not see the drafts, because ${trial.blind}. So its result does not count.`;
   const failures = failuresOf(trial);
   const troubled = failures.find(({ trouble }) => trouble);
-  if (troubled) return `${literal(troubled.command)} gave no result. ${troubled.trouble}`;
-  const fails = `${named(failures.map(({ command }) => command))} ${failures.length > 1 ? "fail" : "fails"}`;
+  if (troubled) return `${commandName(troubled)} gave no result. ${troubled.trouble}`;
+  const fails = failures.length > 1 ? `${failures.length} commands fail` : `${failures.map(commandName)} fails`;
   const { diagnosis } = roundAfter(task, trial);
   if (!diagnosis) return trial.round ? `${fails} after ${plural(trial.round, "round")} of repair.` : `${fails}.`;
   if (diagnosis.end !== "answered" || filesToRepair(task).length) return `${fails}, and its repair is not finished.`;
   if (!diagnosis.blamed?.length) return `${fails}, and the model found no draft at fault.`;
   return `${fails}, and the repair changed nothing.`;
 }
+
+/** The section above has a long one whole. */
+const commandName = ({ command }: { command: string }) =>
+  command.length > 40 || command.includes("`") ? "A command" : `\`${command}\``;
