@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { findPlace } from "../../src/workspace/rehearsal/place.ts";
 import { onStage } from "../../src/workspace/rehearsal/stage.ts";
@@ -25,7 +25,10 @@ export async function staged(kind, root, drafts, use, { target, network = false,
 
 /** The stages of this process that are still on the disk. */
 export const stageFolders = (pid = process.pid) =>
-  readdirSync(tmpdir()).filter((name) => name.startsWith(`task-contract-rehearsal-${pid}-`));
+  [tmpdir(), "/dev/shm"]
+    .filter(existsSync)
+    .flatMap((parent) => readdirSync(parent))
+    .filter((name) => name.startsWith(`task-contract-rehearsal-${pid}-`));
 
 /** A command that runs until it is ended, and whether any process still runs it. */
 export function sleeper() {

@@ -40,8 +40,8 @@ export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string,
 }
 
 /**
- * The stored content of the file's last draft, for its next session to start from. Under another instruction that
- * session starts from the file, unless the developer has edited the draft.
+ * The stored content of the file's last draft, for its next session to start from. If the instruction or the file
+ * has changed since, that session starts from the file, unless the developer has edited the draft.
  */
 export async function earlierDraft(open: ReadOnlyTask, path: string, now: Origin, text: string) {
   const { task } = open;
@@ -49,7 +49,7 @@ export async function earlierDraft(open: ReadOnlyTask, path: string, now: Origin
   const { origin, proposal, fate, revision = -1 } = step ?? {};
   if (!origin || !proposal || fate || proposal.command || origin.opaque) return undefined;
   const [then, asked] = [task.revisions[revision], shownRevision(task)].map((each) => fileChangeOf(each, path));
-  if (!proposal.edited && !isDeepStrictEqual(then, asked)) return undefined;
+  if (!proposal.edited && (!isDeepStrictEqual(then, asked) || baseOf(origin) !== baseOf(now))) return undefined;
   const after = (await laidOver(open, path, { origin, proposal }, now, text))?.after;
   return after && after !== baseOf(now) ? after : undefined;
 }

@@ -64,6 +64,7 @@ export function toolFolders(env: NodeJS.ProcessEnv, hidden: string[]): string[] 
     .filter((folder) => isAbsolute(folder) && isIn(hidden, realOf(folder) ?? ""));
   return [
     ...TOOL_FOLDERS.map((folder) => join(homedir(), folder)),
+    "/tmp/node-compile-cache",
     ...TOOL_VARIABLES.flatMap((name) => env[name] ?? []),
     ...(env.GOPATH?.split(":").map((folder) => join(folder, "pkg")) ?? []),
     ...onPath.flatMap((folder) => (isInstallation(dirname(folder)) ? [dirname(folder), folder] : folder)),

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { lstat, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { lstat, mkdtemp, readdir, readFile, realpath, rm, statfs } from "node:fs/promises";
+import { freemem, release, tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../../errors.ts";
+import { limits } from "../../limits.ts";
 
 // The folder of one stage, which must go even if the editor is killed.
 
@@ -22,8 +23,23 @@ for pass in 1 2 3; do
   sleep 1
 done`;
 
-export async function makeScratch() {
-  const folder = await mkdtemp(join(await realpath(tmpdir()), `${PREFIX}${process.pid}-`));
+const MEMORY = "/dev/shm";
+
+/**
+ * An overlay waits for the disk at every file that it changes, and syncs the whole disk as it ends. So its layers are
+ * kept in memory where there is plenty. That needs Linux 6.6, and a mount from which programs may run.
+ */
+async function hasRoomInMemory(): Promise<boolean> {
+  const [major = 0, minor = 0] = release().split(".").map(Number);
+  const mounts = await readFile("/proc/mounts", "utf8").catch(() => "");
+  if (major * 100 + minor < 606 || !/ \/dev\/shm tmpfs (?!\S*noexec)/.test(mounts)) return false;
+  const { bavail, bsize } = await statfs(MEMORY);
+  return Math.min(bavail * bsize, freemem()) >= limits.rehearsalBytes;
+}
+
+export async function makeScratch(isForOverlays: boolean) {
+  const parent = isForOverlays && (await hasRoomInMemory()) ? MEMORY : await realpath(tmpdir());
+  const folder = await mkdtemp(join(parent, `${PREFIX}${process.pid}-`));
   return { folder, mark: { [MARK]: folder }, remove: removerOf(folder) };
 }
 
@@ -44,13 +60,13 @@ function removerOf(folder: string): () => Promise<unknown> {
 
 /** Removes the stages of editors that are gone, as after a power cut. */
 export async function sweepStages(): Promise<void> {
-  const temporary = await realpath(tmpdir());
-  for (const name of await readdir(temporary)) {
-    const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10);
-    if (!owner || isAlive(owner)) continue;
-    const stats = await lstat(join(temporary, name)).catch(() => undefined);
-    if (stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid))
-      await removerOf(join(temporary, name))();
+  for (const parent of [await realpath(tmpdir()), MEMORY]) {
+    for (const name of await readdir(parent).catch(() => [])) {
+      const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10);
+      const stats = owner && !isAlive(owner) ? await lstat(join(parent, name)).catch(() => undefined) : undefined;
+      if (stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid))
+        await removerOf(join(parent, name))();
+    }
   }
 }
 

@@ -37,7 +37,7 @@ export interface StageWish extends Pick<Setting, "drafts" | "signal"> {
 export async function onStage<T>(target: Target, wish: StageWish, use: (stage: Stage) => Promise<T>): Promise<T> {
   const { place, shell, drafts, signal } = wish;
   const [top, environment] = await Promise.all([topOf(target), environmentFor(target)]);
-  const scratch = await makeScratch();
+  const scratch = await makeScratch(place.kind === "sandbox");
   try {
     const setting = { target, top, drafts, signal, environment, scratch: scratch.folder };
     const layout = await (place.kind === "sandbox" ? buildSandbox(setting, place) : buildCopy(setting));

@@ -105,7 +105,7 @@ describe("task: the pace of writing", () => {
     const w = await drafted();
     await w.act("skip", { path: "new/c.txt" });
     await w.propose("B again\n", { path: "b.txt", feedback: "Say again" });
-    assert.match(rig.model.requests.at(-1).system, /Rejected proposal[^#]*\+B\n[\s\S]*Say again/);
+    assert.match(rig.model.requests.at(-1).system, /# b.txt\n`+\nB\n[\s\S]*Say again/);
     w.editor.proposal = { [w.task.drafts[0].step]: "by hand\n" };
     await w.act("applyAll");
     assert.deepEqual(

@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { until } from "../../support/agent.js";
+import { places, sleeper, stageFolders } from "../../support/stage.js";
 import { putFiles } from "../../support/target.js";
 import { tree, useRig } from "../../support/task-rig.js";
 
@@ -18,10 +19,18 @@ describe("task: real kills", () => {
   afterEach(() => Promise.all(hosts.splice(0).map((host) => host.kill())));
 
   /** Hands the window's task to a process of its own. `outcome` is undefined if that died first. */
-  async function inHost(w, intent, { fatalStep, blocks } = {}) {
+  async function inHost(w, intent, { fatalStep, blocks, rehearsal } = {}) {
     await w.controller.dispose();
     const { stateDir } = rig.runtime;
-    const input = { roots: [w.root], storage: w.storage, stateDir, model: rig.modelSettings, intent, fatalStep };
+    const input = {
+      roots: [w.root],
+      storage: w.storage,
+      stateDir,
+      model: rig.modelSettings,
+      intent,
+      fatalStep,
+      rehearsal,
+    };
     const limit = blocks ? ["/bin/sh", "-c", `ulimit -f ${blocks}; exec "$@"`, "sh"] : [];
     const [command, ...args] = [...limit, process.execPath, hostScript, JSON.stringify(input)];
     const child = spawn(command, args, { stdio: ["pipe", "pipe", "inherit"] });
@@ -32,7 +41,23 @@ describe("task: real kills", () => {
     };
     hosts.push({ kill });
     const printed = once(createInterface(child.stdout), "line").then(([line]) => JSON.parse(line));
-    return { kill, outcome: await Promise.race([printed, exited.then(() => undefined)]) };
+    return { kill, pid: child.pid, outcome: await Promise.race([printed, exited.then(() => undefined)]) };
+  }
+
+  for (const place of places) {
+    posix(`of the host in a rehearsal: the ${place} goes with its processes, and the drafts stay`, async () => {
+      const { command, count } = sleeper();
+      const daemon = `node -e "child_process.spawn('sh', ['-c', 'exec ${command}'], {detached: true, stdio: 'ignore'})"`;
+      const w = await rig.approved({ checks: [`\`${daemon}\``] });
+      await w.draft("b\n");
+      const host = await inHost(w, { type: "rehearse" }, { rehearsal: { mode: place === "copy" ? "copy" : "auto" } });
+      await until(() => count() === 1 && stageFolders(host.pid).length === 1);
+      await host.kill();
+      await until(() => count() === 0 && stageFolders(host.pid).length === 0);
+      const { summary } = await w.another();
+      assert.deepEqual([summary.files[0].status, summary.busy, w.read()], ["proposed", false, "a\n"]);
+      assert.match(summary.notice, /ended when the editor closed/);
+    });
   }
 
   it("of the worker: the step ends with its cause, a waiting proposal stays, and a retry works", async () => {
