@@ -24,7 +24,15 @@ async function attempt(task, from, { agent, scratch, settings, validate }) {
   renameSync(makeProject(await task.files()), root);
   const calls = [];
   const started = performance.now();
-  const { controller, act } = await startController({ roots: [root], storage, agent: noting(agent, calls), settings });
+  const { controller, act } = await startController({
+    roots: [root],
+    storage,
+    agent: noting(agent, calls),
+    settings,
+    rehearsal: { mode: "auto", commands: "allow" },
+  });
+  // Nobody is there to click, and a command must not run outside the sandbox.
+  controller.onDidChange(() => controller.open?.live.call?.answer(false));
   const result = { task: task.name, set: task.set, from, outside: [], writes: [] };
   let before = contents(root);
   /** Acts, and notes every file that changed but may not have. */

@@ -6,6 +6,7 @@ import { createAgent } from "../../src/agent/client.ts";
 import { proxyFrom } from "../../src/agent/proxy.ts";
 import { workerPath } from "../../test/support/agent.js";
 import { bundleWorker } from "../bundle-worker.js";
+import { useBubblewrap } from "../setup/bubblewrap.js";
 import { scratchDirectory } from "../setup/cleanup.js";
 import { attemptWithAider } from "./aider.js";
 import { evaluate } from "./attempt.js";
@@ -37,7 +38,7 @@ Nobody reviews anything: each proposal is applied to a temporary project, and th
 export async function main(args) {
   const { chosen, out, from, validate, local, aider, ...settings } = readOptions(args);
   if (local) settings.model = await startLocalModel(local);
-  await bundleWorker();
+  await Promise.all([bundleWorker(), useBubblewrap()]);
   const scratch = scratchDirectory("eval");
   const agent = createAgent({ workerPath, stateDir: join(scratch, "state"), log() {} });
   try {

@@ -16,6 +16,7 @@ import { outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
 import { placeFor } from "./rehearsal/staging.ts";
+import { leftBehind } from "./review/left-behind.ts";
 
 export interface Notice {
   text: string;
@@ -154,7 +155,7 @@ export class Controller {
     const task = this.open?.task;
     // These mean the same at any moment of their task. Stop must work while checks follow one another.
     const isTimeless =
-      ["tick", "addFiles", "dismissOutside", "include", "look"].includes(intent.type) ||
+      ["note", "tick", "addFiles", "dismissOutside", "include", "look"].includes(intent.type) ||
       (intent.type === "stop" && task && isBusy(task));
     const holds = seen.endsWith("|") ? this.seen.startsWith(seen) : seen === this.seen;
     // Taking over is itself what changes the view.
@@ -195,15 +196,17 @@ export class Controller {
       this.nextLook = undefined;
       const { open } = this;
       if (!open) return;
-      const [outside, byHand] = await Promise.all([
+      const { drafts } = open.task;
+      const [outside, byHand, files] = await Promise.all([
         outsideChanges(open, log),
         unwrittenWork(open.task),
+        leftBehind(open).catch(log),
         open.readProject(),
         // The sidebar says where a rehearsal would run. With rehearsals off, this is refused.
         !isFinished(open.task) && placeFor(open, this.ports, false).catch(() => {}),
       ]);
       const subjects = open.live.subjects ?? (await recentSubjects(open.task.root));
-      Object.assign(open.live, { outside, byHand, subjects });
+      Object.assign(open.live, { outside, byHand, subjects, leftBehind: files && { drafts, files } });
       open.publish();
       await recordFoundCommit(open);
     };

@@ -115,6 +115,8 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
         { message: intent.text.trim() || refuse("Type your reply first.") },
         await attach(),
       );
+    case "note":
+      return open.record([{ type: "told", text: intent.text.trim() || refuse("Type your note first.") }]);
     case "makeContract":
       return inspect(open, ports, "session", { contractOnly: true });
     case "pasteReply":

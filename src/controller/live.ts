@@ -1,7 +1,9 @@
 import type { Traits } from "../agent/agent.ts";
 import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
+import type { Draft } from "../task/state.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
+import type { Use } from "../workspace/reading/uses.ts";
 import type { Place } from "../workspace/rehearsal/place.ts";
 import type { Problem } from "./ports.ts";
 
@@ -23,6 +25,10 @@ export interface Live {
   problemsBefore?: ProblemsBefore;
   /** Ignored paths that the model has asked to read. */
   unread?: string[];
+  /** The developer does not want dependencies read, so this task does not ask again. */
+  declinedDependencies?: boolean;
+  /** `drafts` are those that it was searched for. */
+  leftBehind?: { drafts: Draft[]; files: LeftBehind[] };
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
@@ -32,10 +38,18 @@ export interface Live {
   subjects?: string[];
 }
 
+/** A file that still uses a name or a file which the drafts take away. */
+export interface LeftBehind extends Use {
+  /** The name, or the old path. */
+  what: string;
+  /** The instruction for that file. */
+  change: string;
+}
+
 /** Something outside the write gate, which waits for a click. */
 export interface Question {
-  /** A call that acts for real, a command to try in a rehearsal, or the first rehearsal in a copy of this folder. */
-  kind: "call" | "try" | "copy";
+  /** A call that acts for real, a command to try in a rehearsal, or this folder's first rehearsal in a copy or first read of a dependency. */
+  kind: "call" | "try" | "copy" | "dependencies";
   title: string;
   input: string;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Contract, contractSchema, fileChange } from "../contract/contract.ts";
+import { type Contract, contractSchema, fileChange, replacements } from "../contract/contract.ts";
 import { isBareCommand } from "../text/commands.ts";
 import { argumentsOf, isFields, listed, objectIn, PATH_KEY, renamed } from "./json.ts";
 
@@ -10,6 +10,7 @@ const ACTIONS: Record<string, string> = {
   new: "create",
   remove: "delete",
   rename: "move",
+  replace: "edit",
 };
 
 const lines = (value: unknown) => (Array.isArray(value) ? value.join("\n") : value);
@@ -19,7 +20,14 @@ export const looseFile = z.preprocess((given) => {
   const file = renamed(given, { path: PATH_KEY, change: /^(?:changes|description|instructions?)$/ });
   if (!isFields(file)) return { path: file, action: "edit", change: "" };
   const action = String(file.action ?? "edit").toLowerCase();
-  return { ...file, action: ACTIONS[action] ?? action, change: lines(file.change) ?? "" };
+  // Some models fill in every field.
+  const replace = listed(file.replace).filter((each) => !isFields(each) || each.find || each.with);
+  return {
+    ...file,
+    action: ACTIONS[action] ?? action,
+    change: lines(file.change) ?? "",
+    ...("replace" in file && { replace: replace.length ? replace : undefined }),
+  };
 }, fileChange);
 
 function looseChecks(given: unknown): unknown[] {
@@ -56,9 +64,17 @@ export const looseContract: z.ZodType<Contract> = z.preprocess(
 
 /** The contract in a reply that is JSON, if it is meant as one. */
 export function contractIn(text: string): unknown {
-  const found = objectIn(text);
+  const found = answerIn(text) === undefined ? objectIn(text) : undefined;
   return argumentsOf("submit_contract", found) ?? (found && "goal" in found && "files" in found ? found : undefined);
 }
+
+/** The answer in a reply that is JSON, as a model without tools gives it. */
+export function answerIn(text: string): string | undefined {
+  const { answer, files } = (/^\W{0,8}(?:json\W*)?\{/.test(text) && objectIn(text)) || {};
+  return typeof answer === "string" && answer.trim() && !listed(files).length ? answer : undefined;
+}
+
+const { path, change } = fileChange.shape;
 
 /**
  * The contract's schema for a model without tools. Such a model fills in every field, at a few tokens a second, so
@@ -69,10 +85,12 @@ export const plainContract = z.object({
   goal: contractSchema.shape.goal,
   files: z
     .array(
-      fileChange.pick({ path: true }).extend({
-        action: fileChange.shape.action.extract(["edit", "create", "delete"]),
-        change: fileChange.shape.change,
-      }),
+      z.union([
+        z.object({ path, action: z.enum(["edit", "create", "delete"]), change }),
+        z.object({ path, action: z.literal("move"), from: z.string(), change }),
+        z.object({ path, action: z.literal("generate"), command: z.string(), change }),
+        z.object({ path, action: z.literal("edit"), change, replace: replacements.min(1).max(5) }),
+      ]),
     )
     .max(30),
   checks: z.array(z.object({ command: z.string() })).max(3),

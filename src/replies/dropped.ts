@@ -1,18 +1,7 @@
 import { diffArrays } from "diff";
+import { definedIn } from "../text/definitions.ts";
 
 const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
-
-/** The line that defines something others may use, in most languages. Its first group that matches is the name. */
-const DEFINITION = new RegExp(
-  [
-    /\b(?:function\*?|def|class|fn|func(?: \([^)]*\))?|fun|struct|enum|interface|trait|module)\s+([\w$]+)/,
-    /^(?:export |pub )?(?:const|let|var|val|type|static)\s+([\w$]+)/,
-    /^([\w$.]+)\s*=[^=]/,
-    /^\s*(?:[\w$<>[\],*]+\s+)*([\w$]+)\([^()]*\)\s*\{\s*$/,
-  ]
-    .map((pattern) => pattern.source)
-    .join("|"),
-);
 
 /**
  * Finds code that a rewrite removes although `asked` does not mention it: a definition whose name is gone, or lines
@@ -34,7 +23,7 @@ export function droppedLines(before: string, after: string, asked: string): stri
     .flatMap(({ removed, value: lines }, at) => {
       if (!removed) return [];
       const lost = lines.filter((line) => {
-        const name = line.length < 300 && DEFINITION.exec(line)?.slice(1).find(Boolean)?.split(".").at(-1);
+        const name = definedIn(line);
         return name && isLost(name.toLowerCase());
       });
       const instead = changes[at + 1]?.added ? changes[at + 1]?.count : 0;

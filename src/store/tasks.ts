@@ -64,12 +64,14 @@ export async function deleteTask(store: TaskStore, id: string): Promise<void> {
     await rm(path, { recursive: true, force: true });
 }
 
-/** The developer has agreed that rehearsals of this target may run in a copy. */
-export const agreeToCopy = (store: TaskStore) => replaceFile(agreementFile(store), "");
+/** What the developer agrees to once for a target: rehearsals in a copy, and that the model reads its dependencies. */
+export type Agreement = "copy" | "dependencies";
 
-export const hasAgreedToCopy = (store: TaskStore) => existsSync(agreementFile(store));
+export const agreeTo = (store: TaskStore, what: Agreement) => replaceFile(agreementFile(store, what), "");
 
-const agreementFile = (store: TaskStore) => join(store.directory, "agreed-to-copy");
+export const hasAgreedTo = (store: TaskStore, what: Agreement) => existsSync(agreementFile(store, what));
+
+const agreementFile = (store: TaskStore, what: Agreement) => join(store.directory, `agreed-to-${what}`);
 
 export const setCurrent = (store: TaskStore, id: string) => replaceFile(currentFile(store), id);
 

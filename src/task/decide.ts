@@ -53,7 +53,13 @@ export function reopenAmended(task: Task): TaskEvent[] {
     if (!was || !is) return false;
     const isNewly = (field: "change" | "command" | "from") => is[field] && is[field] !== was[field];
     const isDeletionChanged = (is.action === "delete") !== (was.action === "delete");
-    return isNewly("change") || isNewly("command") || isNewly("from") || isDeletionChanged;
+    return (
+      isNewly("change") ||
+      isNewly("command") ||
+      isNewly("from") ||
+      isDeletionChanged ||
+      (is.replace && !isSameWork(was, is))
+    );
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
   const dropped = task.drafts
@@ -65,7 +71,10 @@ export function reopenAmended(task: Task): TaskEvent[] {
 }
 
 const isSameWork = (was?: FileChange, is?: FileChange) =>
-  was?.action === is?.action && was?.from === is?.from && was?.command === is?.command;
+  was?.action === is?.action &&
+  was?.from === is?.from &&
+  was?.command === is?.command &&
+  JSON.stringify(was?.replace) === JSON.stringify(is?.replace);
 
 /** A kept, skipped or drafted file waits for a step again. What was written to it stays. */
 export const reopen = (task: Task, path: string): TaskEvent[] =>

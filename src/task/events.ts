@@ -216,6 +216,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("proposed", { proposal, step: step.optional() }),
   /** Drops the drafts of a step. With no `step` it withdraws the authorization, and file by file drops the drafts too. */
   tagged("closed", { why: z.enum(["rejected", "revoked"]), step: step.optional() }),
+  /** What the developer typed while the drafts were being made. */
+  tagged("told", { text: z.string() }),
   tagged("noted", { path, feedback }),
   /** Before format 3 only one file could be open, so these two name none. */
   tagged("applying", { paths: texts.optional(), keep: z.boolean().optional() }),

@@ -20,6 +20,7 @@ const bookkeeping = new Set<TaskEvent["type"]>([
   "toolsFailed",
   "called",
   "tried",
+  "told",
   "watched",
 ]);
 
@@ -122,6 +123,8 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return proposed(task, event);
     case "closed":
       return closed(task, event);
+    case "told":
+      return { notes: [...task.notes, { text: event.text, steps: task.steps.length }] };
     case "noted":
       return withFile(task, event.path, { feedback: [...fileState(task, event.path).feedback, event.feedback] });
     case "applying":

@@ -33,6 +33,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("takeOver", {}),
 
   tagged("reply", { text, route: route.optional(), attach }),
+  /** For the sessions that are still to come. It ends nothing. */
+  tagged("note", { text }),
   /** Asks for the last reply, which was prose, as a contract. */
   tagged("makeContract", {}),
   tagged("pasteReply", { text }),
@@ -44,7 +46,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("editContract", { text, base: text.optional() }),
   tagged("tick", { path, ticked: z.boolean() }),
   tagged("move", { path, by: z.union([z.literal(-1), z.literal(1)]) }),
-  tagged("addFiles", { paths: z.array(path), replacing: text.optional() }),
+  tagged("addFiles", { paths: z.array(path), replacing: text.optional(), change: text.optional() }),
   tagged("approve", { goal: z.union([goal, z.literal("rehearse")]).optional(), route: route.optional() }),
   tagged("rejectContract", { reason: text.optional() }),
 

@@ -15,6 +15,7 @@ export function recordOf(task: Task, now: Disk) {
     taskId: fieldValue(lastApproved(task), "Task ID"),
     title: titleOf(task),
     request: task.request,
+    notes: task.notes.map(({ text }) => text),
     operation: task.operation,
     envelope: task.source,
     createdAt: task.createdAt,

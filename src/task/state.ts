@@ -44,6 +44,8 @@ export interface Task {
   /** `about` is the file whose feedback it came with, and `turn` the index of the first step after it. */
   attachments: (Attachment & { about?: string; turn: number })[];
   steps: Step[];
+  /** Typed while drafts were being made. `steps` is how many had started by then, and every later one is told. */
+  notes: { text: string; steps: number }[];
   /** The last reply that was no contract, until the developer acts on it. */
   reply?: Reply;
   /** The reply that a `bootstrap` or `adopt` file list came from. */
@@ -211,6 +213,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     source: "built-in",
     attachments: [],
     steps: [],
+    notes: [],
     revisions: [],
     approvals: [],
     refusals: [],
@@ -289,8 +292,18 @@ export const hashesOn = (task: Task, disk: Disk): Hashes =>
 export function askedOf(task: Task, path: string): string {
   const revision = shownRevision(task);
   const feedback = fileState(task, path).feedback.flatMap(({ text, change }) => [text, change]);
-  return [fileChangeOf(revision, path)?.change, ...feedback, revision?.contract.goal, task.request].join("\n");
+  return [
+    fileChangeOf(revision, path)?.change,
+    ...feedback,
+    ...task.notes.map(({ text }) => text),
+    revision?.contract.goal,
+    task.request,
+  ].join("\n");
 }
+
+/** The notes that came too late for every session so far. */
+export const unheardNotes = ({ notes, steps }: Task) =>
+  notes.filter((note) => !steps.slice(note.steps).some(({ prompt }) => prompt !== undefined)).map(({ text }) => text);
 
 export const titleOf = (task: Task) =>
   (

@@ -41,6 +41,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     case "reply":
       // A message ends the WRITE step that it interrupts.
       return finished(task) || (pendingStep(task)?.kind !== "WRITE" && busy(task));
+    case "note":
+      return finished(task);
     case "makeContract":
     case "pasteReply":
     case "retry":

@@ -46,6 +46,11 @@ export const faults = {
     message:
       "The model was stuck in a loop of repeated or failing tool calls. Try again, or choose a more capable model.",
   },
+  repeatingText: {
+    kind: "loop",
+    message:
+      "The model's reply kept repeating itself, so it was stopped. Try again in other words, or choose another model.",
+  },
   endless: {
     kind: "loop",
     message: `The model's reply passed the limit of ${limits.replyBytes / 2 ** 20} MB. Try again, or choose another model.`,

@@ -45,6 +45,19 @@ export function isLooping(messages: AgentMessage[]): boolean {
   return messages.slice(success + 1).filter((message) => callsIn(message).length > 0).length >= 6;
 }
 
+const REPEATED_CHARACTERS = 1500;
+const REPEATS = 6;
+
+/** Whether a reply has ended in the same text over and over, unless it is copying such a stretch from its prompt. */
+export function isRepeatingItself(reply: string, { system }: WorkerTurn): boolean {
+  for (let period = 1; period <= 600; period++) {
+    const length = Math.max(REPEATED_CHARACTERS, period * REPEATS);
+    if (length > reply.length) break;
+    if (reply.endsWith(reply.slice(-length, -period))) return !system.includes(reply.slice(-length / 2));
+  }
+  return false;
+}
+
 /**
  * Behind an OpenAI-style address, Ollama and LM Studio cut a long prompt and answer all the same. Only their count
  * of its tokens shows it: far too few for its length and its words, or exactly a window's worth. No window is under 2,048.

@@ -9,7 +9,7 @@ import { explain, faults, type Setback } from "./faults.ts";
 import { answerText, callsIn, withoutCalls } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
 import { countDown, MOST_RETRIES } from "./retries.ts";
-import { callsAsText, hasBrokenCall, isLooping, wasCut } from "./signs.ts";
+import { callsAsText, hasBrokenCall, isLooping, isRepeatingItself, wasCut } from "./signs.ts";
 
 /** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and says how it ended. */
 export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlierCount: number, abort: () => void) {
@@ -20,6 +20,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
   let spent: Usage = { iterations: 0, inputTokens: 0, outputTokens: 0 };
   let text = "";
   let streamed = 0;
+  let recent = "";
   let cutOffCalls = 0;
   let brokenReplies = 0;
   let replies = 0;
@@ -48,7 +49,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
       if (replies >= turn.maxIterations) fault ??= faults.iterations(turn.maxIterations);
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
-      streamed = 0;
+      [streamed, recent] = [0, ""];
       requests.expectAnother();
       disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
@@ -82,7 +83,11 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     afterTool: ({ result }) => ({ result: { ...result, output: answerText(result.output) } }),
     afterRun: disarm,
     onEvent(event) {
-      if (event.type === "assistant-text-delta") host.onProgress({ type: "text", text: event.text });
+      if (event.type === "assistant-text-delta") {
+        host.onProgress({ type: "text", text: event.text });
+        recent = (recent + event.text).slice(-4000);
+        if (turn.withoutTools && isRepeatingItself(recent, turn)) fail(faults.repeatingText);
+      }
       if (event.type === "assistant-reasoning-delta" && streamed === 0)
         host.onProgress({ type: "activity", text: "Thinking" });
       if (event.type === "assistant-text-delta" || event.type === "assistant-reasoning-delta") {

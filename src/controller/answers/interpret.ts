@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { criteriaOf, isOldPath, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
-import { contractIn, looseContract } from "../../replies/contract.ts";
-import { mayBeAnswered } from "../../replies/question.ts";
+import { answerIn, contractIn, looseContract } from "../../replies/contract.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import { closeDraft, reopen, revise } from "../../task/decide.ts";
 import { draftFor, plainProposal, startOf } from "../../task/drafts.ts";
@@ -31,9 +30,9 @@ export async function interpret(
   requireSize(text, limits.replyBytes, "A reply");
   const ended = { type: "stepEnded", step: step.id, end: "answered" } as const;
   const task = evolve(before, ended, "");
-  if (answer && "proposal" in answer) return [{ type: "proposed", ...answer }, ended];
   const changes = answer && "changes" in answer ? answer.changes : undefined;
   const wishes = changes ? await wished(target, task, step, changes) : [];
+  if (answer && "proposal" in answer) return [{ type: "proposed", proposal: answer.proposal }, ended, ...wishes];
   if (step.kind === "VALIDATE") {
     const said = [text, changes?.reason].filter(Boolean).join("\n\n");
     const review = { ...parseReview(said, criteriaOf(shownRevision(task))), text: said, hashes: {}, ...step.basis };
@@ -54,10 +53,14 @@ export async function interpret(
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
     return [ended, ...revise(task, { type: "drafted", ...answer })];
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
-  // With tools the model chooses how to reply. Without them, and by hand, it was asked for a contract.
-  const { withoutTools } = task.steps.at(-1) ?? {};
-  const mayChoose = step.route === "session" && !withoutTools && task.operation === "task";
-  const mayAnswer = !step.contractOnly && (mayChoose || mayBeAnswered(step.message ?? task.request));
+  // TCAF's other operations, such as adopt, have written forms of their own.
+  const mayAnswer = !step.contractOnly && task.operation === "task";
+  const said = mayAnswer ? answerIn(text) : undefined;
+  if (said)
+    return [
+      { ...ended, text: said },
+      { type: "replied", reply: { kind: "answer", text: said } },
+    ];
   return [{ ...ended, text }, ...(await received(target, task, text, mayAnswer))];
 }
 
@@ -78,13 +81,16 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
         type: "noted",
         path,
         feedback: step.path
-          ? { text: `The step for ${step.path} found that this file must change: ${change}` }
+          ? { text: `The step for ${step.path} found that this file must change: ${change}\nIts reason: ${reason}` }
           : { text: `What is wrong: ${reason}`, change },
       },
       // A draft that a diagnosis blames stays, until its repair is made.
       ...(step.kind === "DIAGNOSE" && draftFor(task, path) ? [] : reopen(task, path)),
     ]);
   const added = asked.contract.files.filter(({ path }) => !shown.files.includes(path));
+  const reasons = added
+    .filter(({ action, replace }) => step.path && action !== "delete" && action !== "move" && !replace)
+    .map(({ path }): TaskEvent => ({ type: "noted", path, feedback: { text: `Why this file was added: ${reason}` } }));
   if (!added.length && !asked.unresolved.length) return again;
   const revision: Revision = {
     ...asked,
@@ -95,7 +101,7 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
     files: [...shown.files, ...added.map(({ path }) => path)],
     unresolved: [...shown.unresolved, ...asked.unresolved],
   };
-  return [...again, ...revise(task, { type: "drafted", revision, amendment: reason })];
+  return [...again, ...reasons, ...revise(task, { type: "drafted", revision, amendment: reason })];
 }
 
 /** The manual route's way back: Cline's reply, as the developer copied it. */

@@ -8,7 +8,7 @@ import type { Proposal } from "../../task/events.ts";
 /** What a step asked for, once the model has given it. None of it changes a file or grants anything. */
 export type Answer =
   | { revision: Revision }
-  | { proposal: Proposal }
+  | { proposal: Proposal; changes?: Changes }
   | { changes: Changes /** It wants the file as it is on disk, and so no longer its draft. */; takesBack?: boolean };
 
 /** Takes a step's answer from a session, whether it comes as a call or as text. */

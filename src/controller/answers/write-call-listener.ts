@@ -12,7 +12,7 @@ const proposeWrite = {
 };
 const requestChanges = {
   name: "request_changes",
-  description: "Say that other files must change instead, or with no files that this one needs no change.",
+  description: "Say that other files must change too or instead, or with no files that this one needs no change.",
   schema: changesInput,
   activity: "Ask for other changes",
 };
@@ -28,8 +28,8 @@ export function writeCallListener(target: WriteTarget): Listener {
         return;
       }
       const write = ownWrite(target, inputs("propose_write"));
-      const notes = changes.files.map((file) => `The model also wants ${file.path} changed: ${file.change}`);
-      listener.answer = (await answerFor(target, write, { mayDrop: "content" in write, notes })).answer;
+      const { answer } = await answerFor(target, write, { mayDrop: "content" in write });
+      listener.answer = changes.files.length ? { ...answer, changes } : answer;
     });
 
   const listener: Listener = {

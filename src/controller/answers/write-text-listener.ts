@@ -1,8 +1,11 @@
 import { messageOf } from "../../errors.ts";
 import { boundIn, editsOf } from "../../replies/blocks.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
+import type { Write } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
 import { startOf } from "../../task/drafts.ts";
+import { definitionsIn } from "../../text/definitions.ts";
+import { spliced } from "../../text/passages.ts";
 import type { Briefing } from "../prompts/types.ts";
 import { writeForm } from "../prompts/wording.ts";
 import { asksForMore } from "./interpret.ts";
@@ -14,18 +17,37 @@ import { writeCallListener } from "./write-call-listener.ts";
 export function writeTextListener(target: WriteTarget, brief: Briefing): Listener {
   const { path, origin } = target.authorization;
   const before = target.original.hidden.text;
-  const byBlocks = brief.target?.form === "blocks";
+  const unit = brief.target?.form === "passage" ? brief.target.unit : undefined;
+  const isLong = brief.target?.form !== "whole";
   const heard: string[] = [];
+
+  /** Asked for a passage, a model may give the whole file all the same. */
+  function inText(reply: string): Write | undefined {
+    if (!unit || reply.length > before.length * 0.8) return writeIn(reply, path, before);
+    const write = writeIn(reply, path, unit.text);
+    if (!write || !("content" in write)) return write;
+    const names = definitionsIn(write.content);
+    const others = [...definitionsIn(before)].filter((name) => names.has(name) && !definitionsIn(unit.text).has(name));
+    const lines = (text: string) => text.split("\n").filter((line) => line.trim()).length;
+    const isPart =
+      lines(write.content) * 2 < lines(unit.text) || (unit.name !== undefined && !write.content.includes(unit.name));
+    // It may be a rename or a removal. If the model insists, the developer is warned of what is dropped.
+    if (isPart && heard.length === 0) throw new Error(`That leaves out a part of the lines shown. ${writeForm(brief)}`);
+    if (others.length)
+      throw new Error(`The file has ${others.join(", ")} elsewhere, so leave that out. ${writeForm(brief)}`);
+    return { content: spliced(before, unit, write.content) };
+  }
 
   /** Throws what to tell the model. It may record a doubtful answer first, which stands unless a better one follows. */
   async function take(reply: string): Promise<void> {
-    const bound = byBlocks ? boundIn(reply) : undefined;
+    if (brief.target?.form === "choice" && objectIn(reply)?.passage !== undefined) return;
+    const bound = isLong ? boundIn(reply) : undefined;
     const text = bound ? bound.note || "NO CHANGE" : reply;
     const call = argumentsOf("propose_write", objectIn(text));
     const write = bound?.edits.length
       ? { edits: editsOf(bound.edits, before) }
       : call === undefined
-        ? writeIn(text, path, before)
+        ? inText(text)
         : ownWrite(target, [call]);
     if (!write) {
       const changes = changesIn(text) ?? (bound && { reason: text, files: [] });
@@ -36,7 +58,7 @@ export function writeTextListener(target: WriteTarget, brief: Briefing): Listene
       return;
     }
     // Asked for blocks, a model may answer with just the lines that it changed.
-    if ("content" in write && byBlocks && write.content.length < before.length * 0.8) {
+    if ("content" in write && isLong && !unit && write.content.length < before.length * 0.8) {
       throw new Error(`That is not the whole file. ${writeForm(brief)}`);
     }
     const isFirst = listener.answer === undefined;

@@ -48,7 +48,7 @@ const TAKEN_BACK: Answer = { changes: { reason: "It takes its draft back.", file
 export async function answerFor(
   { open, authorization, original }: WriteTarget,
   write: Write,
-  { mayDrop, notes = [] }: { mayDrop: boolean; notes?: string[] },
+  { mayDrop }: { mayDrop: boolean },
 ): Promise<{ answer: Answer; dropped: string[] }> {
   const { path, origin } = authorization;
   const { hidden } = original;
@@ -63,7 +63,7 @@ export async function answerFor(
   const loss = dropped.length
     ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
     : [];
-  const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings, ...notes];
+  const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings];
   if (proposal.after === origin.before) return { answer: origin.draft ? TAKEN_BACK : UNCHANGED, dropped };
   if (proposal.after === origin.draft) return { answer: UNCHANGED, dropped };
   const repairedTest = (isRepair(open.task) && changesTest(path, before, after ?? "")) || undefined;

@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { inWords } from "../../contract/contract.ts";
 import { type Entry, fileChangeOf, listedPaths, type PlannedFile, type Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { entryAt, parentOf } from "../../workspace/files/paths.ts";
@@ -7,7 +8,8 @@ import { requireCheckedOut } from "../../workspace/git/sparse.ts";
 import type { Target } from "../../workspace/target.ts";
 
 /** Entries as exact files, each path once. The old path of a move is listed as a deletion, unless it gets new content. */
-export async function resolveActions(target: Target, entries: Entry[], earlier?: Revision): Promise<Resolution> {
+export async function resolveActions(target: Target, given: Entry[], earlier?: Revision): Promise<Resolution> {
+  const entries = given.map((entry) => (entry.action === "edit" && entry.replace?.length ? entry : inWords(entry)));
   const trusted = earlier ? listedPaths(earlier) : [];
   const unresolved: Resolution["unresolved"] = [];
   const special = new Map<string, PlannedFile & { entry: Entry }>();

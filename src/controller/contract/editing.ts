@@ -53,7 +53,7 @@ export function move(task: Task, { path, by }: IntentOf<"move">): TaskEvent[] {
 export async function addFiles(
   task: Task,
   target: Target,
-  { paths, replacing }: IntentOf<"addFiles">,
+  { paths, replacing, change = "" }: IntentOf<"addFiles">,
 ): Promise<TaskEvent[]> {
   const shown = listing(task);
   const added = new Set(await Promise.all(paths.map((path) => resolveChosen(target, path))));
@@ -63,7 +63,7 @@ export async function addFiles(
     // A move or a command is not turned into an edit by being named again.
     if (files.get(path)?.from || files.get(path)?.command) continue;
     const action = entry?.action ?? files.get(path)?.action ?? "edit";
-    files.set(path, joined(files.get(path), { path, action, change: entry?.change ?? "" }));
+    files.set(path, joined(files.get(path), { path, action, change: entry?.change ?? change }));
   }
   return relist(task, {
     ...shown,

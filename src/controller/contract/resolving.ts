@@ -1,6 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
-import type { Contract } from "../../contract/contract.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { Contract, FileChange } from "../../contract/contract.ts";
 import {
   type Entry,
   fileChangeOf,
@@ -9,11 +10,15 @@ import {
   outlineOf,
   type Revision,
 } from "../../contract/revision.ts";
+import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { requireFileCount } from "../../task/decide.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
 import { holdsPlaceholder } from "../../text/keys/placeholders.ts";
+import { replaced } from "../../text/replacing.ts";
 import { within } from "../../workspace/files/paths.ts";
+import { visibleText } from "../../workspace/reading/tools.ts";
+import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 import { resolveActions } from "./actions.ts";
 
@@ -60,11 +65,23 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     const exists = await isThere(target, file.path);
     const isMovedAway = revision.contract.files.some(({ from }) => from === file.path);
     if (exists && file.action === "create" && !isMovedAway) file.action = "edit";
+    const isNew = !isDeepStrictEqual(file.replace, fileChangeOf(earlier, file.path)?.replace);
+    if (exists && file.replace && isNew) faults.push(...(await replacementFaults(target, file.path, file.replace)));
     if (!exists && (file.action === "edit" || file.action === "delete") && !fileChangeOf(earlier, file.path)) {
       faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
     }
   }
   return { revision, faults };
+}
+
+async function replacementFaults(target: Target, path: string, replace: NonNullable<FileChange["replace"]>) {
+  const text = await visibleText(await visibilityOf(target), path);
+  try {
+    if (text !== undefined) replaced(path, text, replace);
+    return [];
+  } catch (error) {
+    return [`${messageOf(error)} Correct its replace, or leave that out and say the change in words.`];
+  }
 }
 
 const isThere = ({ root }: Target, path: string) => lstat(join(root, path)).then(Boolean, () => false);

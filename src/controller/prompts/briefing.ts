@@ -1,19 +1,20 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
-import { draftFor, startOf } from "../../task/drafts.ts";
+import { baseOf, draftFor, setAside, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import { attachedText, attachmentsFor } from "./attachments.ts";
-import { LARGE_BUDGET } from "./budget.ts";
+import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
 import { changesOf, patchOf, storedText } from "./changes.ts";
 import { conversationFor } from "./conversation.ts";
+import { passageFor } from "./passage.ts";
 import { isNear } from "./prompt.ts";
 import { resultsFor } from "./results.ts";
 import { lookAround, type Showing, shownText, sizeOf } from "./showing.ts";
-import type { Briefing, Shown, Wording } from "./types.ts";
+import type { Briefing, Shown, Wording, WriteForm } from "./types.ts";
 import { byHand } from "./wording.ts";
 
 /** The most characters of diffs and files in one prompt, however large the model's window is. */
@@ -22,7 +23,12 @@ const MOST = 120_000;
 const WHOLE = 4000;
 
 /** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
-type Session = Omit<Showing, "words"> & { wording: Wording; resume: boolean; mayTry: boolean };
+type Session = Omit<Showing, "words"> & {
+  wording: Wording;
+  resume: boolean;
+  mayTry: boolean /** The passage that the model chose. */;
+  passage?: number;
+};
 
 /** Gathers what a step has to be told. The most important parts come first, and the rest share what is left. */
 export async function briefing(
@@ -62,6 +68,13 @@ export async function briefing(
   }
   const { path, origin } = (step.kind === "WRITE" && task.authorization) || {};
   const own = targetText !== undefined && path && origin && startOf(origin) ? show(path, targetText) : undefined;
+  const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
+  const byPassage = isLong && path && targetText && !wording.canRead && budget === SMALL_BUDGET;
+  const form: WriteForm = (byPassage && passageFor(targetText, askedOf(task, path), session?.passage)) || {
+    form: isLong ? "blocks" : "whole",
+  };
+  if (path && form.form === "passage") shown[0] = { path, passages: [form.unit], isWhole: false };
+  if (form.form === "choice") shown.pop();
 
   const attached: Briefing["attached"] = [];
   // Newest first. Each gets an equal share of the room that is left.
@@ -82,7 +95,15 @@ export async function briefing(
     attempt && path && origin
       ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
       : undefined;
-  const conversation = conversationFor(task, step, resume).flatMap((turn) => within(turn) ?? []);
+  const aside = path && !attempt && !origin?.draft ? setAside(task, path) : undefined;
+  const earlierDraft =
+    path && aside?.origin && aside.proposal && !aside.fate && !aside.proposal.command && !aside.origin.opaque
+      ? within(await patchOf(open, path, aside.origin.encoding, baseOf(aside.origin), aside.proposal.after))
+      : undefined;
+  // The newest come first, since a long review must not crowd out what the developer said of it.
+  const conversation: string[] = [];
+  for (const turn of conversationFor(task, step, resume).reverse())
+    conversation.unshift(within(await firstPart(turn, Math.min(left * 0.8, budget.attachment))) ?? "");
   const report = step.kind === "INSPECT" ? undefined : within(await firstPart(task.report, left));
 
   const earlier = step.kind === "INSPECT" ? within(task.earlier) : undefined;
@@ -127,9 +148,21 @@ export async function briefing(
   shown.push(...(found?.shown ?? []));
   const overview = search?.only ? undefined : found?.overview;
 
-  const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
   return {
-    ...{ step, task, revision, wording, shown, overview, report, conversation, changed, checks, rejected },
+    ...{
+      step,
+      task,
+      revision,
+      wording,
+      shown,
+      overview,
+      report,
+      conversation,
+      changed,
+      checks,
+      rejected,
+      earlierDraft,
+    },
     attached,
     earlier,
     mayTry: session?.mayTry,
@@ -138,7 +171,7 @@ export async function briefing(
       step.kind === "DIAGNOSE" && !failures.length && !step.message
         ? await firstPart(task.review?.text, WHOLE)
         : undefined,
-    target: origin && { exists: startOf(origin) !== null, form: isLong ? "blocks" : "whole" },
+    target: origin && { exists: startOf(origin) !== null, ...form },
   };
 }
 

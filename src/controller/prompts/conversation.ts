@@ -1,21 +1,23 @@
 import { type Step, shownRevision, type Task } from "../../task/state.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 
-/** The earlier messages and replies that this session has not seen. A step copied for Cline has seen none. */
+/** The earlier messages, replies and notes that this session has not seen. A step copied for Cline has seen none. */
 export function conversationFor(task: Task, step: Step, resume: boolean): string[] {
-  const answered = task.steps.filter(({ end, kind }) => end === "answered" && kind !== "DIAGNOSE");
-  const last = answered.findLast(({ text }) => text);
-  // After INSPECT, only the model's clarifications are repeated. Everything else that it said is in the contract.
-  const needsReply = (turn: Step) =>
-    step.kind === "INSPECT"
-      ? (step.message || step.contractOnly) && turn === last && turn.text !== shownRevision(task)?.text
-      : turn.message && parseReply(turn.text ?? "", "task").kind === "clarification";
-  const turns = answered
-    .filter(({ session }) => !resume || session !== step.session)
-    .flatMap((turn) => [
+  const contracts = task.revisions.flatMap(({ text, amendment }) => [text, amendment]);
+  const turns = task.steps.flatMap((turn, at) => {
+    const notes = task.notes.filter(({ steps }) => steps === at + 1).map(({ text }) => `Developer: ${text}`);
+    if (turn.end !== "answered" || turn.kind === "DIAGNOSE" || (resume && turn.session === step.session)) return notes;
+    // "B" or "address all five" means nothing without the reply before it. What else the model said is in the contract.
+    const next = task.steps.slice(at + 1).find(({ end }) => end === "answered" || !end);
+    const isAnswered = next?.kind === "INSPECT" && Boolean(next.message || next.contractOnly);
+    const isClarified = turn.message && parseReply(turn.text ?? "", "task").kind === "clarification";
+    const isNeeded = turn.text && (isAnswered || isClarified) && !contracts.includes(turn.text);
+    return [
       ...(turn.message ? [`Developer: ${turn.message}`] : []),
-      ...(turn.text && needsReply(turn) ? [`Reply: ${turn.text}`] : []),
-    ]);
+      ...(isNeeded ? [`Reply: ${turn.text}`] : []),
+      ...notes,
+    ];
+  });
   return [...turns, ...refusalsIn(task)];
 }
 

@@ -91,6 +91,7 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
     checks.length > 0 && section("Checks", checks.map(checkReport).join("\n\n")),
     brief.review && section("A review found", brief.review),
     rejected && section("Rejected proposal", fence(rejected)),
+    brief.earlierDraft && section("An earlier draft of this file, which is not applied", fence(brief.earlierDraft)),
     feedback.length > 0 && section("Feedback to act on", feedback.join("\n\n")),
     conversation.length > 0 && section("Said earlier in this task", conversation.join("\n\n")),
     withMessage && step.message && section("The developer now says", step.message),

@@ -5,7 +5,7 @@ import { failuresOf, openTrial } from "../../task/rehearsal.ts";
 import type { Disk, Step, Task } from "../../task/state.ts";
 import type { Result } from "./types.ts";
 
-/** What a step is told of the commands that have run. VALIDATE hears of every check, and other steps of failures. */
+/** What a step is told of the commands that have run. VALIDATE hears of every check, INSPECT of every result, and other steps of failures. */
 export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
   const trial = step.kind === "VALIDATE" ? undefined : openTrial(task);
   // The drafts have moved on from whatever failed in the project before their trial.
@@ -19,7 +19,10 @@ export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
   return [
     ...failedGenerator(task),
     ...(isNews(task.evidence.at(-1)?.at)
-      ? checks.filter(({ hasFailed }) => hasFailed || step.kind === "VALIDATE")
+      ? checks.filter(
+          ({ hasFailed, output }) =>
+            hasFailed || step.kind === "VALIDATE" || (step.kind === "INSPECT" && output !== undefined),
+        )
       : (trial ? failuresOf(trial) : []).flatMap(failedInTrial(trial?.hidden))),
     ...triedBy(task, step),
   ];

@@ -1,3 +1,4 @@
+import { inWords } from "../../contract/contract.ts";
 import { criteriaOf, fileChangeOf } from "../../contract/revision.ts";
 import { fileState } from "../../task/state.ts";
 import type { Briefing } from "./types.ts";
@@ -21,13 +22,13 @@ export function stepRules(brief: Briefing): string {
 
 /** What a diagnosis asks for replaces the contract's instruction. */
 function changeFor({ step, task, revision }: Briefing): string {
-  const { change, action } = fileChangeOf(revision, step.path ?? "") ?? {};
+  const { change = "", action, replace } = fileChangeOf(revision, step.path ?? "") ?? {};
   const diagnosed = fileState(task, step.path ?? "").feedback.findLast((note) => note.change)?.change;
   const from = step.origin?.from?.path;
   return [
     action === "delete" && "Delete the file.",
     from && `It has been moved here from ${from}.`,
-    diagnosed ?? change,
+    diagnosed ?? inWords({ change, replace }).change,
   ]
     .filter(Boolean)
     .join(" ");

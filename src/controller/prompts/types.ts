@@ -1,5 +1,6 @@
 import type { Revision } from "../../contract/revision.ts";
 import type { Step, Task } from "../../task/state.ts";
+import type { Unit } from "../../text/passages.ts";
 import type { Passage } from "../../workspace/reading/relevance.ts";
 
 /** Everything that a step is told, already cut to size. */
@@ -27,9 +28,15 @@ export interface Briefing {
   review?: string;
   feedback: string[];
   rejected?: string;
+  /** A draft of the file under another instruction, as a diff. */
+  earlierDraft?: string;
   /** A WRITE's file. `form` says how a model without tools is to give the new text. */
-  target?: { exists: boolean; form: "whole" | "blocks" };
+  target?: { exists: boolean } & WriteForm;
 }
+
+/** The whole file, edits, or one passage of it. With `choice`, the model is first to say which passage. */
+export type WriteForm =
+  { form: "whole" | "blocks" } | { form: "passage"; unit: Unit } | { form: "choice"; passages: { label: string }[] };
 
 /** What a check or another command gave. */
 export interface Result {

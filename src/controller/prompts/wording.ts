@@ -1,5 +1,4 @@
 import { fileChangeOf } from "../../contract/revision.ts";
-import { isOnlyQuestion } from "../../replies/question.ts";
 import { REPLY_FORMS } from "../../tcaf/built-in.ts";
 import type { Briefing, Wording } from "./types.ts";
 
@@ -10,8 +9,9 @@ export const forCalls: Wording = {
     "Read-only. Use the tools only for what is not shown above, then call submit_contract, in place of any written " +
     `form.${wholeAgain(brief)} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
     "who sees only it and your contract. Give checks that can fail on this change, from the project's scripts; a " +
-    "change of wording needs none.\n" +
-    "If the developer only asks a question, answer it in Markdown, with places as `path:line`. " +
+    "change of wording needs none. Where a file needs only literal replacements, as in a rename, give `replace`, and " +
+    "no writer is needed. A file that a tool makes, such as a lock file or a snapshot, gets `generate` and its command.\n" +
+    "If the developer asks a question or wants a review, answer in Markdown, with places as `path:line`. " +
     'If you need a decision, reply "BLOCKED — " and your question. If the request is several tasks, reply ' +
     '"DECOMPOSITION REQUIRED — " and why, then "Proposed steps:" and a numbered list.' +
     (brief.task.approvals.length
@@ -29,21 +29,23 @@ export const forCalls: Wording = {
 export const forText: Wording = {
   canRead: false,
   inspect(brief) {
-    if (isQuestion(brief))
-      return "Answer the developer's question from the files above, in a few sentences of Markdown. Name the files that you mean.";
     const [command] = brief.overview?.scripts ?? [];
     const checks = command ? `${JSON.stringify([{ command }])}, unless only a document changes` : "[]";
-    return (
-      `Plan the request.${wholeAgain(brief)} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
-      "change, each with its path, its action (edit, create or delete) and the change, in words. " +
-      `checks: ${checks}.` +
-      (scriptsToTry(brief).length
-        ? `\nOnly if the request is about a failure that you must see first, reply ${JSON.stringify({ run: command })} instead.`
-        : "")
-    );
+    return [
+      !brief.step.contractOnly &&
+        'If the developer wants an explanation or a review, and no file changed, reply {"answer": "…"}, with places as path:line.',
+      scriptsToTry(brief).length > 0 &&
+        `If they say only that the tests fail, reply ${JSON.stringify({ run: command })} to see why.`,
+      `${brief.step.contractOnly ? "Plan" : "Otherwise plan"} the request.${wholeAgain(brief)} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
+        "change, each with its path, its action (edit, create, delete, move with from, or generate with command) and the change, in words. " +
+        `To rename a word all over a file, add replace. checks: ${checks}.`,
+    ]
+      .filter(Boolean)
+      .join("\n");
   },
   write(brief, change) {
     const { step, revision, target } = brief;
+    if (target?.form === "choice") return `The change in ${step.path}: ${change}\n${writeForm(brief)}`;
     const isDeletion = fileChangeOf(revision, step.path ?? "")?.action === "delete";
     const deletion = isDeletion ? ' To delete it, say "DELETE FILE".' : "";
     const say = target?.form === "blocks" ? "give no edits and the note" : "say";
@@ -70,16 +72,18 @@ export const byHand: Wording = {
     `${assignment(brief, change)}\nWrite that file once, touch no other, run no command, then stop. If the contract is not enough, change nothing and start your reply with AMENDMENT REQUIRED.`,
 };
 
-/** A model without tools is asked either for an answer or for a contract. This guesses which the developer wants. */
-export const isQuestion = ({ step, task }: Briefing) =>
-  !step.contractOnly && isOnlyQuestion(step.message ?? task.request);
-
 /** The project's scripts, of which a model without tools may ask for one before it plans. */
 export const scriptsToTry = ({ mayTry, step, overview }: Briefing) =>
   (mayTry && step.kind === "INSPECT" && !step.contractOnly && overview?.scripts) || [];
 
 /** How a model without tools gives its write. */
 export function writeForm({ target }: Briefing): string {
+  if (target?.form === "choice") {
+    const list = target.passages.map(({ label }, at) => `${at + 1}. ${label}`).join("\n");
+    return `In which part of the file must it be made?\n${list}\n0. Elsewhere, or in several parts\nReply with JSON: {"passage": its number}.`;
+  }
+  if (target?.form === "passage")
+    return "Reply with all the lines shown above, updated, in one code block. Put any new function after them, in the same block. Do not explain.";
   if (target?.form !== "blocks") {
     return `Reply with the whole ${target?.exists ? "updated" : "new"} file in one code block. Do not explain.`;
   }

@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
-import { agreeToCopy, hasAgreedToCopy, storeFor } from "../../store/tasks.ts";
+import { agreeTo, hasAgreedTo, storeFor } from "../../store/tasks.ts";
 import type { EventOf, Trial } from "../../task/events.ts";
 import type { Action } from "../../task/goal.ts";
 import { refuse } from "../../task/refusal.ts";
@@ -89,9 +89,9 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
 /** A copy confines nothing, so the developer agrees to it once for a folder, or by choosing it in the settings. */
 async function mayUse(open: OpenTask, ports: Ports, place: Place, commands: string[], signal: AbortSignal) {
   const store = storeFor(ports.storage, open.task.root);
-  if (place.kind === "sandbox" || ports.rehearsalSettings().mode === "copy" || hasAgreedToCopy(store)) return true;
+  if (place.kind === "sandbox" || ports.rehearsalSettings().mode === "copy" || hasAgreedTo(store, "copy")) return true;
   const ask = asker(open.live, () => open.publish());
   const isAgreed = await ask({ kind: "copy", title: "Rehearse in a copy", input: commands.join("\n") }, signal);
-  if (isAgreed) await agreeToCopy(store);
+  if (isAgreed) await agreeTo(store, "copy");
   return isAgreed;
 }

@@ -8,15 +8,13 @@ import type { WriteTarget } from "../answers/write.ts";
 import { writeCallListener } from "../answers/write-call-listener.ts";
 import { writeTextListener } from "../answers/write-text-listener.ts";
 import type { Briefing, Wording } from "../prompts/types.ts";
-import { forCalls, forText, isQuestion, scriptsToTry } from "../prompts/wording.ts";
+import { forCalls, forText, scriptsToTry } from "../prompts/wording.ts";
 
 /** How a step asks and listens: with tools or without. How much it sends is a separate choice, the `Budget`. */
 export interface Dialect {
   wording: Wording;
   /** Characters to set aside for our own words and the tools' schemas. */
   overhead: number;
-  /** Whether INSPECT's reply may be a contract. */
-  expectsContract(brief: Briefing): boolean;
   writeListener(target: WriteTarget, brief: Briefing): Listener;
   /** What the worker is told about the reply. */
   request(brief: Briefing): Pick<Turn, "withoutTools" | "replySchema" | "replyTokens">;
@@ -25,7 +23,6 @@ export interface Dialect {
 export const WITH_TOOLS: Dialect = {
   wording: forCalls,
   overhead: 3000,
-  expectsContract: ({ task }) => task.operation === "task",
   writeListener: writeCallListener,
   request: () => ({ withoutTools: false }),
 };
@@ -33,7 +30,6 @@ export const WITH_TOOLS: Dialect = {
 export const WITHOUT_TOOLS: Dialect = {
   wording: forText,
   overhead: 1000,
-  expectsContract: (brief) => brief.task.operation === "task" && !isQuestion(brief),
   writeListener: writeTextListener,
   request(brief) {
     const schema = replySchema(brief);
@@ -46,12 +42,19 @@ export const WITHOUT_TOOLS: Dialect = {
   },
 };
 
-/** The schema that the reply must follow. An answer, a whole file and a review are plain text, and have none. */
+/** The schema that the reply must follow. A file's text and a review are plain text, and have none. */
 function replySchema(brief: Briefing): z.ZodType | undefined {
-  if (brief.step.kind === "INSPECT" && WITHOUT_TOOLS.expectsContract(brief)) {
-    const scripts = scriptsToTry(brief);
-    return scripts.length ? z.union([plainContract, z.object({ run: z.enum(scripts) })]) : plainContract;
-  }
-  if (brief.step.kind === "DIAGNOSE") return boundChanges;
-  return brief.target?.form === "blocks" ? boundBlocks : undefined;
+  const { step, task, target } = brief;
+  if (step.kind === "DIAGNOSE") return boundChanges;
+  if (target?.form === "choice")
+    return z.object({ passage: z.literal([0, ...target.passages.map((_, at) => at + 1)]) });
+  if (step.kind !== "INSPECT" || task.operation !== "task") return target?.form === "blocks" ? boundBlocks : undefined;
+  if (step.contractOnly) return plainContract;
+  // The model says what kind of reply it gives, by the field that it starts with.
+  const scripts = scriptsToTry(brief);
+  return z.union([
+    plainContract,
+    z.object({ answer: z.string() }),
+    ...(scripts.length ? [z.object({ run: z.enum(scripts) })] : []),
+  ]);
 }

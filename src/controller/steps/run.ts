@@ -11,6 +11,7 @@ import type { Marker } from "../../tcaf/envelope.ts";
 import { runEnvelope } from "../../workspace/programs/runner.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { interpret } from "../answers/interpret.ts";
+import { byReplacing } from "../answers/replacing.ts";
 import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
@@ -38,10 +39,12 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
     if (task.envelope === undefined) void note({ type: "enveloped", source: task.source, text: envelope });
     const message = await stepMessage(open.target, task, envelope, markerOf(step));
 
-    const proposal = task.authorization && (await withoutModel(open, step, task.authorization, before));
-    if (proposal) {
+    const { authorization } = task;
+    const proposal = authorization && (await withoutModel(open, step, authorization, before));
+    const answer = proposal ? { proposal } : authorization && (await byReplacing(open, step, authorization));
+    if (answer) {
       await noteSurvey(open, step, ports.log);
-      outcome = { text: "", answer: { proposal } };
+      outcome = { text: "", answer };
     } else if (step.route === "manual") {
       const text = await handOver(open.target, await briefing(asModelSees(open), step), message);
       const [prompt] = await Promise.all([open.contents.put(text), noteSurvey(open, step, ports.log)]);

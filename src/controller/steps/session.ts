@@ -1,17 +1,14 @@
 import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
-import { offers } from "../../agent/policy.ts";
 import { addedUsage } from "../../agent/usage.ts";
 import { objectIn } from "../../replies/json.ts";
 import type { Fault, Usage } from "../../task/events.ts";
 import type { Step } from "../../task/state.ts";
 import { withoutThoughts } from "../../text/thoughts.ts";
 import { sendable } from "../../workspace/reading/door.ts";
-import { readTools } from "../../workspace/reading/tools.ts";
 import { changesListener } from "../answers/changes-listener.ts";
 import { contractListener } from "../answers/contract-listener.ts";
 import type { Answer, Listener } from "../answers/listener.ts";
 import { type Original, originalFor } from "../answers/write.ts";
-import { runCommandsTool } from "../finish/checks.ts";
 import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
@@ -21,10 +18,11 @@ import { briefing, rulesFor } from "../prompts/briefing.ts";
 import { furtherTurn, systemPrompt } from "../prompts/prompt.ts";
 import type { Briefing } from "../prompts/types.ts";
 import { scriptsToTry } from "../prompts/wording.ts";
-import { commandTrier, mayTry, tryCommandTool } from "../rehearsal/trying.ts";
+import { commandTrier, mayTry } from "../rehearsal/trying.ts";
 import type { Dialect } from "./dialect.ts";
 import { asker } from "./progress.ts";
 import { firstSetup, modelName, nextSetup } from "./setup.ts";
+import { toolsFor } from "./tools.ts";
 
 interface Session {
   step: Step;
@@ -53,11 +51,9 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   const original = await originalFor(project, step, before);
   const tell = (text: string) => show({ type: "activity", text });
   const ask = asker(live, () => open.publish());
-  const onIgnored = (path: string) => {
-    live.unread = [...new Set([...(live.unread ?? []), path])].slice(-20);
-  };
   let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
   let surveying: Promise<void> | undefined;
+  let passage: number | undefined;
   let tryCommand = mayTry(open.task, ports, settings.policy) ? commandTrier(open, ports, step, ask) : undefined;
 
   for (let setup = await firstSetup(open, step, settings, ports.agent); ; ) {
@@ -71,12 +67,10 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     const brief = await briefing(
       asModelSees(open),
       step,
-      { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined },
+      { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined, passage },
       original.hidden.text,
     );
     const listener = listenerFor(project, dialect, brief, original);
-    const usesOf = step.kind === "INSPECT" ? ports.editor.usesOf : undefined;
-    const mayRun = step.kind !== "INSPECT" && offers(policy, "run_commands");
     const turn: Turn = {
       ...settings,
       ...(await systemPrompt(project.target, { ...brief, instructions, rules, resume })),
@@ -89,10 +83,8 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       prompt: resume ? await sendable(project.target, furtherTurn(step)) : message,
       images: await picturesFor(project, step, setup),
       tools: [
-        ...readTools(project.target, { callCharacters: Math.max(3000, window / 4), onIgnored, usesOf }),
+        ...toolsFor(open, ports, { step, policy, callCharacters: Math.max(3000, window / 4), ask, tryCommand }),
         ...(listener?.tools ?? []),
-        ...(tryCommand ? [tryCommandTool(tryCommand)] : []),
-        ...(mayRun ? runCommandsTool(open, ports, ask) : []),
       ],
     };
 
@@ -128,13 +120,17 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
 
     usage = { ...addedUsage(usage, result), finishReason: result.finishReason };
     const { answer, misshapen } = listener ?? {};
-    const script = scriptsToTry(brief).find((each) => each === objectIn(withoutThoughts(result.text))?.run);
-    if (script && tryCommand && !answer && turn.withoutTools) {
+    // A model without tools may first ask for a script, or choose a passage. It is then asked afresh, once.
+    const asked = (turn.withoutTools && !answer && objectIn(withoutThoughts(result.text))) || {};
+    const script = scriptsToTry(brief).find((each) => each === asked.run);
+    if (script && tryCommand) {
       tell(`Try ${script}`);
       await tryCommand(script, signal);
-      // It gets one script, and is then asked afresh for its plan.
-      tryCommand = undefined;
-      setup = { ...setup, resume: false };
+      [tryCommand, setup] = [undefined, { ...setup, resume: false }];
+      continue;
+    }
+    if (brief.target?.form === "choice" && "passage" in asked) {
+      passage = Number(asked.passage) || 0;
       continue;
     }
     const again = !answer && !signal.aborted && nextSetup(setup, settings, result, misshapen);
@@ -148,11 +144,11 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   }
 }
 
-/** There is none where the reply is plain text: an answer to a question, or a report of TCAF's other operations. */
+/** There is none for the reports of TCAF's other operations, which are plain text. */
 function listenerFor(open: ReadOnlyTask, dialect: Dialect, brief: Briefing, original: Original): Listener | undefined {
   const { authorization } = open.task;
   if (brief.step.kind === "WRITE")
     return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  return dialect.expectsContract(brief) ? contractListener(open.target, brief.revision) : undefined;
+  return open.task.operation === "task" ? contractListener(open.target, brief.revision) : undefined;
 }

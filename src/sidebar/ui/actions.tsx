@@ -15,7 +15,9 @@ export function useSend(): (click: Click, box?: string) => void {
 
 /** An action's text box is open for as long as it has a draft. */
 export function useBox({ send }: Action): string {
-  return `${useContext(OnScreen).id}:${JSON.stringify({ ...send, route: undefined })}`;
+  // A note that is half typed when the last draft comes goes on as a reply.
+  const type = send.type === "note" ? "reply" : send.type;
+  return `${useContext(OnScreen).id}:${JSON.stringify({ ...send, type, route: undefined })}`;
 }
 
 interface ButtonProps {

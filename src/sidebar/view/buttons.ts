@@ -31,6 +31,8 @@ export const replyBox = (facts: TaskFacts, label: string, question: string) =>
 export const askForChange = (facts: TaskFacts) =>
   replyBox(facts, "Ask for a change", "What should change in the task?");
 
+export const addNote = asking("Add a note", { type: "note", text: "" }, "text", "A note for the sessions that follow");
+
 export const writeAgain = (facts: TaskFacts, path: string) =>
   asking(
     "Write again",

@@ -1,6 +1,6 @@
-import type { FileChange } from "../../contract/contract.ts";
+import { describeReplacements, type FileChange } from "../../contract/contract.ts";
 import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../contract/revision.ts";
-import { inForce, isFinished, lastApproved, shownRevision, titleOf } from "../../task/state.ts";
+import { inForce, isFinished, lastApproved, shownRevision, titleOf, unheardNotes } from "../../task/state.ts";
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
@@ -66,11 +66,12 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
   };
 }
 
-const instruction = ({ action, change, from, command }: FileChange) =>
+const instruction = ({ action, change, from, command, replace }: FileChange) =>
   present([
     action === "delete" && "Delete the file.",
     from && `Move it from \`${from}\`.`,
     command && `Generate it with \`${command}\`.`,
+    describeReplacements(replace),
     change,
   ]).join(" ");
 
@@ -102,9 +103,10 @@ export function conversationSection({ task }: TaskFacts): Section {
       text && !isElsewhere && { name: "The model", text, markdown: true },
     ]);
   });
+  said.push(...task.notes.map(({ text }) => ({ name: "Your note", text })));
   return {
     title: said.length ? "Conversation" : "Request",
-    open: !shownRevision(task) && !task.reply,
+    open: (!shownRevision(task) && !task.reply) || unheardNotes(task).length > 0,
     paragraphs: [{ name: said.length ? "You" : undefined, text: task.request }, ...said],
     rows: task.attachments.map(({ name }) => ({ label: name, literal: true, icon: "attach", tone: "plain" })),
   };

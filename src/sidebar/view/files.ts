@@ -1,4 +1,4 @@
-import type { FileChange } from "../../contract/contract.ts";
+import { describeReplacements, type FileChange } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, listedPaths, type Revision } from "../../contract/revision.ts";
 import { draftFor, isCollecting, watchedWrites } from "../../task/drafts.ts";
 import type { Feedback } from "../../task/events.ts";
@@ -136,10 +136,14 @@ const toDo: Partial<Record<FileChange["action"], string>> = {
 };
 
 function instructionOf(planned?: FileChange, feedback: Feedback[] = []): string | undefined {
-  const { from, command, change } = planned ?? {};
+  const { from, command, change, replace } = planned ?? {};
   const mending = feedback.findLast((note) => note.change)?.change;
   return (
-    present([from && `From \`${from}\``, command && `By \`${command}\``, mending ?? change]).join(". ") || undefined
+    present([
+      from && `From \`${from}\``,
+      command && `By \`${command}\``,
+      mending ?? (replace ? describeReplacements(replace) : change),
+    ]).join(". ") || undefined
   );
 }
 

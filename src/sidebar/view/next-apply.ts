@@ -14,6 +14,7 @@ import { openTrial } from "../../task/rehearsal.ts";
 import { type Draft, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
+import { withLooseEnds } from "./before-apply.ts";
 import { action, askForChange, asking, undoLastBatch, writeAgain } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
@@ -32,7 +33,7 @@ export function pendingCard(facts: TaskFacts): Card {
   if (failed && isOnlyCommands && drafts.some(({ step }) => step === failed.id)) return failedCard(facts, failed);
   const [first] = drafts;
   const isAlone = task.pace === "file" && drafts.length === 1 && !missingMove(task, task.drafts) && !openTrial(task);
-  return first && isAlone ? proposalCard(facts, first) : draftsCard(facts);
+  return withLooseEnds(facts, first && isAlone ? proposalCard(facts, first) : draftsCard(facts));
 }
 
 function failedCard(facts: TaskFacts, { path = "", proposal, run }: Step): Card {

@@ -1,5 +1,4 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
-import { mayBeAnswered } from "../../replies/question.ts";
 import { reopenAmended } from "../../task/decide.ts";
 import { filesToWrite, isCollecting } from "../../task/drafts.ts";
 import type { Reply } from "../../task/events.ts";
@@ -7,6 +6,7 @@ import { evolve } from "../../task/evolve.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import { lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
+import { lineNumbersIn } from "../citations.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
@@ -74,8 +74,18 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
     case "answer": {
       const more = replyBox(facts, "Send", "Ask more, or say what to change");
       const fresh = back || command("New task", "new");
-      if (!toContract || mayBeAnswered(task.steps.at(-1)?.message ?? task.request))
-        return { title: "Answered", primary: more, actions: present([toContract, fresh]) };
+      const isAsked = /[?？؟]/.test(task.steps.at(-1)?.message ?? task.request);
+      // A list whose items name lines is a review's findings.
+      const findings = reply.text
+        .split(/^\W{0,4}(?:[-*•]|\d+[.)])\W/m)
+        .slice(1)
+        .filter((item) => lineNumbersIn(item).length);
+      const address =
+        findings.length > 0 && action("Address these", { type: "reply", text: "Address these findings.", route });
+      if (address && !isAsked)
+        return { title: "Answered", primary: address, actions: [{ ...more, label: "Reply" }, fresh] };
+      if (!toContract || isAsked)
+        return { title: "Answered", primary: more, actions: present([address, toContract, fresh]) };
       return {
         title: "Answered",
         body: "Nothing changes without a contract. If this is the plan that you want, the model can make one of it.",

@@ -12,9 +12,9 @@ import {
 import { type DatedTrial, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, stop } from "./buttons.ts";
+import { action, addNote, stop } from "./buttons.ts";
 import { mayDraft, type TaskFacts } from "./facts.ts";
-import { named, present, script } from "./labels.ts";
+import { named, script } from "./labels.ts";
 
 // What the cards say of a rehearsal: before it, during it and after it.
 
@@ -54,48 +54,7 @@ export function rehearsalProgress({ goal }: Live): string | undefined {
 export function trialCard({ live }: TaskFacts): Card {
   const { isWithoutDrafts, since } = live.rehearsing ?? {};
   const title = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
-  return { title, about: "Rehearsal", body: rehearsalProgress(live), busy: true, since, actions: [stop] };
-}
-
-/** The card for something that waits for a click while a step or a trial runs. */
-export function questionCard({ live }: TaskFacts, { kind, title, input }: NonNullable<Live["call"]>): Card {
-  const { place } = live;
-  const allow = (label: string, always?: true) =>
-    action(label, { type: "answerCall", allowed: true, ...(always && { always }) });
-  const deny = (label: string) => action(label, { type: "answerCall", allowed: false });
-  const unconfined =
-    "A copy confines nothing. Code that you have not read runs with your rights, and can change the installed dependencies.";
-  if (kind === "copy") {
-    return {
-      title: `${title}?`,
-      body: `${place?.kind === "copy" ? `${place.why}\n` : ""}You are asked once for this folder.`,
-      warnings: [unconfined],
-      code: script(input.split("\n")),
-      primary: allow("Agree and rehearse"),
-      actions: [deny("Review the drafts without it")],
-    };
-  }
-  const isConfined = kind === "try" && place?.kind === "sandbox";
-  const body = isConfined
-    ? `It changes nothing${place.network ? ", but the network is open" : " and has no network"}. It can read ignored files and git's history, and the model gets its output.`
-    : kind === "try"
-      ? "It runs in a copy of the project, and the model gets its output."
-      : "The model asks for this. It acts outside the file list, and cannot be undone here.";
-  return {
-    title: `${title}?`,
-    body,
-    warnings: present([
-      kind === "try" && !isConfined && "A copy confines nothing. The command can read and change whatever you can.",
-    ]),
-    code: input,
-    primary: allow("Allow once"),
-    actions: present([
-      isConfined && allow("Allow all in this task", true),
-      deny("Deny"),
-      input.length > 200 && action("Read all of it", { type: "showCall" }),
-      stop,
-    ]),
-  };
+  return { title, about: "Rehearsal", body: rehearsalProgress(live), busy: true, since, actions: [stop, addNote] };
 }
 
 /** How the drafts' last trial stands: a word for a title, and a sentence. */

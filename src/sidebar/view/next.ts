@@ -3,13 +3,14 @@ import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
 import { fileState, inForce, isDone, pendingStep, type Step, shownRevision, underReview } from "../../task/state.ts";
 import type { Card } from "../protocol.ts";
-import { action, asking, stop } from "./buttons.ts";
+import { action, addNote, asking, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, present } from "./labels.ts";
 import { pendingCard } from "./next-apply.ts";
 import { approvalCard, replyCard, retryCard } from "./next-contract.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
-import { questionCard, rehearsalProgress, trialCard } from "./next-rehearse.ts";
+import { questionCard } from "./next-question.ts";
+import { rehearsalProgress, trialCard } from "./next-rehearse.ts";
 import { goneCard, reviewCard, writeCard } from "./next-write.ts";
 
 const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
@@ -52,7 +53,7 @@ export function nextCard(facts: TaskFacts): Card {
       busy: true,
       since: Date.parse(step.at),
       warnings,
-      actions: [stop],
+      actions: present([stop, ["WRITE", "DIAGNOSE"].includes(step.kind) && addNote]),
     };
   }
   if (task.reply) return replyCard(facts, task.reply);

@@ -1,3 +1,4 @@
+import { inWords } from "../../contract/contract.ts";
 import type { Entry } from "../../contract/revision.ts";
 import { code } from "../../text/quoting.ts";
 import type { Section } from "../fields/sections.ts";
@@ -54,7 +55,7 @@ export function withRequest(entries: Entry[], earlier: Entry[], request: string,
 }
 
 const askedMore = (entry: Entry, change: string): Entry =>
-  entry.change.includes(change) ? entry : { ...entry, change: `${entry.change}\n${change}`.trim() };
+  entry.change.includes(change) ? entry : inWords({ ...entry, change: `${entry.change}\n${change}`.trim() });
 
 const NOTHING_NEW = /^\W*(?:unchanged|same|as before|already|existing|done|completed|kept|no (?:further )?change)/i;
 

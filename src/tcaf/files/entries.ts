@@ -1,3 +1,4 @@
+import { replacements } from "../../contract/contract.ts";
 import type { Entry } from "../../contract/revision.ts";
 import { NEGATION } from "../fields/labels.ts";
 import { withoutBullet } from "../markdown/lines.ts";
@@ -68,11 +69,13 @@ export function entriesIn(text: string, line: number): WrittenEntry[] {
 /** A note's first word gives the action only where it stands apart: "delete the old helper" is an edit. */
 export const ACTION_NOTE = /^(?:(delete|remove)|(create|new)|edit)(?: (?:the |this )?file)?(?:: |\.?$)/i;
 
-/** A move's old path, or a generated file's command, stands in a code span. */
-export const SPECIAL_NOTE = /^(?:(move) from|generate with) (`+) ?(.+?) ?\2(?:: |\.?$)/i;
+/** A move's old path, a generated file's command, or the JSON of an edit's replacements stands in a code span. */
+export const SPECIAL_NOTE = /^(move from|generate with|replace exactly) (`+) ?(.+?) ?\2(?:: |\.?$)/i;
 
 export function entryOf({ text, path, note = "", exact }: WrittenEntry): Entry {
-  const [special, moves, , detail] = SPECIAL_NOTE.exec(note) ?? [];
+  const [written, kind = "", , detail = ""] = SPECIAL_NOTE.exec(note) ?? [];
+  const fields = specialFields(kind.toLowerCase(), detail);
+  const special = fields && written;
   const [verb = special ?? "", deletes, creates] = ACTION_NOTE.exec(note) ?? [];
   // "./a.js" is the file at the root, where "a.js" may be any file of that name.
   const isRooted = path !== undefined && text.replaceAll("\\", "/").includes(`./${path}`);
@@ -80,9 +83,20 @@ export function entryOf({ text, path, note = "", exact }: WrittenEntry): Entry {
     text,
     ...(path !== undefined && { path: isRooted ? `./${path}` : path }),
     action: deletes ? "delete" : creates ? "create" : "edit",
-    ...(special && (moves ? { action: "move", from: detail } : { action: "generate", command: detail })),
+    ...fields,
     change: [note.slice(verb.length), exact].filter(Boolean).join(" "),
   };
+}
+
+/** Replacements that are no such JSON are left as words, for a model. */
+function specialFields(kind: string, detail: string): Partial<Entry> | undefined {
+  if (kind === "move from") return { action: "move", from: detail };
+  if (kind === "generate with") return { action: "generate", command: detail };
+  try {
+    return { replace: replacements.parse(JSON.parse(detail)) };
+  } catch {
+    return undefined;
+  }
 }
 
 /** Under Create or Delete, the field's name is the entry's action. */

@@ -13,9 +13,13 @@ export const withDeletion = (file: PlannedFile): FileChange[] =>
   file.replaces ? [{ path: file.path, action: "delete", change: "" }, file] : [file];
 
 /** The plainest one-line item that reads back with this file's path. */
-export function fileItem({ path, action, change, from, command }: FileChange): string {
+export function fileItem({ path, action, change, from, command, replace }: FileChange): string {
   if (LINE_BREAK.test(path)) throw new Error("A contract can't name a file with a line break in its name. Rename it.");
-  const special = from ? `move from ${code(from)}` : command && `generate with ${code(command)}`;
+  const special = from
+    ? `move from ${code(from)}`
+    : command
+      ? `generate with ${code(command)}`
+      : replace && `replace exactly ${code(unfailing(replace))}`;
   const verb = special || (action !== "edit" || ACTION_NOTE.test(change) || SPECIAL_NOTE.test(change) ? action : "");
   const note = [verb, oneLine(change)].filter(Boolean).join(": ");
   const forms = [code(path), `${code(path)} ${EXACT}`];
@@ -25,6 +29,13 @@ export function fileItem({ path, action, change, from, command }: FileChange): s
   };
   return [...(note ? forms.map((form) => `${form} — ${note}`) : []), ...forms].find(readsBack) ?? code(path);
 }
+
+/** JSON with an escape for whatever the reader would tidy: marks, runs of spaces and unusual characters. */
+const unfailing = (value: unknown) =>
+  JSON.stringify(value).replace(
+    /[`*<]|_(?=_)| (?= )|[^ -~]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 /** The plainest one-line item that reads back with this check's command, or as manual if it has none. */
 export function checkItem({ text, command }: NamedCheck): string {

@@ -1,7 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import ignore from "ignore";
-import type { FileChange } from "../../contract/contract.ts";
+import { type FileChange, inWords } from "../../contract/contract.ts";
 import type { Entry, PlannedFile, Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
@@ -45,7 +45,7 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
   const unresolved: Resolution["unresolved"] = [];
   const each: Resolution["each"] = [];
   const corrected: Resolution["corrected"] = [];
-  for (const { text, path, given = path, action, change } of entries) {
+  for (const { text, path, given = path, action, change, replace } of entries) {
     let result: string | Doubt;
     if (Math.max(files.size, unresolved.length) >= limits.filesPerContract && !(path && files.has(path))) {
       result = { reason: `A contract holds at most ${limits.filesPerContract} files. Split the task.`, candidates: [] };
@@ -53,12 +53,14 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
       const resolving = path ? resolvePath(visibility, path, action, trusted, find) : resolveProse(text, find);
       result = await resolving.catch((error) => ({ reason: messageOf(error), candidates: [] }));
     }
-    each.push(typeof result === "string" ? { path: result, action, change } : undefined);
+    const file = (path: string): FileChange => ({ path, action, change, ...(replace && { replace }) });
+    each.push(typeof result === "string" ? inWords(file(result)) : undefined);
     if (typeof result !== "string") {
-      unresolved.push({ text, ...result, ...(change && { change }), ...(action === "delete" && { action }) });
+      const asked = inWords({ change, replace }).change;
+      unresolved.push({ text, ...result, ...(asked && { change: asked }), ...(action === "delete" && { action }) });
       continue;
     }
-    files.set(result, joined(files.get(result), { path: result, action, change }));
+    files.set(result, joined(files.get(result), file(result)));
     const { spelled = result } = await locate(target.root, given ?? result).catch(() => ({ spelled: undefined }));
     if (spelled !== result) corrected.push({ given: spelled, path: result });
   }
@@ -68,8 +70,12 @@ export async function resolveEntries(target: Target, entries: Entry[], trusted: 
 /** A file that is listed twice gets both instructions. */
 export function joined(earlier: FileChange | undefined, file: FileChange): FileChange {
   if (!earlier) return file;
-  const change = [...new Set([earlier.change, file.change])].filter(Boolean).join("\n");
-  return { path: file.path, action: earlier.action === file.action ? file.action : "edit", change };
+  const isMechanical = ({ replace, change }: FileChange) => replace !== undefined || !change;
+  const replace = [earlier, file].every(isMechanical) ? [earlier, file].flatMap((each) => each.replace ?? []) : [];
+  const both = [earlier, file].map((each) => (replace.length ? each : inWords(each)));
+  const change = [...new Set(both.map((each) => each.change))].filter(Boolean).join("\n");
+  const action = earlier.action === file.action ? file.action : "edit";
+  return { path: file.path, action, change, ...(replace.length > 0 && { replace }) };
 }
 
 /** Brackets and braces are left out, since routes such as `[id].tsx` are real names. */

@@ -10,12 +10,13 @@ const MATCHES_PER_FILE = 15;
 
 const OPTIONS = [
   ...[`--max-filesize=${limits.fileBytes}`, "--smart-case", "--null", "--line-number", "--with-filename"],
-  ...["--max-columns=240", "--max-columns-preview", `--max-count=${MATCHES_PER_FILE + 1}`],
+  ...["--max-columns=240", "--max-columns-preview"],
 ];
 
 interface Findings {
   files: Map<string, string[]>;
   room: number;
+  perFile: number;
   cut: boolean;
   stopped?: string;
 }
@@ -24,16 +25,16 @@ interface Findings {
 export async function search(
   visibility: Visibility,
   query: string,
-  scope: string,
+  { path: scope, isFile }: { path: string; isFile: boolean },
   room: number,
   signal: AbortSignal,
   deadline: AbortSignal,
 ): Promise<string> {
-  const findings: Findings = { files: new Map(), room, cut: false };
+  const findings: Findings = { files: new Map(), room, perFile: isFile ? room : MATCHES_PER_FILE, cut: false };
   const pass = (options: string[], wanted: Verdict) =>
     collect(
       visibility,
-      [...OPTIONS, ...options, `--regexp=${query}`],
+      [...OPTIONS, `--max-count=${findings.perFile + 1}`, ...options, `--regexp=${query}`],
       scope,
       wanted,
       findings,
@@ -99,8 +100,9 @@ function note(findings: Findings, path: string, row: string) {
   findings.cut = findings.room === 0;
   if (findings.cut) return;
   const matches = findings.files.get(path) ?? [];
-  if (matches.length < MATCHES_PER_FILE) matches.push(`${line}:${text.trimEnd()}`);
-  else if (matches.length === MATCHES_PER_FILE) matches.push("[More matches in this file are cut. Read it.]");
+  if (matches.length < findings.perFile) matches.push(`${line}:${text.trimEnd()}`);
+  else if (matches.length === findings.perFile)
+    matches.push("[More matches in this file are cut. Search with it as path.]");
   findings.files.set(path, matches);
   findings.room--;
 }

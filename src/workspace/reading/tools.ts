@@ -7,6 +7,7 @@ import { printable } from "../../text/printable.ts";
 import { viewText } from "../files/encoding.ts";
 import { locate, parentOf } from "../files/paths.ts";
 import type { Target } from "../target.ts";
+import { withDependencies } from "./dependencies.ts";
 import { sendable } from "./door.ts";
 import { bytesAt, kindAt } from "./drafts.ts";
 import { excerptOf, heading } from "./excerpt.ts";
@@ -52,6 +53,8 @@ interface Options {
   callCharacters?: number;
   /** Called when the model is refused an ignored path, which the `readablePaths` setting could allow. */
   onIgnored?(path: string): void;
+  /** Asks whether the project's installed dependencies may be read, of which the model wants this path. */
+  mayReadDependencies?(path: string, signal: AbortSignal): Promise<boolean>;
   /** With it, there is `find_references` too. */
   usesOf?: UsesOf;
 }
@@ -85,7 +88,12 @@ export function readTools(target: Target, options: Options = {}): HostTool[] {
         const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
         throw new Error(`${faults.join("; ")}. Call ${name} again like this: ${example}`);
       }
-      const answer = await run({ ...(await visibilityOf(target)), ...options }, data, signal);
+      const mayRead = async (path: string) => (await options.mayReadDependencies?.(path, signal)) ?? false;
+      const answer = await run(
+        { ...(await withDependencies(target, pathsIn(data), mayRead)), ...options },
+        data,
+        signal,
+      );
       const exchange = JSON.stringify([name, data, answer]);
       const isRepeat = exchange === lastExchange;
       lastExchange = exchange;
@@ -113,7 +121,8 @@ export function readTools(target: Target, options: Options = {}): HostTool[] {
     }),
     tool({
       name: "read_files",
-      description: "Read files by project-relative path.",
+      description:
+        "Read files by project-relative path. Installed dependencies can be listed, read and searched by their path.",
       schema: readInput,
       example: '{"files":[{"path":"src/a.ts"}]}',
       describe: ({ files }) => `Read ${files.map(({ path }) => path).join(", ")}`,
@@ -128,6 +137,11 @@ export function readTools(target: Target, options: Options = {}): HostTool[] {
       run: findUses,
     }),
   ].filter(({ name }) => options.usesOf || name !== "find_references");
+}
+
+function pathsIn(input: unknown): string[] {
+  const { path, files = [] } = input as { path?: string | null; files?: { path: string }[] };
+  return path ? [path] : files.map((file) => file.path);
 }
 
 /** Names, types and descriptions alone. The model is not told the limits, or that null is accepted. */
@@ -177,7 +191,9 @@ async function searchAll(visibility: Visibility, input: z.infer<typeof searchInp
   const room = Math.min(QUERY_MATCHES, Math.floor(CALL_MATCHES / input.queries.length));
   const deadline = AbortSignal.timeout(limits.searchMs);
   for (const query of new Set(input.queries)) {
-    results.push(`${heading(printable(query))}\n${await search(visibility, query, path, room, signal, deadline)}`);
+    results.push(
+      `${heading(printable(query))}\n${await search(visibility, query, { path, isFile: kind === "file" }, room, signal, deadline)}`,
+    );
   }
   return results.join("\n\n");
 }
