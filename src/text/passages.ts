@@ -87,7 +87,8 @@ function indentedLike(was: string[], given: string[]): string[] {
   const [wanted, first] = [indentOf(was[0] ?? ""), indentOf(lines[0] ?? "")];
   const missing = wanted.startsWith(first) ? wanted.slice(first.length) : "";
   // Sometimes it is only the first line that has lost its indentation.
-  const isOnlyFirst = lines.slice(1).filter((line) => line.trim() && was.includes(line)).length * 2 > lines.length - 1;
+  const kept = lines.slice(1).filter((line) => line.trim() && was.some((old) => old.trim() === line.trim()));
+  const isOnlyFirst = kept.length > 0 && kept.every((line) => was.includes(line));
   return lines.map((line, at) => (line.trim() && (at === 0 || !isOnlyFirst) ? missing + line : line));
 }
 

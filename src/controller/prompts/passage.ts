@@ -22,7 +22,8 @@ export function passageFor(text: Sendable, words: string, chosen?: number): Writ
   const said = new Set(words.match(/[\w$]+/g));
   const called = new Set(words.match(/[\w$]+(?=[(`])/g));
   // A function that the words call by its name is what they are most likely about.
-  const bonus = (name = "") => (called.has(name) ? 2 * best : said.has(name) ? best / 2 : 0);
+  const isHinted = (name: string) => said.has(name) || weights.some(({ term }) => name.toLowerCase().includes(term));
+  const bonus = (name = "") => (called.has(name) ? 2 * best : isHinted(name) ? best / 2 : 0);
   const ranked = units
     .map(({ unit, lower }) => ({ unit, score: scoreOf(lower) + bonus(unit.name) }))
     .sort((one, other) => other.score - one.score)

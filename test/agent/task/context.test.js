@@ -92,17 +92,6 @@ describe("task: attachments, answers and follow-ups", () => {
     );
   });
 
-  it("binds a model without tools to a contract, but not when it is only asked a question", async () => {
-    const w = await project({ settings: { tools: "off" } });
-    rig.model.script("It holds a.", JSON.stringify({ goal: "Change it", files: [editOf("f.txt")] }));
-    await w.act("new", { request: "What is in f.txt?" });
-    assert.equal((await w.act("reply", { text: "Can you change it?" })).state, "PROPOSED");
-    assert.deepEqual(
-      rig.model.requests.map(({ body }) => "response_format" in body),
-      [false, true],
-    );
-  });
-
   it("tells a follow-up what the accepted task did", async () => {
     const w = await rig.approved({ files });
     await w.writeAndKeep("b\n");

@@ -31,12 +31,54 @@ describe("task: a model without tools", () => {
     rig.model.script("1. MET — it is\nVerdict: PASS");
     await w.act("validate", session);
     const [first, , , correction] = rig.model.requests;
-    assert.deepEqual(first.body.response_format.json_schema.schema.required, ["findings", "goal", "files", "checks"]);
+    assert.deepEqual(first.body.response_format.json_schema.schema.anyOf[0].required, [
+      "findings",
+      "goal",
+      "files",
+      "checks",
+    ]);
     assert.match(correction.system, /wanted-B/);
     assert.deepEqual(
       [w.read(), toolCounts(), w.task.review.criteria[0].opinion],
       ["\ufeffA\r\nB", [0, 0, 0, 0, 0], "met"],
     );
+  });
+
+  describe("in a long file with functions", () => {
+    const body = (name, value) => `  ${name}() {\r\n    return lock(${value});\r\n  }\r\n`;
+    const text = (value) =>
+      `${long.replaceAll("\n", "\r\n")}class A {\r\n${"  field = 0;\r\n".repeat(150)}${body("open", 1)}${body("close", value)}}`;
+    async function written(change, ...replies) {
+      const w = await rig.project(off({ files: { "f.js": text(1) } }));
+      rig.model.script(plan([editOf("f.js", change)]), ...replies);
+      await w.act("new", { request: "Go" });
+      await w.act("approve", { goal: "writeNext" });
+      await w.act("apply");
+      return w.read("f.js");
+    }
+    const rewritten = fenced("close() {\n  return lock(2);\n}\n");
+
+    it("is shown one function, and its rewrite is put back exactly", async () => {
+      assert.equal(await written("close() must lock 2", rewritten), text(2));
+      assert.doesNotMatch(rig.model.requests[1].system, /value7|open/);
+    });
+    it("chooses the function where that is unclear", async () => {
+      assert.equal(await written("One lock must be 2", '{"passage": 2}', rewritten), text(2));
+    });
+    it("is asked again if it gives only a line, or another function too", async () => {
+      const both = fenced(`${body("open", 1)}${body("close", 2)}`);
+      assert.equal(await written("close() must lock 2", fenced("return lock(2);\n"), both, rewritten), text(2));
+    });
+  });
+
+  it("is stopped when its reply repeats itself, but may copy a file that does", async () => {
+    const w = await rig.approved(off({ files: { "f.txt": "0, 0, 0,\n".repeat(300) } }));
+    rig.model.script(
+      { text: Array(200).fill("and then again "), hang: true },
+      { text: ["```\n", ...Array(301).fill("0, 0, 0,\n"), "```"] },
+    );
+    assert.match((await w.act("authorize", session)).notice, /kept repeating itself/);
+    assert.equal((await w.act("authorize", session)).files[0].status, "proposed");
   });
 
   for (const [name, failures] of [

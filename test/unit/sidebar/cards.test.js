@@ -43,7 +43,7 @@ const cards = [
   ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
 
   ["an approval", [approved], "Ready for the next file", "Write `a` | Draft all | Skip | Copy for Cline | Ask for a change"],
-  ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop"],
+  ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop | Add a note"],
   ["a call", [approved, s.writing("a"), call("{}")], "Call notes?", "Allow once | Deny | Stop"],
   ["a long call", [approved, s.writing("a"), call("x".repeat(201))], "Call notes?", "Allow once | Deny | Read all of it | Stop"],
   ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],

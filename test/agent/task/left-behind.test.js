@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { editOf, useRig } from "../../support/task-rig.js";
+
+describe("task: a contract that is too small", () => {
+  const rig = useRig();
+  const files = {
+    "src/cart.js": "export function total() {}\nexport function count() {}\n",
+    "src/index.js": 'export { total } from "./cart.js";\n',
+    "src/own.js": "function total() {}\ntotal();\n",
+    "src/comment.js": "// total is gone\n",
+    "lib/other.js": 'import "./cart.js";\n',
+    "pkg/util.py": "def helper():\n    pass\n",
+    "pkg/main.py": "import os\nfrom pkg.util import helper\n",
+    "README.md": "The total of a cart\n",
+    ".clineignore": "hidden.js\n",
+    "hidden.js": "total();\n",
+  };
+  async function drafted(entries, ...texts) {
+    const w = await rig.project({ files });
+    await w.agree(entries);
+    await w.draft(...texts);
+    await w.controller.look(true);
+    return w;
+  }
+  const renamed = "export function sum() {}\nexport function count() {}\n";
+  const move = { path: "src/basket.js", action: "move", from: "src/cart.js", change: "" };
+
+  for (const [name, entries, texts, expected] of [
+    ["a renamed function", [editOf("src/cart.js")], [renamed], ["src/index.js"]],
+    ["a moved file", [move], [], ["src/index.js"]],
+    ["a deleted module", [{ path: "pkg/util.py", action: "delete", change: "" }], [], ["pkg/main.py"]],
+    [
+      "a rename whose caller is drafted too",
+      [editOf("src/cart.js"), editOf("src/index.js")],
+      [renamed, 'export { sum } from "./cart.js";\n'],
+      [],
+    ],
+    ["a change that keeps the names", [editOf("src/cart.js")], [`${files["src/cart.js"]}// more\n`], []],
+  ]) {
+    it(`names ${expected.join() || "no file"} after ${name}`, async () => {
+      const w = await drafted(entries, ...texts);
+      assert.deepEqual(
+        w.live.leftBehind.files.map(({ path }) => path),
+        expected,
+      );
+    });
+  }
+
+  it("is one click from an amendment, whose session is told why", async () => {
+    const w = await drafted([editOf("src/cart.js")], renamed);
+    assert.match(w.screen.next.warnings[0], /`total` would be gone, and is still used in `src\/index.js:1`/);
+    assert.equal((await w.click("Add `src/index.js` to the contract")).state, "PROPOSED");
+    await w.act("approve");
+    await w.draft('export { sum } from "./cart.js";\n');
+    await w.controller.look(true);
+    assert.match(rig.model.requests.at(-1).system, /src\/cart.js no longer defines total/);
+    assert.deepEqual(w.live.leftBehind.files, []);
+  });
+});
