@@ -1,54 +1,83 @@
-import { withEndings } from "../../text/lines.ts";
-import { foldersAbove, locate } from "../files/paths.ts";
+import { posix } from "node:path";
 import type { Target } from "../target.ts";
-import { kindAt } from "./drafts.ts";
-import { filesUnder } from "./listing.ts";
-import { visibleText } from "./tools.ts";
-import { isReadable, RULE_FILE, type Visibility, visibilityOf } from "./visibility.ts";
+import { matcherOf } from "./rules/globs.ts";
+import { importsOf } from "./rules/imports.ts";
+import { filesAt, type Place, placesFor } from "./rules/places.ts";
+import { type ReadRule, type RuleFile, ruleReader } from "./rules/reader.ts";
+import { visibilityOf } from "./visibility.ts";
 
-interface Rule {
+export interface Rule {
   path: string;
   text: string;
+  /** Whether it is sent only because of the step's paths. */
+  isScoped: boolean;
+}
+
+interface Found {
+  file: RuleFile;
+  place: Place;
+  isScoped: boolean;
+  isOffered: boolean;
 }
 
 const FILE_CHARACTERS = 24_000;
 const ALL_CHARACTERS = 48_000;
+const TITLE_CHARACTERS = 200;
 const FILES_IN_FOLDER = 50;
 
-const AT_ROOT = ["AGENTS.md", "CLAUDE.md", ".clinerules", ".github/copilot-instructions.md"];
-
 /**
- * The project's instructions for agents: the root's, then those on the way to `paths`, within `most` characters.
+ * The project's instructions for agents: those that always apply, then those for `paths`, within `most` characters.
  * A rules file that is hidden from the model is left out.
  */
 export async function projectRules(target: Target, most = ALL_CHARACTERS, paths: string[] = []): Promise<Rule[]> {
-  const nested = [...new Set(paths.flatMap(foldersAbove))].sort().map((folder) => `${folder}/AGENTS.md`);
-  const rules: Rule[] = [];
-  let visibility: Visibility | undefined;
-  const places = [...AT_ROOT, ...nested].map(async (place) => ({ place, kind: await kindAt(target, place) }));
-  for (const { place, kind } of await Promise.all(places)) {
-    if (kind === "absent") continue;
-    visibility ??= await visibilityOf(target);
-    for (const path of kind === "folder" ? await rulesInFolder(visibility, place) : [place]) {
-      const text = withEndings((await visibleText(visibility, path)) ?? "", "\n");
-      // One file is often a link to another, or its copy.
-      if (text.trim() && !rules.some((rule) => rule.text === text)) rules.push({ path, text });
+  const inside = paths.map((path) => posix.normalize(path)).filter((path) => !/^(\/|\.\.(\/|$))/.test(path));
+  const places = await placesFor(target, inside);
+  if (!places.length) return [];
+  const visibility = await visibilityOf(target);
+  const read = ruleReader(visibility);
+  const found: Found[] = [];
+  for (const place of places) found.push(...(await applying(read, place, await filesAt(visibility, place), inside)));
+
+  // By text, since one file is often a link to another, or its copy.
+  const byText = new Map<string, Rule>();
+  const leadingTexts = new Set<string>();
+  for (const { file, place, isScoped, isOffered } of found.sort((a, b) => Number(a.isScoped) - Number(b.isScoped))) {
+    if (place.leads === "anywhere" || (place.leads && !place.base)) leadingTexts.add(file.text);
+    for (const { path, text } of isOffered ? [offerOf(file)] : [file, ...(await importsOf(read, file, place))]) {
+      if (text.trim() && !byText.has(text)) byText.set(text, { path, text, isScoped });
     }
   }
-  return fitted(rules, Math.min(most, ALL_CHARACTERS));
+  const rules = [...byText.values()];
+  const { first = [], rest = [] } = Object.groupBy(rules, ({ text }) => (leadingTexts.has(text) ? "first" : "rest"));
+  cutToFit(rest, cutToFit(first, Math.min(most, ALL_CHARACTERS)));
+  return rules.filter(({ text }) => text);
 }
 
-async function rulesInFolder(visibility: Visibility, folder: string): Promise<string[]> {
-  if (!(await locate(visibility.target.root, folder).catch(() => undefined))) return [];
-  const files = await filesUnder(visibility, folder, isReadable);
-  return files
-    .filter((path) => RULE_FILE.test(path))
-    .sort()
-    .slice(0, FILES_IN_FOLDER);
+async function applying(read: ReadRule, place: Place, files: string[], paths: string[]): Promise<Found[]> {
+  const prefix = place.base && `${place.base}/`;
+  // In a subfolder, some write their globs from there and some from the project's root.
+  const subjects = paths.filter((path) => path.startsWith(prefix)).flatMap((path) => [path, path.slice(prefix.length)]);
+  const found: Found[] = [];
+  for (const path of files) {
+    const file = await read(path);
+    if (!file?.text.trim()) continue;
+    const scope = place.scopeOf(file.fields);
+    const hasGlobs = Array.isArray(scope);
+    if (scope === "never" || (hasGlobs && !subjects.some(matcherOf(scope)))) continue;
+    found.push({ file, place, isScoped: hasGlobs || place.base !== "", isOffered: scope === "offered" });
+    if (found.length === FILES_IN_FOLDER) break;
+  }
+  return found;
 }
 
-/** Each has an equal share, and what a short one leaves goes to the longer ones. */
-function fitted(rules: Rule[], room: number): Rule[] {
+function offerOf({ path, text }: RuleFile) {
+  const [title = ""] = text.trim().split("\n", 1);
+  const note = `[This rule is for some tasks only. If it bears on yours, read ${path}.]`;
+  return { path, text: `${title.slice(0, TITLE_CHARACTERS).toWellFormed()}\n${note}` };
+}
+
+/** Each has an equal share, and what a short one leaves goes to the longer ones. Returns the room that is left. */
+function cutToFit(rules: Rule[], room: number): number {
   for (const [index, rule] of rules.toSorted((one, other) => one.text.length - other.text.length).entries()) {
     const share = Math.floor(room / (rules.length - index));
     if (rule.text.length > Math.min(share, FILE_CHARACTERS)) {
@@ -58,5 +87,5 @@ function fitted(rules: Rule[], room: number): Rule[] {
     }
     room -= rule.text.length;
   }
-  return rules.filter(({ text }) => text);
+  return room;
 }

@@ -28,10 +28,23 @@ interface Folder {
 
 const STRICTNESS: Verdict[] = ["visible", "opened", "passage", "ignored", "secret", "forbidden"];
 
-/** Rules are written for the model. Cline keeps programs and on-demand prompts beside its own. */
-export const RULE_FILE =
-  /(^|\/)AGENTS\.md$|^(CLAUDE\.md|\.github\/copilot-instructions\.md|\.clinerules(\/(?!(hooks|workflows|skills)\/).*\.(md|markdown|txt))?)$/i;
-const RULE_FOLDER = /^(\.github$|\.clinerules\/(?!(hooks|workflows|skills)(\/|$))|\.clinerules$)/i;
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+
+/** Rules are written for the model. The settings, programs and on-demand prompts that lie beside them are not. */
+export const RULE_FILE = anyOf(
+  /(^|\/)(AGENTS|CLAUDE|CLAUDE\.local)\.md$/,
+  /(^|\/)\.claude\/rules\/.*\.md$/,
+  /^\.clinerules(\/(?!(hooks|workflows|skills)\/).*\.(md|markdown|txt))?$/,
+  /^\.cline\/rules\/.*\.(md|markdown|txt)$/,
+  /^\.cursorrules$|(^|\/)\.cursor\/rules\/.*\.mdc$/,
+  /^\.github\/(copilot-instructions|instructions\/.*\.instructions)\.md$/,
+);
+const RULE_FOLDER = anyOf(
+  /(^|\/)\.(claude|cursor)($|\/rules($|\/))/,
+  /^\.clinerules($|\/(?!(hooks|workflows|skills)($|\/)))/,
+  /^\.cline($|\/rules($|\/))/,
+  /^\.github($|\/instructions($|\/))/,
+);
 
 const SECRET_FOLDER = /^\.(ssh|aws|gnupg|azure|kube|secrets)$/i;
 const TEMPLATE = /[._-](example|sample|template|tmpl|tpl|dist|schema|d\.ts)(\.|$)/i;

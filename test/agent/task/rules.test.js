@@ -14,6 +14,21 @@ describe("task: the project's rules", () => {
     assert.deepEqual([w.statuses, w.read("g.txt")], [["written"], "g\n"]);
   });
 
+  it("reach a WRITE with their imports, without front matter, and only if their scope has its file", async () => {
+    const files = {
+      "CLAUDE.md": "@docs/style.md",
+      "docs/style.md": "RULE(style)",
+      ".clinerules/python.md": '---\npaths: ["**/*.py"]\n---\nRULE(python)',
+      ".cursor/rules/text.mdc": "---\nglobs: *.txt\n---\nRULE(text)",
+      "f.txt": "a\n",
+    };
+    const w = await rig.approved({ files, git: true });
+    await w.write("b\n");
+    const { system } = rig.model.requests[0];
+    assert.deepEqual(system.match(/(?<=RULE\()[^)]+/g), ["style", "text"]);
+    assert.doesNotMatch(system, /globs:/);
+  });
+
   it("for git do not keep a tracked file out of a contract", async () => {
     const w = await rig.project({ files: { "dist/f.txt": "a\n" }, git: true });
     await w.save({ ".gitignore": "dist\n" });

@@ -355,7 +355,7 @@ describe("the read tools", () => {
     const rules = await projectRules(target, undefined, ["c/f/x", "a/b/x", "a/y", "lib/x"]);
     assert.deepEqual(
       rules,
-      paths.map((path) => ({ path, text: path })),
+      paths.map((path, index) => ({ path, text: path, isScoped: index > 3 })),
     );
     assert.match(await read(target, ".github/ci.yml"), /is ignored/);
   });
@@ -390,10 +390,16 @@ describe("the read tools", () => {
     const [agents, first, long, ...rest] = await projectRules(target);
     assert.deepEqual(
       [agents, first, rest],
-      [{ path: "AGENTS.md", text: "one\n" }, { path: ".clinerules/a.md", text: "two" }, []],
+      [
+        { path: "AGENTS.md", text: "one\n", isScoped: false },
+        { path: ".clinerules/a.md", text: "two", isScoped: false },
+        [],
+      ],
     );
     assert.match(long.text, /^x{24000}\n\[Cut/);
-    assert.deepEqual(await projectRules(project({ ".clinerules": "file" })), [{ path: ".clinerules", text: "file" }]);
+    assert.deepEqual(await projectRules(project({ ".clinerules": "file" })), [
+      { path: ".clinerules", text: "file", isScoped: false },
+    ]);
   });
 
   posix("passes no rules through a link to a hidden file or to the outside", async () => {

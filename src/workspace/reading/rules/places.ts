@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { foldersAbove, locate } from "../../files/paths.ts";
+import type { Target } from "../../target.ts";
+import { kindAt } from "../drafts.ts";
+import { entriesOf } from "../listing.ts";
+import { isReadable, RULE_FILE, type Visibility } from "../visibility.ts";
+import type { Fields } from "./front-matter.ts";
+import { alwaysScope, claudeScope, clineScope, copilotScope, cursorScope, type Scope } from "./scopes.ts";
+
+/** A file or a folder in which an agent looks for rules. */
+interface Convention {
+  name: string;
+  scopeOf(fields: Fields): Scope;
+  /** Whether it counts in subfolders too. */
+  nests?: boolean;
+  /** Whose way of reading `@path` holds. */
+  imports?: "claude" | "cursor";
+  /** Where its rules get their room before all others. */
+  leads?: "root" | "anywhere";
+}
+
+export interface Place extends Convention {
+  /** The folder whose files its rules are for. Empty for the whole project. */
+  base: string;
+  path: string;
+  isFolder: boolean;
+}
+
+const VISITED_FOLDERS = 100;
+
+const CONVENTIONS: Convention[] = [
+  { name: "AGENTS.md", scopeOf: alwaysScope, nests: true, imports: "claude", leads: "anywhere" },
+  { name: "CLAUDE.md", scopeOf: alwaysScope, nests: true, imports: "claude", leads: "root" },
+  { name: ".claude/CLAUDE.md", scopeOf: alwaysScope, nests: true, imports: "claude" },
+  { name: ".claude/rules", scopeOf: claudeScope, nests: true, imports: "claude" },
+  { name: "CLAUDE.local.md", scopeOf: alwaysScope, nests: true, imports: "claude" },
+  { name: ".clinerules", scopeOf: clineScope, leads: "root" },
+  { name: ".cline/rules", scopeOf: clineScope },
+  { name: ".cursorrules", scopeOf: alwaysScope },
+  { name: ".cursor/rules", scopeOf: cursorScope, nests: true, imports: "cursor" },
+  { name: ".github/copilot-instructions.md", scopeOf: alwaysScope, leads: "root" },
+  { name: ".github/instructions", scopeOf: copilotScope },
+];
+
+/** The places that exist: those at the root, then those on the way to `paths`. It reads no file. */
+export async function placesFor(target: Target, paths: string[]): Promise<Place[]> {
+  const bases = [...new Set(["", ...paths.flatMap(foldersAbove)])].sort();
+  const places = bases.flatMap((base) =>
+    CONVENTIONS.filter(({ nests }) => nests || !base).map(async (convention) => {
+      const path = posix.join(base, convention.name);
+      const kind = await kindAt(target, path);
+      return kind === "absent" ? [] : [{ ...convention, base, path, isFolder: kind === "folder" }];
+    }),
+  );
+  return (await Promise.all(places)).flat();
+}
+
+/** The rule files of a place, by name, with those in linked folders last. */
+export async function filesAt(visibility: Visibility, place: Place): Promise<string[]> {
+  if (!place.isFolder) return [place.path];
+  const [own, linked]: [string[], string[]] = [[], []];
+  const visited = new Set<string>();
+  const waiting = [{ folder: place.path, files: own }];
+  for (const { folder, files } of waiting) {
+    const location = await locate(visibility.target.root, folder).catch(() => undefined);
+    if (!location) continue;
+    // A link can lead in a circle, or to a huge tree.
+    if (files === linked && (visited.has(location.real) || visited.size >= VISITED_FOLDERS)) continue;
+    visited.add(location.real);
+    for (const { path, isFolder, isLink } of await entriesOf(visibility, folder, isReadable)) {
+      if (isFolder) waiting.push({ folder: path, files: isLink ? linked : files });
+      else if (RULE_FILE.test(path)) files.push(path);
+    }
+  }
+  return [...own.sort(), ...linked.sort()];
+}
