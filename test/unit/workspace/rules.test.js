@@ -87,6 +87,13 @@ describe("rules: places", () => {
     );
   });
 
+  posix("stops in a linked tree after 100 folders", async () => {
+    const filler = Array.from({ length: 100 }, (_, index) => `tree/${index}/x`);
+    const target = project(named([...filler, "tree/a.md", "tree/0/deep/b.md"]));
+    link(target, ".claude/rules/tree", "../../tree");
+    assert.deepEqual(await sent(target), [".claude/rules/tree/a.md"]);
+  });
+
   posix("follows no link to what is hidden or outside", async () => {
     const hidden = named([".ssh/a.md", "private/a.md", "mine/a.md", ".env"]);
     const target = project({ ...hidden, ...named([CLAUDE]), ".gitignore": "private", ".clineignore": "mine" });
@@ -173,6 +180,11 @@ describe("rules: imports", () => {
       ...named(["d/5.md", "2.md"]),
     });
     assert.deepEqual(await sent(target), ["CLAUDE.md", "d/1.md", "d/2.md", "d/e/3.md", "d/4.md"]);
+  });
+
+  it("count the hops of the shortest way to a file", async () => {
+    const files = { "CLAUDE.md": "@a @b", a: "@b", b: "@c", c: "@d", d: "@e", e: "End" };
+    assert.deepEqual(await sent(project(files)), Object.keys(files));
   });
 
   it("are found in prose, but not in code, comments or addresses", async () => {
