@@ -175,8 +175,12 @@ export async function briefing(
   };
 }
 
-/** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task. */
-export function rulesFor({ task, target }: ReadOnlyTask, { path }: Step, room: number) {
-  const all = [...taskPaths(task), ...task.attachments.flatMap((each) => each.path ?? [])];
+/** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task and those that are `shown`. */
+export function rulesFor({ task, target }: ReadOnlyTask, { path }: Step, room: number, shown: Shown[] = []) {
+  const all = [
+    ...taskPaths(task),
+    ...shown.map((file) => file.path),
+    ...task.attachments.flatMap((each) => each.path ?? []),
+  ];
   return projectRules(target, room, path ? [path] : all);
 }

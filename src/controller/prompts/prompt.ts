@@ -12,7 +12,7 @@ import type { Briefing, Result, Shown } from "./types.ts";
 
 interface SessionBriefing extends Briefing {
   instructions?: string;
-  rules: { path: string; text: string }[];
+  rules: { path: string; text: string; isScoped: boolean }[];
   resume: boolean;
 }
 
@@ -27,9 +27,9 @@ const platform = { win32: "Windows", darwin: "macOS" }[process.platform as strin
  * changes, so a server that caches the last prompt reads that file only once.
  */
 export async function systemPrompt(target: Target, brief: SessionBriefing) {
-  const rules = (isNested: boolean) =>
+  const rules = (isScoped: boolean) =>
     brief.rules
-      .filter(({ path }) => path.endsWith("/AGENTS.md") === isNested)
+      .filter((rule) => rule.isScoped === isScoped)
       .map(({ path, text }) => section(`Project rules: ${path}`, text));
   const stable = await sendable(
     target,

@@ -59,7 +59,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   for (let setup = await firstSetup(open, step, settings, ports.agent); ; ) {
     const { dialect, budget, traits, window, resume } = setup;
     const { instructions, policy } = settings;
-    const rules = await rulesFor(project, step, window / 6);
+    let rules = await rulesFor(project, step, window / 6);
     const fixed = [message, instructions, ...rules.map(({ text }) => text)].join().length + dialect.overhead;
     // The last quarter of the window is for the reply, and for what the tools read.
     const room = Math.max(1000, window * 0.75 - fixed);
@@ -70,6 +70,8 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined, passage },
       original.hidden.text,
     );
+    // Only now is it known which files INSPECT is about.
+    if (step.kind === "INSPECT" && brief.shown.length) rules = await rulesFor(project, step, window / 6, brief.shown);
     const listener = listenerFor(project, dialect, brief, original);
     const turn: Turn = {
       ...settings,
