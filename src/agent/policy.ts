@@ -52,6 +52,7 @@ const ours = [
   "search_codebase",
   "read_files",
   "find_references",
+  "read_git",
   "propose_write",
   "run_commands",
   "try_command",

@@ -138,6 +138,7 @@ const taskView = z.object({
 const pointer = z.union([
   attachment,
   z.object({ uri: z.string() }),
+  z.object({ root: z.string(), git: z.union([z.enum(["uncommitted", "branch"]), z.object({ commit: z.string() })]) }),
   z.enum(["selection", "file", "problems", "terminal"]),
 ]);
 const completion = z.object({ label: z.string(), detail: z.string().optional(), icon: z.string(), pointer });

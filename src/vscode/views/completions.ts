@@ -1,15 +1,19 @@
-import { join, posix } from "node:path";
+import { basename, join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Completion } from "../../sidebar/protocol.ts";
 import { foldersAbove } from "../../workspace/files/paths.ts";
+import { type GitOffers, type GitSubject, gitOffers } from "../../workspace/history/attachments.ts";
 import { listFiles } from "../../workspace/reading/tools.ts";
 import type { Target } from "../../workspace/target.ts";
 import { pathIn } from "../ports/buffers.ts";
+import { gitLabel } from "./pointing.ts";
 
-const SHOWN = 8;
+const SHOWN = 10;
 /** A language server that is still starting must not hold up the files. */
 const SYMBOLS_MS = 400;
+/** Nor must git in a huge repository. Its offers then come with a later keystroke. */
+const GIT_MS = 1500;
 
 const fromEditor: Completion[] = [
   { label: "Selection", icon: "selection", pointer: "selection" },
@@ -27,6 +31,8 @@ export function completer(targets: Target[]): (query: string) => Promise<Complet
       return { root: target.root, files: new Set(files), paths: [...files, ...folders] };
     }),
   );
+  const repositories = targets.map((target) => gitOffers(target).catch(() => undefined));
+  const patience = sleep(GIT_MS, undefined);
   return async (query) => {
     const typed = query.toLowerCase().replaceAll("\\", "/");
     const asking =
@@ -44,7 +50,7 @@ export function completer(targets: Target[]): (query: string) => Promise<Complet
       .slice(0, SHOWN)
       .map(({ root, path }) => ({
         label: path,
-        detail: targets.length > 1 ? posix.basename(root) : undefined,
+        detail: targets.length > 1 ? basename(root) : undefined,
         icon: path.endsWith("/") ? "folder" : "file",
         pointer: { uri: `${vscode.Uri.file(join(root, path))}` },
       }));
@@ -57,15 +63,38 @@ export function completer(targets: Target[]): (query: string) => Promise<Complet
         return files.has(path) ? [{ label, detail: path, icon: "symbol-method", pointer: { ...pointer, lines } }] : [];
       }),
     );
-    const special = fromEditor.filter(({ label }) =>
+    const offers = await Promise.all(repositories.map((repository) => Promise.race([repository, patience])));
+    const fromGit = targets.map(({ root }, at) => gitCompletions(root, offers[at], typed, targets.length > 1));
+    const special = [...fromEditor, ...fromGit.flatMap(({ work }) => work)].filter(({ label }) =>
       label
         .toLowerCase()
         .split(" ")
         .some((word) => word.startsWith(typed)),
     );
-    return [...special, ...paths.slice(0, SHOWN - Math.min(named.length, 4) - special.length), ...named].slice(
-      0,
-      SHOWN,
-    );
+    const commits = fromGit.flatMap(({ commits }) => commits);
+    const forCommits = Math.min(commits.length, 2);
+    const forPaths = Math.max(0, SHOWN - special.length - Math.min(named.length, 4) - forCommits);
+    const others = [...special, ...paths.slice(0, forPaths), ...named].slice(0, SHOWN - forCommits);
+    return [...others, ...commits].slice(0, SHOWN);
+  };
+}
+
+function gitCompletions(root: string, offers: GitOffers | undefined, typed: string, namesFolder: boolean) {
+  if (!offers) return { work: [], commits: [] };
+  const row = (git: GitSubject, icon: string, detail?: string): Completion => ({
+    label: gitLabel(git),
+    detail: [namesFolder && basename(root), detail].filter(Boolean).join(" · ") || undefined,
+    icon,
+    pointer: { root, git },
+  });
+  const { base } = offers;
+  const isWanted = ({ id, subject }: GitOffers["commits"][number]) =>
+    "commits".startsWith(typed) || id.startsWith(typed) || subject.toLowerCase().includes(typed);
+  return {
+    work: [row("uncommitted", "diff"), ...(base ? [row("branch", "git-branch", `against ${base.name}`)] : [])],
+    // One or two letters are in nearly every subject.
+    commits: (typed.length < 3 ? [] : offers.commits.filter(isWanted))
+      .slice(0, SHOWN)
+      .map(({ id, subject }) => row({ commit: id }, "git-commit", subject)),
   };
 }

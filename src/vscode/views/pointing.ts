@@ -6,6 +6,8 @@ import { problemLines } from "../../controller/prompts/problems.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
 import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
+import { type GitSubject, gitAttachment } from "../../workspace/history/attachments.ts";
+import { short } from "../../workspace/history/refs.ts";
 import { plainOutput, RAW_CHARACTERS, tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { openFolders, placeOf, problemsIn } from "../ports/buffers.ts";
@@ -39,6 +41,7 @@ export async function attachmentAt(pointer: Pointer, target: Ports["target"]): P
 async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attachment> {
   if (typeof pointer === "object") {
     if ("uri" in pointer) return fileAt(vscode.Uri.parse(pointer.uri));
+    if ("git" in pointer) return historyAt(pointer.root, pointer.git, target);
     if (!pointer.path || !pointer.lines) return pointer;
     const document = await vscode.workspace.openTextDocument(pointer.path);
     const range = new vscode.Range(pointer.lines[0] - 1, 0, pointer.lines[1], 0);
@@ -64,6 +67,20 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
   const { name, path } = fileAt(document.uri);
   const { text, lines } = await passageOf(target, document, selection);
   return { name: `${name}:${lines.join("-")}`, path: document.isUntitled ? undefined : path, lines, text };
+}
+
+/** `@` types these words, and the chip's name starts with them, so that removing the chip takes them back. */
+export function gitLabel(subject: GitSubject): string {
+  if (typeof subject === "object") return short(subject.commit);
+  return subject === "branch" ? "This branch" : "Uncommitted changes";
+}
+
+async function historyAt(root: string, subject: GitSubject, target: Ports["target"]): Promise<Attachment> {
+  const folders = openFolders();
+  if (!folders.includes(root)) refuse(`${basename(root)} is no longer open, so its changes cannot be attached.`);
+  // Without the slash, a folder such as app.env would be refused as a secret file.
+  const name = gitLabel(subject) + (folders.length > 1 ? ` in ${basename(root)}/` : "");
+  return { name, text: await gitAttachment(target(root), subject) };
 }
 
 function fileAt({ fsPath }: vscode.Uri): Attachment {

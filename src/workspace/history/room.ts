@@ -1,0 +1,30 @@
+import type { Sendable } from "../../agent/agent.ts";
+
+// Room is counted in bytes. That keeps to the attachments' limit in bytes, and to the tools' limit in characters.
+
+export const sizeOf = (text: string) => Buffer.byteLength(text);
+
+/** Whole lines where possible, and then a marker with the advice. That is told how many lines were kept. */
+export function cutTo(text: Sendable, room: number, advice: (kept: number) => string): string {
+  if (sizeOf(text) <= room) return text;
+  const marker = (kept: number) => `\n[Cut. ${advice(kept)}]`;
+  const left = Math.max(0, Math.floor(room) - sizeOf(marker(text.length)));
+  const start = Buffer.from(text.slice(0, left))
+    .subarray(0, left)
+    .toString()
+    .replace(/\uFFFD$/, "");
+  const end = start.lastIndexOf("\n");
+  const kept = end > 0 ? start.slice(0, end) : start;
+  return kept + marker(kept.split("\n").length);
+}
+
+/** The most that each text may take so that all fit. Short ones stay whole, and long ones share the rest. */
+export function shareOf(sizes: number[], room: number): number {
+  let left = room;
+  for (const [at, size] of sizes.toSorted((one, other) => one - other).entries()) {
+    const share = left / (sizes.length - at);
+    if (size > share) return share;
+    left -= size;
+  }
+  return room;
+}
