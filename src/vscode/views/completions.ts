@@ -90,11 +90,10 @@ function gitCompletions(root: string, offers: GitOffers | undefined, typed: stri
   const { base } = offers;
   const isWanted = ({ id, subject }: GitOffers["commits"][number]) =>
     "commits".startsWith(typed) || id.startsWith(typed) || subject.toLowerCase().includes(typed);
+  // One or two letters are in nearly every subject. A bare `@` has the last commit, to show that commits are offered.
+  const commits = typed.length < 3 ? offers.commits.slice(0, typed ? 0 : 1) : offers.commits.filter(isWanted);
   return {
     work: [row("uncommitted", "diff"), ...(base ? [row("branch", "git-branch", `against ${base.name}`)] : [])],
-    // One or two letters are in nearly every subject.
-    commits: (typed.length < 3 ? [] : offers.commits.filter(isWanted))
-      .slice(0, SHOWN)
-      .map(({ id, subject }) => row({ commit: id }, "git-commit", subject)),
+    commits: commits.slice(0, SHOWN).map(({ id, subject }) => row({ commit: id }, "git-commit", subject)),
   };
 }
