@@ -1,7 +1,9 @@
 import type { Sendable } from "../../agent/agent.ts";
+import { offers } from "../../agent/policy.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { baseOf, draftFor, setAside, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
+import { gitOverview } from "../../workspace/history/overview.ts";
 import { tailOf } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
@@ -40,6 +42,8 @@ export async function briefing(
   const { task, disk, target } = open;
   const { wording = byHand, budget = LARGE_BUDGET, room = MOST, resume = false } = session ?? {};
   const revision = shownRevision(task);
+  const git =
+    step.kind === "INSPECT" && session && offers(session.policy, "read_git") ? gitOverview(target) : undefined;
   let left = Math.min(room, MOST);
   const within = (text: string | undefined) => {
     if (text === undefined || text.length > left) return undefined;
@@ -85,7 +89,7 @@ export async function briefing(
     if (file && !file.endsWith("/") && text && !shown.some((each) => each.path === file)) show(file, text, share);
     attached.unshift({
       name: attachment.name,
-      text: !text || (file && !file.endsWith("/")) ? undefined : within(text.slice(-Math.max(1, share))),
+      text: !text || (file && !file.endsWith("/")) ? undefined : within(withoutMiddle(text, share)),
     });
   }
 
@@ -165,6 +169,7 @@ export async function briefing(
     },
     attached,
     earlier,
+    git: await git,
     mayTry: session?.mayTry,
     feedback: feedback.map((note) => note.text),
     review:
@@ -173,6 +178,13 @@ export async function briefing(
         : undefined,
     target: origin && { exists: startOf(origin) !== null, ...form },
   };
+}
+
+/** A diff says most at its start, and a terminal's output at its end. */
+function withoutMiddle(text: Sendable, most: number): string {
+  const cut = "\n[The middle is cut.]\n";
+  const half = Math.max(1, Math.floor((most - cut.length) / 2));
+  return text.length <= most ? text : (text.slice(0, half) + cut + text.slice(-half)).toWellFormed();
 }
 
 /** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task and those that are `shown`. */

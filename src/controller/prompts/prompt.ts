@@ -75,6 +75,7 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
   return [
     overview?.map.length ? section("The project's files", overview.map.join("\n")) : undefined,
     overview && section("Scripts", `They run on ${platform}.\n${overview.scripts.join("\n") || "None is known."}`),
+    brief.git && section("Git", brief.git),
     brief.earlier && section("The task before this one, which is done", brief.earlier),
     // Otherwise a small model plans that task again.
     brief.earlier && section("The request now", task.request),

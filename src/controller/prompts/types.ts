@@ -12,6 +12,8 @@ export interface Briefing {
   /** Project files, the one that matters most first. */
   shown: Shown[];
   overview?: { map: string[]; scripts: string[] };
+  /** The branch, its base and the changed files. */
+  git?: string;
   /** An attached file has only its name here. Its text is in `shown`. */
   attached: { name: string; text?: string }[];
   /** For a follow-up task: what the task before it did. */

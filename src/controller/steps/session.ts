@@ -85,7 +85,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       prompt: resume ? await sendable(project.target, furtherTurn(step)) : message,
       images: await picturesFor(project, step, setup),
       tools: [
-        ...toolsFor(open, ports, { step, policy, callCharacters: Math.max(3000, window / 4), ask, tryCommand }),
+        ...(await toolsFor(open, ports, { step, policy, callCharacters: Math.max(3000, window / 4), ask, tryCommand })),
         ...(listener?.tools ?? []),
       ],
     };

@@ -2,6 +2,8 @@ import type { HostTool } from "../../agent/agent.ts";
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
 import { agreeTo, hasAgreedTo, storeFor } from "../../store/tasks.ts";
 import type { Step } from "../../task/state.ts";
+import { workTreeOf } from "../../workspace/git/repository.ts";
+import { readGitTool } from "../../workspace/history/tool.ts";
 import { readTools } from "../../workspace/reading/tools.ts";
 import { runCommandsTool } from "../finish/checks.ts";
 import { asModelSees } from "../open/disk.ts";
@@ -20,15 +22,16 @@ interface Equipping {
 }
 
 /** A step's tools, apart from those that end it. */
-export function toolsFor(
+export async function toolsFor(
   open: OpenTask,
   ports: Ports,
   { step, policy, callCharacters, ask, tryCommand }: Equipping,
-): HostTool[] {
+): Promise<HostTool[]> {
   const { live } = open;
   const { target } = asModelSees(open);
   const store = storeFor(ports.storage, open.task.root);
   const isInspecting = step.kind === "INSPECT";
+  const hasRepository = (await workTreeOf(target.root)) !== undefined;
   let asking: Promise<boolean> | undefined;
 
   function onIgnored(path: string): void {
@@ -49,6 +52,7 @@ export function toolsFor(
       usesOf: isInspecting ? ports.editor.usesOf : undefined,
       mayReadDependencies: (...question) => (asking ??= askForDependencies(...question)),
     }),
+    ...(hasRepository ? [readGitTool(target, { callCharacters })] : []),
     ...(tryCommand ? [tryCommandTool(tryCommand)] : []),
     ...(!isInspecting && offers(policy, "run_commands") ? runCommandsTool(open, ports, ask) : []),
   ];

@@ -24,7 +24,9 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
   const [answer, setAnswer] = useState<{ query: string; completions: Completion[] }>();
   const [active, setActive] = useState(0);
   const offered =
-    (query !== undefined && answer?.completions.filter(({ pointer }) => attaches || typeof pointer !== "string")) || [];
+    (query !== undefined &&
+      answer?.completions.filter(({ pointer }) => attaches || (typeof pointer !== "string" && !("git" in pointer)))) ||
+    [];
 
   useEffect(() => {
     if (focus && document.hasFocus()) area.current?.focus();

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
 import { printable } from "../../text/printable.ts";
 import { sendable } from "../reading/door.ts";
+import { REPEATED } from "../reading/tools.ts";
 import type { Target } from "../target.ts";
 import { blameView } from "./blame.ts";
 import { diffView } from "./diff.ts";
@@ -12,7 +13,6 @@ import { type LineRange, showView } from "./show.ts";
 import { statusView } from "./status.ts";
 
 const CALL_CHARACTERS = 48_000;
-const REPEATED = "You just made this call, and the answer is the same. Stop reading, and finish your step now.";
 
 const views = { status: statusView, diff: diffView, log: logView, show: showView, blame: blameView };
 const input = z.object({

@@ -23,7 +23,7 @@ const CALL_MATCHES = 200;
 const NEIGHBOURS = 30;
 
 /** Small models repeat a call over and over, and each full answer would fill more of their context. */
-const REPEATED = "You just made this call, and the answer is the same. Stop reading, and finish your step now.";
+export const REPEATED = "You just made this call, and the answer is the same. Stop reading, and finish your step now.";
 
 const scope = z.string().nullish();
 const lineNumber = z.coerce.number().int().nullish();

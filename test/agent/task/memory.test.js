@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { until } from "../../support/agent.js";
-import { blame, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
+import { blame, call, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
 
 const files = { "f.txt": "f\n", "g.txt": "g\n", "h.txt": "h\n" };
 
@@ -26,6 +26,17 @@ describe("task: answers, and what later sessions are told", () => {
     rig.model.script(JSON.stringify({ goal: "Go", files: [editOf("f.txt")], checks: [] }));
     assert.equal((await w.act("new", { request: "Describe the flag in f.txt." })).state, "PROPOSED");
     assert.match(JSON.stringify(rig.model.requests[0].body.response_format), /"findings".*"answer"/);
+  });
+
+  it("tells INSPECT of the branch, and lets it read the branch's diff", async () => {
+    const w = await rig.project({ git: true });
+    await w.git("checkout", "-qb", "topic");
+    await w.save({ "f.txt": "ON THE BRANCH\n" });
+    await w.git("commit", "-qam", "Change f");
+    rig.model.script(call("read_git", { view: "diff", ref: "main" }), "Fine.");
+    await w.act("new", { request: "Review my branch" });
+    assert.match(last(), /# Git\n.*topic.*main.*\n.*f\.txt/);
+    assert.match(JSON.stringify(rig.model.requests[1].toolResults), /\+ON THE BRANCH/);
   });
 
   it("goes from a review to its findings in one click, and tells WRITE of them", async () => {
