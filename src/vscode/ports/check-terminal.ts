@@ -26,7 +26,8 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, 
       // A mapped drive's real path is a UNC one, in which cmd.exe, and so every npm script, cannot run.
       const folder = cwd.startsWith("\\\\") ? fileUri(cwd, "").fsPath : cwd;
       const stop = AbortSignal.any([signal, interrupted.signal]);
-      running = runCommand(command, folder, { signal: stop, env, shell: vscode.env.shell, onOutput });
+      const encoding = vscode.workspace.getConfiguration("files", fileUri(cwd, "")).get<string>("encoding");
+      running = runCommand(command, folder, { signal: stop, env, encoding, shell: vscode.env.shell, onOutput });
       const launched = sleep(LAUNCH_MS);
       void running
         .then(async ({ exitCode, stopped }) => {

@@ -3,14 +3,18 @@ import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { Sendable } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
+import { decoderFor } from "./decoding.ts";
+import { CUT } from "./failing-lines.ts";
+import { OutputBuffer } from "./output-buffer.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
 import { type Invocation, invocationOf } from "./shells.ts";
+import { shortened } from "./shortening.ts";
 
 export interface CommandResult {
   /** Null when the command was stopped or killed. */
   exitCode: number | null;
   durationMs: number;
-  /** The end of the output, as plain text. It is longer than what is kept, so that keys can be found before the cut. */
+  /** The output as plain text. Of a flood, it is the start, the failing lines and the end. Keys are not yet hidden. */
   output: string;
   stopped: boolean;
 }
@@ -30,6 +34,8 @@ export interface CommandIo {
   signal: AbortSignal;
   /** Gets the raw text, colours included. */
   onOutput(text: string): void;
+  /** What the program prints in, as `files.encoding` names it. The default is UTF-8. */
+  encoding?: string;
 }
 
 /** Runs a check with no input. `shell` is the developer's own, and `env` has defaults for variables that are not set. */
@@ -46,9 +52,9 @@ export async function runProgram(
   if (io.signal.aborted) return { exitCode: null, durationMs: 0, output: "", stopped: true };
   const started = performance.now();
   let ended = started;
-  let tail = "";
+  const buffer = new OutputBuffer();
   const collect = (text: string) => {
-    tail = (tail + text).slice(-RAW_CHARACTERS - 1);
+    buffer.add(text);
     io.onOutput(text);
   };
 
@@ -60,10 +66,10 @@ export async function runProgram(
       stopped = io.signal.aborted;
       if (!stopped) child.stdio[3]?.destroy();
     });
-    for (const stream of [child.stdout, child.stderr]) if (stream) throttled(stream, collect);
+    for (const stream of [child.stdout, child.stderr]) if (stream) throttled(stream, io.encoding, collect);
     const exitCode = await exitOf(child, io.signal);
     const durationMs = Math.round(ended - started);
-    return { exitCode: stopped ? null : exitCode, durationMs, output: plainOutput(tail), stopped };
+    return { exitCode: stopped ? null : exitCode, durationMs, output: asInTerminal(buffer.text()), stopped };
   } catch (cause) {
     throw new Error(
       `The check could not start in ${invocation.cwd} (${messageOf(cause)}). See that the folder exists.`,
@@ -93,9 +99,15 @@ function start({ program, args, cwd, verbatim, ...more }: Invocation, given: Nod
 }
 
 /** The editor's terminal queues whatever it is sent, so a flood is slowed at its source. */
-function throttled(stream: Readable, deliver: (text: string) => void): void {
+function throttled(stream: Readable, encoding: string | undefined, deliver: (text: string) => void): void {
   let burst = 0;
-  stream.setEncoding("utf8").on("data", (text: string) => {
+  const decoder = decoderFor(encoding);
+  stream.on("end", () => {
+    const unfinished = decoder.decode();
+    if (unfinished) deliver(unfinished);
+  });
+  stream.on("data", (bytes: Buffer) => {
+    const text = decoder.decode(bytes, { stream: true });
     deliver(text);
     burst += text.length;
     if (burst < BURST_CHARACTERS) return;
@@ -105,19 +117,21 @@ function throttled(stream: Readable, deliver: (text: string) => void): void {
   });
 }
 
-const CUT = "[earlier output is cut]\n";
-
-/** As a terminal would leave it: no escape codes, and only the last state of a line that redraws itself. */
+/** The end of some raw output, as a terminal would leave it. */
 export function plainOutput(raw: string): string {
   // The first word of output that was cut may be the end of a key.
   const kept = raw.length > RAW_CHARACTERS ? CUT + raw.slice(-RAW_CHARACTERS).replace(/^\S{0,2000}/, "") : raw;
-  return stripVTControlCharacters(kept)
+  return asInTerminal(kept);
+}
+
+/** No escape codes, and only the last state of a line that redraws itself. */
+function asInTerminal(raw: string): string {
+  return stripVTControlCharacters(raw)
     .split("\n")
     .map((line) => line.split("\r").findLast(Boolean) ?? "")
     .join("\n")
     .replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
-/** The end of an output, which usually says what failed. */
-export const tailOf = (output: Sendable, characters = TAIL_CHARACTERS) =>
-  output.length <= characters ? output : CUT + output.slice(-Math.max(1, characters)).toWellFormed();
+/** The start, the failing lines and the end of an output, with each cut marked. */
+export const tailOf = (output: Sendable, characters = TAIL_CHARACTERS) => shortened(output, characters);

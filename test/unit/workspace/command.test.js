@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import iconv from "iconv-lite";
 import { runCommand, tailOf } from "../../../src/workspace/programs/command.ts";
 import { makeProject } from "../../support/target.js";
 
@@ -21,12 +22,13 @@ async function assertEnds(pid) {
 }
 
 describe("running a check", () => {
-  function run(script, { command = `${node} check.cjs`, stopWhen = () => false, shell } = {}) {
+  function run(script, { command = `${node} check.cjs`, stopWhen = () => false, shell, encoding } = {}) {
     const stop = new AbortController();
     const onOutput = (text) => stopWhen(text) && stop.abort();
     return runCommand(command, makeProject({ "check.cjs": script }, { git: false }), {
       signal: stop.signal,
       shell,
+      encoding,
       onOutput,
     });
   }
@@ -54,10 +56,34 @@ describe("running a check", () => {
     });
   }
 
-  it("keeps the very end of a long output", async () => {
-    const { output } = await run('console.log("x\\n".repeat(500000) + "the end")');
-    assert.match(output, /^\[earlier output is cut\]\n[x\n]+the end\n$/);
-    assert.ok(output.length < 257_000 && tailOf(output).length < 17_000);
+  it("keeps the start, a failure in colour and the very end of a flood", async () => {
+    const script = String.raw`const flood = "x\n".repeat(250000);
+      console.log("the start\n" + flood + "\x1b[31mFAIL\x1b[0m sums\n" + flood + "the end")`;
+    const { output } = await run(script);
+    assert.ok(output.length < 257_000);
+    for (const text of [output, tailOf(output)])
+      assert.match(
+        text.replace(/^x\n/gm, ""),
+        /^the start\n\[output is cut here\]\nFAIL sums\n\[output is cut here\]\nthe end\n$/,
+      );
+  });
+
+  for (const [encoding, text] of [
+    ["shiftjis", "テスト失敗"],
+    ["euckr", "실패"],
+    ["windows1251", "ошибка"],
+    ["cp950", "失敗"],
+  ]) {
+    it(`decodes ${encoding}, also where a character comes in two parts`, async () => {
+      const script = `const bytes = Buffer.from("${iconv.encode(text, encoding).toString("hex")}", "hex");
+        process.stdout.write(bytes.subarray(0, 1), () => setTimeout(() => process.stdout.write(bytes.subarray(1)), 20));`;
+      assert.equal((await run(script, { encoding })).output, text);
+    });
+  }
+
+  it("reads UTF-8 when the files are in UTF-16 or in an unknown encoding", async () => {
+    for (const encoding of ["utf16le", "utf8bom", "unknown"])
+      assert.equal((await run('console.log("é")', { encoding })).output, "é\n");
   });
 
   it("stops endless output", async () => {
