@@ -3,7 +3,7 @@ import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
 import type { Draft } from "../task/state.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
-import type { Use } from "../workspace/reading/uses.ts";
+import type { Use } from "../workspace/reading/callers.ts";
 import type { Place } from "../workspace/rehearsal/place.ts";
 import type { Problem } from "./ports.ts";
 

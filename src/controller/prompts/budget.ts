@@ -5,8 +5,14 @@ export interface Budget {
   attachment: number;
   checkOutput: number;
   showsPassedOutput: boolean;
-  /** The files that the request names or a search finds: all of them, each main one, and each of the others. */
-  likelyFiles: { all: number; main: number; other: number };
+  /** The files that the request names or a search finds: all of them, a named one, the best match, and each other. */
+  likelyFiles: { all: number; named: number; best: number; other: number };
+  /** The test file of the first of those. */
+  testFile: number;
+  /** Lines of other files that use the request's names. */
+  uses: number;
+  /** If nothing matches, a project's source is shown whole when it is no longer than this. */
+  wholeProject: number;
   /** How many files a search may add. */
   searchHits: number;
   mapRows: number;
@@ -17,9 +23,12 @@ export const LARGE_BUDGET: Budget = {
   attachment: Infinity,
   checkOutput: Infinity,
   showsPassedOutput: true,
-  likelyFiles: { all: 48_000, main: 24_000, other: 8000 },
-  searchHits: 6,
-  mapRows: 200,
+  likelyFiles: { all: 48_000, named: 24_000, best: 10_000, other: 2500 },
+  testFile: 5000,
+  uses: 0,
+  wholeProject: 0,
+  searchHits: 5,
+  mapRows: 100,
 };
 
 /** A small local model may read only ten tokens a second, and more text misleads it. */
@@ -28,7 +37,10 @@ export const SMALL_BUDGET: Budget = {
   attachment: 12_000,
   checkOutput: 2000,
   showsPassedOutput: false,
-  likelyFiles: { all: 16_000, main: 12_000, other: 1200 },
+  likelyFiles: { all: 16_000, named: 12_000, best: 12_000, other: 1200 },
+  testFile: 0,
+  uses: 800,
+  wholeProject: 2000,
   searchHits: 3,
   mapRows: 40,
 };

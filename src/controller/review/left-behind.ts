@@ -1,7 +1,7 @@
 import { limits } from "../../limits.ts";
 import { baseOf, filesToWrite } from "../../task/drafts.ts";
 import { definitionsIn } from "../../text/definitions.ts";
-import { usesOfFile, usesOfName } from "../../workspace/reading/uses.ts";
+import { usesOfFile, usesOfName } from "../../workspace/reading/callers.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { LeftBehind } from "../live.ts";
 import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";

@@ -45,7 +45,13 @@ export async function listingOf(visibility: Visibility, folder: string, signal: 
 }
 
 /** As much of a tree as fits, shallowest first, so that one huge folder cannot crowd out its neighbours. */
-export async function treeOf(visibility: Visibility, folder: string, most: number, signal: AbortSignal) {
+export async function treeOf(
+  visibility: Visibility,
+  folder: string,
+  most: number,
+  signal: AbortSignal,
+  staysClosed?: (folder: string) => boolean,
+) {
   const top = await entriesOf(visibility, folder, isReadable);
   const shown = new Set([...top].sort((a, b) => Number(b.isFolder) - Number(a.isFolder)).slice(0, most));
   const omitted = top.length - shown.size;
@@ -55,7 +61,9 @@ export async function treeOf(visibility: Visibility, folder: string, most: numbe
     if (!entry.isFolder) continue;
     signal.throwIfAborted();
     const inside =
-      entry.isLink || ++visited > VISITED_FOLDERS ? undefined : await entriesOf(visibility, entry.path, isReadable);
+      entry.isLink || staysClosed?.(entry.path) || ++visited > VISITED_FOLDERS
+        ? undefined
+        : await entriesOf(visibility, entry.path, isReadable);
     if (!inside || shown.size - 1 + inside.length > most) closed = true;
     else if (inside.length) {
       shown.delete(entry);

@@ -14,12 +14,18 @@ export interface Passage {
 const MOST_TERMS = 24;
 const BLOCK_CHARACTERS = 400;
 
+const CODE_LIKE = /\p{Ll}\p{Lu}|_|\p{L}\d/u;
+
+/** Words that any request might have, and that say nothing of where to look. */
 const FILLER = new Set(
   `the and for not but are was its has have that this with from into when then than which what should must would can
   could does also only all any each every there they them their you your out now instead make add fix change use set
-  create delete remove rename update return returns please file files function code new one about after before`.split(
-    /\s+/,
-  ),
+  create delete remove rename update return returns please file files function code new one about after before
+  test tests testing fail fails failed failing failure failures pass passes passing broken bug bugs wrong work works
+  two three four five six seven eight nine ten some several many few more still why how need needs want just these those
+  something anything everything nothing since because been being were had did don doesn didn isn aren won will may might
+  where who while very really again here other our seem seems find look looks see take help try tell explain review
+  investigate figure sort suite problem problems issue issues today yesterday thanks`.split(/\s+/),
 );
 
 /** What is written as code weighs more than prose, and a word of prose also finds its other forms. */
@@ -29,13 +35,25 @@ export function termsOf(text: string): Terms {
   // In a script without spaces, a name from the code touches the words around it.
   for (const { 0: word, index } of said.matchAll(/[\p{sc=Latin}\p{N}_]+|[^\P{L}\p{sc=Latin}]+/gu)) {
     const around = `${said[index - 1] ?? " "}${said[index + word.length] ?? " "}`;
-    const isCode = /\p{Ll}\p{Lu}|_|\p{L}\d/u.test(word) || /^[.`]|[(`]$/.test(around);
+    const isCode = CODE_LIKE.test(word) || /^[.`]|[(`]$/.test(around);
     const lower = word.toLowerCase();
     if (word.length < 3 || word.length > 80 || (!isCode && FILLER.has(lower))) continue;
     const term = isCode ? lower : lower.replace(/(?<=\p{L}{4})(?:ing|e[sd]|s)$/u, "");
     terms.set(term, Math.max(terms.get(term) ?? 0, isCode ? 3 : 1));
   }
   return new Map([...terms].sort(([, one], [, other]) => other - one).slice(0, MOST_TERMS));
+}
+
+/** The words that are written as names from the code, or introduced as such. File names and addresses are none. */
+export function namesIn(text: string): string[] {
+  const said = text.slice(0, 20_000).replace(/[\w.:-]*[/\\][\w./\\-]*/g, " ");
+  const names = [...said.matchAll(/[\p{sc=Latin}_][\p{sc=Latin}\p{N}_]{2,79}/gu)].filter(({ 0: word, index }) => {
+    const before = said.slice(Math.max(0, index - 10), index);
+    const isIntroduced = /\b(?:function|method|class|constant|variable|rename) $/i.test(before);
+    const isMarked = before.endsWith("`") || /[(`]/.test(said[index + word.length] ?? "");
+    return CODE_LIKE.test(word) || isMarked || (isIntroduced && !FILLER.has(word.toLowerCase()));
+  });
+  return [...new Set(names.map(([word]) => word))].slice(0, MOST_TERMS);
 }
 
 /** Matches the longest term at each place. Terms have no special characters, so they need no escaping. */

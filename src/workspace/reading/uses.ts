@@ -1,99 +1,61 @@
-import { posix } from "node:path";
-import { definedIn } from "../../text/definitions.ts";
-import { prunedRows } from "./ripgrep.ts";
+import { ABOUT_CODE, MADE_BY_TOOLS } from "./file-kinds.ts";
+import { rowsInTime } from "./quick-search.ts";
+import type { Passage } from "./relevance.ts";
+import { visibleText } from "./tools.ts";
 import type { Visibility } from "./visibility.ts";
 
-// Finds by a search which files use a name or another file. It knows no language, so it can miss one or name one too many.
+const LINES_PER_FILE = 2;
+const MOST_FILES = 8;
+const LONGEST_LINE = 160;
+/** What the prompt adds around a file's name and around a line. */
+const FRAME = 25;
 
-export interface Use {
-  path: string;
-  line: number;
+interface Search {
+  names: string[];
+  /** The files that may be shown. */
+  paths: string[];
+  room: number;
+  signal: AbortSignal;
 }
 
-const OPTIONS = [
-  "--null",
-  "--line-number",
-  "--with-filename",
-  "--max-filesize=1M",
-  "--max-count=50",
-  "--max-columns=400",
-];
-const MOST_LINES = 5000;
-/** A name that more files than this use is probably a common word. */
-const FEW_FILES = 8;
-const SAME_LANGUAGE = [
-  /^\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/,
-  /^\.(?:[ch](?:pp|xx)?|cc)$/,
-  /^\.(?:java|kt|scala)$/,
-  /^\.pyi?$/,
-];
-const COMMENT = /^\s*(?:\/\/|#(?!include|\[)|\/?\*)/;
-
-async function linesWith(visibility: Visibility, word: string, signal: AbortSignal) {
-  const lines: (Use & { text: string })[] = [];
-  for await (const row of prunedRows(
-    visibility,
-    [...OPTIONS, "--fixed-strings", "--word-regexp", `--regexp=${word}`],
-    "",
-    signal,
-  )) {
-    const [, path, line, text = ""] = /^\.\/([^\0]+)\0(\d+):(.*)/s.exec(row) ?? [];
-    if (path && !COMMENT.test(text) && (await visibility.verdictOf(path)) === "visible")
-      lines.push({ path, line: Number(line), text });
-    if (lines.length === MOST_LINES) break;
+/** Single lines that use the names. Each name gets a file before any gets a second, and code comes before the rest. */
+export async function usesOf(visibility: Visibility, { names, paths, room, signal }: Search) {
+  const uses: { path: string; passages: Passage[] }[] = [];
+  if (!names.length) return uses;
+  const allowed = new Set(paths.filter((path) => !MADE_BY_TOOLS.test(path)));
+  const users = new Map(names.map((name) => [name, new Set<string>()]));
+  const options = ["--only-matching", "--word-regexp", "--max-count=50", "--max-filesize=1M", "--null", "-H"];
+  for await (const row of rowsInTime(visibility, [...options, `--regexp=${names.join("|")}`], signal)) {
+    const [path = "", name = ""] = row.slice(2).split("\0");
+    if (allowed.has(path)) users.get(name.trimEnd())?.add(path);
   }
-  return lines;
-}
+  const aside = (path: string) => Number(ABOUT_CODE.test(path));
+  const turns = [...users]
+    .sort(([, one], [, other]) => one.size - other.size)
+    .flatMap(([name, files]) =>
+      [...files]
+        .sort((one, other) => aside(one) - aside(other) || (one < other ? -1 : 1))
+        .slice(0, MOST_FILES)
+        .map((path, turn) => ({ name, path, turn })),
+    )
+    .sort((one, other) => one.turn - other.turn);
 
-function isSameLanguage(one: string, other: string): boolean {
-  const extensions = [one, other].map(posix.extname);
-  return (
-    extensions[0] === extensions[1] || SAME_LANGUAGE.some((family) => extensions.every((each) => family.test(each)))
-  );
-}
-
-/** The name by which other files import a file: `cart` for `src/cart.js` and for `cart/index.js`. */
-function moduleOf(path: string): string {
-  const { name, dir } = posix.parse(path);
-  return /^(?:index|__init__|mod)$/.test(name) && dir ? posix.basename(dir) : name;
-}
-
-const firstOfEach = (lines: Use[]): Use[] =>
-  [...Map.groupBy(lines, ({ path }) => path)].map(([path, [first]]) => ({ path, line: first?.line ?? 1 }));
-
-/** The files that use a name which `home` no longer defines, and that do not define it themselves. */
-export async function usesOfName(
-  visibility: Visibility,
-  name: string,
-  home: string,
-  signal: AbortSignal,
-): Promise<Use[]> {
-  const lines = (await linesWith(visibility, name, signal)).filter(({ path }) => isSameLanguage(path, home));
-  const defining = new Set(lines.filter(({ text }) => definedIn(text) === name).map(({ path }) => path));
-  const uses = firstOfEach(lines.filter(({ path }) => !defining.has(path)));
-  const isDistinctive = /\p{Ll}\p{Lu}|\w_\w/u.test(name);
-  if (!defining.size && (isDistinctive || uses.length <= FEW_FILES)) return uses;
-  // The name may mean something else there, unless the file also names the module.
-  const importing = new Set((await linesWith(visibility, moduleOf(home), signal)).map(({ path }) => path));
-  return uses.filter(({ path }) => path !== home && importing.has(path));
-}
-
-/** The files that import or name a file which is gone. */
-export async function usesOfFile(visibility: Visibility, gone: string, signal: AbortSignal): Promise<Use[]> {
-  const bare = (path: string) => path.replace(/\.\w+$/, "").replace(/\/(?:index|__init__|mod)$/, "");
-  const isMeant = ({ path, text }: Use & { text: string }) => {
-    const written = [...text.matchAll(/[\w@~./-]+/g)].map(([word]) => word);
-    const isPathTo = (word: string) =>
-      word.replace(/^\.\//, "") === gone ||
-      (/^\.\.?\//.test(word)
-        ? bare(posix.join(posix.dirname(path), word)) === bare(gone)
-        : word.includes("/") && `/${bare(gone)}`.endsWith(`/${bare(word.replace(/^[@~]\//, ""))}`));
-    if (written.some(isPathTo)) return true;
-    // Python, Rust, Java and C import by a name, and not by a path from the file.
-    return (
-      isSameLanguage(path, gone) &&
-      /^\s*(?:(?:pub )?(?:mod|use) |from [\w.]+ import |import [\w., ]+;?\s*$|#include ")/.test(text)
+  let left = room;
+  for (const [path, found] of [...Map.groupBy(turns, ({ path }) => path)].slice(0, MOST_FILES)) {
+    const pattern = new RegExp(
+      `(?<![\\p{L}\\p{N}_])(?:${found.map(({ name }) => name).join("|")})(?![\\p{L}\\p{N}_])`,
+      "u",
     );
-  };
-  return firstOfEach((await linesWith(visibility, moduleOf(gone), signal)).filter(isMeant));
+    const passages = ((await visibleText(visibility, path)) ?? "")
+      .split(/\r?\n/)
+      .flatMap((line, at) =>
+        line.length <= LONGEST_LINE && pattern.test(line) ? { first: at + 1, last: at + 1, text: `${line}\n` } : [],
+      )
+      .slice(0, LINES_PER_FILE);
+    const size = passages.reduce((sum, { text }) => sum + text.length + FRAME, path.length + FRAME);
+    if (!passages.length || size > left) continue;
+    left -= size;
+    uses.push({ path, passages });
+  }
+  return uses;
 }

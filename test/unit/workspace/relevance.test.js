@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { filesAbout, namedIn, pathsIn } from "../../../src/workspace/reading/likely-files.ts";
-import { passagesOf, termsOf } from "../../../src/workspace/reading/relevance.ts";
+import { namesIn, passagesOf, termsOf } from "../../../src/workspace/reading/relevance.ts";
 import { scriptsOf } from "../../../src/workspace/reading/scripts.ts";
 import { visibilityOf } from "../../../src/workspace/reading/visibility.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
@@ -24,7 +24,12 @@ describe("what a request is about", () => {
     assert.deepEqual([namedIn(request, ["src/a.py"]), termsOf(request).has("parsedate")], [["src/a.py"], true]);
   });
 
-  it("is the code that has its rare words, before documents, and never a hidden file", async () => {
+  it("has names, which are the words that are written or introduced as code", () => {
+    const request = "Rename the function greet in src/my_app.js, so that `Cart` and total() call parseDate";
+    assert.deepEqual(namesIn(request), ["greet", "Cart", "total", "parseDate"]);
+  });
+
+  it("is the code that defines its rare words, not a document that mentions them, and never a hidden file", async () => {
     const { visibility, paths } = await project({
       "billing/tax.py": "def round_vat(amount): pass\n",
       "billing/cart.py": "amount = 0\n",
@@ -33,7 +38,7 @@ describe("what a request is about", () => {
       ".env": "round_vat amount rounds",
     });
     const terms = termsOf("round_vat rounds the amount down");
-    assert.equal((await filesAbout(visibility, terms, paths, signal)).join(), "billing/tax.py,README.md");
+    assert.equal((await filesAbout(visibility, terms, paths, signal)).join(), "billing/tax.py");
   });
 
   it("is the passage around its words in a long text, with the text's top, within the room", async () => {
@@ -68,6 +73,25 @@ describe("a project's scripts", () => {
     it(`are ${scripts.join(", ")}`, async () => {
       const { visibility, paths } = await project(files);
       assert.deepEqual(await scriptsOf(visibility, paths), scripts);
+    });
+  }
+
+  const pytest = { "test_a.py": "", ".gitignore": ".venv\nvenv\n" };
+  const npm = (more) => ({ "package.json": JSON.stringify({ scripts: { test: "" }, ...more }) });
+  for (const [platform, files, script] of [
+    ["linux", { ...pytest, ".venv/bin/python": "" }, ".venv/bin/python -m pytest"],
+    ["win32", { ...pytest, "venv/Scripts/python.exe": "" }, ".\\venv\\Scripts\\python.exe -m pytest"],
+    ["linux", { ...pytest, ".venv/bin/python": "", "uv.lock": "" }, "uv run python -m pytest"],
+    ["linux", { ...pytest, "pyproject.toml": "[tool.poetry]\n" }, "poetry run python -m pytest"],
+    ["linux", { ...npm({ packageManager: "pnpm@9.1.0" }), "yarn.lock": "" }, "pnpm test"],
+    ["linux", npm({ packageManager: "other; thing" }), "npm test"],
+    ["linux", { ...npm(), "bun.lock": "" }, "bun run test"],
+    ["linux", { "pom.xml": "", mvnw: "" }, "./mvnw -q test"],
+    ["win32", { "pom.xml": "", "mvnw.cmd": "" }, ".\\mvnw.cmd -q test"],
+  ]) {
+    it(`know its environment: ${script}`, async () => {
+      const { visibility, paths } = await project(files);
+      assert.deepEqual(await scriptsOf(visibility, paths, platform), [script]);
     });
   }
 });
