@@ -2,7 +2,7 @@ import { keysIn, redactor } from "../../agent/redact.ts";
 import { messageOf } from "../../errors.ts";
 import { changedSince } from "../../workspace/git/changes.ts";
 import { survey } from "../../workspace/git/survey.ts";
-import { tailOf } from "../../workspace/programs/command.ts";
+import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Ports } from "../ports.ts";
@@ -22,6 +22,6 @@ export async function runInProject(
   const changes = (before && !ran.stopped && (await changedSince(target, before).catch(ports.log))) || [];
   // A command inherits the variables that may hold an API key, and its output goes to the record and the model.
   const redact = redactor([...(await target.ownKeys().catch(() => [])), ...keysIn(process.env)]);
-  const output = await sendable(target, redact(ran.output)).then(tailOf, messageOf);
+  const output = await sendable(target, redact(ran.output)).then(abridged, messageOf);
   return { ...ran, changes, output };
 }

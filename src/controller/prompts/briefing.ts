@@ -4,7 +4,7 @@ import { fileChangeOf } from "../../contract/revision.ts";
 import { baseOf, draftFor, setAside, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
-import { tailOf } from "../../workspace/programs/command.ts";
+import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
@@ -58,7 +58,7 @@ export async function briefing(
   for (const result of resultsFor(task, disk, step)) {
     const keep = Math.min(left / 4, budget.checkOutput);
     const whole = result.hasFailed || budget.showsPassedOutput || step.kind !== "VALIDATE" ? (result.output ?? "") : "";
-    checks.push({ ...result, output: within(tailOf(await sendable(target, whole), keep)) });
+    checks.push({ ...result, output: within(abridged(await sendable(target, whole), keep)) });
   }
   const failures = checks.flatMap(({ hasFailed, output }) => (hasFailed && output) || []);
 

@@ -8,24 +8,26 @@ import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type GitSubject, gitAttachment } from "../../workspace/history/attachments.ts";
 import { short } from "../../workspace/history/refs.ts";
-import { plainOutput, RAW_CHARACTERS, tailOf } from "../../workspace/programs/command.ts";
+import { abridged, plainOutput } from "../../workspace/programs/command.ts";
+import { OutputBuffer } from "../../workspace/programs/output-buffer.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { openFolders, placeOf, problemsIn } from "../ports/buffers.ts";
 import { activeSelection, passageOf } from "./selection.ts";
 
 // From what the developer points at to an attachment. Its path is absolute, since a request may have no folder yet.
 
-const lastOutput = new WeakMap<vscode.Terminal, string>();
+const lastOutput = new WeakMap<vscode.Terminal, OutputBuffer>();
 
 /** The editor tells a terminal's output only as it comes, or through the clipboard, which is the developer's. */
 export const followTerminals = () =>
   vscode.window.onDidStartTerminalShellExecution(async ({ terminal, execution }) => {
     // The editor drops output that arrives together with the start. An earlier command's must not pass for it.
     lastOutput.delete(terminal);
-    let tail = "";
+    const output = new OutputBuffer();
+    output.add(`$ ${execution.commandLine.value}\n`);
     for await (const text of execution.read()) {
-      tail = (tail + text).slice(-RAW_CHARACTERS);
-      lastOutput.set(terminal, `$ ${execution.commandLine.value}\n${tail}`);
+      output.add(text);
+      lastOutput.set(terminal, output);
     }
   });
 
@@ -51,8 +53,8 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
     const output =
       (vscode.window.activeTerminal && lastOutput.get(vscode.window.activeTerminal)) ??
       refuse("The editor has no output of the active terminal's last command. Paste it instead.");
-    const text = await sendable(target(openFolders()[0] ?? ""), plainOutput(output));
-    return { name: "the terminal's output", text: tailOf(text) };
+    const text = await sendable(target(openFolders()[0] ?? ""), plainOutput(output.text()));
+    return { name: "the terminal's output", text: abridged(text) };
   }
   if (pointer === "problems") {
     const lists = await Promise.all(openFolders().map((root) => problemLines(target(root), problemsIn(root))));

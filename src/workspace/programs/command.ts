@@ -134,4 +134,4 @@ function asInTerminal(raw: string): string {
 }
 
 /** The start, the failing lines and the end of an output, with each cut marked. */
-export const tailOf = (output: Sendable, characters = TAIL_CHARACTERS) => shortened(output, characters);
+export const abridged = (output: Sendable, characters = TAIL_CHARACTERS) => shortened(output, characters);

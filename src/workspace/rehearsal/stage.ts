@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { within } from "../files/paths.ts";
 import { workTreeOf } from "../git/repository.ts";
-import { type CommandIo, runProgram, tailOf } from "../programs/command.ts";
+import { abridged, type CommandIo, runProgram } from "../programs/command.ts";
 import { sendable } from "../reading/door.ts";
 import { surroundingsOf } from "../reading/ignore-rules.ts";
 import type { Target } from "../target.ts";
@@ -21,7 +21,7 @@ export interface Stage extends Pick<Layout, "hidden" | "read" | "whyBlind"> {
 export interface StageResult {
   exitCode: number | null;
   durationMs: number;
-  /** The end of its output, with keys hidden. */
+  /** Its output, with keys hidden and abridged if it is long. */
   output: string;
   /** Why the command could not do its work here, where that is no fault of the drafts' that a repair could find. */
   trouble?: string;
@@ -42,14 +42,16 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
     const setting = { target, top, drafts, signal, environment, scratch: scratch.folder };
     const layout = await (place.kind === "sandbox" ? buildSandbox(setting, place) : buildCopy(setting));
 
+    // With no bytes to go by, this is the editor's own encoding.
+    const encoding = await target.codec.encodingOf(target.root, new Uint8Array());
     const run: Stage["run"] = async (command, io) => {
       const invocation = await layout.invocation(command, shell);
       const watchdog = await watch(scratch.folder, io);
       const env = { ...io.env, ...environment, ...scratch.mark };
       const stop = AbortSignal.any([io.signal, watchdog.signal]);
-      const ran = await runProgram(invocation, env, { ...io, signal: stop }).finally(watchdog.end);
+      const ran = await runProgram(invocation, env, { ...io, signal: stop, encoding }).finally(watchdog.end);
       io.signal.throwIfAborted();
-      const output = tailOf(await sendable(target, layout.asInProject(ran.output)));
+      const output = abridged(await sendable(target, layout.asInProject(ran.output)));
       const trouble = ran.stopped ? String(watchdog.signal.reason) : troubleIn(ran, place);
       return { exitCode: ran.exitCode, durationMs: ran.durationMs, output, ...(trouble && { trouble }) };
     };

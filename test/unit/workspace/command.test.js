@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import iconv from "iconv-lite";
-import { runCommand, tailOf } from "../../../src/workspace/programs/command.ts";
+import { abridged, runCommand } from "../../../src/workspace/programs/command.ts";
 import { makeProject } from "../../support/target.js";
 
 const posix = process.platform === "win32" ? it.skip : it;
@@ -61,7 +61,7 @@ describe("running a check", () => {
       console.log("the start\n" + flood + "\x1b[31mFAIL\x1b[0m sums\n" + flood + "the end")`;
     const { output } = await run(script);
     assert.ok(output.length < 257_000);
-    for (const text of [output, tailOf(output)])
+    for (const text of [output, abridged(output)])
       assert.match(
         text.replace(/^x\n/gm, ""),
         /^the start\n\[output is cut here\]\nFAIL sums\n\[output is cut here\]\nthe end\n$/,

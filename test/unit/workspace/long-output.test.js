@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { tailOf } from "../../../src/workspace/programs/command.ts";
+import { abridged } from "../../../src/workspace/programs/command.ts";
 import { OutputBuffer } from "../../../src/workspace/programs/output-buffer.ts";
 import { sendable } from "../../../src/workspace/reading/door.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
@@ -35,7 +35,7 @@ describe("a long output", () => {
       for (const passes of [300, 30_000]) {
         let text = buffered(`the start\n${repeated(passes, passing)}${failure}${repeated(passes, passing)}the end\n`);
         for (const size of [16_000, 2000, 900]) {
-          text = tailOf(text, size);
+          text = abridged(text, size);
           assert.ok(text.length <= size && text.startsWith("the start\n") && text.endsWith("the end\n"), text);
           assert.ok(text.includes(failure) && !text.includes(CUT + CUT), text);
         }
@@ -45,7 +45,7 @@ describe("a long output", () => {
   }
 
   it("explains the first of many failures, and names the next ones", () => {
-    const text = tailOf(
+    const text = abridged(
       repeated(60, (at) => `fine ${at}`) +
         repeated(200, (at) => `FAIL ${at}\n${repeated(9, (line) => ` why ${at}.${line}`)}`),
       2000,
@@ -56,9 +56,9 @@ describe("a long output", () => {
   it("stays within any size, with whole characters, and keeps both ends of one endless line", () => {
     const line = `start${"😀".repeat(9000)}end`;
     for (const size of [30, 100, 333.5, 2000])
-      assert.ok(tailOf(line, size).length <= size && tailOf(line, size).isWellFormed());
-    assert.match(tailOf(line, 2000), /^start😀+\n\[output is cut here\]\n😀+end$/u);
-    assert.equal(tailOf(line, Infinity), line);
+      assert.ok(abridged(line, size).length <= size && abridged(line, size).isWellFormed());
+    assert.match(abridged(line, 2000), /^start😀+\n\[output is cut here\]\n😀+end$/u);
+    assert.equal(abridged(line, Infinity), line);
   });
 
   it("is buffered unchanged while it fits", () => {
