@@ -31,17 +31,15 @@ export const forText: Wording = {
   inspect(brief) {
     const [command] = brief.overview?.scripts ?? [];
     const checks = command ? `${JSON.stringify([{ command }])}, unless only a document changes` : "[]";
-    return [
-      !brief.step.contractOnly &&
-        'If the developer wants an explanation or a review, and no file changed, reply {"answer": "…"}, with places as path:line.',
-      scriptsToTry(brief).length > 0 &&
-        `If they say only that the tests fail, reply ${JSON.stringify({ run: command })} to see why.`,
-      `${brief.step.contractOnly ? "Plan" : "Otherwise plan"} the request.${wholeAgain(brief)} Reply with one line of JSON. findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must ` +
-        "change, each with its path, its action (edit, create, delete, move with from, or generate with command) and the change, in words. " +
-        `To rename a word all over a file, add replace. checks: ${checks}.`,
-    ]
-      .filter(Boolean)
-      .join("\n");
+    const kinds =
+      'kind: "edit" if the developer wants any file written, changed or fixed, however they word it. "explain" if they ' +
+      `only want to be told something, as in a review.${scriptsToTry(brief).length ? ' "test" if they say only that tests fail.' : ""}`;
+    return (
+      `Reply with one line of JSON. ${brief.step.contractOnly ? "Plan" : `${kinds}\nFor explain, give the answer. For edit, plan`} the request.${wholeAgain(brief)} ` +
+      "findings: in one sentence, the code that matters and what is wrong with it or missing. goal: a few words. files: only the files that must " +
+      "change, each with its path, its action (edit, create, delete, move with from, or generate with command) and the change, in words. " +
+      `To rename a word all over a file, add replace. checks: ${checks}.`
+    );
   },
   write(brief, change) {
     const { step, revision, target } = brief;

@@ -50,11 +50,11 @@ function replySchema(brief: Briefing): z.ZodType | undefined {
     return z.object({ passage: z.literal([0, ...target.passages.map((_, at) => at + 1)]) });
   if (step.kind !== "INSPECT" || task.operation !== "task") return target?.form === "blocks" ? boundBlocks : undefined;
   if (step.contractOnly) return plainContract;
-  // The model says what kind of reply it gives, by the field that it starts with.
+  // The kind comes first. Left to choose between shapes, a small model takes whichever the prompt names first.
   const scripts = scriptsToTry(brief);
   return z.union([
-    plainContract,
-    z.object({ answer: z.string() }),
-    ...(scripts.length ? [z.object({ run: z.enum(scripts) })] : []),
+    z.object({ kind: z.literal("edit"), ...plainContract.shape }),
+    z.object({ kind: z.literal("explain"), answer: z.string() }),
+    ...(scripts.length ? [z.object({ kind: z.literal("test"), run: z.enum(scripts) })] : []),
   ]);
 }

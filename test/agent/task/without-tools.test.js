@@ -32,6 +32,7 @@ describe("task: a model without tools", () => {
     await w.act("validate", session);
     const [first, , , correction] = rig.model.requests;
     assert.deepEqual(first.body.response_format.json_schema.schema.anyOf[0].required, [
+      "kind",
       "findings",
       "goal",
       "files",
