@@ -10,7 +10,11 @@ export const fileChange = z.object({
   change: z.string().describe("Exactly what to do in this file"),
   from: z.string().optional().describe("For move"),
   command: z.string().optional().describe("For generate"),
-  replace: replacements.optional().describe("For an edit that is only this: literal, every occurrence, in order"),
+  replace: replacements
+    .optional()
+    .describe(
+      "For an edit that is only this, since change is then not carried out. Literal, every occurrence, in order",
+    ),
 });
 
 export const commandCheck = z.object({ command: z.string() });

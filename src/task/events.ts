@@ -197,6 +197,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     needless: z.boolean().optional(),
     /** The files that a diagnosis wants changed. Their drafts stay until repairs replace them. */
     blamed: texts.optional(),
+    /** The model wants the file as it is on disk, and has given up a draft, which may have been of a test. */
+    takenBack: z.enum(["draft", "test"]).optional(),
   }),
   tagged("spent", { step, usage }),
   tagged("replied", { reply }),

@@ -202,7 +202,10 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
   }
 }
 
-function stepEnded(task: Task, { step, end, fault, text, needless, blamed }: EventOf<"stepEnded">): Partial<Task> {
+function stepEnded(
+  task: Task,
+  { step, end, fault, text, needless, blamed, takenBack }: EventOf<"stepEnded">,
+): Partial<Task> {
   const unused = task.authorization?.step === step ? task.authorization : undefined;
   const reasons: Record<typeof end, Notice[] | undefined> = {
     answered: unused && [{ kind: "noProposal" }],
@@ -214,7 +217,7 @@ function stepEnded(task: Task, { step, end, fault, text, needless, blamed }: Eve
   };
   const why = reasons[end];
   return {
-    ...withStep(task, step, { end, fault, text, needless, blamed }),
+    ...withStep(task, step, { end, fault, text, needless, blamed, takenBack }),
     authorization: unused ? undefined : task.authorization,
     notice: why && unused ? [...why, { kind: "untouched", path: unused.path }] : why,
   };

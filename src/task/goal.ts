@@ -1,4 +1,4 @@
-import { batchOf, earlierChange, filesToWrite, isNeedless, missingMove, nextFile } from "./drafts.ts";
+import { batchOf, earlierChange, filesToWrite, isNeedless, missingMove, nextFile, setAside } from "./drafts.ts";
 import type { Pace, Route } from "./events.ts";
 import type { Intent } from "./intents.ts";
 import { isBusy } from "./phase.ts";
@@ -138,12 +138,17 @@ function toRehearse(task: Task, disk: Disk, rounds: number, done: Action[]): Act
   if (last && done.at(-1)?.type === "trial")
     return callsForRepair(last) && !isRepeating(task, disk, trials.slice(0, -1)) ? { type: "diagnose" } : undefined;
   const tried = pathsIn(done.slice(done.findLastIndex(({ type }) => type === "trial") + 1));
-  const path = [...filesToRepair(task), ...filesToDraft(task)].find((each) => !tried.includes(each));
+  // A draft that a later file's session wants changed is set aside, and gets one more session in the round.
+  const isDue = (path: string) => tried.filter((each) => each === path).length <= Number(isSentBack(task, path));
+  const path = [...filesToRepair(task), ...filesToDraft(task)].find(isDue);
   if (path !== undefined) return { type: "draft", path, pace: "all", route: "session" };
   return filesToDraft(task).length || isRepeating(task, disk, trials.slice(-1))
     ? undefined
     : { type: "trial", round, rounds };
 }
+
+const isSentBack = (task: Task, path: string) =>
+  setAside(task, path) !== undefined && setAside(task, path) === task.steps.findLast((step) => step.path === path);
 
 export const roundsIn = (done: Action[], type: "trial" | "diagnose") =>
   done.filter((each) => each.type === type).length;

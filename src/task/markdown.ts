@@ -116,7 +116,9 @@ function checks({ checks, evidence: runs }: TaskRecord): Part[] {
 }
 
 function rehearsals({ rehearsals: trials, steps }: TaskRecord): string[] {
-  const tests = new Set(steps.flatMap(({ path, proposal }) => (proposal?.repairedTest && path) || []));
+  const tests = new Set(
+    steps.flatMap(({ path, proposal, takenBack }) => ((proposal?.repairedTest || takenBack === "test") && path) || []),
+  );
   return [
     ...trials.map(({ round, place, runs, blind, at }) => {
       const results = runs.map((run) => `${code(run.command)} ${describeRun(run)}`).join("; ");

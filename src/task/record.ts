@@ -49,8 +49,8 @@ export function recordOf(task: Task, now: Disk) {
     uncommittedByHooks: commit?.uncommitted,
     changedSinceAcceptance: commit ? commit.changed : acceptance && changedSinceAcceptance(task, now),
     steps: task.steps.map(
-      ({ kind, path, route, session, model, end, usage, message, proposal, fate, calls, tried }) => ({
-        ...{ kind, path, route, session, model, end, message, calls, tried, ...usage },
+      ({ kind, path, route, session, model, end, usage, message, proposal, fate, calls, tried, takenBack }) => ({
+        ...{ kind, path, route, session, model, end, message, calls, tried, takenBack, ...usage },
         proposal: proposal && {
           hash: proposal.after,
           fate,

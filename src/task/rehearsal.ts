@@ -85,10 +85,19 @@ export function filesToRepair(task: Task): string[] {
   });
 }
 
-/** Whether the WRITE step under way is for a file that the last trial's diagnosis blames. */
+/** Whether the WRITE step under way follows a trial that failed, and its diagnosis. */
 export function isRepair(task: Task): boolean {
   const trial = openTrial(task);
-  return Boolean(trial && roundAfter(task, trial).diagnosis?.blamed?.includes(task.authorization?.path ?? ""));
+  return Boolean(trial && roundAfter(task, trial).diagnosis);
+}
+
+/** The files in which a repair has changed a test, or has taken back the draft of one. */
+export function repairedTests(task: Task): string[] {
+  const repairs = openTrial(task) ? trialsOf(task).flatMap((trial) => roundAfter(task, trial).repairs) : [];
+  const takenBack = repairs.flatMap(({ path = "", takenBack }) => (takenBack === "test" ? path : []));
+  return [
+    ...new Set([...task.drafts.flatMap(({ path, proposal }) => (proposal.repairedTest ? path : [])), ...takenBack]),
+  ];
 }
 
 /** Whether one of these trials has already seen the drafts as they are now. Generated files follow from the others. */

@@ -154,6 +154,7 @@ export interface Step {
   toolsFailed?: boolean;
   needless?: boolean;
   blamed?: string[];
+  takenBack?: "draft" | "test";
   end?: StepEnd;
   fault?: Fault;
   text?: string;

@@ -6,6 +6,8 @@ export interface Target {
   ripgrep: string;
   /** Gitignore-style patterns for ignored paths that the developer opened to reading. */
   readable: string[];
+  /** The same for installed dependencies, in one call of a read tool. These never open what `.clineignore` names. */
+  dependencies?: string[];
   codec: Codec;
   /** The keys that the developer has given this extension, which are hidden wherever they stand. */
   ownKeys(): Promise<string[]>;

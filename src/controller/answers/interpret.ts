@@ -39,14 +39,14 @@ export async function interpret(
     return [{ ...ended, text: said }, { type: "reviewed", review }, ...wishes];
   }
   // A move is still to be made if its text needs no change, and an earlier draft is still wanted.
-  const takesBack = answer && "takesBack" in answer && answer.takesBack;
-  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft) && !takesBack)
+  const takenBack = answer && "takenBack" in answer ? answer.takenBack : undefined;
+  if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft) && !takenBack)
     return [{ type: "proposed", proposal: plainProposal(startOf(step.origin)) }, ended];
   if (changes) {
     const blamed =
       step.kind === "DIAGNOSE" ? wishes.flatMap((wish) => (wish.type === "noted" ? wish.path : [])) : undefined;
-    const own = takesBack ? closeDraft(task, step.path ?? "") : [];
-    return [{ ...ended, text: changes.reason, needless: !changes.files.length, blamed }, ...own, ...wishes];
+    const own = takenBack ? closeDraft(task, step.path ?? "") : [];
+    return [{ ...ended, text: changes.reason, needless: !changes.files.length, blamed, takenBack }, ...own, ...wishes];
   }
   if (step.kind === "DIAGNOSE") return [{ ...ended, text }];
   // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.

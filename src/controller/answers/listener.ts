@@ -4,12 +4,16 @@ import type { Revision } from "../../contract/revision.ts";
 import { Malformed } from "../../replies/json.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import type { Proposal } from "../../task/events.ts";
+import type { Step } from "../../task/state.ts";
 
 /** What a step asked for, once the model has given it. None of it changes a file or grants anything. */
 export type Answer =
   | { revision: Revision }
   | { proposal: Proposal; changes?: Changes }
-  | { changes: Changes /** It wants the file as it is on disk, and so no longer its draft. */; takesBack?: boolean };
+  | {
+      changes: Changes /** It wants the file as it is on disk, and so no longer its draft. */;
+      takenBack?: Step["takenBack"];
+    };
 
 /** Takes a step's answer from a session, whether it comes as a call or as text. */
 export interface Listener {

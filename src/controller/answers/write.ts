@@ -3,7 +3,7 @@ import type { Sendable } from "../../agent/agent.ts";
 import { limits } from "../../limits.ts";
 import { droppedLines } from "../../replies/dropped.ts";
 import { readWrite, type Write } from "../../replies/write-call.ts";
-import { startOf } from "../../task/drafts.ts";
+import { draftFor, startOf } from "../../task/drafts.ts";
 import { isRepair } from "../../task/rehearsal.ts";
 import { type Authorization, askedOf, type Step } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
@@ -39,7 +39,6 @@ export async function originalFor({ task, target }: ReadOnlyTask, step: Step, te
 }
 
 export const UNCHANGED: Answer = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
-const TAKEN_BACK: Answer = { changes: { reason: "It takes its draft back.", files: [] }, takesBack: true };
 
 /**
  * Turns a write into a proposal, or throws what to tell the model. With `mayDrop`, it also looks for lines that the
@@ -64,9 +63,13 @@ export async function answerFor(
     ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
     : [];
   const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings];
-  if (proposal.after === origin.before) return { answer: origin.draft ? TAKEN_BACK : UNCHANGED, dropped };
   if (proposal.after === origin.draft) return { answer: UNCHANGED, dropped };
   const repairedTest = (isRepair(open.task) && changesTest(path, before, after ?? "")) || undefined;
+  if (proposal.after === origin.before) {
+    const changes = { reason: "It takes its draft back.", files: [] };
+    const hasDraft = origin.draft || draftFor(open.task, path);
+    return { answer: hasDraft ? { changes, takenBack: repairedTest ? "test" : "draft" } : UNCHANGED, dropped };
+  }
   return {
     answer: { proposal: { ...proposal, warnings, summary: write.summary, edited: false, repairedTest } },
     dropped,

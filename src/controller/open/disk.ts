@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Contents } from "../../store/contents.ts";
-import { isOutdated } from "../../task/drafts.ts";
+import { hasDiff, isOutdated } from "../../task/drafts.ts";
 import type { Basis, Hash } from "../../task/events.ts";
 import { surveysInUse } from "../../task/progress.ts";
 import {
@@ -99,8 +99,9 @@ export async function driftOf({ task, target, contents }: ReadOnlyTask, log: Log
 /** The project as the model sees it: with the drafts in place, and the files that the developer chose for it. */
 export function asModelSees({ task, disk, target, contents }: ReadOnlyTask): ReadOnlyTask {
   const drafts = task.drafts
-    .filter((waiting) => !waiting.proposal.command && !isOutdated(disk, waiting))
-    .map(({ path, proposal: { after } }) => [path, after === null ? null : join(contents.folder, after)] as const);
+    .filter((waiting) => hasDiff(waiting) && !isOutdated(disk, waiting))
+    .map(({ path, proposal: { preview, after } }) => ({ path, after: preview ?? after }))
+    .map(({ path, after }) => [path, after === null ? null : join(contents.folder, after)] as const);
   const chosen = task.revisions.flatMap((revision) => revision.chosen ?? []);
   const movedFrom = new Map(task.drafts.flatMap(({ path, origin }) => (origin.from ? [[path, origin.from.path]] : [])));
   return { task, disk, contents, target: { ...target, drafts: new Map(drafts), movedFrom, chosen } };

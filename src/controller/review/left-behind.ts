@@ -21,17 +21,21 @@ export async function leftBehind(open: ReadOnlyTask): Promise<LeftBehind[]> {
     const [was, is] = await Promise.all([before, proposal.after].map((hash) => contents.text(hash, origin.encoding)));
     if (was === undefined || is === undefined || was.length > limits.largeFileBytes) continue;
     const [kept, passesAllOn] = [definitionsIn(is), /^export \* |^from \S+ import \*/m.test(is)];
-    const isImported = (name: string) =>
-      is.split("\n").some((line) => /\b(?:import|require|use)\b/.test(line) && line.includes(name));
+    // A name that is imported now is still there for others. One inside a module's path is another thing.
+    const imports = is.split("\n").filter((line) => /\b(?:import|require|use)\b/.test(line));
+    const imported = new Set(
+      imports.flatMap((line) => line.replace(/(["']).*?\1|^\s*from \S+/g, "").match(/[\w$]+/g) ?? []),
+    );
     const names = passesAllOn
       ? []
-      : [...definitionsIn(was)].filter((name) => name.length > 2 && !kept.has(name) && !isImported(name));
+      : [...definitionsIn(was)].filter((name) => name.length > 2 && !kept.has(name) && !imported.has(name));
     lost.push(...names.map((name) => ({ home: path, name, change: `${path} no longer defines ${name}.` })));
   }
   if (!lost.length) return [];
 
   const visibility = await visibilityOf(asModelSees(open).target);
-  const [signal, waiting] = [AbortSignal.timeout(limits.searchMs), filesToWrite(task)];
+  const generated = task.drafts.flatMap(({ path, proposal }) => (proposal.command ? path : []));
+  const [signal, waiting] = [AbortSignal.timeout(limits.searchMs), [...filesToWrite(task), ...generated]];
   const found = new Map<string, LeftBehind>();
   for (const { home, name, change } of lost.slice(0, MOST_SEARCHES)) {
     const uses = await (name ? usesOfName(visibility, name, home, signal) : usesOfFile(visibility, home, signal)).catch(

@@ -71,8 +71,7 @@ const instruction = ({ action, change, from, command, replace }: FileChange) =>
     action === "delete" && "Delete the file.",
     from && `Move it from \`${from}\`.`,
     command && `Generate it with \`${command}\`.`,
-    describeReplacements(replace),
-    change,
+    replace ? describeReplacements(replace) : change,
   ]).join(" ");
 
 export function replySection(facts: TaskFacts): Section | undefined {

@@ -142,7 +142,7 @@ function instructionOf(planned?: FileChange, feedback: Feedback[] = []): string 
     present([
       from && `From \`${from}\``,
       command && `By \`${command}\``,
-      mending ?? (replace ? describeReplacements(replace) : change),
+      mending ?? (replace ? `${describeReplacements(replace)} Nothing else changes in it.` : change),
     ]).join(". ") || undefined
   );
 }

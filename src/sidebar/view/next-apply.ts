@@ -10,7 +10,7 @@ import {
 import { filesToDraft } from "../../task/goal.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
-import { openTrial } from "../../task/rehearsal.ts";
+import { openTrial, repairedTests } from "../../task/rehearsal.ts";
 import { type Draft, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
@@ -122,11 +122,8 @@ function draftsCard(facts: TaskFacts): Card {
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,
       left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
-      ...drafts.flatMap(({ path, proposal }) =>
-        present([proposal.repairedTest && REPAIRED_TEST, ...proposal.warnings]).map(
-          (warning) => `${literal(path)}: ${warning}`,
-        ),
-      ),
+      ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),
+      ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
     ]),
     primary,
     actions: present([

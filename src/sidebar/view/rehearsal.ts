@@ -93,7 +93,11 @@ function roundRows(task: Task, trial: DatedTrial): Row[] {
   return [cause, ...repairs.flatMap(repairRow)];
 }
 
-function repairRow({ id, path = "", origin, proposal, offered }: Step): Row[] {
+function repairRow({ id, path = "", origin, proposal, offered, takenBack }: Step): Row[] {
+  if (takenBack) {
+    const [icon, tone] = takenBack === "test" ? (["warning", "warning"] as const) : (["discard", "plain"] as const);
+    return [{ label: path, literal: true, icon, tone, status: `its ${takenBack} was taken back` }];
+  }
   if (!proposal || proposal.command) return [];
   const isChanged = offered !== origin?.draft;
   const isTest = isChanged && proposal.repairedTest;

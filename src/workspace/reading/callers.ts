@@ -68,7 +68,9 @@ export async function usesOfName(
   home: string,
   signal: AbortSignal,
 ): Promise<Use[]> {
-  const lines = (await linesWith(visibility, name, signal)).filter(({ path }) => isSameLanguage(path, home));
+  const lines = (await linesWith(visibility, name, signal)).filter(
+    ({ path, text }) => isSameLanguage(path, home) && text.replace(/^\s*from \S+|\bfrom ["'].*/, "").includes(name),
+  );
   const defining = new Set(lines.filter(({ text }) => definedIn(text) === name).map(({ path }) => path));
   const uses = firstOfEach(lines.filter(({ path }) => !defining.has(path)));
   const isDistinctive = /\p{Ll}\p{Lu}|\w_\w/u.test(name);

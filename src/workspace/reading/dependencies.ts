@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";
 import { visibilityOf } from "./visibility.ts";
@@ -9,22 +10,20 @@ const FOLDERS = ["node_modules", "site-packages", ".venv", "venv", "vendor"];
  * dependencies can be read in that call. So a search that names none never enters them.
  */
 export async function withDependencies(target: Target, given: string[], mayRead: (path: string) => Promise<boolean>) {
-  const visibility = await visibilityOf(target);
-  const opened: string[] = [];
-  for (const each of given) {
-    const location = await locate(target.root, each).catch(() => undefined);
-    const names = location?.spelled.split("/") ?? [];
-    const at = names.findIndex((name) => FOLDERS.includes(name));
-    if (!location || at < 0 || (await visibility.verdictAt(location, at === names.length - 1)) !== "ignored") continue;
-    if (!opened.length && !(await mayRead(location.spelled))) break;
-    opened.push(
-      `/${names
-        .slice(0, at + 1)
-        .join("/")
-        .replace(/[\\*?[\]]/g, "[$&]")}/`,
-    );
+  const closed = await visibilityOf(target);
+  const locations = await Promise.all(given.map((path) => locate(target.root, path).catch(() => undefined)));
+  const wanted = locations.flatMap((each) =>
+    each?.spelled.split("/").some((name) => FOLDERS.includes(name)) ? each : [],
+  );
+  if (!wanted.length) return closed;
+  // A Python environment can have any name, and is ignored as a whole.
+  const environments = wanted.flatMap((location) => /^.*\/site-packages(?=\/|$)/.exec(location.spelled)?.[0] ?? []);
+  const dependencies = [...FOLDERS, ...environments.map((path) => `/${path.replace(/[\\*?[\]]/g, "[$&]")}`)];
+  const opened = await visibilityOf({ ...target, dependencies: dependencies.map((folder) => `${folder}/`) });
+  for (const location of wanted) {
+    const isFolder = FOLDERS.includes(posix.basename(location.spelled));
+    const [was, is] = await Promise.all([closed, opened].map((each) => each.verdictAt(location, isFolder)));
+    if (was === "ignored" && is === "opened") return (await mayRead(location.spelled)) ? opened : closed;
   }
-  // A package can be a link to another folder of dependencies.
-  const readable = [...target.readable, ...opened, ...FOLDERS.map((name) => `${name}/`)];
-  return opened.length ? visibilityOf({ ...target, readable }) : visibility;
+  return closed;
 }

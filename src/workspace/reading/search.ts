@@ -54,7 +54,8 @@ export async function search(
     mode.push("--fixed-strings");
     return pass(mode, "visible");
   });
-  if (visibility.target.readable.length && !findings.cut) await pass([...mode, "--engine=auto"], "opened");
+  if ((visibility.target.readable.length || visibility.target.dependencies) && !findings.cut)
+    await pass([...mode, "--engine=auto"], "opened");
 
   const rows = [...findings.files.keys()].sort().flatMap((path) => [path, ...(findings.files.get(path) ?? [])]);
   if (findings.stopped)

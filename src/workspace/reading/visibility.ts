@@ -63,9 +63,7 @@ const SECRET_FILES = [
 export async function visibilityOf(target: Target, byGit = false): Promise<Visibility> {
   const surroundings = await surroundingsOf(target);
   const prefix = surroundings.prefix ?? "";
-  const patterns = readablePatterns(target);
-  const readable = ignore({ allowRelativePaths: true }).add(patterns);
-  const passages = patterns.flatMap(passagesTo);
+  const [opened, dependencies] = [openerOf(readablePatterns(target)), openerOf(target.dependencies ?? [])];
   const folders = new Map<string, Promise<Folder>>();
   let tracked: Promise<{ files: string[]; ways: Set<string> }> | undefined;
 
@@ -115,8 +113,10 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
       if (!byGit && (isFolder ? RULE_FOLDER : RULE_FILE).test(path)) return "visible";
       if ((await askGit()).ways.has(folded(path))) return "visible";
     }
-    if (readable.ignores(subject)) return "opened";
-    return isFolder && passages.some((leadsThrough) => leadsThrough(path)) ? "passage" : "ignored";
+    const own = opened(path, isFolder);
+    return own === "opened" || rules.cline.ignores(subject)
+      ? (own ?? "ignored")
+      : (dependencies(path, isFolder) ?? own ?? "ignored");
   }
 
   async function verdictOf(path: string, isFolder = false): Promise<Verdict> {
@@ -135,6 +135,16 @@ export async function visibilityOf(target: Target, byGit = false): Promise<Visib
 
 const readablePatterns = ({ readable }: Target) =>
   readable.map((pattern) => pattern.trim().replaceAll("\\", "/").replace(/^\.\//, "/"));
+
+/** What these patterns make of an ignored path, if anything. */
+function openerOf(patterns: string[]): (path: string, isFolder: boolean) => "opened" | "passage" | undefined {
+  const matcher = ignore({ allowRelativePaths: true }).add(patterns);
+  const passages = patterns.flatMap(passagesTo);
+  return (path, isFolder) => {
+    if (matcher.ignores(isFolder ? `${path}/` : path)) return "opened";
+    return isFolder && passages.some((leadsThrough) => leadsThrough(path)) ? "passage" : undefined;
+  };
+}
 
 /** Whether the developer has opened a path to reading. The path starts from `top`, a folder at or above the target. */
 export function openedBy(target: Target, top: string): (path: string) => boolean {

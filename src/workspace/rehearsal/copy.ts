@@ -1,16 +1,16 @@
 import { constants, type Dirent } from "node:fs";
-import { copyFile, lstat, mkdir, readdir, readFile, readlink, stat, symlink, utimes } from "node:fs/promises";
+import { copyFile, lstat, mkdir, readdir, readFile, readlink, rmdir, stat, symlink, utimes } from "node:fs/promises";
 import { devNull } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { limits } from "../../limits.ts";
 import { ifAbsent } from "../files/faults.ts";
-import { locate, parentOf, within } from "../files/paths.ts";
+import { foldersAbove, locate, parentOf, within } from "../files/paths.ts";
 import { readProjectFile } from "../files/snapshot.ts";
 import { inBatches } from "../git/marks.ts";
 import { gitIn } from "../git/process.ts";
 import { gitFolderOf, spelling } from "../git/repository.ts";
 import { invocationOf } from "../programs/shells.ts";
-import { visibilityOf } from "../reading/visibility.ts";
+import { type Visibility, visibilityOf } from "../reading/visibility.ts";
 import { type Layout, putFile, type Setting } from "./layout.ts";
 import { redirectPython } from "./python.ts";
 import { allOf, type Folder, foldersOf, pathOf } from "./walk.ts";
@@ -71,26 +71,36 @@ export async function buildCopy(setting: Setting): Promise<Layout> {
     });
   }
 
-  const { sources, outputs, leftOut, linked } = await sorted(setting, await foldersOf(setting));
+  const { verdictOf } = await visibilityOf({ ...target, root: top, readable: [], drafts: undefined }, true);
+  const { sources, outputs, leftOut, linked } = await sorted(top, await foldersOf(setting), verdictOf);
   const folders = [...sources, ...outputs];
   for (const folder of folders) {
     signal.throwIfAborted();
     await mkdir(inCopy(folder.path), { recursive: true });
-    const isOutput = outputs.has(folder);
-    await inBatches(folder.entries, (entry) => place(folder.path, entry, isOutput).catch(ifAbsent));
+    const isIgnored = async (entry: Dirent) =>
+      outputs.has(folder) || (await verdictOf(pathOf(folder.path, entry))) === "ignored";
+    await inBatches(folder.entries, async (entry) => place(folder.path, entry, await isIgnored(entry)).catch(ifAbsent));
   }
   const [hidden, installed] = [allOf(folders, "hidden"), allOf(folders, "installed")];
   for (const { path, entry } of hidden)
     await (entry.isDirectory() ? mkdir(inCopy(path)) : putFile(copy, path, { bytes: "" }));
   for (const { path, entry } of installed)
     await (entry.name === "node_modules" ? linkPackages(path) : link(inProject(path), path));
-  for (const path of linked) await link(inProject(path), path);
+  const languages = new Set([...drafts.keys()].map(extname));
+  for (const { path, files } of linked) {
+    await link(inProject(path), path);
+    // Code there finds the project by its own real path, as Composer's loader does.
+    if (files.some((file) => languages.has(extname(file))))
+      blind = `${fromRoot(path)} is too large to copy, and its code may load the project's own files`;
+  }
   await shareHistory(top, copy, signal);
   // Deletions come first, since on some disks two paths that differ in case are one file.
   for (const [path, file] of [...drafts].sort(([, one], [, other]) => Number(!!one) - Number(!!other))) {
     // This refuses a path in a linked folder, which is the project's own.
     await locate(root, parentOf(path));
     await putFile(root, path, file);
+    // Python would still import an empty folder.
+    for (const folder of file ? [] : foldersAbove(path).reverse()) await rmdir(join(root, folder)).catch(() => {});
   }
 
   const python = await redirectPython(
@@ -113,8 +123,7 @@ export async function buildCopy(setting: Setting): Promise<Layout> {
 }
 
 /** Sorts the folders. An ignored one is copied while there is room. Past that, build output is left out, and the rest is linked. */
-async function sorted({ target, top }: Setting, folders: Folder[]) {
-  const { verdictOf } = await visibilityOf({ ...target, root: top, readable: [], drafts: undefined }, true);
+async function sorted(top: string, folders: Folder[], verdictOf: Visibility["verdictOf"]) {
   const sources: Folder[] = [];
   const ignored = new Map<string, Folder[]>();
   const groupOf = new Map<string, Folder[]>();
@@ -129,7 +138,8 @@ async function sorted({ target, top }: Setting, folders: Folder[]) {
   }
 
   const outputs = new Set<Folder>();
-  const [leftOut, linked]: [string[], string[]] = [[], []];
+  const leftOut: string[] = [];
+  const linked: { path: string; files: string[] }[] = [];
   let room: { files: number; bytes: number } = { files: limits.copiedOutputFiles, bytes: limits.copiedOutputBytes };
   for (const [path, group] of ignored) {
     const files = group.flatMap((folder) => folder.entries.map((entry) => join(top, pathOf(folder.path, entry))));
@@ -138,11 +148,11 @@ async function sorted({ target, top }: Setting, folders: Folder[]) {
     const mayFit = files.length <= room.files && !isTied;
     const sizes = mayFit ? await inBatches(files, async (file) => (await lstat(file).catch(ifAbsent))?.size ?? 0) : [];
     const bytes = sizes.reduce((sum, size) => sum + size, 0);
-    if (!mayFit || bytes > room.bytes) (isTied || BUILD_OUTPUT.test(basename(path)) ? leftOut : linked).push(path);
-    else {
+    if (mayFit && bytes <= room.bytes) {
       room = { files: room.files - files.length, bytes: room.bytes - bytes };
       for (const folder of group) outputs.add(folder);
-    }
+    } else if (isTied || BUILD_OUTPUT.test(basename(path))) leftOut.push(path);
+    else linked.push({ path, files });
   }
   return { sources, outputs, leftOut, linked };
 }

@@ -101,11 +101,19 @@ export async function buildSandbox(setting: Setting, sandbox: Sandbox): Promise<
   }
 
   /** Runs a script of our own in the sandbox. */
-  async function inside(script: string, args: string[]) {
-    const all = [...(await options()), "/bin/sh", "-c", script, "sh", ...args];
-    const child = spawn(sandbox.bwrap, all, { env: environment, detached: true, stdio: ["ignore", "pipe", "pipe"] });
-    return outputOf(child, limits.fileBytes, signal);
-  }
+  const inside = (script: string, args: string[]) =>
+    withSecondTry(
+      async () => {
+        const all = [...(await options()), "/bin/sh", "-c", script, "sh", ...args];
+        const child = spawn(sandbox.bwrap, all, {
+          env: environment,
+          detached: true,
+          stdio: ["ignore", "pipe", "pipe"],
+        });
+        return outputOf(child, limits.fileBytes, signal);
+      },
+      ({ stderr }) => stderr,
+    );
 
   // An empty file in the layer hides whatever is under it. Removing that file, from inside, leaves the path absent.
   const { layer } = await overlayOn(top);
@@ -141,4 +149,10 @@ export async function buildSandbox(setting: Setting, sandbox: Sandbox): Promise<
     },
     whyBlind: async () => undefined,
   };
+}
+
+/** Bubblewrap does not start if a socket that it is to cover has closed in the meantime. The command has not run then. */
+export async function withSecondTry<T>(attempt: () => Promise<T>, complaintOf: (result: T) => string): Promise<T> {
+  const result = await attempt();
+  return complaintOf(result).startsWith("bwrap: Can't ") ? attempt() : result;
 }

@@ -9,7 +9,7 @@ import { buildCopy } from "./copy.ts";
 import { environmentFor } from "./environment.ts";
 import type { Layout, Setting } from "./layout.ts";
 import type { Place } from "./place.ts";
-import { buildSandbox } from "./sandbox.ts";
+import { buildSandbox, withSecondTry } from "./sandbox.ts";
 import { makeScratch } from "./scratch.ts";
 import { troubleIn, type WatchLimits, watch } from "./watchdog.ts";
 
@@ -45,11 +45,12 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
     // With no bytes to go by, this is the editor's own encoding.
     const encoding = await target.codec.encodingOf(target.root, new Uint8Array());
     const run: Stage["run"] = async (command, io) => {
-      const invocation = await layout.invocation(command, shell);
       const watchdog = await watch(scratch.folder, io);
       const env = { ...io.env, ...environment, ...scratch.mark };
       const stop = AbortSignal.any([io.signal, watchdog.signal]);
-      const ran = await runProgram(invocation, env, { ...io, signal: stop, encoding }).finally(watchdog.end);
+      const attempt = async () =>
+        runProgram(await layout.invocation(command, shell), env, { ...io, signal: stop, encoding });
+      const ran = await withSecondTry(attempt, ({ output }) => output).finally(watchdog.end);
       io.signal.throwIfAborted();
       const output = abridged(await sendable(target, layout.asInProject(ran.output)));
       const trouble = ran.stopped ? String(watchdog.signal.reason) : troubleIn(ran, place);

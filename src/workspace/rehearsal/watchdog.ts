@@ -1,6 +1,7 @@
 import { readFile, statfs } from "node:fs/promises";
 import { limits } from "../../limits.ts";
 import type { CommandResult } from "../programs/command.ts";
+import { isPassing } from "../programs/failing-lines.ts";
 import type { Place } from "./place.ts";
 
 // Nobody has reviewed the code that a rehearsal runs, so it may hang, fill the disk or start processes without end.
@@ -43,14 +44,14 @@ async function machine(folder: string) {
 }
 
 const NO_NETWORK =
-  /ENETUNREACH|EAI_AGAIN|network is unreachable|could(?: not|n't) resolve host|failure in name resolution|dial tcp: lookup|Unknown ?Host/i;
+  /ENETUNREACH|EAI_AGAIN|network is unreachable|could(?: not|n't) resolve host|failure in name resolution|dial tcp: lookup|UnknownHostException|Unknown host \S+\.\w/i;
 
 /** What the output of a failed command says about the sandbox itself. */
 export function troubleIn({ exitCode, output }: CommandResult, place: Place): string | undefined {
   if (exitCode === 0 || place.kind !== "sandbox") return undefined;
   if (output.startsWith("bwrap: "))
     return 'The sandbox did not start. Set taskContract.rehearsal.mode to "copy" to do without it.';
-  if (!place.network && NO_NETWORK.test(output))
+  if (!place.network && output.split("\n").some((line) => NO_NETWORK.test(line) && !isPassing(line)))
     return "It seems to need the network, and the sandbox has none. To open it, turn on taskContract.rehearsal.network.";
   if (output.includes("Value too large for defined data type"))
     return "The sandbox can change only files that belong to you and to your own group. Change the files' group.";

@@ -104,6 +104,14 @@ describe("task: batches", () => {
       assert.deepEqual(tree(w.root), abc);
     });
 
+    it("undoes the new path with the old one, so that the content is not in both", async () => {
+      const w = await agreed([move("a", "d")]);
+      await w.act("draftAll");
+      await w.act("applyAll");
+      await w.act("undo", { path: "a" });
+      assert.deepEqual(tree(w.root), abc);
+    });
+
     posix("gives each path its file's mode, and leaves a hard link of the replaced file alone", async () => {
       const w = await agreed([remove("b"), move("a", "b")]);
       chmodSync(w.at("a"), 0o755);

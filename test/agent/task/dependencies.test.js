@@ -9,6 +9,9 @@ describe("task: reading dependencies", () => {
     "node_modules/dep/index.js": "needle in dep\n",
     "node_modules/dep/.env": "CANARY\n",
     "env/lib/site-packages/mod.py": "needle in mod\n",
+    ".clineignore": "node_modules/closed\n",
+    "node_modules/closed/index.js": "CANARY\n",
+    "private/vendor/prices.txt": "CANARY\n",
     "private/notes.txt": "needle CANARY\n",
   };
   const reading = (...paths) => call("read_files", { files: paths.map((path) => ({ path })) });
@@ -17,7 +20,13 @@ describe("task: reading dependencies", () => {
   it("takes one click for the project, opens nothing else, and is searched only by path", async () => {
     const w = await rig.project({ files, git: true });
     rig.model.script(
-      reading("node_modules/dep/index.js", "node_modules/dep/.env", "private/notes.txt"),
+      reading(
+        "node_modules/dep/index.js",
+        "node_modules/dep/.env",
+        "private/notes.txt",
+        "private/vendor/prices.txt",
+        "node_modules/closed/index.js",
+      ),
       call("search_codebase", { queries: ["needle"] }),
       call("search_codebase", { queries: ["needle"], path: "node_modules/dep" }),
       "Done",

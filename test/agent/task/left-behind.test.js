@@ -13,7 +13,7 @@ describe("task: a contract that is too small", () => {
     "pkg/main.py": "import os\nfrom pkg.util import helper\n",
     "README.md": "The total of a cart\n",
     ".clineignore": "hidden.js\n",
-    "hidden.js": "total();\n",
+    "hidden.js": 'import { total } from "./src/cart.js";\n',
   };
   async function drafted(entries, ...texts) {
     const w = await rig.project({ files });
@@ -27,6 +27,13 @@ describe("task: a contract that is too small", () => {
 
   for (const [name, entries, texts, expected] of [
     ["a renamed function", [editOf("src/cart.js")], [renamed], ["src/index.js"]],
+    [
+      "a rename beside an import of a like name",
+      [editOf("pkg/util.py")],
+      ["from lib.helper import x\n"],
+      ["pkg/main.py"],
+    ],
+    ["a function that is now imported", [editOf("pkg/util.py")], ["from lib import helper\n"], []],
     ["a moved file", [move], [], ["src/index.js"]],
     ["a deleted module", [{ path: "pkg/util.py", action: "delete", change: "" }], [], ["pkg/main.py"]],
     [

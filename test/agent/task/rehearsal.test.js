@@ -191,6 +191,51 @@ const [best] = places;
     assert.match(rig.model.requests[2].system, /It passes without the drafts/);
   });
 
+  it("lets a repair take a deletion back", async () => {
+    const w = await proposed({
+      entries: [editOf("f.txt"), { path: "g.txt", action: "delete", change: "" }],
+      commands: ["test -f g.txt"],
+    });
+    const { rehearsal } = await rehearse(w, proposal("right\n"), blame("g.txt"), proposal("g\n"));
+    assert.deepEqual([rehearsal.status, await drafts(w)], ["passed", ["right\n"]]);
+  });
+
+  for (const [how, replies] of [
+    ["takes its draft back", [blame("test/a.sh"), proposal("true\n")]],
+    [
+      "comes by way of another file's",
+      [blame("f.txt"), { calls: [...proposal("two\n").calls, ...blame("test/a.sh").calls] }, proposal("exit 0\n")],
+    ],
+  ]) {
+    it(`flags a repair of a test that ${how}`, async () => {
+      const w = await proposed({
+        files: { ...files, "test/a.sh": "true\n" },
+        entries: [editOf("f.txt"), editOf("test/a.sh")],
+        commands: ["sh test/a.sh"],
+      });
+      assert.equal(
+        (await rehearse(w, proposal("wrong\n"), proposal("false\n"), ...replies)).rehearsal.status,
+        "passed",
+      );
+      assert.match(w.screen.next.warnings.join(), /`test\/a.sh`: A repair changed a test/);
+    });
+  }
+
+  it("drafts a file once more when a later file's session asks for that, and no more often", async () => {
+    const asking = (text, path) => ({ calls: [...proposal(text).calls, ...blame(path).calls] });
+    const w = await proposed();
+    assert.equal(
+      (await rehearse(w, proposal("wrong\n"), asking("G\n", "f.txt"), proposal("right\n"))).rehearsal.status,
+      "passed",
+    );
+    const circling = await proposed();
+    rig.model.respond(({ marker }) =>
+      asking(`${rig.model.requests.length}\n`, marker.endsWith("f.txt") ? "g.txt" : "f.txt"),
+    );
+    await rehearse(circling);
+    assert.equal(rig.model.requests.length, 4);
+  });
+
   it("repairs for a generator that fails, and runs no check before it passes", async () => {
     const entries = [
       editOf("f.txt"),

@@ -115,6 +115,7 @@ import { git, makeProject, putFiles } from "../../support/target.js";
     const command = "echo 'getaddrinfo EAI_AGAIN registry.example.invalid'; exit 1";
     assert.match((await ran(command)).trouble, /taskContract.rehearsal.network/);
     assert.equal((await ran(command, { network: true })).trouble, undefined);
+    assert.equal((await ran("echo 'ok 1 - retries on EAI_AGAIN'; exit 1")).trouble, undefined);
   });
 
   it("reaches the history of a linked work tree, and dependencies that are linked in", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sweepStages } from "../../../src/workspace/rehearsal/scratch.ts";
@@ -124,6 +124,32 @@ for (const place of process.platform === "win32" ? [] : places) {
       assert.deepEqual(
         [seen, tree(root)["node_modules/dep/index.js"]],
         [place === "copy" ? "refused" : "draft", "original"],
+      );
+    });
+
+    it("keeps old build output older than its source, and takes away a folder with its last file", async () => {
+      const root = makeProject({ ".gitignore": "*.o\n", "a.c": "", "z.o": "", "pkg/only.py": "" });
+      utimesSync(join(root, "z.o"), 1, 1);
+      assert.equal(
+        await outputOf(root, { "pkg/only.py": null }, "find z.o -mtime +1; test -d pkg || echo gone"),
+        "z.o\ngone\n",
+      );
+    });
+
+    it("reaches an ignored folder that is too large to copy, and is blind if that holds such code", async () => {
+      const root = makeProject({ ".gitignore": "vendor\n", "vendor/loader.php": "loader", "vendor/big": "" });
+      truncateSync(join(root, "vendor/big"), 3 * 2 ** 30);
+      const seen = (drafts) =>
+        staged(place, root, drafts, async ({ run, whyBlind }) => [
+          (await run("cat vendor/*.php")).output,
+          Boolean(await whyBlind()),
+        ]);
+      assert.deepEqual(
+        [await seen({ "a.js": "" }), await seen({ "a.php": "" })],
+        [
+          ["loader", false],
+          ["loader", place === "copy"],
+        ],
       );
     });
 
