@@ -71,11 +71,28 @@ function endOf(lines: string[], head: number, limit: number): number {
   return end;
 }
 
-/** The whole text, with LF line endings, with `rewritten` in the unit's place and indented as that was. */
-export function spliced(text: string, unit: Unit, rewritten: string): string {
-  const [was, is] = [unit.text, withEndings(rewritten, "\n").replace(/^\n+|\s+$/g, "")].map((each) => each.split("\n"));
-  const lines = withEndings(text, "\n").split("\n");
-  return lines.toSpliced(unit.first - 1, unit.last - unit.first + 1, ...indentedLike(was ?? [], is ?? [])).join("\n");
+/** The whole text, with LF line endings, with `rewritten` instead of the unit or after it, and indented as that is. */
+export function spliced(text: string, unit: Unit, rewritten: string, where: "instead" | "after" = "instead"): string {
+  const was = unit.text.split("\n");
+  const is = indentedLike(
+    was,
+    withEndings(rewritten, "\n")
+      .replace(/^\n+|\s+$/g, "")
+      .split("\n"),
+  );
+  // A model seldom repeats the comment or the decorator above a function, and does not mean to remove it.
+  const lead = was.slice(
+    0,
+    Math.max(
+      0,
+      was.findIndex((line) => !LEADS.test(line)),
+    ),
+  );
+  const kept = where === "after" ? [...was, ""] : LEADS.test(is[0] ?? "") ? [] : lead;
+  return withEndings(text, "\n")
+    .split("\n")
+    .toSpliced(unit.first - 1, was.length, ...kept, ...is)
+    .join("\n");
 }
 
 /** A model often turns tabs into spaces, and moves a nested function to the margin. */

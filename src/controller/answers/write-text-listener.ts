@@ -1,11 +1,10 @@
 import { messageOf } from "../../errors.ts";
 import { boundIn, editsOf } from "../../replies/blocks.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
+import { withRewrite } from "../../replies/passage.ts";
 import type { Write } from "../../replies/write-call.ts";
 import { changesIn, writeIn } from "../../replies/write-text.ts";
 import { startOf } from "../../task/drafts.ts";
-import { definitionsIn } from "../../text/definitions.ts";
-import { spliced } from "../../text/passages.ts";
 import type { Briefing } from "../prompts/types.ts";
 import { writeForm } from "../prompts/wording.ts";
 import { asksForMore } from "./interpret.ts";
@@ -26,16 +25,7 @@ export function writeTextListener(target: WriteTarget, brief: Briefing): Listene
     if (!unit || reply.length > before.length * 0.8) return writeIn(reply, path, before);
     const write = writeIn(reply, path, unit.text);
     if (!write || !("content" in write)) return write;
-    const names = definitionsIn(write.content);
-    const others = [...definitionsIn(before)].filter((name) => names.has(name) && !definitionsIn(unit.text).has(name));
-    const lines = (text: string) => text.split("\n").filter((line) => line.trim()).length;
-    const isPart =
-      lines(write.content) * 2 < lines(unit.text) || (unit.name !== undefined && !write.content.includes(unit.name));
-    // It may be a rename or a removal. If the model insists, the developer is warned of what is dropped.
-    if (isPart && heard.length === 0) throw new Error(`That leaves out a part of the lines shown. ${writeForm(brief)}`);
-    if (others.length)
-      throw new Error(`The file has ${others.join(", ")} elsewhere, so leave that out. ${writeForm(brief)}`);
-    return { content: spliced(before, unit, write.content) };
+    return { content: withRewrite(before, unit, write.content, heard.length > 0, writeForm(brief)) };
   }
 
   /** Throws what to tell the model. It may record a doubtful answer first, which stands unless a better one follows. */

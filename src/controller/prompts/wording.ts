@@ -44,6 +44,9 @@ export const forText: Wording = {
   write(brief, change) {
     const { step, revision, target } = brief;
     if (target?.form === "choice") return `The change in ${step.path}: ${change}\n${writeForm(brief)}`;
+    // Offered a way out, a small model finds a short passage right as it is.
+    if (target?.form === "passage")
+      return `The code shown must change to do the request.${change && ` The plan: ${change}`}\n${writeForm(brief)}`;
     const isDeletion = fileChangeOf(revision, step.path ?? "")?.action === "delete";
     const deletion = isDeletion ? ' To delete it, say "DELETE FILE".' : "";
     const say = target?.form === "blocks" ? "give no edits and the note" : "say";
@@ -80,8 +83,10 @@ export function writeForm({ target }: Briefing): string {
     const list = target.passages.map(({ label }, at) => `${at + 1}. ${label}`).join("\n");
     return `In which part of the file must it be made?\n${list}\n0. Elsewhere, or in several parts\nReply with JSON: {"passage": its number}.`;
   }
-  if (target?.form === "passage")
-    return "Reply with all the lines shown above, updated, in one code block. Put any new function after them, in the same block. Do not explain.";
+  if (target?.form === "passage") {
+    const { name } = target.unit;
+    return `Reply with the whole updated ${name ? `function ${name}` : "code shown"} in one code block. Do not explain.`;
+  }
   if (target?.form !== "blocks") {
     return `Reply with the whole ${target?.exists ? "updated" : "new"} file in one code block. Do not explain.`;
   }

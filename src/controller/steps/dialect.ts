@@ -37,7 +37,7 @@ export const WITHOUT_TOOLS: Dialect = {
     return {
       withoutTools: true,
       replySchema: schema && { type: "object", ...z.toJSONSchema(schema) },
-      replyTokens: 4096,
+      replyTokens: brief.target?.form === "passage" ? 1024 : 4096,
     };
   },
 };

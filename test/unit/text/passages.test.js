@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { passageFor } from "../../../src/controller/prompts/passage.ts";
+import { withRewrite } from "../../../src/replies/passage.ts";
 import { spliced, unitsOf } from "../../../src/text/passages.ts";
 
 const filler = (indent) => Array.from({ length: 80 }, (_, at) => `${indent}step${at}(value, other);\n`).join("");
@@ -52,6 +53,27 @@ describe("the passages of a file", () => {
   ])
     it(`indents a rewrite that comes ${how}`, () =>
       assert.equal(spliced(`a\n${unit.text}\nb\n`, unit, reply), "a\n\tfunction f() {\n\t\treturn 2;\n\t}\nb\n"));
+
+  const documented = "// Gets it\nfunction get() {\n  return 1;\n}\nend();\n";
+  for (const [what, reply, expected] of [
+    ["keeps the comment above a function", "function get() {\n  return 2;\n}", documented.replace("1", "2")],
+    [
+      "puts a new function after the one shown",
+      "function has() {\n  return true;\n}",
+      documented.replace("end", "\nfunction has() {\n  return true;\n}\nend"),
+    ],
+    [
+      "takes the same function under a new name for a rename",
+      "function read() {\n  return 1;\n}",
+      documented.replace("get", "read"),
+    ],
+  ])
+    it(what, () => assert.equal(withRewrite(documented, unitsOf(documented)[0], reply, false, ""), expected));
+
+  it("refuses a rewrite that has the function before and after the change", () => {
+    const twice = "function get() {\n  return 1;\n}\n// Now:\nfunction get() {\n  return 2;\n}";
+    assert.throws(() => withRewrite(documented, unitsOf(documented)[0], twice, true, ""), /get twice/);
+  });
 
   const file = "function open() {\n  lock();\n}\nfunction close() {\n  lock();\n}\nfunction size() {\n  return 1;\n}\n";
   it("takes the function that the words call, and has the model choose where that is unclear", () => {
