@@ -1,7 +1,7 @@
 import { contractSchema } from "../../contract/contract.ts";
 import type { Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
-import { contractIn, looseContract } from "../../replies/contract.ts";
+import { answerIn, contractIn, looseContract } from "../../replies/contract.ts";
 import { shaped } from "../../replies/json.ts";
 import type { Target } from "../../workspace/target.ts";
 import { submitted } from "../contract/resolving.ts";
@@ -15,8 +15,15 @@ const submitContract = {
 };
 const AGAIN = "Give the whole contract again.";
 
-/** Takes INSPECT's contract as a call or as JSON. One in TCAF's text is read later, by `interpret`. */
-export function contractListener(target: Target, earlier: Revision | undefined): Listener {
+const SECOND_THOUGHT =
+  'Does the request tell you to add, change, fix or remove something? If so, reply with kind "edit" and the plan. ' +
+  'If it only wants to be told something, reply with kind "explain" and the answer "done".';
+
+/**
+ * Takes INSPECT's contract as a call or as JSON, or its answer as JSON. A contract in TCAF's text is read later, by
+ * `interpret`. A small model sometimes explains a request that it should plan, so with `doubtsAnswer` it is asked once more.
+ */
+export function contractListener(target: Target, earlier: Revision | undefined, doubtsAnswer: boolean): Listener {
   let tries = 0;
   let heard = 0;
   // Paths that are still wrong after the last try are left for the developer to settle.
@@ -30,6 +37,11 @@ export function contractListener(target: Target, earlier: Revision | undefined):
     misshapen: 0,
     tools: [endingTool(submitContract, ([first]) => take(first?.input))],
     async hear(text) {
+      const said = answerIn(text);
+      if (said && !listener.answer) {
+        listener.answer = { said };
+        return doubtsAnswer ? SECOND_THOUGHT : undefined;
+      }
       const contract = contractIn(text);
       if (contract === undefined || heard++ > FURTHER_TRIES) return undefined;
       return take(contract).then(() => undefined, messageOf);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { criteriaOf, isOldPath, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
-import { answerIn, contractIn, looseContract } from "../../replies/contract.ts";
+import { contractIn, looseContract } from "../../replies/contract.ts";
 import type { Changes } from "../../replies/write-call.ts";
 import { closeDraft, reopen, revise } from "../../task/decide.ts";
 import { draftFor, plainProposal, startOf } from "../../task/drafts.ts";
@@ -55,7 +55,7 @@ export async function interpret(
   if (step.kind === "WRITE" && !asksForMore(text)) return [{ ...ended, text }];
   // TCAF's other operations, such as adopt, have written forms of their own.
   const mayAnswer = !step.contractOnly && task.operation === "task";
-  const said = mayAnswer ? answerIn(text) : undefined;
+  const said = answer && "said" in answer && answer.said;
   if (said)
     return [
       { ...ended, text: said },

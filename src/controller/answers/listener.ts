@@ -9,6 +9,7 @@ import type { Step } from "../../task/state.ts";
 /** What a step asked for, once the model has given it. None of it changes a file or grants anything. */
 export type Answer =
   | { revision: Revision }
+  | { said: string }
   | { proposal: Proposal; changes?: Changes }
   | {
       changes: Changes /** It wants the file as it is on disk, and so no longer its draft. */;

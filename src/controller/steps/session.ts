@@ -19,9 +19,8 @@ import { furtherTurn, systemPrompt } from "../prompts/prompt.ts";
 import type { Briefing } from "../prompts/types.ts";
 import { scriptsToTry } from "../prompts/wording.ts";
 import { commandTrier, mayTry } from "../rehearsal/trying.ts";
-import type { Dialect } from "./dialect.ts";
 import { asker } from "./progress.ts";
-import { firstSetup, modelName, nextSetup } from "./setup.ts";
+import { firstSetup, isSmall, modelName, nextSetup, type Setup } from "./setup.ts";
 import { toolsFor } from "./tools.ts";
 
 interface Session {
@@ -72,7 +71,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     );
     // Only now is it known which files INSPECT is about.
     if (step.kind === "INSPECT" && brief.shown.length) rules = await rulesFor(project, step, window / 6, brief.shown);
-    const listener = listenerFor(project, dialect, brief, original);
+    const listener = listenerFor(project, setup, brief, original);
     const turn: Turn = {
       ...settings,
       ...(await systemPrompt(project.target, { ...brief, instructions, rules, resume })),
@@ -147,10 +146,18 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
 }
 
 /** There is none for the reports of TCAF's other operations, which are plain text. */
-function listenerFor(open: ReadOnlyTask, dialect: Dialect, brief: Briefing, original: Original): Listener | undefined {
+function listenerFor(
+  open: ReadOnlyTask,
+  { dialect, traits }: Setup,
+  brief: Briefing,
+  original: Original,
+): Listener | undefined {
   const { authorization } = open.task;
   if (brief.step.kind === "WRITE")
     return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  return open.task.operation === "task" ? contractListener(open.target, brief.revision) : undefined;
+  const isAsked = /[?？؟]/.test(brief.step.message ?? open.task.request);
+  return open.task.operation === "task"
+    ? contractListener(open.target, brief.revision, isSmall(traits) && !isAsked)
+    : undefined;
 }

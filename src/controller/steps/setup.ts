@@ -31,6 +31,8 @@ const SMALL_MODEL = 5e9;
 
 type Known = { task: Task; live: Live };
 
+export const isSmall = ({ parameters = SMALL_MODEL }: Traits) => parameters < SMALL_MODEL;
+
 export const modelName = ({ provider, id, label }: Model) => label ?? `${provider} · ${id}`;
 
 export async function firstSetup(known: Known, step: Step, settings: RunSettings, agent: Agent): Promise<Setup> {
@@ -40,7 +42,7 @@ export async function firstSetup(known: Known, step: Step, settings: RunSettings
   const lacksTools = tools === "off" || (tools === "auto" && (traits.tools === false || failedBefore));
   // Skills and MCP servers are tools, and the developer has set them up in order to have them used.
   const needsTools = tools === "on" || settings.skills.length > 0 || Object.keys(settings.mcpServers).length > 0;
-  const isTooSmall = (traits.parameters ?? SMALL_MODEL) < SMALL_MODEL && !needsTools;
+  const isTooSmall = isSmall(traits) && !needsTools;
   return {
     dialect: step.contractOnly || lacksTools || isTooSmall ? WITHOUT_TOOLS : WITH_TOOLS,
     budget: budgetFor(model, traits, lacksTools),
@@ -76,8 +78,8 @@ async function traitsOf({ task, live }: Known, settings: RunSettings, agent: Age
 
 function budgetFor(model: Model, { parameters, contextTokens = USUAL_WINDOW }: Traits, lacksTools: boolean): Budget {
   // A local model that has no tools, and does not say how large it is, is most likely small.
-  const isSmall = parameters === undefined ? lacksTools && isLocal(model) : parameters < SMALL_MODEL;
-  return isSmall || contextTokens < SMALL_WINDOW ? SMALL_BUDGET : LARGE_BUDGET;
+  const seemsSmall = parameters === undefined ? lacksTools && isLocal(model) : parameters < SMALL_MODEL;
+  return seemsSmall || contextTokens < SMALL_WINDOW ? SMALL_BUDGET : LARGE_BUDGET;
 }
 
 /** A model with a label is only reached through this machine: it is one of the editor's, or in Ollama's cloud. */

@@ -21,6 +21,21 @@ describe("task: answers, and what later sessions are told", () => {
     });
   }
 
+  for (const [second, state, answer] of [
+    [{ kind: "edit", goal: "Go", files: [editOf("f.txt")] }, "PROPOSED", undefined],
+    [{ kind: "explain", answer: "done" }, "DRAFTING", "It holds a."],
+  ]) {
+    it(`asks a small model once whether it meant its answer, and takes "${second.kind}"`, async () => {
+      rig.model.describe({ "/v1/models": { data: [{ id: "scripted", meta: { n_params: 3e9 } }] } });
+      const w = await rig.project();
+      rig.model.script(JSON.stringify({ kind: "explain", answer: "It holds a." }), JSON.stringify(second));
+      assert.deepEqual(
+        [(await w.act("new", { request: "Describe it" })).state, w.task.reply?.text, rig.model.requests.length],
+        [state, answer, 2],
+      );
+    });
+  }
+
   it("lets a model without tools plan a request that starts like a question", async () => {
     const w = await rig.project({ settings: { tools: "off" } });
     rig.model.script(JSON.stringify({ goal: "Go", files: [editOf("f.txt")], checks: [] }));
