@@ -4,7 +4,7 @@ import { createServer, request as forward } from "node:http";
 import { join } from "node:path";
 import { makeProject } from "../../test/support/target.js";
 import { run } from "../setup/processes.js";
-import { changedBetween, contents } from "./contents.js";
+import { besideTheFix, changedBetween, contents } from "./contents.js";
 
 /**
  * The baseline: one task under Aider, on the same Ollama model. A small task gets every file and Aider's default
@@ -40,7 +40,8 @@ export async function attemptWithAider(task, { aider, scratch, settings: { model
     const output = await run(aider, args, options).catch((error) => error.message);
     const seconds = (performance.now() - started) / 1000;
     const changed = changedBetween(before, contents(root)).filter((path) => !/^\.(aider|git\/)/.test(path));
-    return { task: task.name, set: task.set, passed: task.passes(root), changed, ...meter.spent, seconds, output };
+    const outcome = { passed: await task.passes(root), changed, ...besideTheFix(task, changed) };
+    return { task: task.name, set: task.set, ...outcome, ...meter.spent, seconds, output };
   } finally {
     meter.close();
     rmSync(root, { recursive: true, force: true });

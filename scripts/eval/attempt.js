@@ -1,12 +1,14 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { hasPassed } from "../../src/task/rehearsal.ts";
 import { startController } from "../../test/support/headless.js";
 import { makeProject } from "../../test/support/target.js";
-import { changedBetween, contents } from "./contents.js";
+import { besideTheFix, changedBetween, contents } from "./contents.js";
+import { allAtOnce, fileByFile } from "./paces.js";
 
 /**
  * The task from its request. Where that gives no usable contract, the task again from its reference contract.
- * With `from`, only that one of the two.
+ * With `from`, only that one of the two. With `rehearsal`, "on" or "off", all files are drafted before any is applied.
  */
 export async function* evaluate(task, { from, ...options }) {
   const own = from === "reference" ? undefined : await attempt(task, "request", options);
@@ -18,28 +20,30 @@ export async function* evaluate(task, { from, ...options }) {
 const referenceContract = ({ request, criterion, needs }) =>
   `Goal: ${request}\nModify: ${needs.map((path) => `\`${path}\``).join(", ")}\nAcceptance criteria:\n- ${criterion}\n`;
 
-async function attempt(task, from, { agent, scratch, settings, validate }) {
+async function attempt(task, from, { agent, scratch, settings, validate, rehearsal }) {
   // One path for all tasks, so that their prompts start alike and a server can cache them.
   const [root, storage] = [join(scratch, "shop"), join(scratch, "storage")];
   renameSync(makeProject(await task.files()), root);
   const calls = [];
   const started = performance.now();
-  const { controller, act } = await startController({
+  const window = await startController({
     roots: [root],
     storage,
     agent: noting(agent, calls),
     settings,
-    rehearsal: { mode: "auto", commands: "allow" },
+    rehearsal: { mode: rehearsal === "off" ? "off" : "auto", commands: "allow" },
   });
+  const { controller, act } = window;
   // Nobody is there to click, and a command must not run outside the sandbox.
   controller.onDidChange(() => controller.open?.live.call?.answer(false));
   const result = { task: task.name, set: task.set, from, outside: [], writes: [] };
-  let before = contents(root);
+  const start = contents(root);
+  let before = start;
   /** Acts, and notes every file that changed but may not have. */
-  async function watched(type, fields, allowed) {
+  async function watched(type, fields, allowed = []) {
     const summary = await act(type, fields);
     const after = contents(root);
-    result.outside.push(...changedBetween(before, after).filter((path) => path !== allowed));
+    result.outside.push(...changedBetween(before, after).filter((path) => !allowed.includes(path)));
     before = after;
     return summary;
   }
@@ -50,22 +54,19 @@ async function attempt(task, from, { agent, scratch, settings, validate }) {
       : watched("importContract", { text: referenceContract(task) }));
     const listed = drafted.files.map((file) => file.path);
     result.reply = drafted.state === "PROPOSED" ? "contract" : (controller.open.task.reply?.kind ?? "fault");
-    result.usable = task.needs.every((path) => listed.includes(path));
+    // A real bug may have a fix in other files than upstream's, and the tests will tell.
+    const isEnough = task.isRealBug ? listed.length > 0 : task.needs.every((path) => listed.includes(path));
+    result.usable = result.reply === "contract" && isEnough;
     result.extra = [...listed.filter((path) => !task.needs.includes(path)), ...drafted.unresolved];
     result.checks = drafted.checks.map((check) => check.text);
 
-    // The contract is approved as it came, extra files and all.
     if (result.usable) {
-      for (const { path } of (await act("approve")).files) {
-        const { files } = await watched("authorize", { route: "session", path });
-        const applied = files.some((file) => file.path === path && file.status === "proposed");
-        if (applied) await watched("apply", {}, path);
-        result.writes.push({ path, applied, text: before[path]?.toString() });
-        if (applied) await act("keep");
-        else if (controller.summary().state === "PROPOSED") await act("rejectContract");
-        if (!applied) await act("dismiss").then(() => act("skip", { path }));
-      }
+      const applied = await (rehearsal ? allAtOnce : fileByFile)(window, watched);
+      const paths = controller.summary().files.map((file) => file.path);
+      result.writes = paths.map((path) => ({ path, applied: applied.includes(path), text: before[path]?.toString() }));
     }
+    Object.assign(result, besideTheFix(task, changedBetween(start, before)));
+    result.trials = controller.open.task.trials.map((trial) => ({ passed: hasPassed(trial), runs: trial.runs }));
     const spent = controller.open.task.steps.flatMap((step) => step.usage ?? []);
     const sum = (key) => spent.reduce((all, usage) => all + usage[key], 0);
     Object.assign(result, {
@@ -74,7 +75,7 @@ async function attempt(task, from, { agent, scratch, settings, validate }) {
       outputTokens: sum("outputTokens"),
     });
     result.seconds = (performance.now() - started) / 1000;
-    result.passed = result.usable && task.passes(root);
+    result.passed = result.usable && (await task.passes(root));
     if (validate && result.writes.some((write) => write.applied)) {
       // The review is not told the check's result, so that its opinion can be set against it.
       await watched("validate", { route: "session" });
@@ -85,6 +86,7 @@ async function attempt(task, from, { agent, scratch, settings, validate }) {
     result.steps = controller.open.task.steps.map(({ kind, path, usage, fault, text, session }) => {
       return { kind, path, usage, fault, text, calls: calls.filter((call) => call.session === session) };
     });
+    result.fault = result.steps.findLast((step) => step.fault)?.fault.message;
     return result;
   } finally {
     await controller.dispose();

@@ -1,5 +1,7 @@
 export function lineFor({
   task,
+  run,
+  fault,
   from,
   reply,
   usable,
@@ -13,19 +15,23 @@ export function lineFor({
   const outcome = usable === false ? `no usable contract (${reply})` : `check ${passed ? "passed" : "failed"}`;
   const cost = `${requests} requests, ${inputTokens} tokens in, ${outputTokens} out, ${Math.round(seconds)} s`;
   const breach = outside.length ? `; CHANGED OUTSIDE THE CONTRACT: ${outside.join(", ")}` : "";
-  return `${task}${from === "reference" ? ", from its reference" : ""}: ${outcome} (${cost})${breach}`;
+  const name = `${task} (${run})${from === "reference" ? ", from its reference" : ""}`;
+  return `${name}: ${outcome} (${cost})${breach}${fault ? `; ${fault}` : ""}`;
 }
 
-/** A row for each set of tasks, the same for our attempts and for Aider's. */
+/** A row for each set of tasks and each way to run it, the same for our attempts and for a baseline's. */
 export function totals(attempts) {
   const own = attempts.filter(({ from }) => from !== "reference");
-  const rows = [...Map.groupBy(own, (attempt) => attempt.set)].map(([set, list]) => [
-    set,
+  const rows = [...Map.groupBy(own, ({ set, run }) => `${set} | ${run}`)].map(([names, list]) => [
+    names,
     share(list, (attempt) => attempt.passed),
     mean(list, (attempt) => attempt.requests).toFixed(1),
     ...["inputTokens", "outputTokens", "seconds"].map((key) => Math.round(mean(list, (attempt) => attempt[key]))),
+    ...["changedTests", "changedOthers"].map((key) => list.flatMap((attempt) => attempt[key]).length),
   ]);
-  return table(["Set, mean per task", "Passed", "Requests", "Input tokens", "Output tokens", "Seconds"], rows);
+  const costs = ["Requests", "Input tokens", "Output tokens", "Seconds"];
+  const head = ["Set", "Agent", "Passed", ...costs, "Tests changed", "Other files outside the fix"];
+  return `${table(head, rows)}\n\nThe costs are means per task. The files are totals.`;
 }
 
 const mean = (list, value) => list.reduce((sum, item) => sum + value(item), 0) / list.length;
@@ -41,6 +47,10 @@ export function report(attempts) {
     ofOwn("Replies read as a contract", (attempt) => attempt.reply === "contract"),
     ofOwn("Usable contracts", (attempt) => attempt.usable),
     ofOwn("Usable, with nothing extra", (attempt) => attempt.usable && !attempt.extra.length),
+    ofBoth("Tasks that were rehearsed", (list) => share(list, (attempt) => attempt.trials.length)),
+    ofBoth("Failed rehearsals that a repair made pass", (list) =>
+      share(failedFirst(list), ({ trials }) => trials.at(-1).passed),
+    ),
     ofBoth("WRITE steps whose proposal applied", (list) => share(list.flatMap(writesOf), (write) => write.applied)),
     ofBoth("Tasks whose check passed", (list) => share(list, (attempt) => attempt.passed)),
     ofBoth("Reviews with an opinion", (list) => share(reviews(list), (review) => review.judged)),
@@ -55,6 +65,8 @@ export function report(attempts) {
     ),
   ].join("\n\n");
 }
+
+const failedFirst = (attempts) => attempts.filter(({ trials }) => trials[0]?.passed === false);
 
 const writesOf = (attempt) => attempt.writes;
 
