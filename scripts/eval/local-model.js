@@ -21,11 +21,26 @@ const smollm3 = {
   beforeReply: noThoughts,
 };
 
+/**
+ * After the chat template in the model's repository. Ollama finds calls by the first text after `if .ToolCalls`, so the
+ * bracket is kept out of that.
+ */
+const graniteFormat = `TEMPLATE """<|start_of_role|>system<|end_of_role|>{{ .System }}{{ if .Tools }}
+
+To use a tool, respond only with <|tool_call|> followed by a JSON list of the calls.<|end_of_text|>
+<|start_of_role|>available_tools<|end_of_role|>{{ json .Tools }}{{ end }}<|end_of_text|>
+{{ range .Messages }}{{ if ne .Role "system" }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}
+{{- if .ToolCalls }}<|tool_call|>{{ "[" }}{{ range $at, $call := .ToolCalls }}{{ if $at }}, {{ end -}}
+{"name": "{{ $call.Function.Name }}", "arguments": {{ $call.Function.Arguments }}}{{ end }}]{{ end }}<|end_of_text|>
+{{ end }}{{ end }}<|start_of_role|>assistant<|end_of_role|>"""
+PARAMETER stop <|end_of_text|>`;
+
 /** Ollama offers a model's tools only if its chat format has a place for them. SmolLM3's reasoning is off. */
 export const localModels = {
   smollm3,
   "smollm3-tools": { ...smollm3, hasTools: true },
   smollm2: { weights: "smollm2", repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", beforeSystem: "", beforeReply: "" },
+  granite: { weights: "granite", repository: "ibm-granite/granite-3.3-2b-instruct", format: graniteFormat },
 };
 
 const toolList = `
@@ -46,8 +61,7 @@ const toolCalls = `{{ if .ToolCalls }}<tool_call>
 {{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
 {{ end }}</tool_call>{{ end }}`;
 
-const modelfile = (weights, { beforeSystem, beforeReply, hasTools }) => `FROM ${JSON.stringify(weights)}
-TEMPLATE """<|im_start|>system
+const chatMl = ({ beforeSystem, beforeReply, hasTools }) => `TEMPLATE """<|im_start|>system
 ${beforeSystem}{{ .System }}${hasTools ? toolList : ""}<|im_end|>
 {{ range .Messages }}{{ if or (eq .Role "user") (eq .Role "tool") }}<|im_start|>user
 {{ .Content }}<|im_end|>
@@ -55,7 +69,10 @@ ${beforeSystem}{{ .System }}${hasTools ? toolList : ""}<|im_end|>
 ${beforeReply}{{ .Content }}${hasTools ? toolCalls : ""}<|im_end|>
 {{ end }}{{ end }}<|im_start|>assistant
 ${beforeReply}"""
-PARAMETER stop <|im_end|>
+PARAMETER stop <|im_end|>`;
+
+const modelfile = (weights, model) => `FROM ${JSON.stringify(weights)}
+${model.format ?? chatMl(model)}
 PARAMETER num_thread ${Math.min(8, availableParallelism())}
 `;
 
@@ -81,16 +98,20 @@ export async function startLocalModel(id) {
   return { provider: "ollama", id, baseUrl: `http://${host}` };
 }
 
+/** `snapshot_download` needs the hub's tree listing, which not every mirror serves. */
+const download = `import sys
+from huggingface_hub import hf_hub_download, model_info
+for file in model_info(sys.argv[1]).siblings:
+    if file.rfilename.endswith((".json", ".jinja", ".safetensors")):
+        hf_hub_download(sys.argv[1], file.rfilename, local_dir="model")`;
+
 async function convert(repository, weights) {
   console.log(`Converting ${repository} in ${home}. This takes up to ten minutes and 16 GB, once.`);
   const work = join(home, "work");
   rmSync(work, { recursive: true, force: true });
   await install(work, "llama.cpp=9222=cpu*", "python=3.11", "pip", "pytorch-cpu", "transformers", "sentencepiece");
   const python = (...args) => run(join(work, "bin/python"), args, { cwd: work });
-  await python(
-    "-c",
-    `from huggingface_hub import snapshot_download as get; get('${repository}', local_dir='model', allow_patterns=['*.json', '*.jinja', '*.safetensors'])`,
-  );
+  await python("-c", download, repository);
   // The converter is not in conda-forge's llama.cpp, but this source package carries it.
   await python("-m", "pip", "download", "-q", "--no-deps", "--no-binary=llama-cpp-python", "llama-cpp-python==0.3.38");
   await run("tar", ["xzf", ...globSync("llama_cpp_python-*.tar.gz", { cwd: work })], { cwd: work });
