@@ -13,7 +13,8 @@ export const bugs = [
     licence: "MIT",
     from: ["0.2.1", "sha256:5828b39673eb436b14b1d097ee658d706ca91d1989c26fda6357e75a56564be9"],
     to: ["0.2.2", "sha256:79319224e28d1b4d5adfaad6a18a9ecc8a45688e67e4232a786d6befab3b50a6"],
-    request: "equal(true, []) returns true. A boolean and an array should not count as equal.",
+    request:
+      "equal(true, []) returns true, and so does equal('7', [7]). A primitive value and an array or object should not count as equal.",
     needs: ["index.js"],
     tests: ["test/cmp.js"],
     command: "tape test/*.js",

@@ -36,11 +36,14 @@ const environment = join(home, "python");
 const pip = (args, cwd) => quietly(join(environment, "bin/python"), ["-m", "pip", ...args], cwd);
 
 const python = {
-  useTools: () =>
-    installOnce(environment, async () => {
+  async useTools() {
+    await installOnce(environment, async () => {
       await quietly("python3", ["-m", "venv", environment]);
       await pip(["install", "pytest==8.4.2", "setuptools==80.9.0"]);
-    }),
+    });
+    // It stands in for an editable install, without which a bare `pytest` may not find the project.
+    process.env.PYTHONPATH = ".";
+  },
   async download({ name, version, checksum }, work, into) {
     // pip runs a source package's setup.py, so it must check the hash itself, before that.
     writeFileSync(join(work, "wanted.txt"), `${name}==${version} --hash=${checksum}\n`);
