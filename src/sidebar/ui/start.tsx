@@ -38,12 +38,15 @@ export function Start({ view }: { view: StartView }) {
   return (
     <main class="start">
       <h1>New task</h1>
-      <p>Cline reads the project and proposes a contract. It can change only the files that you approve.</p>
+      <p>
+        The model reads your project and proposes a contract: a plan that lists the files to change and the checks to
+        run. Only the files that you approve can change.
+      </p>
       <TextBox
         box={requestBox}
         label="Request"
         text={request}
-        placeholder="Describe a change, ask a question, or paste a TCAF envelope"
+        placeholder={`Describe a change or ask a question. Type @ to attach a file${operations ? ", or paste a TCAF envelope" : ""}`}
         focus
         attaches
         onSubmit={press}
@@ -86,7 +89,6 @@ export function Start({ view }: { view: StartView }) {
         </div>
       )}
       <Buttons actions={links} look="link" />
-      {!operations && <p class="aside">The built-in envelope is used, unless you paste one.</p>}
     </main>
   );
 }

@@ -89,7 +89,7 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
       const [icon, tone] = opinions[opinion];
       return { label: text, icon, tone, status: opinion, note };
     }),
-    note: "An opinion. The outcome comes from the checks alone.",
+    note: "This is the model's opinion. Only the checks decide the outcome.",
   };
 }
 

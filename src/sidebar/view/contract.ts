@@ -27,7 +27,7 @@ export function contractSection({ task }: TaskFacts): Section | undefined {
       task.report !== undefined && { name: "Report", text: task.report, markdown: true },
     ]),
     rows: revision.problems.map((label) => ({ label, icon: "warning", tone: "warning" })),
-    note: `The file list is enforced. ${allowed || forbidden ? "Allowed and Forbidden are" : "The rest is"} prose, which the model is told and you review.`,
+    note: `Only the list of files is enforced. Check in the diff that the model kept to ${allowed || forbidden ? "Allowed and Forbidden" : "the plan"}.`,
     actions: isFinished(task) ? [] : [command("Edit the text", "editContract", "edit")],
   };
 }

@@ -159,7 +159,8 @@ export function approvalCard(facts: TaskFacts): Card {
       ...corrected
         .filter(({ path }) => files.includes(path))
         .map(({ given, path }) => `The path ${literal(given)} was corrected to ${literal(path)}.`),
-      unresolved.length > 0 && `${plural(unresolved.length, "unresolved item")} under Files will authorize nothing.`,
+      unresolved.length > 0 &&
+        `${plural(unresolved.length, "unresolved item")} under Files cannot be written. Pick the files that are meant.`,
       unsavedWarning(facts),
     ]),
     primary,

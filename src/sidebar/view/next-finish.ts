@@ -60,7 +60,7 @@ export function checksCard(facts: TaskFacts): Card {
   if (waiting.some((check) => check.command !== undefined) && inForce(task)?.checkMode !== "CI") {
     const stale = waiting.find((check) => check.status === "stale")?.evidence;
     return {
-      title: stale ? "The evidence is stale" : "Ready for the checks",
+      title: stale ? "The checks need to run again" : "Ready for the checks",
       body: stale && `${whyStale(facts, stale)}.`,
       code: script(commands),
       warnings,

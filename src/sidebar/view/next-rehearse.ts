@@ -36,7 +36,7 @@ export function rehearsalOffer(facts: TaskFacts): { body: string; code: string }
   const rounds = rehearsal?.rounds ?? 0;
   const repairs = rounds ? `, with up to ${plural(rounds, "round")} of repair` : "";
   return {
-    body: `A rehearsal runs this on the drafts ${placeName(live.place?.kind)}${repairs}. It writes nothing.`,
+    body: `A rehearsal runs the commands below on the drafts ${placeName(live.place?.kind)}${repairs}. It writes nothing.`,
     code: script(commandsToRehearse(task, disk).map(({ command }) => command)),
   };
 }

@@ -63,7 +63,7 @@ export function writeCard(facts: TaskFacts, path: string): Card {
         ? `The model said: ${said.slice(0, 600)}`
         : route === "manual"
           ? "The step goes to the clipboard, for a new task in Cline's own extension."
-          : "A fresh session proposes one change. Nothing is written until you apply it.",
+          : "The model proposes a change to one file. Nothing is written until you apply it.",
       offer?.body,
     ]).join("\n"),
     code: offer?.code,

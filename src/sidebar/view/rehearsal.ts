@@ -22,7 +22,7 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
     last &&
     !hasPassed(last) &&
     last.hidden.length > 0 &&
-    `Kept empty there: ${named(last.hidden, 8).replaceAll("`", "")}.`;
+    `These secret or hidden files were empty in the rehearsal: ${named(last.hidden, 8).replaceAll("`", "")}.`;
   return {
     title: "Rehearsal",
     badge: verdict + placeName(task.isInTrial ? live.place?.kind : last?.place),
@@ -34,7 +34,11 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
       ]),
       ...(task.isInTrial ? runningRow(facts) : []),
     ],
-    note: present([hidden, toGetSandbox, "It is no evidence. The checks run for real after Apply."]).join(" "),
+    note: present([
+      hidden,
+      toGetSandbox,
+      "This is only a trial. The checks run again on your project after you apply the drafts.",
+    ]).join(" "),
   };
 }
 

@@ -51,7 +51,7 @@ export function outsideSection(facts: TaskFacts): Section | undefined {
     rows: changes
       .slice(0, 100)
       .map(({ path, change }) => ({ ...flagged(path, change), open: { type: "showOutside", path } })),
-    note: `${firstOf(changes, 100) ?? ""} These changes are not this task's writes.`.trim(),
+    note: `${firstOf(changes, 100) ?? ""} This task did not write these changes.`.trim(),
     actions: accepted ? [] : [action("Dismiss", { type: "dismissOutside", marks }, "check")],
   };
 }

@@ -16,7 +16,7 @@ import { rehearsalSection } from "./rehearsal.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
 import { stepsSection, streamSection } from "./steps.ts";
 
-const envelopes = { "built-in": "Built-in envelope", runner: "TCAF runner envelope", pasted: "Pasted envelope" };
+const envelopes = { runner: "TCAF runner envelope", pasted: "Pasted envelope" };
 const outcomeTones = {
   PASS: "good",
   FAIL: "bad",
@@ -44,10 +44,10 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
       facts.folder && { text: `in ${facts.folder}`, tone: "plain" },
     ]),
-    links: [
-      action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
+    links: present([
+      task.source !== "built-in" && action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
       command(manual ? "Manual route" : (facts.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
-    ],
+    ]),
     sections: present([
       replySection(facts),
       diagnosisSection(facts),

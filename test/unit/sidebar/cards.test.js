@@ -86,7 +86,7 @@ const cards = [
   ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
   ["a failure on the manual route", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.step("VALIDATE", "manual"), s.ended("VALIDATE", "stopped"), s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Copy the VALIDATE step | Accept anyway | Ask for a change"],
   ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
-  ["an edit after a pass", [stale], "The evidence is stale", "Run 1 check | Validate | Accept anyway | Ask for a change"],
+  ["an edit after a pass", [stale], "The checks need to run again", "Run 1 check | Validate | Accept anyway | Ask for a change"],
   ["a manual check", [s.implemented({ checks: [{ manual: "It reads well" }] })], "A manual check", "Report as passed | Report as failed | Validate | Accept anyway"],
   ["a check in CI", [s.implemented({ checkMode: "CI" })], "A result from CI", "Report as passed | Report as failed | Validate | Accept anyway"],
   ["a pass", [s.verified, inGit], "Ready to accept", "Accept | Accept and commit | Validate | Whole diff | Ask for a change"],

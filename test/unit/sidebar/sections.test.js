@@ -94,7 +94,7 @@ const texts = [
   ["INSPECT", "the streamed text", [s.step("INSPECT"), stream], /Thinking/],
   ["Reply", "a question, whole", [s.replied("blocked", { headline: "Short" })], /The whole reply/],
   ["Reply", "a decomposition's headline", [s.replied("decomposition", { steps, headline: "Too broad" })], /^Too broad$/],
-  ["Contract", "its id, its terms and what is enforced", [s.drafted({ terms: { forbidden: "New packages" } })], /T-1.*New packages.*file list is enforced/s],
+  ["Contract", "its id, its terms and what is enforced", [s.drafted({ terms: { forbidden: "New packages" } })], /T-1.*New packages.*list of files is enforced/s],
   ["Amendment", "an instruction before and after", [approved, s.drafted({ files: ["a", { ...deleted, path: "b", change: "Drop it" }] })], /Change b\nDelete the file. Drop it/],
   ["Amendment", "that it changes nothing", [approved, s.drafted()], /changes nothing/],
   ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2\nChange b$/],
@@ -110,9 +110,9 @@ const texts = [
 /** Name, story, and the badges and links under the title. */
 // biome-ignore format: a row a line.
 const headings = [
-  ["a contract", [s.drafted()], "PROPOSED, Built-in envelope, scripted"],
-  ["a blocker", [s.replied("blocked"), s.noModel], "BLOCKED, Built-in envelope, No model"],
-  ["a failure", [s.implemented(), s.checked(false)], "VERIFICATION PENDING, FAIL, Built-in envelope, scripted"],
+  ["a contract", [s.drafted()], "PROPOSED, scripted"],
+  ["a blocker", [s.replied("blocked"), s.noModel], "BLOCKED, No model"],
+  ["a failure", [s.implemented(), s.checked(false)], "VERIFICATION PENDING, FAIL, scripted"],
   ["a copied step in one of two folders", [backlog, s.step("INSPECT", "manual"), { folder: "web" }], "DRAFTING, in web, Pasted envelope, Manual route"],
 ];
 
