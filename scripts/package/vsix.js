@@ -10,6 +10,9 @@ const sources = [
   ...["src", "scripts", "media"],
 ];
 
+/** Only the README and the guide show these, and both load them from the repository. */
+const manualPictures = join(root, "media", "manual");
+
 /** A .vsix that only this run uses: a copy of the one that TASK_CONTRACT_VSIX names, or else a new build. */
 export async function obtainVsix() {
   const vsix = join(scratchDirectory("vsix"), "task-contract.vsix");
@@ -25,7 +28,7 @@ export async function buildVsix(destination) {
   console.log("Building the extension…");
   const stage = scratchDirectory("build");
   for (const name of sources.filter((name) => existsSync(join(root, name)))) {
-    await cp(join(root, name), join(stage, name), { recursive: true });
+    await cp(join(root, name), join(stage, name), { recursive: true, filter: (path) => path !== manualPictures });
   }
   await symlink(join(root, "node_modules"), join(stage, "node_modules"), "junction");
   await run(process.execPath, ["scripts/package/assemble.js", "built.vsix"], {

@@ -1,0 +1,43 @@
+import { request, respondWithFault } from "../../test/support/demo.js";
+
+/** The change that `npm start -- --demo` plays. It is also the README's animation. */
+export async function addFeature({ user, model, camera }) {
+  // The scripted model answers at once, so it waits for the camera where a real one would be thinking.
+  const [drafting, diagnosing, repairing] = [1, 2, 3].map(() => Promise.withResolvers());
+  let isDiagnosed = false;
+  model.respond(async (asked) => {
+    if (asked.system.includes("This step: DIAGNOSE")) {
+      await diagnosing.promise;
+      isDiagnosed = true;
+    } else if (isDiagnosed) await repairing.promise;
+    else if (asked.marker === "WRITE src/format.js") await drafting.promise;
+    return respondWithFault(asked);
+  });
+
+  await user.open("src/task.js");
+  await user.type(request);
+  await camera.frame(2);
+  await user.click("Inspect and propose a contract");
+  await user.sees("Review the contract");
+  await camera.frame(3.5);
+  await user.click("Approve and rehearse");
+  await user.sees("Drafting src/format.js");
+  await camera.frame(1.5);
+  drafting.resolve();
+  await user.sees("Finding the cause");
+  await user.scrollToTop();
+  await camera.frame(3);
+  await camera.sidebar("feature-failed");
+  diagnosing.resolve();
+  await user.sees("Drafting src/task.js");
+  await user.scrollToTop();
+  await camera.frame(3);
+  repairing.resolve();
+  await user.sees("3 drafts to review: rehearsal passed");
+  await user.seesDiff();
+  await camera.frame(4);
+  await camera.window("feature-passed");
+  await camera.saveAnimation("rehearsal");
+  await user.click("Apply all and run 2 checks");
+  await user.accept();
+}
