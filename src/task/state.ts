@@ -306,6 +306,9 @@ export function askedOf(task: Task, path: string): string {
 export const unheardNotes = ({ notes, steps }: Task) =>
   notes.filter((note) => !steps.slice(note.steps).some(({ prompt }) => prompt !== undefined)).map(({ text }) => text);
 
+/** Whether the developer's last words have a question mark. It is a hint, and never decides what a reply may be. */
+export const isAsked = (task: Task) => /[?？؟]/.test(task.steps.at(-1)?.message ?? task.request);
+
 export const titleOf = (task: Task) =>
   (
     fieldValue(shownRevision(task), "Title") ||

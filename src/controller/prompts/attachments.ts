@@ -45,3 +45,10 @@ export async function picturesFor(
   const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
   return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
 }
+
+/** A diff says most at its start, and a terminal's output at its end. */
+export function withoutMiddle(text: Sendable, most: number): string {
+  const cut = "\n[The middle is cut.]\n";
+  const half = Math.max(1, Math.floor((most - cut.length) / 2));
+  return text.length <= most ? text : (text.slice(0, half) + cut + text.slice(-half)).toWellFormed();
+}

@@ -1,16 +1,16 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { offers } from "../../agent/policy.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
-import { baseOf, draftFor, setAside, startOf } from "../../task/drafts.ts";
+import { draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
-import { attachedText, attachmentsFor } from "./attachments.ts";
+import { attachedText, attachmentsFor, withoutMiddle } from "./attachments.ts";
 import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
-import { changesOf, patchOf, storedText } from "./changes.ts";
+import { changesOf, earlierAttempt, patchOf, storedText } from "./changes.ts";
 import { conversationFor } from "./conversation.ts";
 import { passageFor } from "./passage.ts";
 import { isNear } from "./prompt.ts";
@@ -21,14 +21,15 @@ import { byHand } from "./wording.ts";
 
 /** The most characters of diffs and files in one prompt, however large the model's window is. */
 const MOST = 120_000;
-/** A model without tools types a file of up to this length again. It changes a longer one by blocks. */
+/** A model without tools types a file of up to this length again. It changes a longer one by a passage or by blocks. */
 const WHOLE = 4000;
 
 /** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
 type Session = Omit<Showing, "words"> & {
   wording: Wording;
   resume: boolean;
-  mayTry: boolean /** The passage that the model chose. */;
+  mayTry: boolean;
+  /** The passage that the model chose. */
   passage?: number;
 };
 
@@ -94,16 +95,8 @@ export async function briefing(
   }
 
   const { feedback } = fileState(task, step.path ?? "");
-  const attempt = feedback.findLast((note) => note.attempt)?.attempt;
-  const rejected =
-    attempt && path && origin
-      ? within(await patchOf(open, path, origin.encoding, attempt.before, attempt.after))
-      : undefined;
-  const aside = path && !attempt && !origin?.draft ? setAside(task, path) : undefined;
-  const earlierDraft =
-    path && aside?.origin && aside.proposal && !aside.fate && !aside.proposal.command && !aside.origin.opaque
-      ? within(await patchOf(open, path, aside.origin.encoding, baseOf(aside.origin), aside.proposal.after))
-      : undefined;
+  const attempt = path && origin ? await earlierAttempt(open, path, origin) : undefined;
+  const [rejected, earlierDraft] = [within(attempt?.rejected), within(attempt?.earlierDraft)];
   // The newest come first, since a long review must not crowd out what the developer said of it.
   const conversation: string[] = [];
   for (const turn of conversationFor(task, step, resume).reverse())
@@ -153,20 +146,18 @@ export async function briefing(
   const overview = search?.only ? undefined : found?.overview;
 
   return {
-    ...{
-      step,
-      task,
-      revision,
-      wording,
-      shown,
-      overview,
-      report,
-      conversation,
-      changed,
-      checks,
-      rejected,
-      earlierDraft,
-    },
+    step,
+    task,
+    revision,
+    wording,
+    shown,
+    overview,
+    report,
+    conversation,
+    changed,
+    checks,
+    rejected,
+    earlierDraft,
     attached,
     earlier,
     git: await git,
@@ -178,13 +169,6 @@ export async function briefing(
         : undefined,
     target: origin && { exists: startOf(origin) !== null, ...form },
   };
-}
-
-/** A diff says most at its start, and a terminal's output at its end. */
-function withoutMiddle(text: Sendable, most: number): string {
-  const cut = "\n[The middle is cut.]\n";
-  const half = Math.max(1, Math.floor((most - cut.length) / 2));
-  return text.length <= most ? text : (text.slice(0, half) + cut + text.slice(-half)).toWellFormed();
 }
 
 /** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task and those that are `shown`. */

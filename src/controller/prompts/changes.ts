@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
-import { baseOf, draftFor } from "../../task/drafts.ts";
-import type { Hash } from "../../task/events.ts";
+import { baseOf, draftFor, setAside } from "../../task/drafts.ts";
+import type { Hash, Origin } from "../../task/events.ts";
 import { outcomeOf } from "../../task/progress.ts";
 import { fileState, shownRevision, type Task, writtenPaths } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
@@ -50,6 +50,19 @@ export async function patchOf(open: ReadOnlyTask, path: string, encoding: string
   } catch (error) {
     return `No diff: ${messageOf(error)}`;
   }
+}
+
+/** The diff of the file's rejected proposal, or else of a draft that was set aside and that this step does not start from. */
+export async function earlierAttempt(
+  open: ReadOnlyTask,
+  path: string,
+  { encoding, draft }: Origin,
+): Promise<{ rejected?: string; earlierDraft?: string }> {
+  const attempt = fileState(open.task, path).feedback.findLast((note) => note.attempt)?.attempt;
+  if (attempt) return { rejected: await patchOf(open, path, encoding, attempt.before, attempt.after) };
+  const { origin, proposal, fate } = setAside(open.task, path) ?? {};
+  if (draft || !origin || !proposal || fate || proposal.command || origin.opaque) return {};
+  return { earlierDraft: await patchOf(open, path, origin.encoding, baseOf(origin), proposal.after) };
 }
 
 /** A summary of this task, for the model of a follow-up task. */

@@ -29,7 +29,14 @@ export async function leftBehind(open: ReadOnlyTask): Promise<LeftBehind[]> {
     const names = passesAllOn
       ? []
       : [...definitionsIn(was)].filter((name) => name.length > 2 && !kept.has(name) && !imported.has(name));
-    lost.push(...names.map((name) => ({ home: path, name, change: `${path} no longer defines ${name}.` })));
+    const added = [...kept].filter((name) => !was.includes(name)).slice(0, 5);
+    lost.push(
+      ...names.map((name) => ({
+        home: path,
+        name,
+        change: `${path} no longer defines ${name}${added.length ? `, and now defines ${added.join(", ")}` : ""}.`,
+      })),
+    );
   }
   if (!lost.length) return [];
 

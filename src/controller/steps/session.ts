@@ -2,7 +2,7 @@ import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
 import { addedUsage } from "../../agent/usage.ts";
 import { objectIn } from "../../replies/json.ts";
 import type { Fault, Usage } from "../../task/events.ts";
-import type { Step } from "../../task/state.ts";
+import { isAsked, type Step } from "../../task/state.ts";
 import { withoutThoughts } from "../../text/thoughts.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { changesListener } from "../answers/changes-listener.ts";
@@ -96,7 +96,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       void open.later(async () =>
         open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", ...facts }]),
       );
-      if (brief.shown.length) tell(`Start with ${brief.shown.map(({ path }) => path).join(", ")}`);
+      if (brief.shown.length) tell(`Starting from ${brief.shown.map(({ path }) => path).join(", ")}`);
       if (step.kind !== "INSPECT") surveying ??= noteSurvey(open, step, ports.log);
     }
     signal.throwIfAborted();
@@ -156,8 +156,7 @@ function listenerFor(
   if (brief.step.kind === "WRITE")
     return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  const isAsked = /[?？؟]/.test(brief.step.message ?? open.task.request);
   return open.task.operation === "task"
-    ? contractListener(open.target, brief.revision, isSmall(traits) && !isAsked)
+    ? contractListener(open.target, brief.revision, isSmall(traits) && !isAsked(open.task))
     : undefined;
 }

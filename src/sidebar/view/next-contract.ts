@@ -4,7 +4,7 @@ import { filesToWrite, isCollecting } from "../../task/drafts.ts";
 import type { Reply } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
 import { openTrial } from "../../task/rehearsal.ts";
-import { lastApproved, shownRevision } from "../../task/state.ts";
+import { isAsked, lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import { lineNumbersIn } from "../citations.ts";
 import type { Card } from "../protocol.ts";
@@ -74,7 +74,6 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
     case "answer": {
       const more = replyBox(facts, "Send", "Ask more, or say what to change");
       const fresh = back || command("New task", "new");
-      const isAsked = /[?？؟]/.test(task.steps.at(-1)?.message ?? task.request);
       // A list whose items name lines is a review's findings.
       const findings = reply.text
         .split(/^\W{0,4}(?:[-*•]|\d+[.)])\W/m)
@@ -82,9 +81,9 @@ export function replyCard(facts: TaskFacts, reply: Reply): Card {
         .filter((item) => lineNumbersIn(item).length);
       const address =
         findings.length > 0 && action("Address these", { type: "reply", text: "Address these findings.", route });
-      if (address && !isAsked)
+      if (address && !isAsked(task))
         return { title: "Answered", primary: address, actions: [{ ...more, label: "Reply" }, fresh] };
-      if (!toContract || isAsked)
+      if (!toContract || isAsked(task))
         return { title: "Answered", primary: more, actions: present([address, toContract, fresh]) };
       return {
         title: "Answered",
