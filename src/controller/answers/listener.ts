@@ -11,10 +11,8 @@ export type Answer =
   | { revision: Revision }
   | { said: string }
   | { proposal: Proposal; changes?: Changes }
-  | {
-      changes: Changes /** It wants the file as it is on disk, and so no longer its draft. */;
-      takenBack?: Step["takenBack"];
-    };
+  /** With `takenBack`, the model wants the file as it is on disk, and so no longer its draft. */
+  | { changes: Changes; takenBack?: Step["takenBack"] };
 
 /** Takes a step's answer from a session, whether it comes as a call or as text. */
 export interface Listener {
