@@ -5,6 +5,7 @@ import { draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
+import { isPassing } from "../../workspace/programs/failing-lines.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
@@ -61,7 +62,16 @@ export async function briefing(
     const whole = result.hasFailed || budget.showsPassedOutput || step.kind !== "VALIDATE" ? (result.output ?? "") : "";
     checks.push({ ...result, output: within(abridged(await sendable(target, whole), keep)) });
   }
-  const failures = checks.flatMap(({ hasFailed, output }) => (hasFailed && output) || []);
+  // The files to show are found by these, and a test that passes is not among them.
+  const failures = checks.flatMap(
+    ({ hasFailed, output }) =>
+      (hasFailed &&
+        output
+          ?.split("\n")
+          .filter((line) => !isPassing(line))
+          .join("\n")) ||
+      [],
+  );
 
   const shown: Shown[] = [];
   function show(path: string, text: Sendable, share = left * 0.8): Shown {

@@ -1,4 +1,5 @@
 import type { Sendable } from "../../agent/agent.ts";
+import { inWords } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { draftFor } from "../../task/drafts.ts";
 import { fileState, inForce, isUnderTcaf, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
@@ -117,7 +118,8 @@ export function isNear(task: Task, { kind, path: own = "" }: Step): (path: strin
 function contractFor({ step, task }: Briefing, whole: Revision): string {
   // If the old path of a move were listed, the model would think that the file is still there.
   const files = whole.files.filter((path) => !isOldPath(whole, path));
-  const revision = { ...whole, files: files.filter(isNear(task, step)) };
+  const contract = { ...whole.contract, files: whole.contract.files.map(inWords) };
+  const revision = { ...whole, contract, files: files.filter(isNear(task, step)) };
   const more = files.length - revision.files.length;
   const isOwnOnly = step.kind === "WRITE" && step.route === "session" && revision.files.length === 1;
   const done = revision.files.flatMap((path) => {

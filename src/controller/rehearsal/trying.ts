@@ -59,7 +59,7 @@ export function tryCommandTool(tryCommand: TryCommand): HostTool {
     name: "try_command",
     description:
       "Run a shell command at the root of a throwaway view of the project, with the drafts so far, to reproduce a bug " +
-      "or see how a library behaves. Each call starts afresh: what it writes is lost. Expect no network. " +
+      "or see how a library behaves. Each call starts afresh: what it writes is lost. Expect no network, and secret files such as .env to be empty. " +
       "The developer may have to allow each call, so use few.",
     inputSchema,
     describe: (raw) => `Try ${commandIn(raw).split("\n", 1)[0]?.slice(0, 200)}`,

@@ -1,4 +1,5 @@
-const PASSING = /^\s*(?:ok\b|[✔✓√]|PASS\b|--- PASS|=== RUN|# Subtest)|\bPASSED\b|\.\.\. ok\s*$/;
+const PASSING =
+  /^\s*(?:ok\b|[✔✓√]|PASS\b|--- PASS|=== RUN|# Subtest)|\bPASSED\b|\.\.\. ok\s*$|^\S+\.py [.sx]+\s*(?:\[ *\d+%\])?\s*$/;
 const NONE_FAILED = /\b(?:0|no) (?:fail|error)\w*|\b(?:fail|error)\w*[:=] ?0\b/gi;
 const FAILING = [
   /^\s*(?:not ok\b|[✖✕✗✘×●]|\d+\) \S)|^E {2,}\S|^Traceback |^_{3,} .+ _{3,}/,

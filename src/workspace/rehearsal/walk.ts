@@ -1,7 +1,10 @@
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { isTestPath } from "../../text/tests.ts";
+import { parentOf } from "../files/paths.ts";
 import { inBatches } from "../git/marks.ts";
+import { standingOf } from "../git/standing.ts";
 import { clineRulesIn } from "../reading/ignore-rules.ts";
 import { isSecret, openedBy } from "../reading/visibility.ts";
 import type { Setting } from "./layout.ts";
@@ -43,7 +46,8 @@ export async function foldersOf({ target, top, signal }: Setting): Promise<Folde
     for (const each of all) {
       if (each.name === ".git") continue;
       const [own, isFolder] = [pathOf(path, each), each.isDirectory()];
-      const isHidden = isSecret(own, isFolder) || (!isFolder && rules?.ignores(own) && !isOpened(own));
+      const isClosed = !isFolder && rules?.ignores(own) && !isOpened(own);
+      const isHidden = isClosed || (isSecret(own, isFolder) && !(each.isFile() && (await isFixture(top, own))));
       const isInstalled = !each.isFile() && INSTALLED.test(each.name);
       folder[isInstalled ? "installed" : isHidden ? "hidden" : "entries"].push(each);
     }
@@ -55,6 +59,10 @@ export async function foldersOf({ target, top, signal }: Setting): Promise<Folde
     signal.throwIfAborted();
   return folders;
 }
+
+/** Tests may need a `.env` or a key of their own. A command could read a committed one from git's history anyway. */
+const isFixture = async (top: string, path: string) =>
+  isTestPath(`${parentOf(path)}/`) && (await standingOf(top, path)) === "committed";
 
 /** Only a look inside tells a virtual environment from another folder. */
 function moved(entry: Dirent, above: Folder, to: "installed" | "hidden"): [] {

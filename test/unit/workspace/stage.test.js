@@ -70,6 +70,12 @@ for (const place of process.platform === "win32" ? [] : places) {
       );
     });
 
+    it("leaves a test's secret file whole only while it is as committed", async () => {
+      const root = makeProject({ "tests/a/.env": "fixture\n", "tests/b/.env": "old\n", ".env.test": "CANARY\n" });
+      putFiles(root, { "tests/b/.env": "CANARY\n", "tests/c/.env": "CANARY\n" });
+      assert.equal(await outputOf(root, {}, "cat tests/*/.env .env.test"), "fixture\n");
+    });
+
     it("passes on no key, by its name or its value", async () => {
       const variables = {
         SOME_API_KEY: "CANARY",
