@@ -14,7 +14,7 @@ export interface Unit {
 }
 
 const MOST_CHARACTERS = 1500;
-const CONTINUES = /^\s*(?:[)\]}]|(?:end|else|elif|except|finally|catch)\b|\{\s*$)/;
+const CONTINUES = /^\s*(?:[)\]}]|end\s*$|(?:else|elif|except|finally|catch)\b|\{\s*$)/;
 const LEADS = /^\s*(?:\/\/|\/?\*|#|@)/;
 const FUNCTION = /\b(?:function|def|fn|func)\b|=>\s*\{?\s*$/;
 
