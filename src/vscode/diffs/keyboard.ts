@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { schemes } from "../tabs/text-files.ts";
 import { sidebarFocus, sidebarId } from "../views/focus.ts";
@@ -31,7 +32,20 @@ export function followTyping() {
  * The editor always puts the focus into a diff of many files. This opens one and gives the focus back to the sidebar.
  * An Enter or a Space that was meant for a button, and slips into a draft in between, is taken out again.
  */
-export async function openBesideSidebar(title: string, rows: vscode.Uri[][]): Promise<void> {
+export function openBesideSidebar(title: string, rows: vscode.Uri[][]): Promise<void> {
+  const opened = openAndTidy(title, rows);
+  // The editor never answers for a diff that is closed while it opens.
+  opening = Promise.race([opened, sleep(OPENING_MS, undefined, { ref: false })]).catch(() => {});
+  return opened;
+}
+
+const OPENING_MS = 10_000;
+let opening: Promise<void> = Promise.resolve();
+
+/** The sidebar has the focus back before such a key is taken out, so a click must wait for this. */
+export const strayKeysGone = () => opening;
+
+async function openAndTidy(title: string, rows: vscode.Uri[][]): Promise<void> {
   const drafts = rows.flat().filter(({ scheme }) => scheme === schemes.proposal);
   const documents = await Promise.all(drafts.map((uri) => vscode.workspace.openTextDocument(uri)));
   const before = new Map(documents.map((document) => [document, document.getText()]));

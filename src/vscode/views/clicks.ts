@@ -8,6 +8,7 @@ import type { Refused } from "../../sidebar/view/refused.ts";
 import { perform } from "../commands/gestures.ts";
 import type { RequestForm } from "../commands/restoring.ts";
 import { bringForward } from "../diffs/following.ts";
+import { strayKeysGone } from "../diffs/keyboard.ts";
 import { warn } from "../messages.ts";
 import { autoSaved } from "../ports/buffers.ts";
 import { factsOf } from "./facts.ts";
@@ -32,7 +33,7 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
 
   async function handle({ click, seen, box }: Extract<FromWebview, { type: "click" }>): Promise<void> {
     if (isGesture(click)) return void (await perform(click, controller, page));
-    waiting = waiting.then(autoSaved);
+    waiting = waiting.then(strayKeysGone).then(autoSaved);
     await waiting;
     if (click.type === "apply" && (await bringForward(controller.open))) {
       return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
