@@ -1,10 +1,10 @@
 import { contractSchema } from "../../contract/contract.ts";
-import type { Revision } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
 import { answerIn, contractIn, looseContract } from "../../replies/contract.ts";
 import { shaped } from "../../replies/json.ts";
 import type { Target } from "../../workspace/target.ts";
 import { submitted } from "../contract/resolving.ts";
+import type { Briefing } from "../prompts/types.ts";
 import { endingTool, FURTHER_TRIES, type Listener, taking } from "./listener.ts";
 
 const submitContract = {
@@ -23,7 +23,11 @@ const SECOND_THOUGHT =
  * Takes INSPECT's contract as a call or as JSON, or its answer as JSON. A contract in TCAF's text is read later, by
  * `interpret`. A small model sometimes explains a request that it should plan, so with `doubtsAnswer` it is asked once more.
  */
-export function contractListener(target: Target, earlier: Revision | undefined, doubtsAnswer: boolean): Listener {
+export function contractListener(
+  target: Target,
+  { revision: earlier, shown }: Briefing,
+  doubtsAnswer: boolean,
+): Listener {
   let tries = 0;
   let heard = 0;
   // Paths that are still wrong after the last try are left for the developer to settle.
@@ -31,7 +35,11 @@ export function contractListener(target: Target, earlier: Revision | undefined, 
     taking(listener, async () => {
       const { revision, faults } = await submitted(target, shaped(looseContract, input, AGAIN), earlier);
       listener.answer = { revision };
-      if (faults.length && tries++ < FURTHER_TRIES) throw new Error([...faults, AGAIN].join("\n"));
+      // Told only that its file does not exist, a model would rather create it than look again.
+      const [best] = shown;
+      const isAstray = best && !revision.files.includes(best.path);
+      const hint = isAstray ? [`The code shown first above is in ${best.path}.`] : [];
+      if (faults.length && tries++ < FURTHER_TRIES) throw new Error([...faults, ...hint, AGAIN].join("\n"));
     });
   const listener: Listener = {
     misshapen: 0,

@@ -157,6 +157,6 @@ function listenerFor(
     return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
   return open.task.operation === "task"
-    ? contractListener(open.target, brief.revision, isSmall(traits) && !isAsked(open.task))
+    ? contractListener(open.target, brief, isSmall(traits) && !isAsked(open.task))
     : undefined;
 }

@@ -36,6 +36,13 @@ describe("task: answers, and what later sessions are told", () => {
     });
   }
 
+  it("names the file that was shown to a model that invents another", async () => {
+    const w = await rig.project();
+    rig.model.script(submission([editOf("src/letters.txt")]), submission([editOf("f.txt")]));
+    await w.act("new", { request: "Change f.txt" });
+    assert.match(JSON.stringify(rig.model.requests[1].toolResults), /does not exist.*shown first above is in f\.txt/);
+  });
+
   it("lets a model without tools plan a request that starts like a question", async () => {
     const w = await rig.project({ settings: { tools: "off" } });
     rig.model.script(JSON.stringify({ goal: "Go", files: [editOf("f.txt")], checks: [] }));
