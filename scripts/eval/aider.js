@@ -21,7 +21,7 @@ export async function attemptWithAider(task, { aider, scratch, settings: { model
   // With this, and the variable below, Aider looks nothing up on the network.
   const metadata = join(scratch, "models.json");
   writeFileSync(metadata, JSON.stringify({ [name]: { litellm_provider: "ollama_chat", mode: "chat" } }));
-  const isSmall = task.set === "small";
+  const isSmall = ["small", "small-held-out"].includes(task.set);
   // By default Aider asks for another window size each time, so Ollama loads the model and reads the whole prompt again.
   const steady = join(scratch, "settings.json");
   writeFileSync(steady, JSON.stringify([{ name, extra_params: { num_ctx: 32_768 } }]));

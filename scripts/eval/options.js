@@ -4,9 +4,10 @@ import { proxyFrom } from "../../src/agent/proxy.ts";
 import { bugTasks } from "./bug-tasks.js";
 import { localModels } from "./local-model.js";
 import { packageTasks } from "./package-tasks.js";
+import { smallHeldOutTasks } from "./small-held-out-tasks.js";
 import { smallTasks } from "./small-tasks.js";
 
-const tasks = [...smallTasks, ...packageTasks, ...bugTasks];
+const tasks = [...smallTasks, ...smallHeldOutTasks, ...packageTasks, ...bugTasks];
 
 const usage = `Usage: npm run eval -- (--local | --model ID) [options]
        npm run eval -- --verify [--only NAME,NAME]
@@ -23,7 +24,7 @@ const usage = `Usage: npm run eval -- (--local | --model ID) [options]
   --baseline-requests N Model requests allowed in that session (default: 50)
   --rehearsal MODE      Draft all files and then apply all, with the rehearsal "on", "off", or "both" in turn. By
                         default it is on for the real bugs, and the other sets go file by file
-  --only NAME,NAME      The sets small (default), tuning, held-out, bugs-tuning and bugs-held-out, or some of: ${tasks.map((task) => task.name).join(", ")}
+  --only NAME,NAME      The sets small (default), small-held-out, tuning, held-out, bugs-tuning and bugs-held-out, or some of: ${tasks.map((task) => task.name).join(", ")}
   --from START          Start only from each task's "request", or only from its "reference" contract
   --max-iterations N    Model requests allowed in one step (default: 8)
   --validate            Also run a VALIDATE step, and compare its opinion with the check

@@ -1,4 +1,4 @@
-import { runConfined } from "./confined.js";
+import { checkedTasks } from "./checked-tasks.js";
 
 /** Every task starts from this project. */
 const project = {
@@ -42,10 +42,6 @@ test("adds tax", () => assert.equal(withTax(100), 120));
 
 const changed = (path, from, to) => ({ [path]: project[path].replaceAll(from, to) });
 
-/**
- * `solution` has the files that the task needs, with one right text for each, or null to delete it. The model sees
- * neither that nor `check`, which is the body of a module that has `assert`, `load`, `read` and `existsSync`.
- */
 const tasks = [
   {
     name: "constant",
@@ -130,21 +126,4 @@ const tasks = [
   },
 ];
 
-export const smallTasks = tasks.map(({ planted, check, ...task }) => ({
-  ...task,
-  set: "small",
-  files: async () => ({ ...project, ...planted }),
-  needs: Object.keys(task.solution),
-  passes: (root) => passesCheck(check, root),
-}));
-
-function passesCheck(check, root) {
-  const script = `import assert from "node:assert/strict";
-    import { existsSync, readFileSync } from "node:fs";
-    const load = (path) => import("./" + path);
-    const read = (path) => readFileSync(path, "utf8");
-    ${check}
-    console.log("checked");`;
-  // A module that exits as it loads would otherwise pass.
-  return runConfined(root, ["--input-type=module", "--eval", script])?.endsWith("checked\n") ?? false;
-}
+export const smallTasks = checkedTasks("small", project, tasks);

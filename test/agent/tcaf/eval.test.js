@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { evaluate } from "../../../scripts/eval/attempt.js";
 import { report } from "../../../scripts/eval/report.js";
+import { smallHeldOutTasks } from "../../../scripts/eval/small-held-out-tasks.js";
 import { smallTasks as tasks } from "../../../scripts/eval/small-tasks.js";
 import { makeProject, putFiles } from "../../support/target.js";
 import { contract, proposal, useRig } from "../../support/task-rig.js";
@@ -27,7 +28,7 @@ describe("the evaluation", () => {
   });
 
   it("has checks that fail at the start and pass on the solution", async () => {
-    for (const each of tasks) {
+    for (const each of [...tasks, ...smallHeldOutTasks]) {
       const results = [await projectWith({}, each), await projectWith(each.solution, each)].map(each.passes);
       assert.deepEqual(results, [false, true], each.name);
     }
