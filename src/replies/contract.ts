@@ -95,3 +95,15 @@ export const plainContract = z.object({
     .max(30),
   checks: z.array(z.object({ command: z.string() })).max(3),
 });
+
+/** The same, but what is changed must be one of `files`. The action comes first, so that a made-up path cannot settle it. */
+export function contractAmong(files: string[]) {
+  const real = z.enum(files);
+  const entry = z.union([
+    z.object({ action: z.enum(["edit", "delete"]), path: real, change }),
+    z.object({ action: z.literal("create"), path, change }),
+    z.object({ action: z.literal("move"), from: real, path, change }),
+    z.object({ action: z.literal("generate"), path, command: z.string(), change }),
+  ]);
+  return plainContract.extend({ files: z.array(entry).max(30) });
+}

@@ -1,7 +1,9 @@
+import { posix } from "node:path";
 import { contractSchema } from "../../contract/contract.ts";
 import { messageOf } from "../../errors.ts";
 import { answerIn, contractIn, looseContract } from "../../replies/contract.ts";
 import { shaped } from "../../replies/json.ts";
+import { isAsked } from "../../task/state.ts";
 import type { Target } from "../../workspace/target.ts";
 import { submitted } from "../contract/resolving.ts";
 import type { Briefing } from "../prompts/types.ts";
@@ -21,25 +23,24 @@ const SECOND_THOUGHT =
 
 /**
  * Takes INSPECT's contract as a call or as JSON, or its answer as JSON. A contract in TCAF's text is read later, by
- * `interpret`. A small model sometimes explains a request that it should plan, so with `doubtsAnswer` it is asked once more.
+ * `interpret`. A small model gets two more chances. It sometimes explains a request that it should plan, and it sometimes
+ * makes up a file and then insists on it.
  */
-export function contractListener(
-  target: Target,
-  { revision: earlier, shown }: Briefing,
-  doubtsAnswer: boolean,
-): Listener {
+export function contractListener(target: Target, brief: Briefing, isSmall: boolean): Listener {
+  const { task, step, revision: earlier, wording, realFiles } = brief;
+  const doubtsAnswer = isSmall && !isAsked(task);
+  const mayAskAfresh = isSmall && !wording.canRead && !realFiles;
+  const isInvented = (path: string) => !`${task.request} ${step.message}`.includes(posix.basename(path));
   let tries = 0;
   let heard = 0;
   // Paths that are still wrong after the last try are left for the developer to settle.
   const take = (input: unknown) =>
     taking(listener, async () => {
-      const { revision, faults } = await submitted(target, shaped(looseContract, input, AGAIN), earlier);
+      const { revision, faults, missing } = await submitted(target, shaped(looseContract, input, AGAIN), earlier);
       listener.answer = { revision };
-      // Told only that its file does not exist, a model would rather create it than look again.
-      const [best] = shown;
-      const isAstray = best && !revision.files.includes(best.path);
-      const hint = isAstray ? [`The code shown first above is in ${best.path}.`] : [];
-      if (faults.length && tries++ < FURTHER_TRIES) throw new Error([...faults, ...hint, AGAIN].join("\n"));
+      listener.hasInvented = mayAskAfresh && missing.some(isInvented);
+      if (listener.hasInvented) return;
+      if (faults.length && tries++ < FURTHER_TRIES) throw new Error([...faults, AGAIN].join("\n"));
     });
   const listener: Listener = {
     misshapen: 0,

@@ -24,6 +24,8 @@ export interface Listener {
   answer?: Answer;
   /** How many replies had the wrong shape. Several of them suggest that the model cannot use tools. */
   misshapen: number;
+  /** The contract names a file that the model made up. It should be asked afresh, with only real files to choose from. */
+  hasInvented?: boolean;
 }
 
 /** How often a model is asked again in one step. A slow one takes a minute each time. */

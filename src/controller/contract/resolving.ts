@@ -61,6 +61,7 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     earlier,
   );
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
+  const missing: string[] = [];
   for (const file of revision.contract.files) {
     const exists = await isThere(target, file.path);
     const isMovedAway = revision.contract.files.some(({ from }) => from === file.path);
@@ -68,10 +69,11 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     const isNew = !isDeepStrictEqual(file.replace, fileChangeOf(earlier, file.path)?.replace);
     if (exists && file.replace && isNew) faults.push(...(await replacementFaults(target, file.path, file.replace)));
     if (!exists && (file.action === "edit" || file.action === "delete") && !fileChangeOf(earlier, file.path)) {
+      missing.push(file.path);
       faults.push(`${file.path} does not exist. Name a file of the project, or set its action to create.`);
     }
   }
-  return { revision, faults };
+  return { revision, faults, missing };
 }
 
 async function replacementFaults(target: Target, path: string, replace: NonNullable<FileChange["replace"]>) {

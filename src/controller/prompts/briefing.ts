@@ -3,9 +3,9 @@ import { offers } from "../../agent/policy.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
+import { isPassing } from "../../text/failing-lines.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
-import { isPassing } from "../../workspace/programs/failing-lines.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
@@ -32,6 +32,8 @@ type Session = Omit<Showing, "words"> & {
   mayTry: boolean;
   /** The passage that the model chose. */
   passage?: number;
+  /** The model's last contract named a file that it made up. */
+  hasInvented?: boolean;
 };
 
 /** Gathers what a step has to be told. The most important parts come first, and the rest share what is left. */
@@ -155,6 +157,10 @@ export async function briefing(
   shown.push(...(found?.shown ?? []));
   const overview = search?.only ? undefined : found?.overview;
 
+  const named = [...shown.map(({ path }) => path), ...(revision?.files ?? []), ...(overview?.map ?? [])];
+  const files = [...new Set(named)].filter((path) => !path.endsWith("/"));
+  const realFiles = session?.hasInvented ? await Promise.all(files.map((path) => sendable(target, path))) : undefined;
+
   return {
     step,
     task,
@@ -162,6 +168,7 @@ export async function briefing(
     wording,
     shown,
     overview,
+    realFiles,
     report,
     conversation,
     changed,

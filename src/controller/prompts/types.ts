@@ -12,6 +12,8 @@ export interface Briefing {
   /** Project files, the one that matters most first. */
   shown: Shown[];
   overview?: { map: string[]; scripts: string[] };
+  /** The only files that a contract may edit or delete, for a model that has made one up. */
+  realFiles?: string[];
   /** The branch, its base and the changed files. */
   git?: string;
   /** An attached file has only its name here. Its text is in `shown`. */

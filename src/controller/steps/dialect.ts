@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Turn } from "../../agent/agent.ts";
 import { boundBlocks } from "../../replies/blocks.ts";
-import { plainContract } from "../../replies/contract.ts";
+import { contractAmong, plainContract } from "../../replies/contract.ts";
 import { boundChanges } from "../../replies/write-call.ts";
 import type { Listener } from "../answers/listener.ts";
 import type { WriteTarget } from "../answers/write.ts";
@@ -49,6 +49,7 @@ function replySchema(brief: Briefing): z.ZodType | undefined {
   if (target?.form === "choice")
     return z.object({ passage: z.literal([0, ...target.passages.map((_, at) => at + 1)]) });
   if (step.kind !== "INSPECT" || task.operation !== "task") return target?.form === "blocks" ? boundBlocks : undefined;
+  if (brief.realFiles?.length) return contractAmong(brief.realFiles);
   if (step.contractOnly) return plainContract;
   // The kind comes first. Left to choose between shapes, a small model takes whichever the prompt names first.
   const scripts = scriptsToTry(brief);

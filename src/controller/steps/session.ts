@@ -2,7 +2,7 @@ import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
 import { addedUsage } from "../../agent/usage.ts";
 import { objectIn } from "../../replies/json.ts";
 import type { Fault, Usage } from "../../task/events.ts";
-import { isAsked, type Step } from "../../task/state.ts";
+import type { Step } from "../../task/state.ts";
 import { withoutThoughts } from "../../text/thoughts.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { changesListener } from "../answers/changes-listener.ts";
@@ -53,6 +53,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
   let usage: Usage = { finishReason: "", iterations: 0, inputTokens: 0, outputTokens: 0 };
   let surveying: Promise<void> | undefined;
   let passage: number | undefined;
+  let hasInvented = false;
   let tryCommand = mayTry(open.task, ports, settings.policy) ? commandTrier(open, ports, step, ask) : undefined;
 
   for (let setup = await firstSetup(open, step, settings, ports.agent); ; ) {
@@ -66,7 +67,7 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     const brief = await briefing(
       asModelSees(open),
       step,
-      { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined, passage },
+      { room, wording, budget, resume, policy, signal, mayTry: tryCommand !== undefined, passage, hasInvented },
       original.hidden.text,
     );
     // Only now is it known which files INSPECT is about.
@@ -134,6 +135,11 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
       passage = Number(asked.passage) || 0;
       continue;
     }
+    if (listener?.hasInvented) {
+      tell("Ask again, since the contract names a file that does not exist");
+      [hasInvented, setup] = [true, { ...setup, resume: false }];
+      continue;
+    }
     const again = !answer && !signal.aborted && nextSetup(setup, settings, result, misshapen);
     if (!again) {
       const remedy = result.fault?.kind === "tools" ? ' Set taskContract.model.tools to "auto" or "off".' : "";
@@ -156,7 +162,5 @@ function listenerFor(
   if (brief.step.kind === "WRITE")
     return authorization && dialect.writeListener({ open, authorization, original }, brief);
   if (brief.step.kind !== "INSPECT") return changesListener(brief);
-  return open.task.operation === "task"
-    ? contractListener(open.target, brief, isSmall(traits) && !isAsked(open.task))
-    : undefined;
+  return open.task.operation === "task" ? contractListener(open.target, brief, isSmall(traits)) : undefined;
 }

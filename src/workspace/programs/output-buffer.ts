@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { CUT, EXPLAINING_LINES, isFailing, isPassing, LEADING_LINES } from "./failing-lines.ts";
+import { CUT, EXPLAINING_LINES, isFailing, isPassing, LEADING_LINES } from "../../text/failing-lines.ts";
 
 const START_CHARACTERS = 16_000;
 const FAILING_CHARACTERS = 48_000;

@@ -1,4 +1,4 @@
-import { CUT, EXPLAINING_LINES, isFailing, isPassing, LEADING_LINES } from "./failing-lines.ts";
+import { CUT, EXPLAINING_LINES, isFailing, isPassing, LEADING_LINES } from "../../text/failing-lines.ts";
 
 const MARK_COST = CUT.length + 1;
 const SHARES = { start: 0.15, end: 0.25, firstFailure: 0.3 };

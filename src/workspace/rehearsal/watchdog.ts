@@ -1,7 +1,7 @@
 import { readFile, statfs } from "node:fs/promises";
 import { limits } from "../../limits.ts";
+import { isPassing } from "../../text/failing-lines.ts";
 import type { CommandResult } from "../programs/command.ts";
-import { isPassing } from "../programs/failing-lines.ts";
 import type { Place } from "./place.ts";
 
 // Nobody has reviewed the code that a rehearsal runs, so it may hang, fill the disk or start processes without end.

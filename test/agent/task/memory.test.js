@@ -36,12 +36,19 @@ describe("task: answers, and what later sessions are told", () => {
     });
   }
 
-  it("names the file that was shown to a model that invents another", async () => {
-    const w = await rig.project();
-    rig.model.script(submission([editOf("src/letters.txt")]), submission([editOf("f.txt")]));
-    await w.act("new", { request: "Change f.txt" });
-    assert.match(JSON.stringify(rig.model.requests[1].toolResults), /does not exist.*shown first above is in f\.txt/);
-  });
+  for (const [request, what, secondRequest] of [
+    ["Add a letter", "has only real files to choose from", /"path":\{"type":"string","enum":\["f\.txt"/],
+    ["Add a letter to letters.txt", "is told so, if the developer named it", /letters\.txt does not exist/],
+  ]) {
+    it(`asks again when a small model names a missing file: it ${what}`, async () => {
+      rig.model.describe({ "/v1/models": { data: [{ id: "scripted", meta: { n_params: 3e9 } }] } });
+      const w = await rig.project();
+      const plan = (path) => JSON.stringify({ goal: "Go", files: [editOf(path)] });
+      rig.model.script(plan("src/letters.txt"), plan("f.txt"));
+      assert.equal((await w.act("new", { request })).files[0].path, "f.txt");
+      assert.match(JSON.stringify(rig.model.requests[1].body), secondRequest);
+    });
+  }
 
   it("lets a model without tools plan a request that starts like a question", async () => {
     const w = await rig.project({ settings: { tools: "off" } });
