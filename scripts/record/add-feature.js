@@ -25,12 +25,10 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(1.5);
   drafting.resolve();
   await user.sees("Finding the cause");
-  await user.scrollToTop();
   await camera.frame(3);
   await camera.sidebar("feature-failed");
   diagnosing.resolve();
   await user.sees("Drafting src/task.js");
-  await user.scrollToTop();
   await camera.frame(3);
   repairing.resolve();
   await user.sees("3 drafts to review: rehearsal passed");

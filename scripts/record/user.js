@@ -24,13 +24,6 @@ export function userAt(window) {
 
     seesDiff: () => shown(window.page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first()),
 
-    /** The sidebar follows a running session until the wheel is turned. */
-    async scrollToTop() {
-      const main = (await window.sidebar()).locator("main");
-      await main.dispatchEvent("wheel");
-      await main.evaluate((element) => element.scrollTo(0, 0));
-    },
-
     open: (path) =>
       window.evaluate(async (vscode, path) => {
         const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path);

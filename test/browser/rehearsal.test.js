@@ -68,7 +68,7 @@ describe("a rehearsal, by clicks", () => {
       { path: "a.txt", action: "create", change: "Add it" },
       { path: "list.txt", action: "generate", change: "", command },
     ];
-    const failing = `node -e "console.log('wanted b');process.exit(1)"`;
+    const failing = `node -e "for (i = 0; i < 60; i++) console.log(i == 30 ? 'not' + ' ok: wanted b' : i);process.exit(1)"`;
     me.model.script(
       submission(entries, { checks: [{ command: failing }] }),
       proposal("a\n"),
@@ -78,6 +78,11 @@ describe("a rehearsal, by clicks", () => {
     await me.click("Approve and rehearse");
     await me.sees("2 drafts to review: rehearsal failed");
     await look("failed");
+    const isInSight = await (await me.window.sidebar()).getByText("not ok: wanted b").evaluate((line) => {
+      const [inner, box] = [line, line.closest(".code")].map((element) => element.getBoundingClientRect());
+      return inner.top >= box.top - 1 && inner.bottom <= box.bottom;
+    });
+    assert.ok(isInSight, "The output should open at its failing line.");
     await me.click("list.txt");
     assert.equal((await me.seesDiff("list.txt (as rehearsed)")).modified, "a\n");
     putFiles(me.root, { "README.md": "Changed\n" });

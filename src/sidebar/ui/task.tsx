@@ -3,7 +3,8 @@ import type { Row, Section, TaskView } from "../protocol.ts";
 import { Button, Buttons, OnScreen, OpenBox, useSend } from "./actions.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Next } from "./next.tsx";
-import { Code, Icon, Literal, Prose, Text } from "./text.tsx";
+import { Output } from "./output.tsx";
+import { Icon, Literal, Prose, Text } from "./text.tsx";
 
 export function Task({ view }: { view: TaskView }) {
   const main = useRef<HTMLElement>(null);
@@ -127,7 +128,7 @@ function Line({ row }: { row: Row }) {
             <Text text={row.note} />
           </p>
         )}
-        {row.output && <Code text={row.output} label={`Output of ${row.label}`} fromEnd />}
+        {row.output && <Output text={row.output} label={`Output of ${row.label}`} hasFailed={row.tone === "bad"} />}
         {tools.map((tool) => (
           <OpenBox key={tool.label} action={tool} />
         ))}

@@ -57,10 +57,10 @@ export function Caution({ text }: { text: string }) {
   );
 }
 
-export function Code({ text, label, fromEnd }: { text: string; label?: string; fromEnd?: boolean }) {
+export function Code({ text, label }: { text: string; label?: string }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
-    <section class={fromEnd ? "code from-end" : "code"} tabIndex={0} aria-label={label}>
+    <section class="code" tabIndex={0} aria-label={label}>
       <pre>{text}</pre>
     </section>
   );

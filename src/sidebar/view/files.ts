@@ -10,6 +10,7 @@ import {
   isDone,
   isFinished,
   shownRevision,
+  type Task,
   taskPaths,
   underReview,
   writtenPaths,
@@ -43,9 +44,7 @@ export function filesSection(facts: TaskFacts): Section | undefined {
   const hasWrites = writtenPaths(task).length > 0;
   return {
     title: "Files",
-    badge: drafting
-      ? `${revision.files.filter(isOwnRow).length}`
-      : `${paths.filter((path) => isDone(task, path)).length} of ${paths.length}`,
+    badge: drafting ? `${revision.files.filter(isOwnRow).length}` : progressOf(task, paths),
     open: true,
     rows: [
       ...listed.map((path) =>
@@ -60,6 +59,12 @@ export function filesSection(facts: TaskFacts): Section | undefined {
       hasWrites && !isBusy(task) && action("Undo all…", { type: "askUndoTask" }, "discard"),
     ]),
   };
+}
+
+function progressOf(task: Task, paths: string[]): string {
+  const drafted = paths.filter((path) => draftFor(task, path)).length;
+  if (drafted && isCollecting(task)) return `${drafted} of ${paths.length} drafted`;
+  return `${paths.filter((path) => isDone(task, path)).length} of ${paths.length} done`;
 }
 
 function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {

@@ -1,7 +1,7 @@
 import type { Tried } from "../../task/events.ts";
 import { describeRun, describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
-import { pendingStep, type Step } from "../../task/state.ts";
+import type { Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
@@ -12,11 +12,9 @@ import { placeName } from "./next-rehearse.ts";
 import { runningRow } from "./rehearsal.ts";
 
 export function streamSection(facts: TaskFacts): Section {
-  const { task, live } = facts;
-  const { activity = [], text = "" } = live.stream ?? {};
+  const { activity = [], text = "" } = facts.live.stream ?? {};
   return {
-    title: pendingStep(task)?.kind ?? "Step",
-    badge: "live",
+    title: "What the model is doing",
     open: true,
     rows: [...activity.map((label): Row => ({ label, icon: "chevron-right", tone: "plain" })), ...runningRow(facts)],
     stream: text,

@@ -1,5 +1,5 @@
 import type { Fault } from "../../task/events.ts";
-import { outcomeOf, stateOf } from "../../task/progress.ts";
+import { outcomeOf, stateOf, type TaskState } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import { asItEnded, pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
@@ -33,6 +33,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
   const manual = task.steps.at(-1)?.route === "manual";
   // The story comes first while its drafts wait.
   const isAboutDrafts = Boolean(openTrial(task) || task.isInTrial);
+  const stream = pendingStep(task)?.route === "session" && streamSection(facts);
   return withoutRefused(now, {
     screen: "task",
     id: task.id,
@@ -40,7 +41,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
     notice,
     title: titleOf(task),
     badges: present<{ text: string; tone: Tone }>([
-      { text: state.replace("_", " "), tone: state === "BLOCKED" ? "warning" : "plain" },
+      { text: stateInWords(task, state), tone: state === "BLOCKED" ? "warning" : "plain" },
       outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
       facts.folder && { text: `in ${facts.folder}`, tone: "plain" },
     ]),
@@ -54,6 +55,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       amendmentSection(facts),
       commitSection(facts),
       isAboutDrafts && rehearsalSection(facts),
+      isAboutDrafts && stream,
       filesSection(facts),
       contractSection(facts),
       !shownRevision(task) && conversationSection(facts),
@@ -63,13 +65,19 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       checksSection(facts),
       !isAboutDrafts && rehearsalSection(facts),
       reviewSection(facts),
-      pendingStep(task)?.route === "session" && streamSection(facts),
+      !isAboutDrafts && stream,
       backlogSection(facts),
       shownRevision(task) && conversationSection(facts),
       stepsSection(facts),
     ]),
     next: nextCard(now),
   });
+}
+
+/** The state DRAFTING is about the contract. On screen, a draft is always a file's. */
+function stateInWords(task: Task, state: TaskState): string {
+  if (state !== "DRAFTING") return state.replace("_", " ");
+  return task.reply?.kind === "answer" ? "ANSWERED" : "PLANNING";
 }
 
 const remedies: Record<Remedy, Action[]> = {

@@ -23,7 +23,7 @@ const accepted = [s.verified, s.accepted()];
 /** Name, story, and the sections in their order. A closed one is in brackets. */
 // biome-ignore format: a row a line.
 const outlines = [
-  ["inspecting", [s.step("INSPECT")], "Request, INSPECT, (Sessions)"],
+  ["inspecting", [s.step("INSPECT")], "Request, What the model is doing, (Sessions)"],
   ["a reply", [s.replied("blocked")], "Reply, (Request), (Sessions)"],
   ["a contract", [s.drafted()], "Files, Contract, Checks, (Request)"],
   ["an approval", [approved], "Files, (Contract), Checks, (Request)"],
@@ -83,7 +83,7 @@ const rows = {
   ],
   "The model's review": [["a doubt", [s.verified, s.reviewed("not met")], ["Dates show: not met"]]],
   "The commit differs from the task": [["a hook", [accepted, s.committed({ changed: ["a"], differences: [{ path: "x", kind: "not the task's" }] })], ["a: changed since you accepted", "x: not the task's"]]],
-  INSPECT: [["a read", [s.step("INSPECT"), stream], ["Read a"]]],
+  "What the model is doing": [["a read", [s.step("INSPECT"), stream], ["Read a"]]],
   Sessions: [["a fault and a proposal", [s.failed("auth"), approved, s.proposed("a", { edited: true })], ["INSPECT: failed [Show what was sent]", "WRITE a: answered [Show what was sent, Show the proposal, with your edits]"]]],
 };
 
@@ -91,13 +91,14 @@ const rows = {
 // biome-ignore format: a row a line.
 const texts = [
   ["Request", "the request", [s.step("INSPECT")], /Add dates/],
-  ["INSPECT", "the streamed text", [s.step("INSPECT"), stream], /Thinking/],
+  ["What the model is doing", "the streamed text", [s.step("INSPECT"), stream], /Thinking/],
   ["Reply", "a question, whole", [s.replied("blocked", { headline: "Short" })], /The whole reply/],
   ["Reply", "a decomposition's headline", [s.replied("decomposition", { steps, headline: "Too broad" })], /^Too broad$/],
   ["Contract", "its id, its terms and what is enforced", [s.drafted({ terms: { forbidden: "New packages" } })], /T-1.*New packages.*list of files is enforced/s],
   ["Amendment", "an instruction before and after", [approved, s.drafted({ files: ["a", { ...deleted, path: "b", change: "Drop it" }] })], /Change b\nDelete the file. Drop it/],
   ["Amendment", "that it changes nothing", [approved, s.drafted()], /changes nothing/],
-  ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2\nChange b$/],
+  ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2 done\nChange b$/],
+  ["Files", "how many drafts wait", [approved, s.draft("a")], /^1 of 2 drafted\n/],
   ["Checks", "a failure's exit code and output", [s.implemented(), s.checked(false, { output: "Boom" })], /exit code 1.*Boom/s],
   ["Checks", "that a failure outlasts a stop", [s.implemented(), s.checked(false), running, { type: "checkEnded" }], /earlier failure stands/],
   ["Checks", "that there are none", [s.drafted({ checks: [] })], /cannot be PASS/],
@@ -111,9 +112,10 @@ const texts = [
 // biome-ignore format: a row a line.
 const headings = [
   ["a contract", [s.drafted()], "PROPOSED, scripted"],
+  ["an answer", [s.replied("answer")], "ANSWERED, scripted"],
   ["a blocker", [s.replied("blocked"), s.noModel], "BLOCKED, No model"],
   ["a failure", [s.implemented(), s.checked(false)], "VERIFICATION PENDING, FAIL, scripted"],
-  ["a copied step in one of two folders", [backlog, s.step("INSPECT", "manual"), { folder: "web" }], "DRAFTING, in web, Pasted envelope, Manual route"],
+  ["a copied step in one of two folders", [backlog, s.step("INSPECT", "manual"), { folder: "web" }], "PLANNING, in web, Pasted envelope, Manual route"],
 ];
 
 /** A step's fault, and the buttons of its notice. */
