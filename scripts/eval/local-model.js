@@ -23,12 +23,12 @@ const smollm3 = {
 
 /**
  * After the chat template in the model's repository. Ollama finds calls by the first text after `if .ToolCalls`, so the
- * bracket is kept out of that.
+ * bracket is kept out of that. The tools are listed without their "type", which Granite would write in place of "name".
  */
 const graniteFormat = `TEMPLATE """<|start_of_role|>system<|end_of_role|>{{ .System }}{{ if .Tools }}
 
-To use a tool, respond only with <|tool_call|> followed by a JSON list of the calls.<|end_of_text|>
-<|start_of_role|>available_tools<|end_of_role|>{{ json .Tools }}{{ end }}<|end_of_text|>
+To use a tool, respond only with <|tool_call|> followed by a JSON list of the calls, as in [{"name": "…", "arguments": {…}}].<|end_of_text|>
+<|start_of_role|>available_tools<|end_of_role|>[{{ range $at, $tool := .Tools }}{{ if $at }}, {{ end }}{{ json $tool.Function }}{{ end }}]{{ end }}<|end_of_text|>
 {{ range .Messages }}{{ if ne .Role "system" }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}
 {{- if .ToolCalls }}<|tool_call|>{{ "[" }}{{ range $at, $call := .ToolCalls }}{{ if $at }}, {{ end -}}
 {"name": "{{ $call.Function.Name }}", "arguments": {{ $call.Function.Arguments }}}{{ end }}]{{ end }}<|end_of_text|>
@@ -73,6 +73,7 @@ PARAMETER stop <|im_end|>`;
 
 const modelfile = (weights, model) => `FROM ${JSON.stringify(weights)}
 ${model.format ?? chatMl(model)}
+PARAMETER temperature 0
 PARAMETER num_thread ${Math.min(8, availableParallelism())}
 `;
 

@@ -56,7 +56,7 @@ export function isStep(text: string): boolean {
 }
 
 /** Real envelopes quote every marker in their body, so only those at the very end count. */
-function withoutMarkers(text: string): string {
+export function withoutMarkers(text: string): string {
   let body = text;
   for (;;) {
     const trimmed = body.trimEnd();

@@ -2,6 +2,7 @@ import type { AgentTool } from "@cline/sdk";
 import { messageOf } from "../../errors.ts";
 import type { Call } from "../agent.ts";
 import type { Host, WorkerTurn } from "../protocol.ts";
+import { unwrapped } from "./messages.ts";
 
 interface Reply {
   calls: Call[];
@@ -57,7 +58,7 @@ export function guardCalls(turn: WorkerTurn, host: Host, others: AgentTool[]) {
         if (ended && !tool.lifecycle?.completesRun) throw new Error("This step has already made its one proposal.");
         // Even arguments that parse may be the first of several calls.
         if (!reply.isWhole) throw new Error(cutOffReason);
-        const output = await tool.execute(input, context);
+        const output = await tool.execute(unwrapped(tool.name, input), context);
         ended = tool.lifecycle?.completesRun === true;
         return output;
       },

@@ -64,6 +64,7 @@ export const faults = {
     refused: { kind: "tools", message: "The model's server does not take tools." },
     asText: { kind: "tools", message: "The model wrote a tool call as text, so nothing ran." },
     broken: { kind: "tools", message: "The model's tool calls came back broken." },
+    lost: { kind: "tools", message: "The model's replies were empty. Ollama drops a tool call that it cannot read." },
     malformed: {
       kind: "tools",
       message: "The model's tool calls came back broken.",

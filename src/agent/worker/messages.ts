@@ -27,7 +27,16 @@ export function opening({ prompt, images = [] }: Pick<Turn, "prompt" | "images">
 }
 
 export function callsIn({ content }: AgentMessage): Call[] {
-  return content.flatMap((part) => (part.type === "tool-call" ? { name: part.toolName, input: part.input } : []));
+  return content.flatMap((part) =>
+    part.type === "tool-call" ? { name: part.toolName, input: unwrapped(part.toolName, part.input) } : [],
+  );
+}
+
+/** A small model may give its whole call, as `{type: "read_git", arguments: {…}}`, where only the arguments belong. */
+export function unwrapped(tool: string, input: unknown): unknown {
+  const { name, type, arguments: inner, ...others } = (input ?? {}) as Record<string, unknown>;
+  const isWholeCall = [name, type].includes(tool) && inner !== undefined && !Object.keys(others).length;
+  return isWholeCall ? inner : input;
 }
 
 /** Earlier turns may have had tools, and a server without tools refuses a transcript that has calls in it. */

@@ -137,6 +137,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     if (guard.hasEnded()) return { text, finishReason: "completed" };
     if (status !== "completed") fault ??= explain(error?.message ?? "", errorClass, requests.lastRefusal());
     else if (cutOffCalls > 0 && turn.tools.some((tool) => tool.endsRun)) fault ??= faults.cutOff;
+    if (fault === faults.empty && turn.model.provider === "ollama" && turn.tools.length) fault = faults.tools.lost;
     if (!fault) return { text, finishReason: "completed" };
     const { kind, message } = fault;
     const characters = Math.min(fault.characters ?? Infinity, requests.lastSize());

@@ -11,7 +11,7 @@ import { evolve } from "../../task/evolve.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
 import { pendingStep, type Step, shownRevision, type Task, titleOf, underReview } from "../../task/state.ts";
 import { amend } from "../../tcaf/amendment.ts";
-import { isStep } from "../../tcaf/envelope.ts";
+import { isStep, withoutMarkers } from "../../tcaf/envelope.ts";
 import { readOutline } from "../../tcaf/outline.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { parseReview } from "../../tcaf/review.ts";
@@ -123,7 +123,8 @@ async function received(target: Target, task: Task, text: string, mayAnswer = fa
   const event = await readReply(target, text, "model", task);
   if (event.type === "drafted") return revise(task, event);
   const isAnswer = event.reply.kind === "unknown" && text.trim() && mayAnswer;
-  return [isAnswer ? { type: "replied", reply: { kind: "answer", text } } : event];
+  // A small model may end its answer with the marker that it was sent.
+  return [isAnswer ? { type: "replied", reply: { kind: "answer", text: withoutMarkers(text).trimEnd() } } : event];
 }
 
 export async function readReply(

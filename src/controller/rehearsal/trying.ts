@@ -65,7 +65,7 @@ export function tryCommandTool(tryCommand: TryCommand): HostTool {
     describe: (raw) => `Try ${commandIn(raw).split("\n", 1)[0]?.slice(0, 200)}`,
     async run(raw, signal) {
       const command = commandIn(raw);
-      if (!command || command.includes("\0")) throw new Error('Give the command as {"command": "…"}.');
+      if (!command || command.includes("\0")) throw new Error('Call try_command again like this: {"command":"…"}');
       if (command.length > limits.triedCommandCharacters)
         throw new Error(`The command is longer than ${limits.triedCommandCharacters} characters. Shorten it.`);
       const { result } = await tryCommand(command, signal);

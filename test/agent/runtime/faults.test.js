@@ -51,6 +51,23 @@ describe("runtime: faults", () => {
     assert.match(seen[2][1], /empty/);
   });
 
+  it("blames the tools for empty replies from Ollama, and only if there were tools", async () => {
+    model.respond("");
+    const ollama = { provider: "ollama", baseUrl: new URL(model.baseUrl).origin };
+    const kindWith = async (...tools) => (await run({ model: ollama, tools })).fault.kind;
+    assert.deepEqual([await kindWith(recordingTool("read_files")), await kindWith()], ["tools", "server"]);
+  });
+
+  it("takes the arguments out of a call that wraps them in another call", async () => {
+    const [read, propose] = ["read_files", "propose_write"].map((name) => recordingTool(name));
+    const own = { type: "text", arguments: { path: "b" } };
+    const calls = [{ type: "read_files", arguments: { path: "a" } }, own].map((input) => ({ name: read.name, input }));
+    const wrapped = { name: propose.name, arguments: { content: "x" } };
+    model.script({ calls }, { calls: [{ name: propose.name, input: wrapped }] });
+    await run({ tools: [read, propose] });
+    assert.deepEqual([read.inputs, propose.inputs], [[{ path: "a" }, own], [{ content: "x" }]]);
+  });
+
   it("runs no call from a dropped stream", async () => {
     const propose = recordingTool("propose_write");
     model.respond({ text: "Here.", calls: [{ name: "propose_write", input: { content: "x" } }], drop: true });

@@ -10,6 +10,7 @@ describe("task: answers, and what later sessions are told", () => {
 
   for (const [how, options, reply] of [
     ["with tools", {}, "Es un {mapa}."],
+    ["with the step's marker after it", {}, "Es un {mapa}.\nTCAF CLINE STEP: INSPECT"],
     ["without tools", { settings: { tools: "off" } }, JSON.stringify({ answer: "Es un {mapa}." })],
     ["without tools or a schema", { settings: { tools: "off" } }, "Es un {mapa}."],
   ]) {
