@@ -12,7 +12,7 @@ let handedOn;
 
 /**
  * Gives the tests of a `describe` block a window on a clean sample, a scripted model, and the actions of a person.
- * The window can be an earlier block's, with its past tasks.
+ * The window can be an earlier block's, with its past tasks. Either way it shows the request form.
  * `actions` counts every click and every text typed.
  */
 export function developer({ settings = settingsFor } = {}) {
@@ -92,7 +92,9 @@ export function developer({ settings = settingsFor } = {}) {
     me.window = isReused ? handedOn : await editor.open(editor.sample());
     me.root = me.window.path;
     handedOn = undefined;
-    if (isReused) await me.reset();
+    if (!isReused) return;
+    await me.reset();
+    await me.run("new");
   });
   beforeEach(() => {
     me.actions = 0;
