@@ -228,7 +228,9 @@ async function read(visibility: Visibility, file: z.infer<typeof fileRange>, roo
 async function findUses(reader: Reader, { path, name, line }: z.infer<typeof usesInput>): Promise<string> {
   const { root } = reader.target;
   if (!reader.usesOf || !(await visibleText(reader, path))?.includes(name))
-    throw new Error(`${path} is no file that you can read, or does not have ${name}.`);
+    throw new Error(
+      `${path} is not a readable file that has ${name}. Call again with the path of one file that has it, and not a folder.`,
+    );
   return describeUses(
     reader,
     await reader.usesOf(join(root, (await locate(root, path)).real), name, line ?? undefined),

@@ -34,6 +34,17 @@ async function assertSees(target, shown, hidden) {
   }
 }
 
+describe("find_references", () => {
+  it("says what to give in place of a folder, and does not tell whether a secret file has the name", async () => {
+    const target = makeTarget(makeProject({ "src/a.js": "export const total = 1;\n", ".env": "total=1\n" }));
+    const { run } = readTools(target, { usesOf: assert.fail }).find(({ name }) => name === "find_references");
+    const remedy = /is not a readable file that has \w+\. Call again with the path of one file/;
+    await assert.rejects(run({ path: "src", name: "total" }), remedy);
+    await assert.rejects(run({ path: ".env", name: "total" }), remedy);
+    await assert.rejects(run({ path: ".env", name: "other" }), remedy);
+  });
+});
+
 describe("what the model can see", () => {
   it("hides secrets and git's files, but not their look-alikes", async () => {
     await assertSees(
