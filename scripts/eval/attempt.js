@@ -49,9 +49,12 @@ async function attempt(task, from, { agent, scratch, settings, validate, rehears
   }
 
   try {
-    const drafted = await (from === "request"
+    let drafted = await (from === "request"
       ? watched("new", { request: task.request, builtIn: true })
       : watched("importContract", { text: referenceContract(task) }));
+    // Every task asks for a change, so a person would answer prose with a click on "Turn this into a contract".
+    result.wasProse = ["answer", "unknown"].includes(controller.open.task.reply?.kind);
+    if (result.wasProse) drafted = await watched("makeContract", {});
     const listed = drafted.files.map((file) => file.path);
     result.reply = drafted.state === "PROPOSED" ? "contract" : (controller.open.task.reply?.kind ?? "fault");
     // A real bug may have a fix in other files than upstream's, and the tests will tell.

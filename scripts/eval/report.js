@@ -44,6 +44,7 @@ export function report(attempts) {
   const reviews = (list) => list.flatMap((attempt) => attempt.review ?? []);
   const results = [
     ofBoth("Tasks", (list) => list.length),
+    ofOwn("Replies in prose, which took one more click", (attempt) => attempt.wasProse),
     ofOwn("Replies read as a contract", (attempt) => attempt.reply === "contract"),
     ofOwn("Usable contracts", (attempt) => attempt.usable),
     ofOwn("Usable, with nothing extra", (attempt) => attempt.usable && !attempt.extra.length),

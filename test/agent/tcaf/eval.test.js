@@ -56,8 +56,16 @@ describe("the evaluation", () => {
     assert.deepEqual([attempts[0].outside, existsSync(join(scratch, "ran"))], [[], false]);
   });
 
+  it("turns a plan in prose into a contract once, and counts that click", async () => {
+    const plan = JSON.stringify({ goal: "Raise it", files: [{ path, action: "edit", change: "Raise it" }] });
+    const table = report(await run("I would raise it.", plan, proposal(solved), "1. MET — it is"));
+    assert.match(table, /one more click \| 1 of 1[\s\S]*passed \| 1 of 1 \| –/);
+  });
+
   it("counts a write from the reference contract apart", async () => {
-    const table = report(await run("I cannot say.", proposal("export const maxItems = 25;\n"), "1. MET — it is"));
+    const table = report(
+      await run("I cannot say.", "I still cannot.", proposal("export const maxItems = 25;\n"), "1. MET — it is"),
+    );
     assert.match(table, /applied \| – \| 1 of 1 \|\n.*passed \| 0 of 1 \| 0 of 1 \|/);
   });
 
