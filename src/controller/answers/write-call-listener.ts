@@ -17,6 +17,10 @@ const requestChanges = {
   activity: "Ask for other changes",
 };
 
+const fragmentRemedy = (dropped: string[]) =>
+  `content replaces the whole file, and yours leaves out:\n${dropped.slice(0, 20).join("\n")}\n` +
+  "Call propose_write again with the whole updated file as content, or with edits.";
+
 /** Takes a WRITE's answer from a model that has tools. */
 export function writeCallListener(target: WriteTarget): Listener {
   const takeCalls = (calls: Call[]) =>
@@ -28,8 +32,13 @@ export function writeCallListener(target: WriteTarget): Listener {
         return;
       }
       const write = ownWrite(target, inputs("propose_write"));
-      const { answer } = await answerFor(target, write, { mayDrop: "content" in write });
+      const { answer, dropped } = await answerFor(target, write, { mayDrop: "content" in write });
+      const isFirst = listener.answer === undefined;
       listener.answer = changes.files.length ? { ...answer, changes } : answer;
+      // A small model may give only its new lines as the content. If it insists, the developer is warned.
+      const length = "content" in write ? write.content.length : 0;
+      const isFragment = length > 0 && length < target.original.hidden.text.length / 2;
+      if (isFirst && isFragment && dropped.length) throw new Error(fragmentRemedy(dropped));
     });
 
   const listener: Listener = {

@@ -19,7 +19,7 @@ export interface Location {
 export async function locate(root: string, path: string): Promise<Location> {
   if (path.length > LONGEST_PATH) throw new Error(`${path.slice(0, 60)}… is too long for a path. Shorten it.`);
   if (UNPRINTABLE.test(path)) throw new Error(`${printable(path)} has a control character in it. Use a plain name.`);
-  const outside = new Error(`${path} is outside the target folder. Use a path inside it.`);
+  const outside = new Error(`${path} is outside the target folder. Use a relative path, such as src/a.ts.`);
   const slashed = path.replaceAll("\\", "/");
   const foreign = process.platform !== "win32" && /^[a-z]:\//i.test(slashed);
   // On Windows, merely resolving a network path signs in to its server.

@@ -136,7 +136,7 @@ describe("task: the pace of writing", () => {
 
   it("puts back what it wrote when a later file cannot be written", async () => {
     const w = await approved({ modify: ["new/c.txt", "a.txt", "b.txt"] });
-    await w.draft(...drafts);
+    await w.draft(drafts[2], drafts[0], drafts[1]);
     chmodSync(w.at("b.txt"), 0o444);
     await w.refuses(/b\.txt is read-only/, "applyAll");
     assert.deepEqual([tree(w.root), w.statuses], [files, ["proposed", "proposed", "proposed"]]);

@@ -113,6 +113,23 @@ describe("task: a model that misbehaves", () => {
     assert.deepEqual([w.read(), w.task.changes.length, rig.model.requests.length], ["A\nb\nC\n", 1, 1]);
   });
 
+  const [whole, fragment] = ["function keep() {\n  return 1 + 2 + 3;\n}\n", "const more = 2;\n"];
+  for (const [name, second, after, warning] of [
+    ["takes the whole file", proposal(whole + fragment), whole + fragment, /^$/],
+    ["warns if it insists", proposal(fragment), fragment, /drops code/],
+    ["warns if it then only talks", "Done.", fragment, /drops code/],
+  ]) {
+    it(`is asked once about a fragment that it gives as the content, and the step ${name}`, async () => {
+      const w = await rig.approved({ files: { "f.txt": whole } });
+      rig.model.script(proposal(fragment), second);
+      await w.act("authorize", session);
+      assert.match(rig.model.requests[1].toolResults[0], /leaves out:.*function keep/s);
+      assert.match(w.task.drafts[0].proposal.warnings.join(), warning);
+      await w.act("apply");
+      assert.deepEqual([w.read(), rig.model.requests.length], [after, 2]);
+    });
+  }
+
   for (const [name, input, warning] of [
     ["a placeholder", "f1\n// ... rest unchanged\n", /placeholder.*2 lines are removed/],
     ["bidirectional characters", edit("f2", "f2\u202e"), /U\+202E/],

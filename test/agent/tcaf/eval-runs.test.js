@@ -57,7 +57,8 @@ describe("the evaluation's runs", function () {
   it("goes on past a file that gets no draft, and counts the files outside the fix", async () => {
     const plan = submission(["README.md", path, "src/greet.js", "test/price.test.js"].map((each) => editOf(each)));
     const refused = { status: 400, message: "No." };
-    const [attempt] = await run({ rehearsal: "off" }, plan, refused, ...[solved, "1;\n", "2;\n"].map(proposal));
+    const other = "1;\n".repeat(200);
+    const [attempt] = await run({ rehearsal: "off" }, plan, refused, ...[solved, other, other].map(proposal));
     const { passed, changedOthers, changedTests } = attempt;
     assert.deepEqual([passed, changedOthers, changedTests], [true, ["src/greet.js"], ["test/price.test.js"]]);
   });
