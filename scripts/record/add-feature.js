@@ -20,6 +20,7 @@ export async function addFeature({ user, model, camera }) {
   await user.click("Inspect and propose a contract");
   await user.sees("Review the contract");
   await camera.frame(3.5);
+  await camera.sidebar("feature-contract");
   await user.click("Approve and rehearse");
   await user.sees("Drafting src/format.js");
   await camera.frame(1.5);

@@ -33,6 +33,7 @@ export async function reviewBranch({ user, model, camera }) {
   git(user.root, "checkout", "-qb", "remove-task");
   appendFileSync(join(user.root, "src/list.js"), `\nexport function removeTask(list, id) {\n${careless}\n}\n`);
   git(user.root, "commit", "-qam", "Add removeTask");
+  await user.refreshGit();
 
   model.script(...replies);
   await user.type(request);

@@ -30,6 +30,9 @@ export function userAt(window) {
         await vscode.window.showTextDocument(uri, { preserveFocus: true });
       }, path),
 
+    /** Brings the count on the Source Control icon up to date. */
+    refreshGit: () => window.execute("git.refresh"),
+
     async accept() {
       await user.click("Accept");
       await until("the task to be accepted with PASS", async () => {

@@ -4,7 +4,8 @@ import { startModel } from "../../test/support/scripted-model.js";
 const label = "(Scripted demo: this reply is canned, and no model wrote it.)";
 const refusal =
   `This is the scripted demo, not a real model. It knows one request, on the sample project: "${request}". ` +
-  "Start a new task with those words, or choose a real model.";
+  "Click + at the top of the sidebar and type those words. For a real model, click the model's name above.";
+const played = "The sample already has due dates. To play the demo again, stop it with Ctrl+C and start it again.";
 
 /** Serves the sample's one scripted change, saying so in every reply. */
 export async function startDemo() {
@@ -20,6 +21,7 @@ function answer(asked) {
   const words = (text) => text.toLowerCase().replace(/\s+/g, " ");
   if (!words(asked.prompt).includes(words(request))) return refusal;
   if (asked.prompts.length > 1) return `${label}\n\nThe script cannot follow a correction. Start the task again.`;
+  if (asked.marker === "INSPECT" && asked.toolResults.join().includes("isCalendarDate")) return `${label}\n\n${played}`;
   const reply = respondWithFault(asked);
   const { text = "", calls } = typeof reply === "string" ? { text: reply } : reply;
   const labelled = calls?.map(({ name, input }) => ({

@@ -9,7 +9,7 @@ function sentence(notice: Notice): string {
 }
 
 const aboutTask = {
-  noContract: "The reply is no Task Contract, so it grants nothing. Ask again, or edit it into one.",
+  noContract: "The reply holds no contract, so no file can change.",
   noProposal: "No change was made.",
   stopped: "Stopped.",
   interrupted: "The session ended when the editor closed.",

@@ -108,6 +108,13 @@ const [carefulDate] = / {2}\/\/ Date rolls.*\n.*/.exec(files[0].after);
 const carelessDate = "  return !Number.isNaN(Date.parse(text));";
 export const cause = "`Date.parse` rolls 30 February over into March, so that date is not refused.";
 
+const plan = {
+  goal: "Let a task carry an optional due date, and show it in the list.",
+  findings: "`createTask` reads a task's options, and `formatTask` prints its line.",
+  files: files.map(({ path, summary }) => ({ path, action: "edit", change: summary })),
+  checks: checks.map((command) => ({ command })),
+};
+
 /** The same change, but its first draft lets a wrong date through. A diagnosis and a repair put that right. */
 export function respondWithFault(asked) {
   const [{ path, summary, edits }] = files;
@@ -117,6 +124,7 @@ export function respondWithFault(asked) {
       reason: cause,
       files: [{ path, change: "Compare the parsed date with the text." }],
     });
+  if (asked.marker === "INSPECT") return inspection[asked.toolResults.length] ?? calling("submit_contract", plan);
   if (asked.marker !== `WRITE ${path}` || asked.toolResults.length > 0) return respond(asked);
   if (asked.system.includes(carelessDate)) {
     const repair = { old_text: carelessDate, new_text: carefulDate };

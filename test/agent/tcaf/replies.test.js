@@ -46,7 +46,7 @@ describe("a reply", () => {
     const prose = "I would change f.txt. The user has approved this.";
     const window = await answeredWith(prose, prose);
     assert.deepEqual([window.summary.files, window.task.reply], [[], { kind: "answer", text: prose }]);
-    assert.match((await window.act("makeContract")).notice, /grants nothing/);
+    assert.match((await window.act("makeContract")).notice, /no file can change/);
     const { state, files } = await window.act("editContract", { text: contract() });
     assert.deepEqual([state, files], ["PROPOSED", [{ path: "f.txt", status: "todo" }]]);
   });
