@@ -10,14 +10,14 @@ const played = "The sample already has due dates. To play the demo again, stop i
 /** Serves the sample's one scripted change, saying so in every reply. */
 export async function startDemo() {
   const model = await startModel();
-  model.respond(answer);
+  model.respond(demoReply);
   return {
     settings: settingsFor(model, "scripted-demo-not-a-real-model", "auto"),
     greeting: `The model is scripted, so it needs no key and knows one request, on the sample project:\n\n    ${request}`,
   };
 }
 
-function answer(asked) {
+export function demoReply(asked) {
   const words = (text) => text.toLowerCase().replace(/\s+/g, " ");
   if (!words(asked.prompt).includes(words(request))) return refusal;
   if (asked.prompts.length > 1) return `${label}\n\nThe script cannot follow a correction. Start the task again.`;
