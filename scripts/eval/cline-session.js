@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import * as sdk from "@cline/sdk";
 import { fetchThrough } from "../../src/agent/worker/network.ts";
+import { isWork } from "./contents.js";
 
 const [{ root, home, prompt, settings, maxIterations }] = await once(process, "message");
 process.on("disconnect", () => process.exit(1));
@@ -12,16 +13,19 @@ sdk.setHomeDir(home);
 const waiting = new Map();
 process.on("message", ({ id, ...reply }) => waiting.get(id)(reply));
 
+function askParent(question) {
+  const id = waiting.size;
+  process.send({ id, ...question });
+  return new Promise((resolve) => waiting.set(id, resolve));
+}
+
 const passedOn =
   (tool) =>
   async (...given) => {
-    const id = waiting.size;
     // The rest of a call's context cannot cross to another process.
     const { agentId, iteration, metadata } = given.pop();
-    const reply = new Promise((resolve) => waiting.set(id, resolve));
     const context = { agentId, iteration, metadata: { modelSupportsImages: metadata?.modelSupportsImages } };
-    process.send({ id, tool, input: [...given, context] });
-    const { answer, error, exit } = await reply;
+    const { answer, error, exit } = await askParent({ tool, input: [...given, context] });
     // The SDK shows the model a failed command's output only if the error is of this class.
     if (exit) throw new sdk.CommandExitError(...exit);
     if (error !== undefined) throw new Error(error);
@@ -54,13 +58,22 @@ const config = {
   systemPrompt: sdk.getClineDefaultSystemPrompt({ rootPath: root, mode: "act", platform: process.platform }),
 };
 const started = performance.now();
-const { result } = await core.start({ config, prompt, interactive: false });
-const { finishReason, text, iterations, usage } = result;
+const { sessionId, result } = await core.start({ config, prompt, interactive: true });
+const turns = [result];
+// Task Contract gets one more click after a plan in prose, so this session gets one more message.
+if (result.finishReason === "completed") {
+  const { answer: changes = {} } = await askParent({ tool: "changes", input: [] });
+  if (!Object.keys(changes).some(isWork))
+    turns.push(await core.send({ sessionId, prompt: "No file has changed yet. Go ahead and make the change." }));
+}
+const { finishReason, text } = turns.at(-1);
+const sum = (value) => turns.reduce((all, turn) => all + value(turn), 0);
 process.send({
   ended: {
-    requests: iterations,
-    inputTokens: usage.inputTokens,
-    outputTokens: usage.outputTokens,
+    wasProse: turns.length > 1,
+    requests: sum((turn) => turn.iterations),
+    inputTokens: sum((turn) => turn.usage.inputTokens),
+    outputTokens: sum((turn) => turn.usage.outputTokens),
     seconds: (performance.now() - started) / 1000,
     ...(finishReason === "completed" ? { text } : { fault: text || finishReason }),
   },

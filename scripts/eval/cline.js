@@ -25,7 +25,7 @@ export async function attemptWithCline(task, { scratch, settings, baselineReques
       async (call) => {
         const noted = async (tool, input) => {
           const reply = await call(tool, input);
-          calls.push({ tool, input, ...reply });
+          if (tool !== "changes") calls.push({ tool, input, ...reply });
           return reply;
         };
         const ended = await runSession(wish, noted);

@@ -60,6 +60,15 @@ import { call } from "../../support/task-rig.js";
     assert.deepEqual(offered, ["editor", "fetch_web_content", "read_files", "run_commands", "search_codebase"]);
   });
 
+  it("tells a session once to go ahead, if it ends with nothing changed", async () => {
+    const edit = call("editor", { path: join(scratch, "shop/src/config.js"), old_text: "10", new_text: "25" });
+    const replies = [{ text: "I would raise the limit." }, edit, { text: "Done." }];
+    model.script(...replies.map((reply) => ({ ...reply, usage: { input: 100, output: 10 } })));
+    const { passed, wasProse, requests, inputTokens, outputTokens } = await run(50);
+    assert.deepEqual([passed, wasProse, requests, inputTokens, outputTokens], [true, true, 3, 300, 30]);
+    assert.match(JSON.stringify(model.requests[1].body.messages.slice(-2)), /raise the limit.*Go ahead/);
+  });
+
   it("ends a session at its limit, and still counts it", async () => {
     model.respond(() => call("search_codebase", { queries: [`maxItems|${model.requests.length}`] }));
     const { passed, requests, inputTokens, fault, calls } = await run(2);
