@@ -4,17 +4,20 @@ const DEFINITION = new RegExp(
     /\b(?:function\*?|def|class|fn|func(?: \([^)]*\))?|fun|struct|enum|interface|trait|module)\s+([\w$]+)/,
     /^(?:export |pub )?(?:const|let|var|val|type|static)\s+([\w$]+)/,
     /^([\w$.]+)\s*=[^=]/,
-    /^\s*(?:[\w$<>[\],*]+\s+)*(?!(?:if|for|while|switch|catch|function)\b)([\w$]+) ?\([^()]*\)(?:: [^{]+| throws [\w, ]+)?\s*\{\s*$/,
+    /^\s*(?:[\w$<>[\],*]+\s+)*(?!(?:if|for|while|switch|catch|function|func)\b)([\w$]+) ?\([^()]*\)(?:: [^{]+| throws [\w, ]+)?\s*\{\s*$/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
 );
 
+/** A statement such as `if isOpen(door) {` in Go or Rust looks like a method, but only calls one. */
+const STATEMENT = /^\s*(?:(?:if|else|for|foreach|while|switch|match|when|try|using|lock) +[^= ]|synchronized ?\()/;
+
 const COMMENT = /^\s*(?:\/\/|#|\/?\*)/;
 
 /** The name that a line of code defines, if it does. */
 export function definedIn(line: string): string | undefined {
-  if (line.length >= 300 || COMMENT.test(line)) return undefined;
+  if (line.length >= 300 || COMMENT.test(line) || STATEMENT.test(line)) return undefined;
   return DEFINITION.exec(line)?.slice(1).find(Boolean)?.split(".").at(-1);
 }
 
