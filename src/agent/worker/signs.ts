@@ -46,16 +46,18 @@ export function isLooping(messages: AgentMessage[]): boolean {
 }
 
 const REPEATED_CHARACTERS = 1500;
-const REPEATS = 6;
+const REPEATS = 3;
+const ENDING_CHARACTERS = 1000;
 
 /** Whether a reply has ended in the same text over and over, unless it is copying such a stretch from its prompt. */
 export function isRepeatingItself(reply: string, { system }: WorkerTurn): boolean {
-  for (let period = 1; period <= 600; period++) {
-    const length = Math.max(REPEATED_CHARACTERS, period * REPEATS);
-    if (length > reply.length) break;
-    if (reply.endsWith(reply.slice(-length, -period))) return !system.includes(reply.slice(-length / 2));
-  }
-  return false;
+  if (reply.length < REPEATED_CHARACTERS) return false;
+  // What repeats can be a word or a whole file. Its length is how far back the reply's ending last came.
+  const ending = reply.length - ENDING_CHARACTERS;
+  const period = ending - reply.lastIndexOf(reply.slice(ending), ending - 1);
+  const length = Math.max(REPEATED_CHARACTERS, period * REPEATS);
+  const repeats = length <= reply.length && reply.endsWith(reply.slice(-length, -period));
+  return repeats && !system.includes(reply.slice(-length / 2));
 }
 
 /**

@@ -85,7 +85,7 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
     onEvent(event) {
       if (event.type === "assistant-text-delta") {
         host.onProgress({ type: "text", text: event.text });
-        recent = (recent + event.text).slice(-4000);
+        recent = (recent + event.text).slice(-30_000);
         if (turn.withoutTools && isRepeatingItself(recent, turn)) fail(faults.repeatingText);
       }
       if (event.type === "assistant-reasoning-delta" && streamed === 0)

@@ -82,6 +82,15 @@ describe("task: a model without tools", () => {
     assert.equal((await w.act("authorize", session)).files[0].status, "proposed");
   });
 
+  it("is stopped when its reply gives the same file for a third time, and not for a second", async () => {
+    const w = await rig.approved(off());
+    const file = Array.from({ length: 200 }, (_, line) => `line ${line}\n`).join("");
+    const again = ["Here is the corrected file:\n", "```\n", file, "```\n"];
+    rig.model.script({ text: [...again, ...again, ...again] }, { text: ["```\n", file, file, "```"] });
+    assert.match((await w.act("authorize", session)).notice, /kept repeating itself/);
+    assert.equal((await w.act("authorize", session)).files[0].status, "proposed");
+  });
+
   for (const [name, failures] of [
     ["tools are refused", [{ status: 400, message: "registry/library/m:latest does not support tools" }]],
     ["the server cannot parse a call", [{ status: 500, message: "Failed to parse tool call arguments as JSON" }]],
