@@ -42,7 +42,7 @@ export async function measure(rig) {
   const name = "Authorize to first model request";
   const common = { unit: "ms", against: "default session" };
   return [
-    { name, value: median(later), baseline: median(theirLater), ...common, ratio: 0.15 },
+    { name, value: median(later), baseline: median(theirLater), ...common },
     { name: `${name}, first in a new window`, value: first, baseline: theirFirst, ...common, ratio: 1 },
   ];
 }

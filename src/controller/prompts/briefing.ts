@@ -8,6 +8,7 @@ import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
+import { type Visibility, visibilityOf } from "../../workspace/reading/visibility.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import { attachedText, attachmentsFor, withoutMiddle } from "./attachments.ts";
 import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
@@ -120,9 +121,12 @@ export async function briefing(
   const changed: Briefing["changed"] = [];
   const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
   const near = isNear(task, step);
+  let visibility: Visibility | undefined;
   for (const { path, origin, before, after } of changesOf(task).filter(({ path }) => near(path))) {
     const now = isReview && !draftFor(task, path) ? await storeFile(open, path) : after;
-    const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now)) : undefined;
+    // If this fails, each diff says why it is missing.
+    visibility ??= await visibilityOf(target).catch(() => undefined);
+    const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now, visibility)) : undefined;
     changed.push({ path, from: origin.from?.path, patch });
     const isShown = session && isReview && before !== null && now !== null && left > WHOLE;
     const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));

@@ -8,6 +8,7 @@ import { fileState, shownRevision, type Task, writtenPaths } from "../../task/st
 import { compare } from "../../text/compare.ts";
 import { fence } from "../../text/quoting.ts";
 import { sendable, throughDoor } from "../../workspace/reading/door.ts";
+import type { Visibility } from "../../workspace/reading/visibility.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 
@@ -38,11 +39,18 @@ export const storedText = async ({ target, contents }: ReadOnlyTask, path: strin
 /** Diffs are cached: every step is sent the earlier changes, and comparing a large file takes seconds. */
 const patches = new LRUCache<string, string>({ max: 200 });
 
-export async function patchOf(open: ReadOnlyTask, path: string, encoding: string, before: Hash, after: Hash) {
+export async function patchOf(
+  open: ReadOnlyTask,
+  path: string,
+  encoding: string,
+  before: Hash,
+  after: Hash,
+  visibility?: Visibility,
+) {
   const textOf = (hash: Hash) => storedText(open, path, hash, encoding);
   try {
     // Check again even for a cached diff: the file may now be hidden, or the developer's keys may have changed.
-    const { known } = await throughDoor(open.target, "", { path });
+    const { known } = await throughDoor(open.target, "", { path, visibility });
     const key = [path, encoding, before, after, ...known].join("\0");
     const patch = patches.get(key) ?? compare(path, await textOf(before), await textOf(after)).patch;
     patches.set(key, patch);

@@ -3,7 +3,7 @@ import type { Span } from "../../text/keys/forms.ts";
 import { type Hidden, hiddenIn } from "../../text/keys/placeholders.ts";
 import { locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";
-import { visibilityOf, whyHidden } from "./visibility.ts";
+import { type Visibility, visibilityOf, whyHidden } from "./visibility.ts";
 
 // The one way by which text reaches a model. The agent takes only what has been through it, and so does all code that
 // cuts a text to size, because half of a key can no longer be recognised and hidden.
@@ -13,6 +13,8 @@ interface Source {
   path?: string;
   /** The part of the text that is wanted. All of it is searched for keys. */
   range?: Span;
+  /** Saves reading the ignore files again, where one operation sends many files. */
+  visibility?: Visibility;
 }
 
 /** The text with a placeholder for each key. Throws if it is from a file that the model may not read. */
@@ -21,9 +23,10 @@ export async function sendable(target: Target, text: string, source?: Source): P
 }
 
 /** The same, with what each placeholder stands for. */
-export async function throughDoor(target: Target, text: string, { path, range }: Source = {}) {
+export async function throughDoor(target: Target, text: string, { path, range, visibility }: Source = {}) {
   if (path !== undefined && !target.chosen?.includes(path)) {
-    const why = whyHidden(await (await visibilityOf(target)).verdictAt(await locate(target.root, path)));
+    const judge = visibility ?? (await visibilityOf(target));
+    const why = whyHidden(await judge.verdictAt(await locate(target.root, path)));
     if (why) throw new Withheld(`${path} ${why}, so it is not sent to the model.`);
   }
   return (await hiddenIn(text, await target.ownKeys(), range)) as Hidden & { text: Sendable };
