@@ -83,7 +83,7 @@ describe("a screen that is exact", () => {
   });
 
   it("offers to redo a draft that cannot be updated, and lists broken JSON in a closed file", async () => {
-    putFiles(me.root, { "a.json": "[1]\n" });
+    putFiles(me.root, { "a.json": "[1]\n", "README.md": "Old\n" });
     await me.approve(contractOn(["a.json", "README.md"]));
     me.model.script(...["[2]\n", "New\n", "[4,\n"].map((content) => proposing({ content })));
     await me.click("Draft all");

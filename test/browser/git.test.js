@@ -62,12 +62,13 @@ describe("pointing at git", () => {
     const folders = JSON.stringify({ folders: [{ path: one }, { path: other }] });
     const home = makeProject({ "both.code-workspace": folders }, { git: false });
     const file = join(home, "both.code-workspace");
-    me.window = await editor.open(file);
     // code-server can lose a workspace's folders at the start, and looks again only when the file changes.
+    // When it finds them it restarts the extension host, so the window is opened afresh.
     await until("both folders", async () => {
+      me.window = await editor.open(file);
       if ((await me.window.evaluate((vscode) => vscode.workspace.workspaceFolders?.length)) === 2) return true;
       appendFileSync(file, "\n");
-      await me.window.page.waitForTimeout(1000);
+      await me.window.page.waitForTimeout(2000);
     });
     await mention("uncommitted", basename(other));
     await seesChip(`Uncommitted changes in ${basename(other)}/`);
