@@ -17,10 +17,6 @@ export function spellingsOf(secrets: Iterable<string>): string[] {
   return [...new Set(forms)].sort((a, b) => b.length - a.length);
 }
 
-/** Every provider's usual variable is named like this. */
-export const keysIn = (env: NodeJS.ProcessEnv) =>
-  Object.entries(env).flatMap(([name, value]) => (/_(KEY|TOKEN|PAT|SECRET)$/i.test(name) && value?.trim()) || []);
-
 export function secretsOf({ model, mcpServers, proxy }: Pick<Turn, "model" | "mcpServers" | "proxy">): string[] {
   const servers = Object.values(mcpServers).flatMap((server) => server.secrets ?? []);
   return [model.apiKey ?? "", URL.parse(proxy?.url ?? "")?.password ?? "", ...servers];

@@ -1,9 +1,9 @@
-import { keysIn, redactor } from "../../agent/redact.ts";
 import { messageOf } from "../../errors.ts";
 import { changedSince } from "../../workspace/git/changes.ts";
 import { survey } from "../../workspace/git/survey.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Ports } from "../ports.ts";
 
@@ -15,13 +15,15 @@ export async function runInProject(
   signal: AbortSignal,
   env?: NodeJS.ProcessEnv,
 ) {
-  const before = await survey(target).catch(ports.log);
+  // The command may print a secret file and then remove it.
+  const [before] = await Promise.all([survey(target).catch(ports.log), lookForSecrets(target).catch(ports.log)]);
   const ran = await ports.editor
     .runCheck(command, target.root, { signal, env, onOutput() {} })
     .catch((error) => ({ exitCode: null, durationMs: 0, output: messageOf(error), stopped: false, saved: [] }));
   const changes = (before && !ran.stopped && (await changedSince(target, before).catch(ports.log))) || [];
-  // A command inherits the variables that may hold an API key, and its output goes to the record and the model.
-  const redact = redactor([...(await target.ownKeys().catch(() => [])), ...keysIn(process.env)]);
-  const output = await sendable(target, redact(ran.output)).then(abridged, messageOf);
+  // It may also have made one, and its output goes to the record and the model.
+  const output = await lookForSecrets(target)
+    .then(() => sendable(target, ran.output))
+    .then(abridged, messageOf);
   return { ...ran, changes, output };
 }

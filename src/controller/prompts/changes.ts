@@ -49,9 +49,9 @@ export async function patchOf(
 ) {
   const textOf = (hash: Hash) => storedText(open, path, hash, encoding);
   try {
-    // Check again even for a cached diff: the file may now be hidden, or the developer's keys may have changed.
+    // Check again even for a cached diff: the file may now be hidden, or more secrets may be known. None is ever forgotten.
     const { known } = await throughDoor(open.target, "", { path, visibility });
-    const key = [path, encoding, before, after, ...known].join("\0");
+    const key = [open.target.root, path, encoding, before, after, known.length].join("\0");
     const patch = patches.get(key) ?? compare(path, await textOf(before), await textOf(after)).patch;
     patches.set(key, patch);
     return patch;

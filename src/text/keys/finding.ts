@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { keysByForm, privateKeys, type Span } from "./forms.ts";
+import { type Known, placesOf } from "./known.ts";
 import { secretlintKeys } from "./secretlint.ts";
 
 const WINDOW = 256 * 1024;
@@ -7,7 +8,7 @@ const WINDOW = 256 * 1024;
 const MARGIN = 24 * 1024;
 
 /** The keys in a text, in order, each as its parts. `known` keys are found by their value, whatever their form. */
-export async function keysIn(text: string, known: string[]): Promise<Span[][]> {
+export async function keysIn(text: string, known: readonly Known[]): Promise<Span[][]> {
   const keys: Span[][] = [];
   let end = 0;
   for (let start = 0; start < text.length; start += WINDOW) {
@@ -15,11 +16,12 @@ export async function keysIn(text: string, known: string[]): Promise<Span[][]> {
     if (start) await setImmediate();
     const offset = Math.max(0, start - MARGIN);
     const found = scan(text.slice(offset, start + WINDOW + MARGIN), known);
-    // Of two that overlap, the one that starts first is taken, or else the longer.
+    // Of two that overlap, the one that starts first is taken, or else the longer. The other keeps its rest.
     for (const key of found.sort((one, other) => startOf(one) - startOf(other) || endOf(other) - endOf(one))) {
       const from = offset + startOf(key);
-      if (from < Math.max(start, end) || from >= start + WINDOW) continue;
-      keys.push(key.map(([from, to]): Span => [offset + from, offset + to]));
+      if (from < start || from >= start + WINDOW || offset + endOf(key) <= end) continue;
+      const spans = key.map(([from, to]): Span => [Math.max(end, offset + from), offset + to]);
+      keys.push(spans.filter(([from, to]) => from < to));
       end = offset + endOf(key);
     }
   }
@@ -29,13 +31,7 @@ export async function keysIn(text: string, known: string[]): Promise<Span[][]> {
 const startOf = (key: Span[]) => key[0]?.[0] ?? 0;
 const endOf = (key: Span[]) => key.at(-1)?.[1] ?? 0;
 
-function scan(text: string, known: string[]): Span[][] {
-  const tokens = [...secretlintKeys(text), ...keysByForm(text), ...known.flatMap((key) => placesOf(key, text))];
+function scan(text: string, known: readonly Known[]): Span[][] {
+  const tokens = [...secretlintKeys(text), ...keysByForm(text), ...placesOf(known, text)];
   return [...privateKeys(text), ...tokens.map((span) => [span])];
-}
-
-function placesOf(key: string, text: string): Span[] {
-  const places: Span[] = [];
-  for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + key.length)) places.push([at, at + key.length]);
-  return places;
 }

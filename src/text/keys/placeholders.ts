@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { keysIn } from "./finding.ts";
 import type { Span } from "./forms.ts";
+import type { Known } from "./known.ts";
 
 /** A text with a placeholder for each key, or for each line of one. */
 export interface Hidden {
@@ -8,7 +9,7 @@ export interface Hidden {
   /** What each placeholder stands for. */
   parts: Map<string, string>;
   /** The keys that were looked for by their value. */
-  known: string[];
+  known: readonly Known[];
 }
 
 const PLACEHOLDER = /\[hidden-key:[0-9a-f]{12}(?:\.\d+)?\]/g;
@@ -16,7 +17,7 @@ const LIKE_PLACEHOLDER = /\[hidden-key[\w:.]{0,20}\]?|hidden.?key\W{1,2}[0-9a-f]
 const HASH = /(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])/g;
 
 /** With a `range`, only that part of the text is given. A key that reaches into it has its whole placeholder there. */
-export async function hiddenIn(original: string, known: string[] = [], range?: Span): Promise<Hidden> {
+export async function hiddenIn(original: string, known: readonly Known[] = [], range?: Span): Promise<Hidden> {
   const keys = await keysIn(original, known);
   const parts = new Map<string, string>();
   // A placeholder that the text already holds must not come to stand for a key.

@@ -1,12 +1,9 @@
 import * as vscode from "vscode";
 import { allStored } from "../../agent/keys.ts";
-import { keysIn, secretsOf, spellingsOf } from "../../agent/redact.ts";
+import { secretsOf, spellingsOf } from "../../agent/redact.ts";
 import type { Ports } from "../../controller/ports.ts";
 
-/** A variable such as CACHE_KEY can hold a word or a path, which is no key and may well stand in the code. */
-const isLikeKey = (value: string) => value.length >= 16 && !/^(?:[/~.]|\w:\\)/.test(value);
-
-/** The keys that the developer has stored, set or named in the settings. They are read again when any of those change. */
+/** The keys that the developer has stored or named in the settings. They are read again when any of those change. */
 export function ownKeys({ secrets, subscriptions }: vscode.ExtensionContext, runSettings: Ports["runSettings"]) {
   const byFolder = new Map<string, Promise<string[]>>();
   const forget = () => byFolder.clear();
@@ -18,7 +15,7 @@ export function ownKeys({ secrets, subscriptions }: vscode.ExtensionContext, run
       secrets.keys().then((names) => allStored(secrets, names)),
       runSettings(root).then(secretsOf, () => []),
     ]);
-    return spellingsOf([...stored, ...inUse, ...keysIn(process.env).filter(isLikeKey)]);
+    return spellingsOf([...stored, ...inUse]);
   }
   return (root: string): Promise<string[]> => {
     const keys = byFolder.get(root) ?? read(root);

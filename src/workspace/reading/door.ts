@@ -3,6 +3,7 @@ import type { Span } from "../../text/keys/forms.ts";
 import { type Hidden, hiddenIn } from "../../text/keys/placeholders.ts";
 import { locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";
+import { knownSecrets } from "./secrets.ts";
 import { type Visibility, visibilityOf, whyHidden } from "./visibility.ts";
 
 // The one way by which text reaches a model. The agent takes only what has been through it, and so does all code that
@@ -29,7 +30,7 @@ export async function throughDoor(target: Target, text: string, { path, range, v
     const why = whyHidden(await judge.verdictAt(await locate(target.root, path)));
     if (why) throw new Withheld(`${path} ${why}, so it is not sent to the model.`);
   }
-  return (await hiddenIn(text, await target.ownKeys(), range)) as Hidden & { text: Sendable };
+  return (await hiddenIn(text, await knownSecrets(target), range)) as Hidden & { text: Sendable };
 }
 
 export class Withheld extends Error {}

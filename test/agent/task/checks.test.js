@@ -123,7 +123,7 @@ describe("task: checks and evidence", () => {
     await withEnvironment({ MODEL_KEY: apiKey }, () => w.act("runChecks"));
     rig.model.script("1. MET — yes");
     await w.act("validate", session);
-    assert.match(record(w), /\[redacted\]/);
+    assert.match(record(w), /\[hidden-key:/);
     assert.ok(!JSON.stringify([tree(w.storage), w.log, rig.model.requests.at(-1).body]).includes(apiKey));
   });
 

@@ -185,6 +185,6 @@ describe("task: evidence is about the whole project", () => {
   it("hides a key from a provider's usual variable", async () => {
     process.env.MISTRAL_API_KEY = "not-a-real-key-5678";
     const w = await checked(["echo key $MISTRAL_API_KEY"]).finally(() => delete process.env.MISTRAL_API_KEY);
-    assert.equal(w.task.evidence[0].output, "key [redacted]\n");
+    assert.match(w.task.evidence[0].output, /^key \[hidden-key:\w+\]\n$/);
   });
 });
