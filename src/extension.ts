@@ -13,6 +13,7 @@ import { markFiles } from "./vscode/views/explorer-marks.ts";
 import { showHistory } from "./vscode/views/history.ts";
 import { Sidebar } from "./vscode/views/sidebar.ts";
 import { showStatus } from "./vscode/views/status.ts";
+import { keepPlaceholderSecret } from "./workspace/reading/placeholder-secret.ts";
 
 /** What other extensions get. It is read-only. */
 export interface TaskContractApi {
@@ -26,6 +27,7 @@ let stop: (() => Promise<unknown>) | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
   const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
   const ports = createPorts(context, channel);
+  await keepPlaceholderSecret(ports.storage).catch(ports.log);
   const controller = new Controller(ports);
   stop = () => Promise.all([controller.dispose(), ports.agent.dispose()]);
   await controller.ready;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { keysIn } from "./finding.ts";
 import type { Span } from "./forms.ts";
 import type { Known } from "./known.ts";
@@ -15,6 +15,15 @@ export interface Hidden {
 const PLACEHOLDER = /\[hidden-key:[0-9a-f]{12}(?:\.\d+)?\]/g;
 const LIKE_PLACEHOLDER = /\[hidden-key[\w:.]{0,20}\]?|hidden.?key\W{1,2}[0-9a-f]{6,12}/gi;
 const HASH = /(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])/g;
+
+export const SECRET_BYTES = 32;
+
+/** With a plain hash, anyone who sees a placeholder could try guesses at a weak password until one fits. */
+let secret: Uint8Array = randomBytes(SECRET_BYTES);
+
+export function usePlaceholderSecret(kept: Uint8Array): void {
+  secret = kept;
+}
 
 /** With a `range`, only that part of the text is given. A key that reaches into it has its whole placeholder there. */
 export async function hiddenIn(original: string, known: readonly Known[] = [], range?: Span): Promise<Hidden> {
@@ -85,5 +94,5 @@ export function keyWarnings({ text, parts }: Hidden, edited: string): string[] {
 
 const countIn = (places: Map<string, string[]>, placeholder: string) => places.get(placeholder)?.length ?? 0;
 const placesIn = (text: string) => Map.groupBy(text.match(PLACEHOLDER) ?? [], (found) => found);
-const hashOf = (key: string) => createHash("sha256").update(key).digest("hex").slice(0, 12);
+const hashOf = (key: string) => createHmac("sha256", secret).update(key).digest("hex").slice(0, 12);
 const hashIn = (placeholder: string) => placeholder.slice("[hidden-key:".length).slice(0, 12);

@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs, { rmSync, symlinkSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { mock } from "node:test";
 import iconv from "iconv-lite";
 import { sendable } from "../../../src/workspace/reading/door.ts";
+import { keepPlaceholderSecret } from "../../../src/workspace/reading/placeholder-secret.ts";
 import { lookForSecrets, namesInSecretFile } from "../../../src/workspace/reading/secrets.ts";
 import { makeProject, makeTarget, putFiles } from "../../support/target.js";
+import { hideKeys } from "../text/fake-keys.js";
 
 describe("the secrets that the door hides by value", () => {
   const [one, two] = ["Tr0ub4dor-horse-91", "Tr0ub4dor-zebra-92"];
@@ -136,5 +139,30 @@ describe("the secrets that the door hides by value", () => {
     const { root } = project({ ".env": '# OLD=1\nexport A=1\nB="x\nC=2"\nEMPTY=\n', "a.key": "c3VuZmxvd2Vy=\n" });
     const names = await Promise.all([".env", "a.key", "absent"].map((file) => namesInSecretFile(join(root, file))));
     assert.deepEqual(names, [["A", "B", "EMPTY"], [], []]);
+  });
+});
+
+describe("a placeholder", () => {
+  const password = "sunflower";
+  const newStorage = (files) => join(makeProject(files, { git: false }), "storage");
+  async function afterStartWith(storage) {
+    await keepPlaceholderSecret(storage);
+    return hideKeys(password, [password]);
+  }
+
+  it("cannot be worked out from its key, and is the same after a reload", async () => {
+    const storage = newStorage();
+    const first = await afterStartWith(storage);
+    assert.ok(!first.includes(createHash("sha256").update(password).digest("hex").slice(0, 12)));
+    assert.notEqual(await afterStartWith(newStorage()), first);
+    assert.equal(await afterStartWith(storage), first);
+    if (process.platform !== "win32") assert.equal(fs.statSync(join(storage, "placeholder-secret")).mode & 0o77, 0);
+  });
+
+  it("gets a new secret if the stored one is empty", async () => {
+    const [one, other] = [1, 2].map(() => newStorage({ "storage/placeholder-secret": "" }));
+    const first = await afterStartWith(one);
+    assert.notEqual(await afterStartWith(other), first);
+    assert.equal(await afterStartWith(one), first);
   });
 });
