@@ -85,7 +85,7 @@ function leavesOf(node: unknown, name: string, section: string): Setting[] {
   return own.flatMap(([key, each]) => (key === "value" ? leavesOf(each, label, "") : leavesOf(each, key, name)));
 }
 
-const QUOTED = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\]|\\[\s\S])*"|'[^']*'/.source;
+const QUOTED = /"""[\s\S]*?"""|'''[\s\S]*?'''|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*'/.source;
 const ASSIGNMENT = new RegExp(
   [
     /^[ \t]*(?<comment>[#;]+[ \t]*|\/\/ +)?(?:export +|set +|\$env:)?/.source,
@@ -105,7 +105,7 @@ function inLines(text: string): Setting[] {
     if (!isName(name) || /^=+$/.test(bare)) return line;
     // After a colon, a comment is more often a sentence than a setting.
     if (comment && sign === ":" && /\s/.test(bare.trim())) return "";
-    const values = quoted ? unquoted(quoted) : [bare.replace(/\s+[#;].*/, "").trim()];
+    const values = quoted ? unquoted(quoted) : [bare.replace(/\s[#;].*/, "").trim()];
     const readings = new Set(values.flatMap((value) => [value, value.replace(/\\([^\w\s]|[\\])/g, "$1")]));
     for (const value of readings) settings.push({ name, value, isComment: Boolean(comment) });
     return "";

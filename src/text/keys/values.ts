@@ -80,7 +80,9 @@ function tokensIn(address: string): Setting[] {
 function alsoSpelled(value: string): Setting[] {
   const token = /^(?:Bearer|Basic|Token) +(\S+)$/i.exec(value)?.[1];
   const encoded = token ?? value;
-  const decoded = /^[A-Za-z\d+/]{11,}={0,2}$/.test(encoded) ? Buffer.from(encoded, "base64").toString("latin1") : "";
+  const decoded = /^[A-Za-z\d+/]{11,8000}={0,2}$/.test(encoded)
+    ? Buffer.from(encoded, "base64").toString("latin1")
+    : "";
   const text = /^[ -~]+\n?$/.test(decoded) ? decoded.trim() : "";
   const plain = [text, text.slice(text.indexOf(":") + 1)].filter((each) => !isOrdinary(each, "unknown"));
   return [token ?? "", ...plain].filter((each) => !holdsNothing(each)).map((value) => ({ name: "", value }));
