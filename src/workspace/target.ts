@@ -9,7 +9,7 @@ export interface Target {
   /** The same for installed dependencies, in one call of a read tool. These never open what `.clineignore` names. */
   dependencies?: string[];
   codec: Codec;
-  /** The keys that the developer has given this extension, which are hidden wherever they stand. */
+  /** The keys that are stored in or used by this extension. They are hidden wherever they stand. */
   ownKeys(): Promise<string[]>;
   /** Files that the developer added to the contract. The model is shown them even if they are ignored or secret. */
   chosen?: string[];

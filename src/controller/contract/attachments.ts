@@ -7,6 +7,7 @@ import { viewText } from "../../workspace/files/encoding.ts";
 import { locate } from "../../workspace/files/paths.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { bytesAt, kindAt } from "../../workspace/reading/drafts.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import { hasSecretName, isReadable, visibilityOf, whyHidden } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 
@@ -25,6 +26,7 @@ const PICTURES: Record<string, NonNullable<Attachment["picture"]>["mediaType"]> 
 export async function admitted(target: Target, given: Attachment[] = []): Promise<Attachment[]> {
   if (given.length > limits.attachments)
     refuse(`At most ${limits.attachments} things can be attached. Attach their folder.`);
+  if (given.some(({ text }) => text !== undefined)) await lookForSecrets(target);
   const all = await Promise.all(given.map((attachment) => admit(target, attachment)));
   const pictures = all.reduce((sum, { picture }) => sum + (picture?.data.length ?? 0) * 0.75, 0);
   if (pictures > limits.pictureBytes) refuse(`Pictures can be at most ${limits.pictureBytes / 2 ** 20} MB together.`);

@@ -10,6 +10,7 @@ import { builtInEnvelope } from "../../tcaf/built-in.ts";
 import type { Marker } from "../../tcaf/envelope.ts";
 import { runEnvelope } from "../../workspace/programs/runner.ts";
 import { sendable } from "../../workspace/reading/door.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import { interpret } from "../answers/interpret.ts";
 import { byReplacing } from "../answers/replacing.ts";
 import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
@@ -32,6 +33,7 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
   let outcome: StepResult;
 
   try {
+    await lookForSecrets(open.target);
     if (task.envelope === undefined && task.source === "runner")
       show({ type: "activity", text: "Run the TCAF runner" });
     const envelope = task.envelope ?? (await makeEnvelope(open, ports.runner, signal).catch(blame("runner")));

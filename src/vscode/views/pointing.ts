@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
+import type { Sendable } from "../../agent/agent.ts";
 import { admitted } from "../../controller/contract/attachments.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { problemLines } from "../../controller/prompts/problems.ts";
@@ -11,6 +12,8 @@ import { short } from "../../workspace/history/refs.ts";
 import { abridged, plainOutput } from "../../workspace/programs/command.ts";
 import { OutputBuffer } from "../../workspace/programs/output-buffer.ts";
 import { sendable } from "../../workspace/reading/door.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
+import type { Target } from "../../workspace/target.ts";
 import { openFolders, placeOf, problemsIn } from "../ports/buffers.ts";
 import { activeSelection, passageOf } from "./selection.ts";
 
@@ -53,7 +56,7 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
     const output =
       (vscode.window.activeTerminal && lastOutput.get(vscode.window.activeTerminal)) ??
       refuse("The editor has no output of the active terminal's last command. Paste it instead.");
-    const text = await sendable(target(openFolders()[0] ?? ""), plainOutput(output.text()));
+    const text = await withoutSecrets(openFolders().map(target), plainOutput(output.text()));
     return { name: "the terminal's output", text: abridged(text) };
   }
   if (pointer === "problems") {
@@ -69,6 +72,14 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
   const { name, path } = fileAt(document.uri);
   const { text, lines } = await passageOf(target, document, selection);
   return { name: `${name}:${lines.join("-")}`, path: document.isUntitled ? undefined : path, lines, text };
+}
+
+/** A terminal belongs to no folder, so its command may have printed the secrets of any. */
+async function withoutSecrets([first, ...others]: Target[], text: string): Promise<Sendable> {
+  if (!first) refuse("No folder is open. Open the project that the task is for.");
+  await lookForSecrets(first);
+  const hidden = await sendable(first, text);
+  return others.length ? withoutSecrets(others, hidden) : hidden;
 }
 
 /** `@` types these words, and the chip's name starts with them, so that removing the chip takes them back. */

@@ -4,6 +4,7 @@ import type { Ports } from "../../controller/ports.ts";
 import { refuse } from "../../task/refusal.ts";
 import type { Span } from "../../text/keys/forms.ts";
 import { sendable } from "../../workspace/reading/door.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import { hasSecretName } from "../../workspace/reading/visibility.ts";
 import { openFolders, placeOf } from "../ports/buffers.ts";
 
@@ -33,6 +34,7 @@ export async function sendableFrom(target: Ports["target"], uri: vscode.Uri, tex
   const { folder, path } = placeOf(vscode.Uri.file(uri.fsPath));
   if (!folder) requireNoSecretName(uri);
   const root = folder ?? openFolders()[0] ?? refuse("No folder is open. Open the project that the task is for.");
+  await lookForSecrets(target(root));
   return sendable(target(root), text, { path, range });
 }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { sharedRecord } from "../../../src/controller/finish/record.ts";
 import { startHttpServer } from "../../support/mcp-server.js";
 import { makeProject, putFiles } from "../../support/target.js";
 import { blame, call, contract, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
@@ -9,13 +10,15 @@ const random = (alphabet, length) =>
   fc.string({ unit: fc.constantFrom(...alphabet), minLength: length, maxLength: length });
 const letters = (length) => random("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", length);
 
-/** The ways to write a key, each around 64 random letters. A key of the developer's own has no form at all. */
+/** The ways to write a key, each around 64 random letters. The last three have no form, and are known by value. */
 const FORMS = {
   token: (secret) => `ghp_${secret.slice(0, 36)}`,
   provider: (secret) => `nvapi-${secret}`,
   address: (secret) => `postgresql+psycopg2://app.user:${secret}@db/app`,
   privateKey: (secret) => `-----BEGIN ${"PRIVATE"} KEY-----\n${`${secret}\n`.repeat(25)}-----END PRIVATE KEY-----`,
   own: (secret) => secret,
+  file: (secret) => secret,
+  variable: (secret) => secret,
 };
 
 describe("task: a canary in every source of text", () => {
@@ -31,6 +34,7 @@ describe("task: a canary in every source of text", () => {
     notes = await startHttpServer("open");
   });
   after(() => notes.close());
+  afterEach(() => delete process.env.CANARY_PASSWORD);
 
   for (const [at, [secret, plain, cutAt]] of samples.entries()) {
     const [form, spell] = Object.entries(FORMS)[at % Object.keys(FORMS).length];
@@ -41,6 +45,7 @@ describe("task: a canary in every source of text", () => {
     async function project(settings, options) {
       const skill = makeProject({ "SKILL.md": `---\nname: deploy\n---\n${marked("skill")}` }, { git: false });
       notes.notes.splice(0, Number.POSITIVE_INFINITY, marked("server"));
+      if (form === "variable") process.env.CANARY_PASSWORD = secret;
       const transport = {
         type: "streamableHttp",
         url: `${notes.origin}/mcp`,
@@ -56,8 +61,10 @@ describe("task: a canary in every source of text", () => {
           "AGENTS.md": `rules-mark${" ".repeat(23_960 - (cutAt % key.length))}\n${key}\n${"More. ".repeat(20)}`,
           // So does the limit of a check's output.
           "check.cjs": `console.log(${JSON.stringify(`${key}\n`)} + " ".repeat(${15_980 - (cutAt % key.length)}) + "output-" + "mark"); process.exit(1);`,
-          ".env": plain,
-          ".gitignore": "ignored.txt\n",
+          // In a comment it is no value, and so is not hidden as one.
+          ".env": `# See ${plain}\n`,
+          "local/.env": form === "file" ? `COLOUR=${secret}\n` : "",
+          ".gitignore": "ignored.txt\nlocal\n",
           "ignored.txt": plain,
         },
         settings: {
@@ -139,6 +146,12 @@ describe("task: a canary in every source of text", () => {
         assert.match((await w.act("authorize", { route: "session", path: "late.txt" })).notice, /late.txt is ignored/);
         await w.act("skip", { path: "late.txt" });
         await w.act("accept", { reason: "It will do" });
+        for (const format of ["markdown", "json"])
+          assertClean(
+            [await sharedRecord(w.controller.open, format)],
+            format === "json" ? ["request", "output"] : ["output"],
+          );
+        assertClean([JSON.stringify(w.task.evidence)], ["output"]);
         await w.act("new", { request: "What is next?", followUp: true });
         assertClean(requests(), [
           ...everywhere,

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { sharedRecord } from "../../../src/controller/finish/record.ts";
+import { putFiles } from "../../support/target.js";
 import { call, edit, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
 import { bodyOf, hideKeys, privateKey, token } from "../../unit/text/fake-keys.js";
 
@@ -35,6 +37,56 @@ describe("task: keys in source", () => {
     await w.act("authorize", session);
     await w.act("apply");
     assert.equal(w.read(), source.replace("debug = 0", "debug = 1"));
+  });
+
+  describe("the value of a secret file", () => {
+    const password = "Tr0ub4dor-horse-91";
+    const env = { ".env": `DB_NAME=app_test\nDB_PASSWORD=${password}\n` };
+    const sent = () => JSON.stringify(rig.model.requests.map(({ body }) => body));
+
+    it("stays in a file that the model rewrites, also if the secret file is newer than the task", async () => {
+      const text = `connect("app_test", "${password}")\n`;
+      const w = await rig.approved({ files: { "f.txt": text } });
+      await w.propose(edit("connect", "open"));
+      await w.act("reject", { reason: "Another name" });
+      const earlier = rig.model.requests.length;
+      putFiles(w.root, env);
+      await w.propose((await hideKeys(text, [password])).replace("connect", "start"));
+      await w.act("apply");
+      assert.equal(w.read(), text.replace("connect", "start"));
+      assert.doesNotMatch(JSON.stringify(rig.model.requests.slice(earlier).map(({ body }) => body)), /Tr0ub4dor/);
+      assert.match(sent(), /app_test/);
+    });
+
+    for (const [what, before, script] of [
+      [
+        "makes",
+        {},
+        `fs.writeFileSync(".env", "A=" + [..."${[...password].reverse().join("")}"].reverse().join("")); print();`,
+      ],
+      ["removes", env, `print(); fs.rmSync(".env");`],
+    ])
+      it(`is not stored from a check that ${what} the file`, async () => {
+        const start = `const fs = require("fs"), print = () => console.log(fs.readFileSync(".env", "utf8"));`;
+        const w = await rig.approved({ modify: [], checks: ["`node check.cjs`"] });
+        await sharedRecord(w.controller.open, "json");
+        putFiles(w.root, { ...before, "check.cjs": start + script });
+        await w.act("runChecks");
+        assert.match(w.task.evidence[0].output, /=\[hidden-key:\w+\]/);
+      });
+
+    it("is not stored from an attachment, or left in the record's title", async () => {
+      const w = await rig.project();
+      rig.model.script("Which file?", "Which file?");
+      await w.act("new", { request: "Look" });
+      putFiles(w.root, env);
+      await w.act("new", {
+        request: `${"Log in. ".repeat(24)}${password} ${"now ".repeat(20)}`,
+        attach: [{ name: "log", text: password }],
+      });
+      assert.doesNotMatch(JSON.stringify({ ...w.task, request: "" }), /Tr0ub/);
+      assert.doesNotMatch(await sharedRecord(w.controller.open, "json"), /Tr0ub/);
+    });
   });
 
   it("warns of a proposal that removes one", async () => {
