@@ -28,7 +28,11 @@ export function settingsIn(file: string, content: string): Setting[] {
   const structured = inJson(text) ?? (/\.ya?ml\b|^(?:kube)?config$/i.test(file) ? inYaml(text) : undefined);
   if (structured) return structured;
   if (/^\.env|\.env\b|^\.(?:flaskenv|dev\.vars)/i.test(file)) return [...inDotenv(text), ...inLines(text)];
-  return inLines(text);
+  // A token can hold = or :, or start with #, and so look like something else.
+  const whole = text.trim();
+  const isToken = /^\S+$/.test(whole) && !/^#?[\w./:-]+=[^=]|^[A-Z_]+=$|^\w+:\/\//.test(whole);
+  if (!isToken) return inLines(text);
+  return [...inLines(text).map(({ value }) => ({ name: "", value })), { name: "", value: whole, kind: "secret" }];
 }
 
 /** The parts of a value that is JSON, has several lines, or is put together from variables. */
@@ -97,7 +101,7 @@ const ASSIGNMENT = new RegExp(
   "gm",
 );
 
-/** Dotenv, shell, ini, TOML and properties files, key files, and files that are just one token. */
+/** Dotenv, shell, ini, TOML and properties files, and key files. */
 function inLines(text: string): Setting[] {
   const settings = inKeys(text);
   const rest = text.replace(ARMOURED, "").replace(ASSIGNMENT, (line, ...found) => {
@@ -111,10 +115,6 @@ function inLines(text: string): Setting[] {
     return "";
   });
   const lines = linesOf(rest).flatMap((line) => (/^\s*(?:[#;]|\[.*\]\s*$)/.test(line) ? [] : line.trim()));
-  // A token can hold = or :, or start with #, and so look like something else.
-  const whole = text.trim();
-  if (/^\S+$/.test(whole) && !/^#?[\w./:-]+=[^=]|^[A-Z_]+=$|^\w+:\/\//.test(whole))
-    return [...settings.map(({ value }) => ({ name: "", value })), { name: "", value: whole, kind: "secret" }];
   return [...settings, ...lines.flatMap(inLooseLine)];
 }
 
