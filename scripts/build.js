@@ -1,11 +1,16 @@
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { bundleWorker } from "./bundle-worker.js";
+import { LANDLOCK_ARCHITECTURES, landlockPackage } from "./setup/landlock.js";
 
 const absWorkingDir = fileURLToPath(new URL("..", import.meta.url));
 
 /** Writes `dist/`. Returns esbuild's metafiles, which list what is bundled. */
-export function buildAll() {
+export async function buildAll() {
+  for (const arch of LANDLOCK_ARCHITECTURES)
+    await cp(join(await landlockPackage(arch), "bin/landlock-run"), join(absWorkingDir, `dist/landlock-${arch}`));
   const bundle = async (options) =>
     (await build({ absWorkingDir, outdir: "dist", bundle: true, minify: true, metafile: true, ...options })).metafile;
   return Promise.all([

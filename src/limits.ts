@@ -27,7 +27,10 @@ export const limits = {
   rehearsalBytes: 8192 * MB,
   /** How many processes and threads one command may add in a rehearsal. */
   rehearsalThreads: 4000,
-  /** Ignored files, such as build output, that a rehearsal's copy takes along. */
-  copiedOutputBytes: 2048 * MB,
-  copiedOutputFiles: 20_000,
+  /** How many files and folders a rehearsed project may have, dependencies included. */
+  rehearsalFiles: 1_000_000,
+  /** The kept copies of all projects together. One never takes more than half of the free space. */
+  copyBytes: 20 * 1024 * MB,
+  /** A copy that has not been used for this long is removed. */
+  copyDays: 30,
 } as const;

@@ -4,8 +4,9 @@ import { realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { environmentFor } from "../../src/workspace/rehearsal/environment.ts";
-import { buildSandbox } from "../../src/workspace/rehearsal/sandbox.ts";
+import { buildSandbox } from "../../src/workspace/rehearsal/sandbox/sandbox.ts";
 import { makeScratch } from "../../src/workspace/rehearsal/scratch.ts";
+import { bytesUnder } from "../../src/workspace/rehearsal/walk.ts";
 import { watch } from "../../src/workspace/rehearsal/watchdog.ts";
 import { root as checkout } from "../setup/paths.js";
 import { requireSandbox } from "./sandbox.js";
@@ -19,7 +20,8 @@ const DAY_MS = 86_400_000;
 export async function withSandboxedTools(target, use) {
   const [place, environment] = await Promise.all([requireSandbox(target.root), environmentFor(target)]);
   const scratch = await makeScratch(true);
-  const watchdog = await watch(scratch.folder, { ms: DAY_MS });
+  const disk = { folder: scratch.folder, written: () => bytesUnder(scratch.folder, new AbortController().signal) };
+  const watchdog = await watch(disk, scratch.mark, { ms: DAY_MS });
   try {
     // The sandbox hides the home folder, where this checkout may be, but shows what is on PATH.
     const ours = [import.meta.dirname, dirname(process.execPath), realpathSync(join(checkout, "node_modules"))];
@@ -31,12 +33,17 @@ export async function withSandboxedTools(target, use) {
       drafts: new Map(),
       signal,
       environment: shown,
-      scratch: scratch.folder,
+      commands: [],
     };
-    const layout = await buildSandbox(setting, place);
-    const { program, args, cwd } = await layout.invocation('exec "$TOOLS_NODE" --no-warnings "$TOOLS_SCRIPT"');
+    const layout = await buildSandbox(setting, place, scratch);
+    const {
+      program,
+      args,
+      cwd,
+      env: given,
+    } = await layout.invocation('exec "$TOOLS_NODE" --no-warnings "$TOOLS_SCRIPT"');
     const script = { TOOLS_NODE: process.execPath, TOOLS_SCRIPT: join(import.meta.dirname, "cline-tools.js") };
-    const env = { ...environment, ...scratch.mark, ...script, CI: "true" };
+    const env = { ...given, PATH: environment.PATH, ...scratch.mark, ...script, CI: "true" };
     const child = spawn(program, args, { cwd, env, stdio: ["pipe", "ignore", "pipe", "pipe"] });
     signal.addEventListener("abort", () => child.kill("SIGKILL"));
     const { call, closed } = connect(child, signal);
@@ -68,7 +75,9 @@ function connect(child, signal) {
       child.kill("SIGKILL");
     }
   });
-  const closed = once(child, "close").then(() => ({ error: `The sandbox has ended. ${signal.reason ?? complaint}` }));
+  const closed = once(child, "close").then(() => ({
+    error: `The sandbox has ended. ${signal.reason?.text ?? complaint}`,
+  }));
   function call(tool, input) {
     const id = waiting.size;
     const reply = new Promise((resolve) => waiting.set(id, resolve));

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { createVSIX } from "@vscode/vsce";
 import { buildAll } from "../build.js";
+import { LANDLOCK_ARCHITECTURES, landlockPackage } from "../setup/landlock.js";
 import { noticesFor } from "./notices.js";
 import { withoutRelativeLinks } from "./readme.js";
 
@@ -10,7 +11,10 @@ const maxBytes = 4_000_000;
 const [packagePath] = process.argv.slice(2);
 
 try {
-  await writeFile("ThirdPartyNotices.txt", await noticesFor(await buildAll()));
+  await writeFile(
+    "ThirdPartyNotices.txt",
+    await noticesFor(await buildAll(), await Promise.all(LANDLOCK_ARCHITECTURES.map(landlockPackage))),
+  );
 
   const { repository } = JSON.parse(await readFile("package.json", "utf8"));
   // With a repository, vsce points relative links and images at it. Without one they would be broken.

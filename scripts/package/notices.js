@@ -7,14 +7,14 @@ const attributions = {
     "International licence (https://creativecommons.org/licenses/by/4.0/).",
 };
 
-/** The notices of every package that put bytes into a bundle, given esbuild's metafiles. */
-export async function noticesFor(metafiles) {
+/** The notices of every package that put bytes into a bundle, given esbuild's metafiles, and of the `others` by their folders. */
+export async function noticesFor(metafiles, others = []) {
   const directories = metafiles
     .flatMap((metafile) => Object.values(metafile.outputs))
     .flatMap((output) => Object.entries(output.inputs))
     .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
     .flatMap(([path]) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
-  const notices = new Set(await Promise.all([...new Set(directories)].map(noticeOf)));
+  const notices = new Set(await Promise.all([...new Set([...directories, ...others])].map(noticeOf)));
   const introduction = "Task Contract bundles the following software, each under its own licence.";
   return `${[introduction, ...[...notices].sort()].join(`\n\n${"=".repeat(80)}\n\n`)}\n`;
 }

@@ -13,7 +13,7 @@ export async function useBubblewrap() {
   const conda = findConda();
   if (!existsSync(join(home, "bin/bwrap"))) {
     if (!conda && which.sync("bwrap", { nothrow: true })) return;
-    if (!conda) throw new Error("The sandbox needs bubblewrap 0.11 or later. Install it, or micromamba to fetch it.");
+    if (!conda) throw new Error("The sandbox needs bubblewrap. Install it, or micromamba to fetch it.");
     console.log("Installing bubblewrap…");
     await fromConda(conda, home, `bubblewrap=${VERSION}`);
   }

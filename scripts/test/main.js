@@ -14,6 +14,8 @@ export async function main(args) {
   // Dozens of processes load the same sources and the same worker.
   process.env.NODE_COMPILE_CACHE = join(temporary, "compiled");
 
+  process.env.TASK_CONTRACT_COPIES = temporary;
+
   await useBubblewrap();
   prepare(selection.map(([tier]) => tier));
   const results = [];

@@ -6,6 +6,7 @@ import { Refusal, type Remedy } from "../task/refusal.ts";
 import { isFinished, pendingStep, taskPaths } from "../task/state.ts";
 import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
+import { sweepCopies } from "../workspace/rehearsal/copy/cache.ts";
 import { sweepStages } from "../workspace/rehearsal/scratch.ts";
 import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
@@ -15,7 +16,7 @@ import { newProblems } from "./open/problems.ts";
 import { outsideChanges } from "./open/side-effects.ts";
 import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
-import { placeFor } from "./rehearsal/staging.ts";
+import { placeFor } from "./rehearsal/places.ts";
 import { leftBehind } from "./review/left-behind.ts";
 
 export interface Notice {
@@ -58,7 +59,7 @@ export class Controller {
         });
       },
     });
-    void sweepStages().catch(ports.log);
+    void sweepStages().then(sweepCopies).catch(ports.log);
     this.ready = this.turn(async () => {
       await this.current.restore();
       await this.current.refresh(false);
@@ -155,7 +156,7 @@ export class Controller {
     const task = this.open?.task;
     // These mean the same at any moment of their task. Stop must work while checks follow one another.
     const isTimeless =
-      ["note", "tick", "addFiles", "dismissOutside", "include", "look"].includes(intent.type) ||
+      ["note", "tick", "addFiles", "dismissOutside", "include", "look", "allowRehearsals"].includes(intent.type) ||
       (intent.type === "stop" && task && isBusy(task));
     const holds = seen.endsWith("|") ? this.seen.startsWith(seen) : seen === this.seen;
     // Taking over is itself what changes the view.

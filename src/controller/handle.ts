@@ -20,7 +20,9 @@ import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
 import { workDone } from "./prompts/changes.ts";
 import { pursue } from "./pursue.ts";
-import { requireRehearsals } from "./rehearsal/staging.ts";
+import { allow, requireRehearsals } from "./rehearsal/places.ts";
+import { copyAhead } from "./rehearsal/staging.ts";
+import { tryOnProject } from "./rehearsal/trial.ts";
 import { editedProposal, unsavedEdits } from "./review/proposing.ts";
 import { reused } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
@@ -97,7 +99,10 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
   const goal = goalOf(open.task, open.disk, intent, rehearses ? requireRehearsals(ports).rounds : 0);
   const started = await decideOn(open, ports, intent);
   open.live.goal = goal ?? open.live.goal;
-  return (await pursue(open, ports)) ?? (started || undefined);
+  const next = await pursue(open, ports);
+  if ((rehearses || intent.type === "allowRehearsals") && open.live.goal?.rehearse && !open.task.isInTrial)
+    void copyAhead(open, ports).catch(ports.log);
+  return next ?? (started || undefined);
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
@@ -125,9 +130,15 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
       return retry(open, ports, intent);
     case "dismiss":
       return open.record(task.reply ? [{ type: "dismissed" }] : []);
+    case "rehearse":
+      live.changedInRehearsal = undefined;
+      return intent.allow && allow(open, ports, intent.allow);
+    case "allowRehearsals":
+      return allow(open, ports, intent.what);
+    case "tryOnProject":
+      return tryOnProject(open, ports);
     // The goal does all the work of these.
     case "draftAll":
-    case "rehearse":
     case "apply":
     case "applyAll":
     case "runChecks":
@@ -172,6 +183,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
       return answerUndo(open, editor, intent.confirmed);
     case "answerCall":
       live.allowsCommands ||= intent.allowed && intent.always && live.call?.kind === "try";
+      live.allowsNetworkOnce = intent.network;
       return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
     case "stop":
       return task.isCommitting || task.generating ? open.stop() : open.note(decide.stop(task));

@@ -4,6 +4,7 @@ import type { Goal } from "../task/goal.ts";
 import type { Draft } from "../task/state.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
 import type { Use } from "../workspace/reading/callers.ts";
+import type { CopyProgress } from "../workspace/rehearsal/layout.ts";
 import type { Place } from "../workspace/rehearsal/place.ts";
 import type { Problem } from "./ports.ts";
 
@@ -14,6 +15,16 @@ export interface Live {
   call?: Question & { id: string; answer(allowed: boolean): void };
   /** Where a rehearsal would run, as last found. */
   place?: Place;
+  /** The developer has agreed to rehearsals in a copy of this folder. */
+  mayUseCopy?: boolean;
+  /** The developer has made a choice for this folder's rehearsals that can be taken back, such as to open the network. */
+  hasOpened?: boolean;
+  /** How the copy is coming on, while it is being brought up to date. */
+  copying?: CopyProgress;
+  /** Real files that changed while a command ran in a copy, also one that was stopped or that the model tried. */
+  changedInRehearsal?: string[];
+  /** The click that allowed the model's last command also gave it the network. */
+  allowsNetworkOnce?: boolean;
   /** The developer has allowed all of the model's commands in the sandbox, for this task. */
   allowsCommands?: boolean;
   /** The command that is running in a rehearsal, with the end of its output. Until one starts, the stage is being set up. */
@@ -48,8 +59,8 @@ export interface LeftBehind extends Use {
 
 /** Something outside the write gate, which waits for a click. */
 export interface Question {
-  /** A call that acts for real, a command to try in a rehearsal, or this folder's first rehearsal in a copy or first read of a dependency. */
-  kind: "call" | "try" | "copy" | "dependencies";
+  /** A call that acts for real, a command to try in a rehearsal, or this folder's first rehearsal in a copy, with the network, or first read of a dependency. */
+  kind: "call" | "try" | "copy" | "network" | "dependencies";
   title: string;
   input: string;
 }

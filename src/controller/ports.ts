@@ -7,6 +7,8 @@ import type { Target } from "../workspace/target.ts";
 export interface Ports {
   /** A directory of our own, shared by all windows. */
   storage: string;
+  /** The program that starts a command under Landlock, where the package has one for this machine. */
+  landlock?: string;
   agent: Agent;
   editor: Editor;
   /** The real paths of the folders that a task can be bound to. */

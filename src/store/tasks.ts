@@ -64,10 +64,23 @@ export async function deleteTask(store: TaskStore, id: string): Promise<void> {
     await rm(path, { recursive: true, force: true });
 }
 
-/** What the developer agrees to once for a target: rehearsals in a copy, and that the model reads its dependencies. */
-export type Agreement = "copy" | "dependencies";
+/** What the developer agrees to once for a target. */
+export type Agreement =
+  /** Rehearsals run in a copy where there is no sandbox, or `instead` of it. */
+  | "copy"
+  | "copy-instead"
+  /** Checks in the sandbox have the project's secrets, or those and the network. */
+  | "secrets"
+  | "network"
+  /** They have both while the setting for the network is on, or that setting does not count for this target. */
+  | "network-setting"
+  | "closed"
+  /** The model may read the installed dependencies. */
+  | "dependencies";
 
 export const agreeTo = (store: TaskStore, what: Agreement) => replaceFile(agreementFile(store, what), "");
+
+export const withdraw = (store: TaskStore, what: Agreement) => rm(agreementFile(store, what), { force: true });
 
 export const hasAgreedTo = (store: TaskStore, what: Agreement) => existsSync(agreementFile(store, what));
 

@@ -77,12 +77,21 @@ const evidence = basis.extend({
 
 const place = z.enum(["sandbox", "copy"]);
 
-/** One command's result in a rehearsal. `trouble` says why it could not do its work there. */
+/** One command's result in a rehearsal. `trouble` is a fault of the place, which makes it inconclusive. */
 const rehearsed = z.object({
   exitCode: z.number().nullable(),
   durationMs: z.number(),
   output: z.string(),
   trouble: z.string().optional(),
+});
+
+/** `without` is the result with no drafts, for a command that fails, and `forReal` that on the project itself. */
+const trialRun = rehearsed.extend({
+  command: z.string(),
+  /** The click that would remove the trouble. */
+  cure: z.enum(["network", "secrets", "copy", "command", "apply"]).optional(),
+  without: rehearsed.optional(),
+  forReal: rehearsed.optional(),
 });
 
 /** One run of the generators and checks on the drafts. `hashes` are those of the files as the commands saw them. */
@@ -93,10 +102,11 @@ const trial = basis.extend({
   rounds: z.number(),
   /** All that it was to run. */
   commands: texts,
-  /** `without` is the result with no drafts, for a command that fails. */
-  runs: z.array(rehearsed.extend({ command: z.string(), without: rehearsed.optional() })),
-  /** The project's files that were empty or missing there. */
+  runs: z.array(trialRun),
+  /** The project's files that were missing there, or not as they are on disk. */
   hidden: texts,
+  /** Real files that changed while it ran in a copy. */
+  changed: texts.optional(),
   /** Why the commands may not have seen the drafts. */
   blind: z.string().optional(),
 });
@@ -246,6 +256,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("trialEnded", {
     trial: trial.optional(),
     made: z.record(path, z.string()).optional(),
+    /** In place of a `trial`: the last one's runs, after some of its checks were tried on the project itself. */
+    runs: z.array(trialRun).optional(),
     why: z.string().optional(),
   }),
   tagged("reviewed", { review }),

@@ -232,7 +232,9 @@ function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string)
   };
 }
 
-function trialEnded(task: Task, { trial, made = {}, why }: EventOf<"trialEnded">, at: string): Partial<Task> {
+function trialEnded(task: Task, { trial, made = {}, runs, why }: EventOf<"trialEnded">, at: string): Partial<Task> {
+  const last = task.trials.at(-1);
+  if (runs && last) return { isInTrial: false, trials: task.trials.with(-1, { ...last, runs }) };
   if (!trial) return { isInTrial: false, notice: [why ? { text: why } : { kind: "trialStopped" }] };
   return {
     isInTrial: false,

@@ -52,7 +52,12 @@ export const intentSchema = z.discriminatedUnion("type", [
 
   tagged("authorize", { route, path: path.optional(), feedback: text.optional(), attach }),
   tagged("draftAll", {}),
-  tagged("rehearse", {}),
+  /** `allow` is stored for the folder first. */
+  tagged("rehearse", { allow: z.enum(["network", "secrets", "copy-instead"]).optional() }),
+  /** Agrees to a copy before a trial asks, or takes back what this folder's rehearsals were allowed. */
+  tagged("allowRehearsals", { what: z.enum(["copy", "nothing"]) }),
+  /** Runs on the real project the checks that fail in a rehearsal even without the drafts. */
+  tagged("tryOnProject", {}),
   tagged("copyNextStep", {}),
   /** With no `path`, every file that has an earlier change, as after an Undo. */
   tagged("reuse", { path: path.optional() }),
@@ -67,8 +72,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("undo", { path: path.optional() }),
   tagged("undoTask", {}),
   tagged("answerUndo", { confirmed: z.boolean() }),
-  /** With `always`, the model may try all further commands of this task in the sandbox. */
-  tagged("answerCall", { allowed: z.boolean(), always: flag }),
+  /** With `always`, the model may try all further commands of this task in the sandbox. With `network`, this one has that. */
+  tagged("answerCall", { allowed: z.boolean(), always: flag, network: flag }),
   tagged("stop", {}),
 
   tagged("runChecks", { index: index.optional() }),

@@ -120,9 +120,15 @@ function rehearsals({ rehearsals: trials, steps }: TaskRecord): string[] {
     steps.flatMap(({ path, proposal, takenBack }) => ((proposal?.repairedTest || takenBack === "test") && path) || []),
   );
   return [
-    ...trials.map(({ round, place, runs, blind, at }) => {
-      const results = runs.map((run) => `${code(run.command)} ${describeRun(run)}`).join("; ");
-      return `${round ? `After repair ${round}` : "Before any repair"}, in the ${place}, ${at}: ${results}${blind ? ". It could not see the drafts" : ""}`;
+    ...trials.map(({ round, place, runs, blind, changed, at }) => {
+      const results = runs
+        .map(
+          (run) =>
+            `${code(run.command)} ${describeRun(run)}${run.trouble ? `, inconclusive: ${code(run.trouble)}` : ""}`,
+        )
+        .join("; ");
+      const harm = changed ? `. Changed in the project meanwhile: ${names(changed)}` : "";
+      return `${round ? `After repair ${round}` : "Before any repair"}, in the ${place}, ${at}: ${results}${blind ? ". It could not see the drafts" : ""}${harm}`;
     }),
     ...[...tests].map((path) => `A repair changed a test in ${code(path)}`),
   ];

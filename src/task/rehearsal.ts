@@ -31,6 +31,21 @@ export const failuresOf = (trial: Trial) => trial.runs.filter(({ exitCode, troub
 
 export const hasPassed = (trial: Trial) => !failuresOf(trial).length && !trial.blind;
 
+/** A trial is inconclusive if the place was at fault, and nothing failed apart from that. */
+export function resultOf(trial: Trial): "passed" | "failed" | "inconclusive" {
+  if (hasPassed(trial)) return "passed";
+  return trial.blind || failuresOf(trial).every(({ trouble }) => trouble) ? "inconclusive" : "failed";
+}
+
+/** The checks that fail without the drafts too, for no known cause. A run on the project itself would tell more. */
+export function unexplained(task: Task, disk: Disk, trial: Trial): Trial["runs"] {
+  const checks = checksOf(task, disk).map(({ command }) => command);
+  return trial.runs.filter(
+    ({ command, without, trouble, forReal }) =>
+      without && without.exitCode !== 0 && !trouble && !forReal && checks.includes(command),
+  );
+}
+
 /** What has changed since a trial: paths, or nothing where that is a command or cannot be told. Undefined if it still holds. */
 export function changedSinceTrial(task: Task, disk: Disk, trial: Trial): string[] | undefined {
   const files = new Map(Object.entries(draftedHashes(task, disk)));
@@ -114,7 +129,7 @@ export const callsForRepair = (trial: Trial) =>
   trial.round < trial.rounds;
 
 export interface RehearsalSummary {
-  status: "running" | "passed" | "failed" | "stale";
+  status: "running" | "passed" | "failed" | "inconclusive" | "stale";
   /** The rounds of repair that the last click has started. */
   rounds: number;
 }
@@ -124,5 +139,5 @@ export function rehearsalOf(task: Task, disk: Disk): RehearsalSummary | undefine
   const trial = task.trials.at(-1);
   if (!trial) return undefined;
   const rounds = trial.round + Number(trial === openTrial(task) && roundAfter(task, trial).diagnosis !== undefined);
-  return { status: changedSinceTrial(task, disk, trial) ? "stale" : hasPassed(trial) ? "passed" : "failed", rounds };
+  return { status: changedSinceTrial(task, disk, trial) ? "stale" : resultOf(trial), rounds };
 }

@@ -5,7 +5,7 @@ import type { Intent } from "./intents.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
 import { type Phase, phaseOf } from "./phase.ts";
 import { checksOf, isImplemented } from "./progress.ts";
-import { commandsToRehearse } from "./rehearsal.ts";
+import { commandsToRehearse, openTrial, unexplained } from "./rehearsal.ts";
 import {
   type Disk,
   type Draft,
@@ -70,6 +70,12 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return notReady(task) || oneByOne(task) || (!filesToDraft(task).length && NONE_LEFT);
     case "rehearse":
       return notReady(task) || notToRehearse(task, disk) || undecided({ ...task, drafts: [] });
+    case "tryOnProject": {
+      const trial = openTrial(task);
+      return (
+        notReady(task) || (!(trial && unexplained(task, disk, trial).length) && "No check is waiting to be tried.")
+      );
+    }
     case "reuse": {
       const paths = intent.path ? [intent.path] : filesToDraft(task);
       const isThere = paths.some((path) => earlierChange(task, disk, path));

@@ -3,7 +3,7 @@ import { cause, contract, files, request, respondWithFault, settingsFor } from "
 import { developer } from "../support/editor/developer.js";
 import { until } from "../support/editor/until.js";
 import { sleeper } from "../support/stage.js";
-import { git, putFiles } from "../support/target.js";
+import { git, makeProject, putFiles } from "../support/target.js";
 import { call, editOf, proposal, submission } from "../support/task-rig.js";
 
 const mode = process.platform === "linux" ? "auto" : "copy";
@@ -87,6 +87,35 @@ describe("a rehearsal, by clicks", () => {
     assert.equal((await me.seesDiff("list.txt (as rehearsed)")).modified, "a\n");
     putFiles(me.root, { "README.md": "Changed\n" });
     await me.sees("2 drafts to review: rehearsal stale");
+  });
+
+  it("names a fault of the sandbox, and removes it with one click", async function () {
+    if (mode !== "auto") this.skip();
+    putFiles(me.root, { ".env": "DB_PASSWORD=Tr0ub4dor-horse-91\n" });
+    await me.approve(contract.replace("`npm test`", "`cat .env`"));
+    await me.run("rehearse");
+    await me.sees("3 drafts to review: rehearsal inconclusive");
+    await look("inconclusive");
+    await me.click("Give it the secrets and rehearse");
+    await me.sees("3 drafts to review: rehearsal passed");
+    await look("allowed");
+    await me.click("Take back what you allowed");
+  });
+
+  it("runs in a guarded copy where the sandbox hides a folder, and removes that copy on request", async function () {
+    if (mode !== "auto") this.skip();
+    const beside = makeProject({ "data.txt": "data" }, { git: false });
+    await me.approve(contract.replace("`npm test`", `\`cat ${beside}/data.txt\``));
+    await me.run("rehearse");
+    await me.click("Rehearse in a copy");
+    await me.sees("The rehearsal passed in a copy");
+    await look("copy");
+    await me.click("Take back what you allowed");
+    await me.window.command("Remove the Copies That Rehearsals Keep");
+    await me.window.page
+      .getByText(/^Removed \d+ cop/)
+      .first()
+      .waitFor();
   });
 
   it("shows the output as it comes, and keeps the drafts through a reload", async () => {

@@ -9,13 +9,24 @@ import { makeTarget } from "./target.js";
  * `unsaved` (absolute paths), `proposal` (unsaved text, or texts by step), `saved` (during a check), `diagnostics`, `tabs` (paths) and `clipboard`. So may `settings`,
  * and `rehearsal`, the settings of that name. Rehearsals are off unless it has a `mode`.
  */
-export async function startController({ roots, storage, agent, model, settings = {}, rehearsal = {}, runner, target }) {
+export async function startController({
+  roots,
+  storage,
+  agent,
+  model,
+  settings = {},
+  rehearsal = {},
+  runner,
+  target,
+  landlock,
+}) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], tabs: [], clipboard: "" };
   const log = [];
   const runSettings = async () => ({ ...defaults, model, ...settings });
   const ownKeys = async () => spellingsOf(secretsOf(await runSettings()));
   const controller = new Controller({
     storage,
+    landlock,
     agent,
     editor: {
       isUnsaved: (path) => editor.unsaved.has(path),

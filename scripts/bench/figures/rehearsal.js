@@ -15,7 +15,7 @@ const drafts = new Map([["notes.txt", { bytes: Buffer.from("A draft\n") }]]);
 export async function measure(rig) {
   await useBubblewrap();
   const [sample, tree] = [rig.sample(), makeTree()];
-  const place = await findPlace(sample, { network: false, storage: "" });
+  const place = await findPlace(sample, { storage: "" });
   if (place.kind !== "sandbox") return [];
   git(tree, "add", "-A");
   git(tree, "-c", "gc.auto=0", "commit", "-qm", "Files");

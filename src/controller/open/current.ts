@@ -1,5 +1,5 @@
+import { acquireLock, type Lock } from "../../lock.ts";
 import { isOutdated, type Journal } from "../../store/journal.ts";
-import { acquireLock, type Lock } from "../../store/lock.ts";
 import {
   clearCurrent,
   createTask,

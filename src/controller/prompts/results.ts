@@ -23,7 +23,7 @@ export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
           ({ hasFailed, output }) =>
             hasFailed || step.kind === "VALIDATE" || (step.kind === "INSPECT" && output !== undefined),
         )
-      : (trial ? failuresOf(trial) : []).flatMap(failedInTrial(trial?.hidden))),
+      : (trial ? failuresOf(trial) : []).filter(({ trouble }) => !trouble).flatMap(failedInTrial(trial?.hidden))),
     ...triedBy(task, step),
   ];
 }
@@ -40,9 +40,8 @@ const failedInTrial =
     const missing = hidden.filter((path) => run.output.includes(path.slice(path.lastIndexOf("/") + 1)));
     const words = [
       `${command}: failed with the drafts, ${describeRun(run)}.`,
-      run.trouble,
       without?.exitCode === 0 && "It passes without the drafts.",
-      missing.length > 0 && `In this run ${missing.join(", ")} was kept empty on purpose, which no draft can mend.`,
+      missing.length > 0 && `In this run ${missing.join(", ")} was left out on purpose, which no draft can mend.`,
     ];
     const own = { words: words.filter(Boolean).join(" "), hasFailed: true, output: run.output };
     if (!without || without.exitCode === 0) return [own];

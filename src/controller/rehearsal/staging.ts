@@ -1,38 +1,23 @@
-import { existsSync } from "node:fs";
 import { isOutdated } from "../../task/drafts.ts";
-import { refuse } from "../../task/refusal.ts";
-import type { Draft } from "../../task/state.ts";
+import { commandsToRehearse } from "../../task/rehearsal.ts";
+import { type Draft, isFinished } from "../../task/state.ts";
 import { plainOutput } from "../../workspace/programs/command.ts";
-import { findPlace, type Place } from "../../workspace/rehearsal/place.ts";
-import { onStage, type Stage } from "../../workspace/rehearsal/stage.ts";
+import { prepareCopy } from "../../workspace/rehearsal/copy/copy.ts";
+import type { CopyProgress } from "../../workspace/rehearsal/layout.ts";
+import type { Place } from "../../workspace/rehearsal/place.ts";
+import { onStage, type Stage, type StageWish, settingFor } from "../../workspace/rehearsal/stage.ts";
 import type { OpenTask } from "../open/open-task.ts";
-import type { Ports, RehearsalSettings } from "../ports.ts";
+import type { Ports } from "../ports.ts";
+import { placeFor } from "./places.ts";
 
 // Puts a task's drafts on a stage, and shows what runs there.
 
 const SHOWN_CHARACTERS = 8000;
 
-export function requireRehearsals(ports: Ports): RehearsalSettings {
-  const settings = ports.rehearsalSettings();
-  return settings.mode === "off" ? refuse('Rehearsals are off. Set taskContract.rehearsal.mode to "auto".') : settings;
-}
-
-const BY_SETTING: Place = { kind: "copy", why: 'The setting taskContract.rehearsal.mode is "copy".' };
-
-/** Where a rehearsal would run. Before one `starts`, the sandbox is looked for again, as it may have been installed or removed. */
-export async function placeFor({ task, live }: OpenTask, ports: Ports, starts = true): Promise<Place> {
-  const { mode, network } = requireRehearsals(ports);
-  const known = live.place === BY_SETTING ? undefined : live.place;
-  const holds = known && (!starts || (known.kind === "sandbox" && existsSync(known.bwrap)));
-  const place =
-    mode === "copy" ? BY_SETTING : holds ? known : await findPlace(task.root, { network, storage: ports.storage });
-  live.place = place.kind === "sandbox" ? { ...place, network } : place;
-  return live.place;
-}
-
-interface Staging {
+interface Staging extends Pick<StageWish, "onChanged"> {
   place: Place;
   drafts: Draft[];
+  commands: string[];
   signal: AbortSignal;
 }
 
@@ -44,10 +29,11 @@ export interface TaskStage extends Omit<Stage, "run"> {
 export async function withDrafts<T>(
   open: OpenTask,
   ports: Ports,
-  { place, drafts, signal }: Staging,
+  { drafts, ...staging }: Staging,
   use: (stage: TaskStage) => Promise<T>,
 ): Promise<T> {
   const { live, contents, disk } = open;
+  const { signal } = staging;
   const files = new Map<string, { bytes: Uint8Array; mode?: number } | null>();
   for (const { path, origin, proposal } of drafts.filter((draft) => !isOutdated(disk, draft))) {
     if (proposal.command && !proposal.preview) continue;
@@ -72,6 +58,37 @@ export async function withDrafts<T>(
       if (live.rehearsing === shown) live.rehearsing = undefined;
     }
   }
-  const wish = { place, drafts: files, signal, shell: ports.rehearsalSettings().shell };
-  return onStage(open.target, wish, (stage) => use({ ...stage, run: (...given) => run(stage, ...given) }));
+  function onChanged(paths: string[]): void {
+    live.changedInRehearsal = [...new Set([...(live.changedInRehearsal ?? []), ...paths])];
+    open.publish();
+    staging.onChanged?.(paths);
+  }
+  const { onProgress, end } = showingProgress(open);
+  const wish = { ...staging, drafts: files, shell: ports.rehearsalSettings().shell, onProgress, onChanged };
+  return onStage(open.target, wish, (stage) => {
+    end();
+    return use({ ...stage, run: (...given) => run(stage, ...given) });
+  }).finally(end);
+}
+
+/** While the model drafts for a rehearsal, brings the copy up to date, if the developer has agreed to one. */
+export async function copyAhead(open: OpenTask, ports: Ports): Promise<void> {
+  const signal = open.signalWhile((task) => !isFinished(task) && !task.isInTrial && !task.notice);
+  const place = await placeFor(open, ports, false);
+  if (place.kind !== "copy" || !open.live.mayUseCopy) return;
+  const commands = commandsToRehearse(open.task, open.disk).map(({ command }) => command);
+  const { onProgress, end } = showingProgress(open);
+  await prepareCopy(await settingFor(open.target, { drafts: new Map(), commands, signal, onProgress }), place).finally(
+    end,
+  );
+}
+
+function showingProgress(open: OpenTask) {
+  let shown: CopyProgress | undefined;
+  function onProgress(progress?: CopyProgress): void {
+    if (progress || open.live.copying === shown) open.live.copying = progress;
+    shown = progress;
+    open.publish();
+  }
+  return { onProgress, end: () => shown && onProgress() };
 }

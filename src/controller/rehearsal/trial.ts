@@ -1,32 +1,64 @@
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
-import { agreeTo, hasAgreedTo, storeFor } from "../../store/tasks.ts";
 import type { EventOf, Trial } from "../../task/events.ts";
 import type { Action } from "../../task/goal.ts";
 import { refuse } from "../../task/refusal.ts";
-import { commandsToRehearse, draftedHashes, failuresOf, trialsOf } from "../../task/rehearsal.ts";
+import { commandsToRehearse, draftedHashes, openTrial, trialsOf, unexplained } from "../../task/rehearsal.ts";
 import { whyNot } from "../../task/why-not.ts";
+import { faultIn } from "../../workspace/rehearsal/faults.ts";
 import type { Place } from "../../workspace/rehearsal/place.ts";
+import type { StageResult } from "../../workspace/rehearsal/stage.ts";
+import { runInProject } from "../finish/running.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
 import { unsavedEdits } from "../review/proposing.ts";
-import { asker } from "../steps/progress.ts";
-import { placeFor, type TaskStage, withDrafts } from "./staging.ts";
+import { agreedPlace, placeFor } from "./places.ts";
+import { type TaskStage, withDrafts } from "./staging.ts";
 
 type Result = Omit<EventOf<"trialEnded">, "type">;
 type Round = Action & { type: "trial" };
+type Run = Trial["runs"][number];
+
+/** One command on the drafts and, if it fails, without them. `unmade` is a file that a generator failed to make. */
+interface Played {
+  command: string;
+  isGenerator: boolean;
+  result: StageResult;
+  without?: StageResult;
+  unmade?: string;
+}
 
 const ms = limits.rehearsedCheckMs;
 
-/** Records in the queue that a trial has started, and runs it outside. */
 export async function startTrial(open: OpenTask, ports: Ports, round: Round): Promise<void> {
   await open.record(await unsavedEdits(open, ports.editor));
   const why = whyNot(open.task, open.disk, { type: "rehearse" });
   if (why) refuse(why);
+  await start(open, (signal) => runTrial(open, ports, round, signal));
+}
+
+/** Runs the checks that fail with and without the drafts on the project itself. One that passes there fails by the place's fault. */
+export const tryOnProject = (open: OpenTask, ports: Ports) =>
+  start(open, async (signal) => {
+    const trial = openTrial(open.task);
+    const place = await placeFor(open, ports, false);
+    const runs: Run[] = [];
+    for (const run of trial?.runs ?? []) {
+      const isAsked = trial && unexplained(open.task, open.disk, trial).includes(run);
+      const ran = isAsked ? await runInProject(open, ports, run.command, signal, { CI: "true" }) : undefined;
+      if (ran?.stopped) return {};
+      const forReal = ran ? { exitCode: ran.exitCode, durationMs: ran.durationMs, output: ran.output } : run.forReal;
+      runs.push({ ...run, forReal, ...(ran?.exitCode === 0 && passesForReal(place, trial?.hidden)) });
+    }
+    return { runs };
+  });
+
+/** Records in the queue that a trial has started, and runs it outside. */
+async function start(open: OpenTask, run: (signal: AbortSignal) => Promise<Result>): Promise<void> {
   await open.record([{ type: "trialStarted" }]);
   const signal = open.signalWhile(({ isInTrial }) => isInTrial === true);
-  void runTrial(open, ports, round, signal)
+  void run(signal)
     .catch((error): Result => ({ why: `The rehearsal could not run, and the drafts are kept. ${messageOf(error)}` }))
     .then((result) => open.later(() => open.note(signal.aborted ? [] : [{ type: "trialEnded", ...result }])));
 }
@@ -38,60 +70,83 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
   const task = { ...open.task, drafts };
   const planned = commandsToRehearse(task, disk);
   const commands = planned.map(({ command }) => command);
-  const place = await placeFor(open, ports);
-  if (!(await mayUse(open, ports, place, commands, signal))) return { why: "Nothing was run. The drafts are kept." };
+  const place = await agreedPlace(open, ports, commands, signal);
+  if (!place) return { why: "Nothing was run. The drafts are kept." };
 
   const basis = basisOf(open, ports.log);
-  const runs: Trial["runs"] = [];
+  const played: Played[] = [];
   const made: Record<string, string> = {};
+  const changed = new Set<string>();
+  const staging = { place, commands, signal, onChanged: (paths: string[]) => paths.map((path) => changed.add(path)) };
   async function play(stage: TaskStage) {
     for (const { command, isGenerator } of planned) {
-      const run = { command, ...(await stage.run(command, { ms, isCheck: !isGenerator })) };
-      runs.push(run);
+      const each: Played = { command, isGenerator, result: await stage.run(command, { ms, isCheck: !isGenerator }) };
+      const { exitCode } = each.result;
+      played.push(each);
       const generated = drafts.filter(({ proposal }) => isGenerator && proposal.command === command);
-      for (const { path } of run.exitCode === 0 ? generated : []) {
+      for (const { path } of exitCode === 0 ? generated : []) {
         const bytes = await stage.read(path);
         if (bytes) made[path] = await contents.put(bytes);
-        else run.trouble = `It did not make ${path}.`;
+        else each.unmade = path;
       }
-      if (run.trouble || (isGenerator && run.exitCode !== 0)) break;
+      // After a command that had to be ended, the next one would most likely be too.
+      if (each.unmade || exitCode === null || (isGenerator && exitCode !== 0)) break;
     }
     return { hidden: stage.hidden.slice(0, 20), blind: await stage.whyBlind() };
   }
-  const seen = await withDrafts(open, ports, { place, drafts, signal }, play);
-  const hashes = { ...draftedHashes(task, disk), ...made };
-  const trial = { ...(await basis), hashes, place: place.kind, round, rounds, commands, runs, ...seen };
+  const seen = await withDrafts(open, ports, { ...staging, drafts }, play);
 
-  // What fails without the drafts too is not their doing. That is found once for each command of a click.
-  const known = round
-    ? trialsOf(task)
-        .slice(-round)
-        .flatMap((earlier) => earlier.runs)
-    : [];
-  const failed = drafts.length ? failuresOf(trial).filter(({ trouble }) => !trouble) : [];
-  for (const run of failed)
-    run.without = known.find(({ command, without }) => command === run.command && without)?.without;
-  const lastUnknown = runs.findLastIndex((run) => failed.includes(run) && !run.without);
+  // What fails without the drafts too is not their doing. That is found once for each command of a click, unless there
+  // are signs of the place to compare.
+  const earlier = trialsOf(task).flatMap(({ runs }) => runs);
+  const ofClick = round ? trialsOf(task).slice(-round) : [];
+  const failed = played.filter(({ result }) => result.exitCode !== 0);
+  for (const each of failed) {
+    const known = ofClick.flatMap(({ runs }) => runs).find((run) => run.command === each.command && run.without);
+    if (known?.without && !each.result.signs.length) each.without = { ...known.without, signs: [] };
+  }
+  const lastUnknown = drafts.length ? played.findLastIndex((each) => failed.includes(each) && !each.without) : -1;
   if (lastUnknown >= 0) {
-    await withDrafts(open, ports, { place, drafts: [], signal }, async (stage) => {
+    await withDrafts(open, ports, { ...staging, drafts: [] }, async (stage) => {
       // A check can need the one before it, as tests need a build. A generator is a part of the drafts.
-      for (const [at, run] of runs.slice(0, lastUnknown + 1).entries()) {
-        const isCheck = !planned[at]?.isGenerator;
-        if (!isCheck && !failed.includes(run)) continue;
-        const without = await stage.run(run.command, { ms, isCheck, isWithoutDrafts: true });
-        if (failed.includes(run)) run.without = without;
+      for (const each of played.slice(0, lastUnknown + 1)) {
+        if (each.isGenerator && !failed.includes(each)) continue;
+        const without = await stage.run(each.command, { ms, isCheck: !each.isGenerator, isWithoutDrafts: true });
+        if (failed.includes(each)) each.without = without;
       }
     });
   }
-  return { trial, made };
+
+  const runs = played.map((each) => {
+    const { forReal } = earlier.findLast((run) => run.command === each.command && run.forReal) ?? {};
+    const isStillUnlike = forReal?.exitCode === 0 && each.without && each.without.exitCode !== 0;
+    return { ...(isStillUnlike && { forReal, ...passesForReal(place, seen.hidden) }), ...judged(each) };
+  });
+  const hashes = { ...draftedHashes(task, disk), ...made };
+  const harm = changed.size > 0 && { changed: [...changed].slice(0, 100) };
+  return {
+    trial: { ...(await basis), hashes, place: place.kind, round, rounds, commands, runs, ...seen, ...harm },
+    made,
+  };
 }
 
-/** A copy confines nothing, so the developer agrees to it once for a folder, or by choosing it in the settings. */
-async function mayUse(open: OpenTask, ports: Ports, place: Place, commands: string[], signal: AbortSignal) {
-  const store = storeFor(ports.storage, open.task.root);
-  if (place.kind === "sandbox" || ports.rehearsalSettings().mode === "copy" || hasAgreedTo(store, "copy")) return true;
-  const ask = asker(open.live, () => open.publish());
-  const isAgreed = await ask({ kind: "copy", title: "Rehearse in a copy", input: commands.join("\n") }, signal);
-  if (isAgreed) await agreeTo(store, "copy");
-  return isAgreed;
+/** A command's result as it is recorded, with the fault of the place if there is one. */
+function judged({ command, result, without, unmade }: Played): Run {
+  const stored = ({ signs, ...rest }: StageResult) => rest;
+  const fault = unmade ? { text: `It did not make ${unmade}.`, cure: undefined } : faultIn(result, without);
+  return {
+    command,
+    ...stored(result),
+    ...(without && { without: stored(without) }),
+    ...(fault && { trouble: fault.text, cure: fault.cure }),
+    // The drafts made it hang or the like, and its output does not say so.
+    ...(!fault && result.exitCode === null && { output: `${result.output}\n${result.signs[0]?.text ?? ""}`.trim() }),
+  };
+}
+
+/** The cause is not known, so the cure is the smallest step towards a real run that is still left. */
+function passesForReal(place: Place, hidden: string[] = []): Pick<Run, "trouble" | "cure"> {
+  const trouble = `Without the drafts it passes in your project and fails in the ${place.kind}, so the ${place.kind} is at fault.`;
+  if (place.kind === "copy") return { trouble, cure: "apply" };
+  return { trouble, cure: hidden.length && !place.secrets ? "secrets" : place.network ? "copy" : "network" };
 }

@@ -9,6 +9,7 @@ import { runCommandsTool } from "../finish/checks.ts";
 import { asModelSees } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
+import { placeFor } from "../rehearsal/places.ts";
 import { type TryCommand, tryCommandTool } from "../rehearsal/trying.ts";
 import type { Ask } from "./progress.ts";
 
@@ -53,7 +54,7 @@ export async function toolsFor(
       mayReadDependencies: (...question) => (asking ??= askForDependencies(...question)),
     }),
     ...(hasRepository ? [readGitTool(target, { callCharacters })] : []),
-    ...(tryCommand ? [tryCommandTool(tryCommand)] : []),
+    ...(tryCommand ? [tryCommandTool(tryCommand, (await placeFor(open, ports, false)).kind)] : []),
     ...(!isInspecting && offers(policy, "run_commands") ? runCommandsTool(open, ports, ask) : []),
   ];
 }

@@ -4,6 +4,7 @@ import { draftFor, isCollecting, watchedWrites } from "../../task/drafts.ts";
 import type { Feedback } from "../../task/events.ts";
 import { isBusy } from "../../task/phase.ts";
 import { type FileStatus, fileStatus } from "../../task/progress.ts";
+import { openTrial } from "../../task/rehearsal.ts";
 import {
   fileState,
   inForce,
@@ -62,7 +63,7 @@ export function filesSection(facts: TaskFacts): Section | undefined {
 }
 
 function progressOf(task: Task, paths: string[]): string {
-  const drafted = paths.filter((path) => draftFor(task, path)).length;
+  const drafted = paths.filter((path) => draftFor(task, path) && !isUnmade(task, path)).length;
   if (drafted && isCollecting(task)) return `${drafted} of ${paths.length} drafted`;
   return `${paths.filter((path) => isDone(task, path)).length} of ${paths.length} done`;
 }
@@ -96,7 +97,7 @@ function fileRow(facts: TaskFacts, path: string): Row {
   const { task, disk } = facts;
   const file = fileState(task, path);
   const status = fileStatus(task, disk, path);
-  const [icon, tone, words] = looks[disk.gone.includes(path) ? "changed" : status];
+  const [icon, tone, words] = looks[disk.gone.includes(path) || isUnmade(task, path) ? "changed" : status];
   const atRest = !isBusy(task) && !watchedWrites(task).length && underReview(task) === undefined;
   const draft = draftFor(task, path);
   const writable = atRest && !isFinished(task) && inForce(task)?.files.includes(path);
@@ -130,8 +131,15 @@ function remarkOn({ task, disk }: TaskFacts, path: string): string | undefined {
     return disk.gone.includes(path) ? "the change is gone" : "kept, edited since";
   if (status === "todo" && file.undone) return "undone";
   if (file.writes.length && content === null) return "deleted";
+  if (status === "proposed" && isUnmade(task, path)) return "not generated";
   if (status === "proposed" && isCollecting(task)) return "drafted";
   return status === "todo" ? toDo[fileChangeOf(shownRevision(task), path)?.action ?? "edit"] : undefined;
+}
+
+/** A generated file whose command was rehearsed and did not make it. */
+function isUnmade(task: Task, path: string): boolean {
+  const { command, preview } = draftFor(task, path)?.proposal ?? {};
+  return command !== undefined && !preview && Boolean(openTrial(task)?.commands.includes(command));
 }
 
 const toDo: Partial<Record<FileChange["action"], string>> = {

@@ -20,6 +20,7 @@ import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
 import { writeLabel } from "./next-write.ts";
+import { cureFor, harmIn } from "./place.ts";
 
 /** For the drafts that wait, at either pace. */
 export function pendingCard(facts: TaskFacts): Card {
@@ -108,19 +109,21 @@ function draftsCard(facts: TaskFacts): Card {
   const verdict = trial && verdictOn(facts, trial);
   const offer = verdict?.word === "passed" ? undefined : rehearsalOffer(facts);
   const again = offer && rehearse(facts);
-  // Drafts that have been rehearsed are rehearsed again, sooner than applied untried or failing.
-  const primary = (trial && again) || rest || apply;
+  const cure = trial && again && verdict?.word !== "stale" ? cureFor(facts, trial, apply) : undefined;
+  // After a failed or stale rehearsal, Rehearse comes before Apply.
+  const primary = cure?.action || (trial && again) || rest || apply;
   return {
     title: `${plural(drafts.length, "draft")} to review${verdict ? `: rehearsal ${verdict.word}` : ""}`,
     about: verdict && "Rehearsal",
     body: present([
       verdict?.word === "passed" && verdict.text,
       `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
-      offer?.body,
+      cure?.terms ?? offer?.body,
     ]).join("\n"),
     code: offer?.code ?? (script([...commands, ...checks]) || undefined),
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,
+      harmIn(facts),
       left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
       ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
@@ -128,6 +131,7 @@ function draftsCard(facts: TaskFacts): Card {
     primary,
     actions: present([
       ...[rest, apply, again].filter((each) => each !== primary),
+      verdict?.word === "failed" && action("Run it on the project, without the drafts", { type: "tryOnProject" }),
       checks.length > 0 && applyAll(commands.length ? "Apply all, with no checks" : "Apply all", false),
       action("Show the diff", { type: "showDrafts" }),
       askForChange(facts),

@@ -2,24 +2,32 @@ import type { Live } from "../../controller/live.ts";
 import type { Card } from "../protocol.ts";
 import { action, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
-import { literal, present, script } from "./labels.ts";
+import { literal, named, present, script } from "./labels.ts";
+import { COPY_TERMS, NETWORK_TERMS, protection } from "./place.ts";
 
 /** The card for something that waits for a click while a step or a trial runs. */
-export function questionCard({ live }: TaskFacts, { kind, title, input }: NonNullable<Live["call"]>): Card {
+export function questionCard({ live, rehearsal }: TaskFacts, { kind, title, input }: NonNullable<Live["call"]>): Card {
   const { place } = live;
   const allow = (label: string, always?: true) =>
     action(label, { type: "answerCall", allowed: true, ...(always && { always }) });
   const deny = (label: string) => action(label, { type: "answerCall", allowed: false });
-  const unconfined =
-    "A copy confines nothing. Code that you have not read runs with your rights, and can change the installed dependencies.";
   if (kind === "copy") {
     return {
       title: `${title}?`,
-      body: `${place?.kind === "copy" ? `${place.why}\n` : ""}You are asked once for this folder.`,
-      warnings: [unconfined],
+      body: `${place?.kind === "copy" ? `${place.why}\n` : ""}${protection(place)} You are asked once for this folder.`,
+      warnings: [COPY_TERMS],
       code: script(input.split("\n")),
       primary: allow("Agree and rehearse"),
       actions: [deny("Review the drafts without it")],
+    };
+  }
+  if (kind === "network") {
+    return {
+      title: `${title}?`,
+      body: `The setting taskContract.rehearsal.network is on. A check with the network also gets ${named(input.split("\n"), 5)}, or it could fall back to the wrong database. You are asked once for this folder.`,
+      warnings: [NETWORK_TERMS],
+      primary: allow("Open both and rehearse"),
+      actions: [deny("Rehearse with neither"), stop],
     };
   }
   if (kind === "dependencies") {
@@ -31,21 +39,26 @@ export function questionCard({ live }: TaskFacts, { kind, title, input }: NonNul
     };
   }
   const isConfined = kind === "try" && place?.kind === "sandbox";
+  const mayHaveNetwork = isConfined && (place.network || rehearsal?.network);
   const body = isConfined
-    ? `It changes nothing${place.network ? ", but the network is open" : " and has no network"}. It can read ignored files and git's history, and the model gets its output.`
+    ? "It changes nothing, and has no network and no secrets. It can read ignored files and git's history, and the model gets its output."
     : kind === "try"
-      ? "It runs in a copy of the project, and the model gets its output."
+      ? `It runs in a copy of the project, and the model gets its output. ${protection(place)}`
       : "The model asks for this. It acts outside the file list, and cannot be undone here.";
   return {
     title: `${title}?`,
     body,
     warnings: present([
-      kind === "try" && !isConfined && "A copy confines nothing. The command can read and change whatever you can.",
+      kind === "try" &&
+        !isConfined &&
+        "It has your secret files, variables and network. What it does to a database or to other files is real.",
+      mayHaveNetwork && "With the network it still has no secrets, so it may fall back to a default database.",
     ]),
     code: input,
     primary: allow("Allow once"),
     actions: present([
       isConfined && allow("Allow all in this task", true),
+      mayHaveNetwork && action("Allow once, with the network", { type: "answerCall", allowed: true, network: true }),
       deny("Deny"),
       input.length > 200 && action("Read all of it", { type: "showCall" }),
       stop,

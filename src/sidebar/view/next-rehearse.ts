@@ -5,8 +5,8 @@ import {
   commandsToRehearse,
   failuresOf,
   filesToRepair,
-  hasPassed,
   openTrial,
+  resultOf,
   roundAfter,
 } from "../../task/rehearsal.ts";
 import { type DatedTrial, shownRevision } from "../../task/state.ts";
@@ -14,7 +14,8 @@ import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, addNote, stop } from "./buttons.ts";
 import { mayDraft, type TaskFacts } from "./facts.ts";
-import { named, script } from "./labels.ts";
+import { named, present, script } from "./labels.ts";
+import { copyProgress, harmIn, protection } from "./place.ts";
 
 // What the cards say of a rehearsal: before it, during it and after it.
 
@@ -36,7 +37,7 @@ export function rehearsalOffer(facts: TaskFacts): { body: string; code: string }
   const rounds = rehearsal?.rounds ?? 0;
   const repairs = rounds ? `, with up to ${plural(rounds, "round")} of repair` : "";
   return {
-    body: `A rehearsal runs the commands below on the drafts ${placeName(live.place?.kind)}${repairs}. It writes nothing.`,
+    body: `A rehearsal runs the commands below on the drafts ${placeName(live.place?.kind)}${repairs}. ${protection(live.place)}`,
     code: script(commandsToRehearse(task, disk).map(({ command }) => command)),
   };
 }
@@ -45,33 +46,53 @@ export const rehearse = ({ task }: TaskFacts): Action =>
   action(openTrial(task) ? "Rehearse again" : "Rehearse", { type: "rehearse" });
 
 /** How far the running rehearsal has come, if one is running. */
-export function rehearsalProgress({ goal }: Live): string | undefined {
-  if (!goal?.rehearse) return undefined;
+export function rehearsalProgress(live: Live): string | undefined {
+  const { goal } = live;
+  if (!goal?.rehearse) return copyProgress(live);
   const round = roundsIn(goal.done, "diagnose");
-  return `${round ? `Round ${round} of ${goal.rehearse.rounds}. ` : ""}A rehearsal writes nothing to your project.`;
+  return present([
+    round > 0 && `Round ${round} of ${goal.rehearse.rounds}.`,
+    copyProgress(live) ?? protection(live.place),
+  ]).join(" ");
 }
 
-export function trialCard({ live }: TaskFacts): Card {
+export function trialCard(facts: TaskFacts): Card {
+  const { live } = facts;
+  if (!live.goal?.rehearse)
+    return { title: "Running it on your project, without the drafts", busy: true, actions: [stop] };
   const { isWithoutDrafts, since } = live.rehearsing ?? {};
-  const title = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
-  return { title, about: "Rehearsal", body: rehearsalProgress(live), busy: true, since, actions: [stop, addNote] };
+  const trying = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
+  const [title, body] = [live.copying ? "Preparing the copy" : trying, rehearsalProgress(live)];
+  return {
+    title,
+    about: "Rehearsal",
+    body,
+    warnings: present([harmIn(facts)]),
+    busy: true,
+    since,
+    actions: [stop, addNote],
+  };
 }
 
 /** How the drafts' last trial stands: a word for a title, and a sentence. */
-export function verdictOn(facts: TaskFacts, trial: DatedTrial): { word: "passed" | "failed" | "stale"; text: string } {
+export function verdictOn(
+  facts: TaskFacts,
+  trial: DatedTrial,
+): { word: ReturnType<typeof resultOf> | "stale"; text: string } {
   const changed = changedSinceTrial(facts.task, facts.disk, trial);
   if (changed)
     return { word: "stale", text: `${changed.length ? named(changed) : "A command"} changed after the rehearsal.` };
   const repairs = trial.round ? `, after ${plural(trial.round, "round")} of repair` : "";
-  if (hasPassed(trial)) return { word: "passed", text: `The rehearsal passed ${placeName(trial.place)}${repairs}.` };
-  return { word: "failed", text: whyNotPassed(facts, trial) };
+  const word = resultOf(trial);
+  if (word === "passed") return { word, text: `The rehearsal passed ${placeName(trial.place)}${repairs}.` };
+  return { word, text: whyNotPassed(facts, trial) };
 }
 
 function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
   if (trial.blind) return `The copy may not see the drafts, because ${trial.blind}. So its result does not count.`;
   const failures = failuresOf(trial);
   const troubled = failures.find(({ trouble }) => trouble);
-  if (troubled) return `${commandName(troubled)} gave no result. ${troubled.trouble}`;
+  if (troubled) return `${commandName(troubled)} is inconclusive. ${troubled.trouble}`;
   const fails = failures.length > 1 ? `${failures.length} commands fail` : `${failures.map(commandName)} fails`;
   const { diagnosis } = roundAfter(task, trial);
   if (!diagnosis) return trial.round ? `${fails} after ${plural(trial.round, "round")} of repair.` : `${fails}.`;

@@ -12,6 +12,7 @@ import { checksCard, finishedCard } from "./next-finish.ts";
 import { questionCard } from "./next-question.ts";
 import { rehearsalProgress, trialCard } from "./next-rehearse.ts";
 import { goneCard, reviewCard, writeCard } from "./next-write.ts";
+import { harmIn } from "./place.ts";
 
 const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
 
@@ -46,7 +47,7 @@ export function nextCard(facts: TaskFacts): Card {
   }
   if (step?.route === "manual") return manualCard(facts, step);
   if (step) {
-    const warnings = present([live.stream?.retry]);
+    const warnings = present([live.stream?.retry, harmIn(facts)]);
     return {
       title: doing(step),
       body: rehearsalProgress(live),

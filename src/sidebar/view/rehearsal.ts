@@ -6,6 +6,7 @@ import { action } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { named, present } from "./labels.ts";
 import { mayRehearse, placeName, verdictOn } from "./next-rehearse.ts";
+import { aboutPlace } from "./place.ts";
 
 /** The story of the drafts: each trial, and what was found and changed after it. */
 export function rehearsalSection(facts: TaskFacts): Section | undefined {
@@ -13,16 +14,18 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
   const trials = trialsOf(task);
   const last = trials.at(-1);
   const isOffered = mayRehearse(facts) && !inForce(task) && !isFinished(task);
-  const toGetSandbox = live.place?.kind === "copy" && `It runs in a copy of the project. ${live.place.why}`;
-  if (!last && !task.isInTrial)
-    return isOffered && toGetSandbox ? { title: "Rehearsal", open: true, note: toGetSandbox } : undefined;
+  const { note, actions } = aboutPlace(facts);
+  if (!last && !task.isInTrial) {
+    const isAhead = isOffered || live.goal?.rehearse;
+    return isAhead && note ? { title: "Rehearsal", open: true, note, actions } : undefined;
+  }
   const isOpen = Boolean(task.isInTrial || openTrial(task));
   const verdict = last && isOpen && !live.goal?.rehearse ? `${verdictOn(facts, last).word} ` : "";
   const hidden =
     last &&
-    !hasPassed(last) &&
+    (!hasPassed(last) || last.place === "copy") &&
     last.hidden.length > 0 &&
-    `These secret or hidden files were empty in the rehearsal: ${named(last.hidden, 8).replaceAll("`", "")}.`;
+    `The rehearsal did not have these files as they are on your disk: ${named(last.hidden, 8).replaceAll("`", "")}.`;
   return {
     title: "Rehearsal",
     badge: verdict + placeName(task.isInTrial ? live.place?.kind : last?.place),
@@ -36,9 +39,10 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
     ],
     note: present([
       hidden,
-      toGetSandbox,
+      note,
       "This is only a trial. The checks run again on your project after you apply the drafts.",
     ]).join(" "),
+    actions,
   };
 }
 
@@ -56,24 +60,27 @@ export function runningRow({ live }: TaskFacts): Row[] {
 function trialRows(trial: DatedTrial, isLast: boolean): Row[] {
   const failures = failuresOf(trial);
   return (isLast || !failures.length ? trial.runs : failures).map((run): Row => {
-    const { command, without, trouble, output } = run;
+    const { command, without, forReal, trouble, output } = run;
     const hasFailed = failures.includes(run);
     const already =
       without &&
-      !without.trouble &&
+      !trouble &&
       (without.exitCode === 0 ? "It passes without the drafts." : "It failed already, without the drafts.");
-    const [icon, tone, status] = hasFailed
-      ? (["error", "bad", "failed"] as const)
-      : trial.blind
-        ? (["question", "warning", "unknown"] as const)
-        : (["pass", "good", "passed"] as const);
+    const [icon, tone, status] =
+      trouble || trial.blind
+        ? (["question", "warning", "inconclusive"] as const)
+        : hasFailed
+          ? (["error", "bad", "failed"] as const)
+          : (["pass", "good", "passed"] as const);
     return {
       label: command,
       literal: true,
       icon,
       tone,
       status,
-      note: present([trouble, already]).join(" ") || describeRun(run),
+      note:
+        present([trouble, already, forReal && !trouble && "It fails in your project too."]).join(" ") ||
+        describeRun(run),
       output: hasFailed && isLast ? output.trim() : undefined,
       actions: present([
         output.trim() && !(hasFailed && isLast) && action("Output", { type: "showOutput", trial: trial.at, command }),

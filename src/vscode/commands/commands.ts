@@ -11,6 +11,8 @@ import { recordMarkdown } from "../../task/markdown.ts";
 import { recordOf } from "../../task/record.ts";
 import { Refusal, refuse } from "../../task/refusal.ts";
 import { readEnvelope } from "../../tcaf/envelope.ts";
+import { sizeInWords } from "../../text/lines.ts";
+import { removeCopies } from "../../workspace/rehearsal/copy/cache.ts";
 import { taskDiff } from "../diffs/diffs.ts";
 import { warn, withoutIcons, withoutLinks } from "../messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "../models/picker.ts";
@@ -136,6 +138,17 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), goal: "writeNext" }),
     draftAll: () => send({ type: "draftAll" }),
     rehearse: () => send({ type: "rehearse" }),
+    async removeCopies() {
+      const title = "Removing the copies that rehearsals keep";
+      const { removed, bytes, inUse } = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title },
+        removeCopies,
+      );
+      const done = removed
+        ? `Removed ${removed > 1 ? `${removed} copies` : "1 copy"}, with ${sizeInWords(bytes)}.`
+        : "No copy was removed.";
+      void vscode.window.showInformationMessage(inUse ? `${done} A copy that a rehearsal is using stays.` : done);
+    },
     applyAll: () => send({ type: "applyAll" }),
     async reject(argument) {
       const { step, proposal } = controller.open?.task.drafts[0] ?? {};

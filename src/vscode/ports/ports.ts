@@ -23,6 +23,7 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
   let ripgrep: string | undefined;
   return {
     storage,
+    landlock: context.asAbsolutePath(`dist/landlock-${process.arch}`),
     log,
     agent: createAgent({
       workerPath: context.asAbsolutePath("dist/worker.cjs"),

@@ -2,9 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { lstat, mkdtemp, readdir, readFile, realpath, rm, statfs } from "node:fs/promises";
 import { freemem, release, tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { realOf } from "./paths.ts";
 
 // The folder of one stage, which must go even if the editor is killed.
 
@@ -12,14 +13,17 @@ const PREFIX = "task-contract-rehearsal-";
 const MARK = "TASK_CONTRACT_REHEARSAL";
 
 /**
- * Waits until its input closes, which also happens when we die. It then ends every process that has the stage's mark
- * in its environment, such as a daemon that left its process group, and removes the folder. Overlays and Go leave
+ * Reads the paths of files to remove until its input closes, which also happens when we die. It then ends every process
+ * that has the stage's mark in its environment, such as a daemon that left its process group, and removes those files
+ * and the folder. A command may have put a link in place of a file's folder, and none is followed. Overlays and Go leave
  * folders that even their owner may not enter or change.
  */
-const JANITOR = `read _
+const JANITOR = `folder=$1; shift
+while IFS= read -r file; do set -- "$@" "$file"; done
 for pass in 1 2 3; do
-  ps axeww | while read -r pid rest; do case "$rest " in *" ${MARK}=$1 "*) kill -s KILL "$pid";; esac; done
-  rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; } && exit
+  ps axeww | while read -r pid rest; do case "$rest " in *" ${MARK}=$folder "*) kill -s KILL "$pid";; esac; done
+  for file; do cd -P "\${file%/*}" && [ "$PWD" = "\${file%/*}" ] && rm -f "$file"; done
+  rm -rf "$folder" || { chmod -R u+rwX "$folder"; rm -rf "$folder"; } && exit
   sleep 1
 done`;
 
@@ -37,24 +41,47 @@ async function hasRoomInMemory(): Promise<boolean> {
   return Math.min(bavail * bsize, freemem()) >= limits.rehearsalBytes;
 }
 
-export async function makeScratch(isForOverlays: boolean) {
-  const parent = isForOverlays && (await hasRoomInMemory()) ? MEMORY : await realpath(tmpdir());
-  const folder = await mkdtemp(join(parent, `${PREFIX}${process.pid}-`));
-  return { folder, mark: { [MARK]: folder }, remove: removerOf(folder) };
+export interface Scratch {
+  /** Empty at first. */
+  folder: string;
+  /** The variable by which the stage's processes are known. */
+  mark: Record<string, string>;
+  /** Names a file elsewhere that must go with the stage. */
+  alsoRemove(file: string): void;
+  remove(): Promise<unknown>;
 }
 
-function removerOf(folder: string): () => Promise<unknown> {
-  // On Windows a process that was just ended still holds its folder. What stays is swept up later.
-  if (process.platform === "win32") return () => rm(folder, { recursive: true, maxRetries: 5 }).catch(() => {});
+export async function makeScratch(isForOverlays: boolean): Promise<Scratch> {
+  const parent = isForOverlays && (await hasRoomInMemory()) ? MEMORY : await realpath(tmpdir());
+  const folder = await mkdtemp(join(parent, `${PREFIX}${process.pid}-`));
+  return { folder, mark: { [MARK]: folder }, ...janitorOf(folder) };
+}
+
+export function janitorOf(folder: string): Pick<Scratch, "alsoRemove" | "remove"> {
+  if (process.platform === "win32") {
+    const files: string[] = [];
+    return {
+      alsoRemove: (file) => void files.push(file),
+      // A process that was just ended still holds its folder. What stays is swept up later.
+      async remove() {
+        for (const file of files) if (realOf(dirname(file)) === dirname(file)) await rm(file).catch(() => {});
+        await rm(folder, { recursive: true, maxRetries: 5 }).catch(() => {});
+      },
+    };
+  }
   const janitor = spawn("/bin/sh", ["-c", JANITOR, "sh", folder], {
     cwd: "/",
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
   const done = once(janitor, "exit").catch(() => {});
-  return () => {
-    janitor.stdin.destroy();
-    return done;
+  janitor.stdin.on("error", () => {});
+  return {
+    alsoRemove: (file) => void (file.includes("\n") || janitor.stdin.write(`${file}\n`)),
+    remove() {
+      janitor.stdin.end();
+      return done;
+    },
   };
 }
 
@@ -65,7 +92,7 @@ export async function sweepStages(): Promise<void> {
       const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10);
       const stats = owner && !isAlive(owner) ? await lstat(join(parent, name)).catch(() => undefined) : undefined;
       if (stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid))
-        await removerOf(join(parent, name))();
+        await janitorOf(join(parent, name)).remove();
     }
   }
 }

@@ -1,17 +1,19 @@
 import { homedir } from "node:os";
 import { within } from "../files/paths.ts";
 import { workTreeOf } from "../git/repository.ts";
-import { abridged, type CommandIo, runProgram } from "../programs/command.ts";
+import { abridged, type CommandIo, type CommandResult, runProgram } from "../programs/command.ts";
 import { sendable } from "../reading/door.ts";
 import { surroundingsOf } from "../reading/ignore-rules.ts";
+import { lookForSecrets } from "../reading/secrets.ts";
 import type { Target } from "../target.ts";
-import { buildCopy } from "./copy.ts";
+import { buildCopy } from "./copy/copy.ts";
 import { environmentFor } from "./environment.ts";
+import { commonSigns, type Sign } from "./faults.ts";
 import type { Layout, Setting } from "./layout.ts";
 import type { Place } from "./place.ts";
-import { buildSandbox, withSecondTry } from "./sandbox.ts";
+import { buildSandbox } from "./sandbox/sandbox.ts";
 import { makeScratch } from "./scratch.ts";
-import { troubleIn, type WatchLimits, watch } from "./watchdog.ts";
+import { type WatchLimits, watch } from "./watchdog.ts";
 
 /** The project as it would be with some drafts applied. Commands that run on one stage see each other's writes. */
 export interface Stage extends Pick<Layout, "hidden" | "read" | "whyBlind"> {
@@ -23,43 +25,83 @@ export interface StageResult {
   durationMs: number;
   /** Its output, with keys hidden and abridged if it is long. */
   output: string;
-  /** Why the command could not do its work here, where that is no fault of the drafts' that a repair could find. */
-  trouble?: string;
+  /** What suggests that the place is at fault, the likeliest first. */
+  signs: Sign[];
 }
 
-export interface StageWish extends Pick<Setting, "drafts" | "signal"> {
+export interface StageWish extends Pick<Setting, "drafts" | "signal" | "onProgress"> {
   place: Place;
+  commands?: string[];
   /** The developer's own shell. */
   shell?: string;
+  /** Gets the real files that changed while the commands ran, where the system cannot refuse that. */
+  onChanged?(paths: string[]): void;
 }
 
-/** Sets up a stage for `use`. When that ends, in whatever way, the stage's processes and files are gone. */
-export async function onStage<T>(target: Target, wish: StageWish, use: (stage: Stage) => Promise<T>): Promise<T> {
-  const { place, shell, drafts, signal } = wish;
-  const [top, environment] = await Promise.all([topOf(target), environmentFor(target)]);
-  const scratch = await makeScratch(place.kind === "sandbox");
-  try {
-    const setting = { target, top, drafts, signal, environment, scratch: scratch.folder };
-    const layout = await (place.kind === "sandbox" ? buildSandbox(setting, place) : buildCopy(setting));
+/** The sandbox or the guard of a copy failed before the command ran. */
+const DID_NOT_START = /^(?:bwrap|mount|sandbox-exec): |^landlock-run: (?!partial)/;
+/** A socket or a folder that it was told of has gone in the meantime. */
+const IS_PASSING = /^bwrap: Can't |^landlock-run: cannot open rule path/;
 
+/** Sets up a stage for `use`. When that ends, in whatever way, the stage's processes and secret files are gone. */
+export async function onStage<T>(target: Target, wish: StageWish, use: (stage: Stage) => Promise<T>): Promise<T> {
+  const { place, shell } = wish;
+  const setting = await settingFor(target, wish);
+  const scratch = await makeScratch(place.kind === "sandbox");
+  let layout: Layout | undefined;
+  try {
+    const built = await (place.kind === "sandbox"
+      ? buildSandbox(setting, place, scratch)
+      : buildCopy(setting, place, scratch));
+    layout = built;
     // With no bytes to go by, this is the editor's own encoding.
     const encoding = await target.codec.encodingOf(target.root, new Uint8Array());
+
     const run: Stage["run"] = async (command, io) => {
-      const watchdog = await watch(scratch.folder, io);
-      const env = { ...io.env, ...environment, ...scratch.mark };
-      const stop = AbortSignal.any([io.signal, watchdog.signal]);
-      const attempt = async () =>
-        runProgram(await layout.invocation(command, shell), env, { ...io, signal: stop, encoding });
-      const ran = await withSecondTry(attempt, ({ output }) => output).finally(watchdog.end);
+      const watchdog = await watch(built.disk, scratch.mark, io);
+      const signal = AbortSignal.any([io.signal, watchdog.signal]);
+      async function attempt(triesLeft: number): Promise<CommandResult> {
+        const invocation = await built.invocation(command, shell);
+        const env = { ...io.env, ...invocation.env, ...scratch.mark };
+        const ran = await runProgram({ ...invocation, env: {} }, env, { ...io, signal, encoding });
+        return triesLeft && ran.exitCode !== 0 && IS_PASSING.test(ran.output) ? attempt(triesLeft - 1) : ran;
+      }
+      const ran = await attempt(5).finally(watchdog.end);
       io.signal.throwIfAborted();
-      const output = abridged(await sendable(target, layout.asInProject(ran.output)));
-      const trouble = ran.stopped ? String(watchdog.signal.reason) : troubleIn(ran, place);
-      return { exitCode: ran.exitCode, durationMs: ran.durationMs, output, ...(trouble && { trouble }) };
+      // A secret file may have been made while the command ran.
+      await lookForSecrets(target, built.secretFiles);
+      const shown = (text: string) => sendable(target, built.asInProject(text));
+      const signs: Sign[] = ran.stopped
+        ? [watchdog.signal.reason]
+        : DID_NOT_START.test(ran.output)
+          ? [didNotStart(place, ran.output)]
+          : [...(await built.signsIn(ran, command)), ...commonSigns(ran)];
+      return {
+        exitCode: ran.exitCode,
+        durationMs: ran.durationMs,
+        output: abridged(await shown(ran.output)),
+        signs: await Promise.all(signs.map(async (sign) => ({ ...sign, text: await shown(sign.text) }))),
+      };
     };
-    return await use({ ...layout, run });
+    return await use({ ...built, run });
   } finally {
     await scratch.remove();
+    const changed = await layout?.close();
+    if (changed?.length) wish.onChanged?.(changed);
   }
+}
+
+const didNotStart = ({ kind }: Place, output: string): Sign => ({
+  cause: "start",
+  text: `The ${kind === "sandbox" ? kind : "guard of the copy"} did not start (${output.split("\n", 1)[0]?.slice(0, 200)}).`,
+  cure: kind === "sandbox" ? "copy" : undefined,
+  isOfPlace: true,
+});
+
+export async function settingFor(target: Target, wish: Omit<StageWish, "place">): Promise<Setting> {
+  const [top, environment] = await Promise.all([topOf(target), environmentFor(target)]);
+  const { drafts, commands = [], signal, onProgress } = wish;
+  return { target, top, drafts, commands, environment, signal, onProgress };
 }
 
 /** A check in one package of a repository can need all of it. A repository of the whole home folder does not count. */

@@ -1,8 +1,8 @@
-import { readFile, statfs } from "node:fs/promises";
+import { readdir, readFile, statfs } from "node:fs/promises";
 import { limits } from "../../limits.ts";
-import { isPassing } from "../../text/failing-lines.ts";
-import type { CommandResult } from "../programs/command.ts";
-import type { Place } from "./place.ts";
+import { inBatches } from "../git/marks.ts";
+import type { Sign } from "./faults.ts";
+import type { Layout } from "./layout.ts";
 
 // Nobody has reviewed the code that a rehearsal runs, so it may hang, fill the disk or start processes without end.
 
@@ -13,23 +13,43 @@ export interface WatchLimits {
 }
 
 const LOOK_MS = 100;
+const LAST_BYTES = 64 * 2 ** 20;
 
-/** Aborts, with a sentence as the reason, when a limit is passed. It looks at the whole machine, which costs next to nothing. */
-export async function watch(folder: string, wish: WatchLimits) {
+/**
+ * Aborts, with a sign as the reason, when a limit is passed. Looking at the whole machine costs next to nothing, so it
+ * counts the command's own share only when the machine's total has grown by that much. `mark` is in the command's variables.
+ */
+export async function watch(disk: Layout["disk"], mark: Record<string, string>, wish: WatchLimits) {
   const { ms, bytes = limits.rehearsalBytes, threads = limits.rehearsalThreads } = wish;
   const abort = new AbortController();
-  const first = await machine(folder);
-  const mayWrite = Math.min(bytes, first.free / 2);
-  const ended = (because: string) => abort.abort(`It was ended, because ${because}.`);
+  const start = await machine(disk.folder);
+  const mayWrite = Math.min(bytes, start.free / 2);
+  const countAt = { free: start.free - mayWrite, threads: start.threads + threads };
+  const ended = (cause: string, because: string, isOfPlace?: true) =>
+    abort.abort({ cause, text: `It was ended, because ${because}.`, isOfPlace } satisfies Sign);
 
-  const looks = setInterval(async () => {
-    const now = await machine(folder).catch(() => first);
-    if (first.free - now.free > mayWrite)
-      ended(`it was filling the disk: it wrote over ${Math.round(mayWrite / 2 ** 20)} MB`);
-    if (now.threads - first.threads > threads) ended(`it started over ${threads} processes and threads`);
+  async function look(): Promise<void> {
+    const now = await machine(disk.folder);
+    if (now.free < countAt.free) {
+      const left = mayWrite - (await disk.written());
+      if (left < 0) ended("writes", `it was filling the disk: it wrote over ${Math.round(mayWrite / 2 ** 20)} MB`);
+      countAt.free = now.free - Math.max(left, mayWrite / 10);
+    }
+    if (now.free < LAST_BYTES) ended("full", "the disk is full. Free some space, and rehearse again", true);
+    if (now.threads > countAt.threads) {
+      const left = threads - (await threadsWith(mark));
+      if (left < 0) ended("threads", `it started over ${threads} processes and threads`);
+      countAt.threads = now.threads + Math.max(left, threads / 10);
+    }
+  }
+  let looking: Promise<unknown> | undefined;
+  const looks = setInterval(() => {
+    looking ??= look()
+      .catch(() => {})
+      .then(() => (looking = undefined));
   }, LOOK_MS);
   const time = ms < 120_000 ? `${ms / 1000} seconds` : `${ms / 60_000} minutes`;
-  const deadline = setTimeout(() => ended(`it was still running after ${time}`), ms);
+  const deadline = setTimeout(() => ended("time", `it was still running after ${time}`), ms);
   function end(): void {
     clearInterval(looks);
     clearTimeout(deadline);
@@ -37,23 +57,21 @@ export async function watch(folder: string, wish: WatchLimits) {
   return { signal: abort.signal, end };
 }
 
+const textOf = (path: string) => readFile(path, "utf8").catch(() => "");
+
 /** Only Linux says how many threads it has. */
 async function machine(folder: string) {
-  const [disk, load] = await Promise.all([statfs(folder), readFile("/proc/loadavg", "utf8").catch(() => "")]);
+  const [disk, load] = await Promise.all([statfs(folder), textOf("/proc/loadavg")]);
   return { free: disk.bavail * disk.bsize, threads: Number(/\/(\d+)/.exec(load)?.[1] ?? 0) };
 }
 
-const NO_NETWORK =
-  /ENETUNREACH|EAI_AGAIN|network is unreachable|could(?: not|n't) resolve host|failure in name resolution|dial tcp: lookup|UnknownHostException|Unknown host \S+\.\w/i;
-
-/** What the output of a failed command says about the sandbox itself. */
-export function troubleIn({ exitCode, output }: CommandResult, place: Place): string | undefined {
-  if (exitCode === 0 || place.kind !== "sandbox") return undefined;
-  if (output.startsWith("bwrap: "))
-    return 'The sandbox did not start. Set taskContract.rehearsal.mode to "copy" to do without it.';
-  if (!place.network && output.split("\n").some((line) => NO_NETWORK.test(line) && !isPassing(line)))
-    return "It seems to need the network, and the sandbox has none. To open it, turn on taskContract.rehearsal.network.";
-  if (output.includes("Value too large for defined data type"))
-    return "The sandbox can change only files that belong to you and to your own group. Change the files' group.";
-  return undefined;
+async function threadsWith(mark: Record<string, string>): Promise<number> {
+  const variable = Object.entries(mark).flat().join("=");
+  const processes = (await readdir("/proc")).filter((name) => /^\d+$/.test(name));
+  const counts = await inBatches(processes, async (id) =>
+    (await textOf(`/proc/${id}/environ`)).includes(variable)
+      ? (await readdir(`/proc/${id}/task`).catch(() => [])).length
+      : 0,
+  );
+  return counts.reduce((sum, count) => sum + count, 0);
 }

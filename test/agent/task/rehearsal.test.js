@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, truncateSync } from "node:fs";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { until } from "../../support/editor/until.js";
 import { places, sleeper, stageFolders } from "../../support/stage.js";
@@ -284,10 +284,11 @@ const [best] = places;
   });
 
   it("shows no pass where a copy may not see the drafts", async () => {
-    const w = await proposed({ rehearsal: { mode: "copy" } });
-    await w.save({ "go.work": `use ${w.root}\n` });
-    assert.equal((await rehearse(w, ...right)).rehearsal.status, "failed");
-    assert.match(w.screen.next.warnings[0], /may not see the drafts, because go.work/);
+    const big = { ".gitignore": "vendor\n", "vendor/big.txt": "" };
+    const w = await proposed({ rehearsal: { mode: "copy" }, files: { ...files, ...big } });
+    truncateSync(w.at("vendor/big.txt"), 30 * 2 ** 30);
+    assert.equal((await rehearse(w, ...right)).rehearsal.status, "inconclusive");
+    assert.match(w.screen.next.warnings[0], /may not see the drafts, because vendor/);
   });
 
   it("asks once for a folder before it uses a copy in place of the sandbox", async () => {
@@ -310,14 +311,6 @@ const [best] = places;
     } finally {
       process.env.PATH = PATH;
     }
-  });
-
-  it("makes no repair for a command that needs the network", async function () {
-    if (best !== "sandbox") this.skip();
-    const w = await proposed({ commands: ["echo 'Could not resolve host'; exit 6"] });
-    await rehearse(w, ...right);
-    assert.deepEqual([w.summary.rehearsal, rig.model.requests.length], [{ status: "failed", rounds: 0 }, 2]);
-    assert.match(w.screen.next.warnings[0], /taskContract.rehearsal.network/);
   });
 
   it("is neither offered nor started when it is off, has no command, or is under a TCAF envelope", async () => {
@@ -399,7 +392,10 @@ const [best] = places;
     it("sends its output through the door", async function () {
       if (best !== "sandbox") this.skip();
       const key = `ghp_${"aB3dE6gH9".repeat(4)}`;
-      const w = await project({ commands: "allow" }, { files: { ...files, "notes.txt": key, ".env": "CANARY" } });
+      const w = await project(
+        { commands: "allow" },
+        { files: { ...files, "notes.txt": key, ".gitignore": ".env", ".env": "CANARY" } },
+      );
       rig.model.script(trying("cat notes.txt .env"), plan);
       await w.act("new", { request: "Go" });
       assert.doesNotMatch(JSON.stringify([rig.model.requests, w.task.steps]), new RegExp(`${key}|CANARY`));

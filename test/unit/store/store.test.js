@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { acquireLock } from "../../../src/lock.ts";
 import { contentsIn } from "../../../src/store/contents.ts";
 import { append, readJournal } from "../../../src/store/journal.ts";
-import { acquireLock } from "../../../src/store/lock.ts";
 import { createTask, deleteTask, pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { makeProject } from "../../support/target.js";
 

@@ -1,19 +1,30 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { sweepStages } from "../../../src/workspace/rehearsal/scratch.ts";
 import { until } from "../../support/editor/until.js";
-import { places, sleeper, staged, stageFolders } from "../../support/stage.js";
+import { copies, sandboxes, sleeper, staged, stageFolders, useVariables } from "../../support/stage.js";
 import { git, makeProject, putFiles } from "../../support/target.js";
 import { tree } from "../../support/task-rig.js";
 
-for (const place of process.platform === "win32" ? [] : places) {
+for (const place of process.platform === "win32" ? [] : [...sandboxes, ...copies]) {
   describe(`a stage in the ${place}`, function () {
     this.timeout(60_000);
     const outputOf = (root, drafts, command, options) =>
       staged(place, root, drafts, async ({ run }) => (await run(command)).output, options);
+    const setVariables = useVariables();
+    const isCopy = place.startsWith("copy");
     afterEach(() => assert.deepEqual(stageFolders(), []));
 
     it("shows edits, new files and deletions, and lets no write reach the project", async () => {
@@ -44,52 +55,75 @@ for (const place of process.platform === "win32" ? [] : places) {
     });
 
     it("holds all of a repository when a folder of it is open", async () => {
-      const top = makeProject({ "app/a.txt": "a\n", "lib/l.txt": "l\n", "lib/.env": "CANARY\n" });
-      assert.equal(
-        await outputOf(join(top, "app"), { "a.txt": "A\n" }, "cat a.txt ../lib/l.txt ../lib/.env"),
-        "A\nl\n",
-      );
+      const top = makeProject({ "app/a.txt": "a\n", "lib/l.txt": "l\n" });
+      assert.equal(await outputOf(join(top, "app"), { "a.txt": "A\n" }, "cat a.txt ../lib/l.txt"), "A\nl\n");
     });
 
-    it("empties secret and .clineignore'd files, also ignored ones, and leaves dependencies whole", async () => {
-      const secrets = [".env", "local/prod.env", ".secrets/token", "notes/plan.md", "deep/private.txt"];
+    it("has committed files whole, whatever their names", async () => {
       const root = makeProject({
-        ...Object.fromEntries(secrets.map((path) => [path, "CANARY\n"])),
-        ".gitignore": ".env\nlocal\nnode_modules\n",
-        ".clineignore": "notes/\nnode_modules/\nopened.txt\n",
-        "deep/.clineignore": "private.txt\n",
-        "opened.txt": "opened\n",
-        "node_modules/ca/cacert.pem": "certificate\n",
+        ".env.test": "DB_NAME=app_test\n",
+        ".env": "TAX=20\n",
+        ".npmrc": "lockfile-version=2\n",
       });
-      symlinkSync(".env", join(root, "link"));
-      git(root, "remote", "add", "origin", "https://me:CANARY-in-address@example.invalid/x.git");
-      const command = `cat ${secrets.join(" ")} link .git/config 2>&1 | grep -c CANARY; cat opened.txt node_modules/ca/*`;
       assert.equal(
-        await outputOf(root, {}, command, { target: { readable: ["opened.txt"] } }),
-        "0\nopened\ncertificate\n",
+        await outputOf(root, {}, "cat .env.test .env .npmrc"),
+        "DB_NAME=app_test\nTAX=20\nlockfile-version=2\n",
       );
     });
 
-    it("leaves a test's secret file whole only while it is as committed", async () => {
-      const root = makeProject({ "tests/a/.env": "fixture\n", "tests/b/.env": "old\n", ".env.test": "CANARY\n" });
-      putFiles(root, { "tests/b/.env": "CANARY\n", "tests/c/.env": "CANARY\n" });
-      assert.equal(await outputOf(root, {}, "cat tests/*/.env .env.test"), "fixture\n");
+    it("has git's index as it is", async () => {
+      const root = makeProject({ "a.txt": "a\n" });
+      putFiles(root, { "b.txt": "b\n" });
+      git(root, "add", "b.txt");
+      assert.equal(await outputOf(root, { "a.txt": "A\n" }, "git status --porcelain"), " M a.txt\nA  b.txt\n");
     });
 
-    it("passes on no key, by its name or its value", async () => {
-      const variables = {
-        SOME_API_KEY: "CANARY",
-        DB: "postgres://me:CANARY-9f8e7d@db/x",
-        MINE: "CANARY-own-key",
-        PLAIN: "seen",
-      };
-      Object.assign(process.env, variables);
-      const options = { target: { ownKeys: async () => ["CANARY-own-key"] } };
-      const output = await outputOf(makeProject(), {}, "env | grep -c CANARY; echo $PLAIN", options).finally(() => {
-        for (const name of Object.keys(variables)) delete process.env[name];
-      });
-      assert.equal(output, "0\nseen\n");
+    it("never has our own keys, and always has PATH and ordinary variables", async () => {
+      const PATH = `${process.env.PATH}:/nowhere/lm-studio/bin`;
+      setVariables({ MINE: "CANARY-own-key", TEST_DSN: ":memory:", PATH });
+      const options = { target: { ownKeys: async () => ["CANARY-own-key", "lm-studio"] }, secrets: true };
+      const command = 'env | grep -c CANARY; echo "$TEST_DSN"; echo "$PATH" | grep -c studio/bin';
+      assert.equal(await outputOf(makeProject(), {}, command, options), "0\n:memory:\n1\n");
     });
+
+    it("hides the values of a secret file that is made while a command runs", async () => {
+      const root = makeProject();
+      const secret = "Tr0ub4dor-horse-91";
+      const onOutput = () => putFiles(root, { ".env": `DB_PASSWORD=${secret}\n` });
+      const { output } = await staged(place, root, {}, ({ run }) => run(`echo ${secret}`, { onOutput }));
+      assert.match(output, /^\[hidden-key:\w+\]\n$/);
+    });
+
+    it("reaches the folders beside the project that its build names, and changes none", async () => {
+      const around = makeProject(
+        {
+          "dep/go.mod": "module dep\n",
+          "dep/more/package.json": '{"dependencies": {"far": "file:../../far away"}}',
+          "far away/package.json": "far\n",
+          "app/go.mod": "replace dep => ../dep\n",
+          ".tool-versions": "nodejs 22\n",
+        },
+        { git: false },
+      );
+      const before = tree(around);
+      const command = "cat ../dep/go.mod ../far*/package.json ../.tool-versions; rm ../dep/go.mod ../far*/*";
+      assert.equal(await outputOf(join(around, "app"), {}, command), "module dep\nfar\nnodejs 22\n");
+      assert.deepEqual(tree(around), before);
+    });
+
+    for (const [how, setUp] of [
+      ["a variable", (_, out) => setVariables({ CARGO_TARGET_DIR: out })],
+      ["a link", (root, out) => symlinkSync(out, join(root, "target"))],
+    ]) {
+      it(`leaves no build behind in a folder that ${how} puts outside the project`, async () => {
+        const [root, out] = [makeProject({ "Cargo.toml": "" }), makeProject({ built: "old\n" }, { git: false })];
+        setVariables({ CARGO_TARGET_DIR: "" });
+        setUp(root, out);
+        const command = 'cd "$' + '{CARGO_TARGET_DIR:-target}" && cat built && echo new > built';
+        for (const _ of ["first", "second"]) assert.equal(await outputOf(root, {}, command), "old\n");
+        assert.deepEqual(tree(out), { built: "old\n" });
+      });
+    }
 
     it("resolves a workspace's package to its draft", async () => {
       const root = makeProject({
@@ -105,7 +139,7 @@ for (const place of process.platform === "win32" ? [] : places) {
       assert.equal(await outputOf(root, drafts, `node ${root}/packages/app/main.js`), "draft far nested\n");
     });
 
-    it("imports the draft of an editable Python install, or says that it cannot", async function () {
+    it("imports the draft of an editable Python install, and leaves its environment as it was", async function () {
       if (spawnSync("python3", ["-c", "import venv"]).status !== 0) this.skip();
       const root = makeProject({ ".gitignore": "env\n", "src/mine/__init__.py": "print('original')" });
       execFileSync("python3", ["-m", "venv", "--without-pip", "env"], { cwd: root });
@@ -118,19 +152,22 @@ for (const place of process.platform === "win32" ? [] : places) {
           (await run(`env/bin/python -B ${flags} -c "import mine"`)).output,
           Boolean(await whyBlind()),
         ]);
-      assert.deepEqual(await tried(""), ["draft\n", false]);
-      assert.deepEqual(await tried("-I"), place === "copy" ? ["original\n", true] : ["draft\n", false]);
+      for (const flags of ["", "-I"]) assert.deepEqual(await tried(flags), ["draft\n", false]);
+      const before = tree(root);
+      const install = `env/bin/python -c "import site; open(site.getsitepackages()[0] + '/mine.pth', 'w')" && echo done`;
+      assert.deepEqual([await outputOf(root, {}, install), tree(root)], ["done\n", before]);
     });
 
-    it("never puts a draft into the project's own dependencies", async () => {
-      const root = makeProject({ ".gitignore": "node_modules\n", "node_modules/dep/index.js": "original" });
-      const seen = await outputOf(root, { "node_modules/dep/index.js": "draft" }, "cat node_modules/dep/*").catch(
-        () => "refused",
-      );
-      assert.deepEqual(
-        [seen, tree(root)["node_modules/dep/index.js"]],
-        [place === "copy" ? "refused" : "draft", "original"],
-      );
+    it("lets nothing change the project's own dependencies", async () => {
+      const root = makeProject({
+        ".gitignore": "node_modules\n",
+        "node_modules/a/x": "a\n",
+        "node_modules/b/x": "b\n",
+      });
+      const before = tree(root);
+      const command = "echo patched >> node_modules/b/x; cat node_modules/*/x; rm -r node_modules";
+      assert.equal(await outputOf(root, { "node_modules/a/x": "draft\n" }, command), "draft\nb\npatched\n");
+      assert.deepEqual(tree(root), before);
     });
 
     it("keeps old build output older than its source, and takes away a folder with its last file", async () => {
@@ -144,7 +181,7 @@ for (const place of process.platform === "win32" ? [] : places) {
 
     it("reaches an ignored folder that is too large to copy, and is blind if that holds such code", async () => {
       const root = makeProject({ ".gitignore": "vendor\n", "vendor/loader.php": "loader", "vendor/big": "" });
-      truncateSync(join(root, "vendor/big"), 3 * 2 ** 30);
+      truncateSync(join(root, "vendor/big"), 30 * 2 ** 30);
       const seen = (drafts) =>
         staged(place, root, drafts, async ({ run, whyBlind }) => [
           (await run("cat vendor/*.php")).output,
@@ -154,16 +191,17 @@ for (const place of process.platform === "win32" ? [] : places) {
         [await seen({ "a.js": "" }), await seen({ "a.php": "" })],
         [
           ["loader", false],
-          ["loader", place === "copy"],
+          ["loader", isCopy],
         ],
       );
     });
 
-    it("is blind only in a copy whose build names the project's folder", async () => {
-      const root = makeProject();
-      putFiles(root, { "go.work": `use ${root}/lib\n` });
-      const why = await staged(place, root, {}, ({ whyBlind }) => whyBlind());
-      assert.equal(why, place === "copy" ? "go.work names the project's own folder" : undefined);
+    it("leads a build that names the project's folder to the drafts, and keeps its own path out of a generated file", async () => {
+      const root = makeProject({ "a.txt": "a\n" });
+      putFiles(root, { "build.sh": `cat ${root}/a.txt; pwd > made` });
+      await staged(place, root, { "a.txt": "A\n" }, async ({ run, read }) =>
+        assert.deepEqual([(await run("sh build.sh")).output, `${await read("made")}`], ["A\n", `${root}\n`]),
+      );
     });
 
     for (const [name, command, limits, reason] of [
@@ -175,10 +213,22 @@ for (const place of process.platform === "win32" ? [] : places) {
         if (limits.threads && process.platform !== "linux") this.skip();
         const { command: sleep, count } = sleeper();
         const ran = await staged(place, makeProject(), {}, ({ run }) => run(command(sleep), limits));
-        assert.match(ran.trouble, reason);
+        assert.match(ran.signs[0].text, reason);
         await until("its processes to end", () => count() === 0);
       });
     }
+
+    it("is not ended for what another program writes", async () => {
+      const root = makeProject();
+      const other = join(tmpdir(), `filling-${process.pid}`);
+      const others = [other, ...(existsSync("/dev/shm") ? [join("/dev/shm", basename(other))] : [])];
+      const onOutput = () => {
+        for (const file of others) writeFileSync(file, Buffer.alloc(6e7, 1));
+      };
+      const ran = await staged(place, root, {}, ({ run }) => run("echo begun; sleep 0.5", { bytes: 2e7, onOutput }));
+      for (const file of others) rmSync(file);
+      assert.deepEqual([ran.exitCode, ran.signs], [0, []]);
+    });
 
     it("ends a daemon that a command leaves behind, and removes folders that it has locked", async () => {
       const { command, count } = sleeper();
