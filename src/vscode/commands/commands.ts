@@ -2,13 +2,12 @@ import { resolve } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Controller, Notice } from "../../controller/controller.ts";
+import { sharedRecord } from "../../controller/finish/record.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import { requestBox } from "../../sidebar/protocol.ts";
 import { taskId } from "../../store/tasks.ts";
 import type { Intent } from "../../task/intents.ts";
-import { recordMarkdown } from "../../task/markdown.ts";
-import { recordOf } from "../../task/record.ts";
 import { Refusal, refuse } from "../../task/refusal.ts";
 import { readEnvelope } from "../../tcaf/envelope.ts";
 import { sizeInWords } from "../../text/lines.ts";
@@ -184,9 +183,8 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     abandon: () => send({ type: "abandon" }),
     pressPrimary: () => sidebar.pressPrimary(),
     showTaskDiff: () => taskDiff(currentTask(controller)).show(),
-    copyRecord: () => copy(recordMarkdown(currentTask(controller).task, currentTask(controller).disk)),
-    copyRecordJson: () =>
-      copy(JSON.stringify(recordOf(currentTask(controller).task, currentTask(controller).disk), null, 2)),
+    copyRecord: async () => copy(await sharedRecord(currentTask(controller), "markdown")),
+    copyRecordJson: async () => copy(await sharedRecord(currentTask(controller), "json")),
     async openTask(argument) {
       const task = await choose(argument, "The task to open");
       if (!task) return;
