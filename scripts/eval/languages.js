@@ -81,7 +81,7 @@ async function installOnce(folder, install) {
   if (!process.env.PATH.split(delimiter).includes(bin)) process.env.PATH = `${bin}${delimiter}${process.env.PATH}`;
 }
 
-async function unpack(work, into) {
+export async function unpack(work, into) {
   const [archive] = globSync(["*.tgz", "*.tar.gz"], { cwd: work });
   await quietly("tar", ["xzf", archive, "-C", into, "--strip-components=1", "--no-same-owner"], work);
   return `sha256:${createHash("sha256")

@@ -1,0 +1,90 @@
+export const compiledProjects = [
+  {
+    name: "go",
+    kind: "Go with a `replace`",
+    releases: [
+      {
+        registry: "go",
+        name: "github.com/spf13/cobra",
+        version: "v1.10.1",
+        checksum: "h1:lJeBwCfmrnXthfAupyUTzJ/J4Nc1RsHC/mSRU2dll/s=",
+      },
+      {
+        registry: "go",
+        name: "github.com/spf13/pflag",
+        version: "v1.0.9",
+        checksum: "h1:9exaQaMOCwffKiiiYk6/BndUBv+iRViNW+4lEMi0PvY=",
+        into: "../pflag",
+      },
+    ],
+    adapted: "Its dependency pflag is replaced by a folder beside the repository.",
+    files: { "go.mod": "\nreplace github.com/spf13/pflag => ../pflag\n" },
+    setUp: ["go mod download"],
+    check: "go test -count=1 -run Args .",
+    bug: {
+      path: "args.go",
+      from: "if len(args) < n {",
+      to: "if len(args) < n-1 {",
+      prints: /^--- FAIL: TestMinimumN/m,
+    },
+  },
+  {
+    name: "cargo",
+    kind: "Cargo with its target outside",
+    releases: [
+      {
+        registry: "crates",
+        name: "semver",
+        version: "1.0.26",
+        checksum: "sha256:56e6fa9c48d24d85fb3de5ad847117517440f6beceb7798af16b4a87d616b8d0",
+      },
+    ],
+    adapted: "Its target is a folder beside the repository.",
+    files: { ".cargo/config.toml": '[build]\ntarget-dir = "../target"\n' },
+    setUp: ["cargo fetch"],
+    check: "cargo test --offline --test test_version_req",
+    bug: {
+      path: "src/eval.rs",
+      from: "Op::Less => matches_less(cmp, ver),",
+      to: "Op::Less => !matches_less(cmp, ver),",
+      prints: /^test result: FAILED/m,
+    },
+  },
+  {
+    name: "maven",
+    kind: "Maven",
+    releases: [
+      {
+        registry: "maven",
+        name: "commons-cli:commons-cli",
+        version: "1.9.0",
+        classifier: "sources",
+        checksum: "sha256:d551046d6abf01a6cd27cacb607b320daa90ade1b7a6e96ea98d142b18d9170e",
+        into: "src/main/java",
+      },
+      {
+        registry: "maven",
+        name: "commons-cli:commons-cli",
+        version: "1.9.0",
+        classifier: "test-sources",
+        checksum: "sha256:454c0d2e717de60a2f9425ae2cad7b117ea32399e06413ce4ca7d13f05acbda0",
+        into: "src/test/java",
+      },
+    ],
+    adapted: "It is put together from its two source jars, with its own POM. The licence audit is turned off.",
+    files: { ".mvn/maven.config": "-Drat.skip\n" },
+    ignored: ["target/"],
+    setUp: [
+      "mv src/main/java/META-INF/maven/commons-cli/commons-cli/pom.xml src/main/java/META-INF/*.txt .",
+      "rm -r src/main/java/META-INF src/test/java/META-INF",
+    ],
+    outside: { command: "mvn -B dependency:build-classpath", paths: /(?<=^|\.jar:)\/[^:\n]+\.jar/gm },
+    check: "mvn -B -q test -Dtest=UtilTest",
+    bug: {
+      path: "src/main/java/org/apache/commons/cli/Util.java",
+      from: "return str.substring(2);",
+      to: "return str.substring(2 - 1);",
+      prints: /Tests run: \d+, Failures: [1-9]/,
+    },
+  },
+];
