@@ -118,11 +118,12 @@ function draftsCard(facts: TaskFacts): Card {
     body: present([
       verdict?.word === "passed" && verdict.text,
       `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
-      cure?.terms ?? offer?.body,
+      !cure?.terms && offer?.body,
     ]).join("\n"),
     code: offer?.code ?? (script([...commands, ...checks]) || undefined),
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,
+      cure?.terms,
       harmIn(facts),
       left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
       ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),

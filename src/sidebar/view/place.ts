@@ -77,20 +77,16 @@ export function cureFor(
       return rehearse(
         "Open the network and rehearse",
         "network",
-        `This folder's checks then have the network, and with it your secret files and variables. ${NETWORK_TERMS}`,
+        `Opening it gives this folder's checks the network, and with it your secret files and variables. ${NETWORK_TERMS}`,
       );
     case "secrets":
       return rehearse(
         "Give it the secrets and rehearse",
         "secrets",
-        "This folder's checks then have your secret files and variables. They still have no network, and the values are hidden from the model.",
+        "If you give them, this folder's checks have your secret files and variables from now on. They still have no network, and the values are hidden from the model.",
       );
     case "copy":
-      return rehearse(
-        "Rehearse in a copy",
-        "copy-instead",
-        `This folder's rehearsals then run in a copy. ${COPY_TERMS}`,
-      );
+      return rehearse("Rehearse in a copy", "copy-instead", `This folder would use a copy from now on. ${COPY_TERMS}`);
     case "command": {
       const index = checksOf(task, disk).findIndex((check) => check.command === run.command);
       const edit = { type: "editCheck", index, command: "" } as const;

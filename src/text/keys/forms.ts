@@ -34,6 +34,8 @@ const FORMS: Form[] = [
   { pattern: /(?<![\w-])((?:sk-or-v\d-|sk-ant-[a-z]+\d+-|nvapi-|AIza|ya29\.|tgp_v\d_)[\w-]{32,})/dg },
   { pattern: /(?<![\w-])((?:sk-|xai-|gsk_|csk-|pplx-|hf_)[A-Za-z\d]{32,})(?![\w-])/dg },
   { pattern: /(?<![\w-])((?:ABSK|bedrock-api-key-)[A-Za-z\d+/]{60,}=*)/dg },
+  // GitHub's, also with other text right after it, as when `cat` joins two files.
+  { pattern: /(?<![\w-])(gh[pousr]_[A-Za-z\d]{36,255})/dg },
   // Many providers start their keys as OpenAI does.
   { pattern: /(?<![\w-])((?:sk[-_]|AQ\.)[\w-]{24,})/dg, isKey: looksRandom },
   // Azure's storage keys and signatures.

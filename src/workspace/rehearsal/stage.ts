@@ -54,6 +54,8 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
       ? buildSandbox(setting, place, scratch)
       : buildCopy(setting, place, scratch));
     layout = built;
+    // Here a command could print a real secret file and then remove it.
+    if (place.kind === "copy" && !place.guard) await lookForSecrets(target, built.secretFiles);
     // With no bytes to go by, this is the editor's own encoding.
     const encoding = await target.codec.encodingOf(target.root, new Uint8Array());
 

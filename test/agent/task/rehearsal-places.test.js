@@ -88,7 +88,7 @@ const inSandbox = places.includes("sandbox") ? it : it.skip;
     const { cleared, check } = await database();
     let w = await proposed(check);
     assert.deepEqual([await rehearsed(w), cleared, rig.model.requests.length], ["inconclusive", [], 1]);
-    assert.match(w.screen.next.body, /the network, and with it your secret files/);
+    assert.match(w.screen.next.warnings[1], /the network, and with it your secret files/);
     assert.equal((await w.click("Open the network and rehearse")).rehearsal.status, "passed");
     w = await w.restart();
     assert.deepEqual([(await w.act("rehearse")).rehearsal.status, cleared], ["passed", ["app_test", "app_test"]]);
