@@ -58,6 +58,9 @@ const NOT_FOUND = [
   /^(?:\S*(?:sh|env|make(?:\[\d+\])?)): (?:line \d+: )?['‘]?([^\s:'’]+)['’]?: (?:No such file or directory|Command not found)/,
 ];
 
+/** `cmd.exe` words its message in the system's language, so this exit code can be the only sign. */
+const NOT_FOUND_ON_WINDOWS = 9009;
+
 /** The program that a command could not find. */
 export function missingTool({ output }: CommandResult): string | undefined {
   const names = linesWith(/not found|Unknown command|recognized|ENOENT|No module|No such/, output).flatMap((line) =>
@@ -77,6 +80,12 @@ export function commonSigns(ran: CommandResult): Sign[] {
       text: `It could not find \`${tool}\`. Install that and rehearse again, or change the command.`,
       cure: "command",
     },
+    !tool &&
+      exitCode === NOT_FOUND_ON_WINDOWS && {
+        cause: "missing",
+        text: "It could not find a program. Install that and rehearse again, or change the command.",
+        cure: "command",
+      },
     (exitCode === null || exitCode === 137 || linesWith(KILLED, output).length > 0) && {
       cause: "killed",
       text: "A process was killed, as happens when memory runs out. Free some, and rehearse again.",

@@ -26,6 +26,12 @@ describe("a fault of the place", () => {
   ])
     it(`sees ${cause ?? "none"} in ${output}`, () => assert.equal(run(1, output).signs[0]?.cause, cause));
 
+  it("sees a missing program by Windows' exit code, in any language", () => {
+    const causes = (output) => run(9009, output).signs.map(({ cause }) => cause);
+    assert.deepEqual(causes('Der Befehl "cargo" ist entweder falsch geschrieben oder'), ["missing"]);
+    assert.deepEqual(causes("'cargo' is not recognized as an internal or external command,"), ["missing cargo"]);
+  });
+
   const [missing, misspelled] = [run(127, "sh: 1: vitest: not found"), run(127, "sh: 1: vitets: not found")];
   const walled = (exitCode) => ({ exitCode, signs: [{ cause: "network", isOfPlace: true }] });
   for (const [name, withDrafts, without, isOfPlace] of [
