@@ -13,7 +13,7 @@ import { faultIn } from "../../../src/workspace/rehearsal/faults.ts";
 import { settingFor } from "../../../src/workspace/rehearsal/stage.ts";
 import { until } from "../../support/editor/until.js";
 import { copies, sleeper, staged, useVariables } from "../../support/stage.js";
-import { makeProject, makeTarget, putFiles } from "../../support/target.js";
+import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
 import { tree } from "../../support/task-rig.js";
 
 const folder = (files) => makeProject(files, { git: false });
@@ -85,6 +85,14 @@ const SECRET = "Tr0ub4dor-horse-91";
     assert.match(output, /^DB_PASSWORD=\[hidden-key:\w+\]\n\[hidden-key:\w+\]\n$/);
     await atRest(root);
     assert.deepEqual([holds(SECRET), fs.statSync(cache.copiesFolder()).mode & 0o777], [false, 0o700]);
+  });
+
+  it("lets no login in git's settings rest in it", async () => {
+    const root = makeProject({ a: "" });
+    git(root, "remote", "add", "origin", `https://me:${SECRET}@example.invalid/app.git`);
+    assert.equal(await outputOf(root, "git remote"), "origin\n");
+    await atRest(root);
+    assert.ok(!holds(SECRET));
   });
 
   it("loses its secret files when the host is killed, and the rest of that trial at the next start", async () => {
@@ -203,6 +211,24 @@ const SECRET = "Tr0ub4dor-horse-91";
       assert.match(faultIn(result).text, /tried to change/);
     });
   }
+
+  it("names a change to git's hooks and branches, and none to its index", async () => {
+    const root = makeProject({ a: "" });
+    let changed;
+    const command = `cd ${realPath(root)}/.git; touch index hooks/pre-commit; cp refs/heads/main refs/heads/other`;
+    await ran(root, command, {}, { onChanged: (paths) => (changed = paths.sort()) });
+    assert.deepEqual(changed, [".git/hooks/pre-commit", ".git/refs/heads/other"]);
+  });
+
+  it("refuses a write under Landlock though a link to the project lies beside it", async function () {
+    if (process.platform !== "linux") this.skip();
+    const around = folder({ "app/a": "a" });
+    const root = join(around, "app");
+    fs.symlinkSync(root, join(around, "shortcut"));
+    const { output } = await ran(root, `echo x > ${realPath(root)}/a`, {}, { place: "copy under Landlock" });
+    assert.equal(tree(root).a, "a");
+    assert.match(output, /Permission denied/);
+  });
 
   it("names a change of mode, which Landlock does not refuse", async function () {
     if (process.platform !== "linux") this.skip();
