@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { mkdir, rmdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, sep } from "node:path";
@@ -124,7 +124,7 @@ async function addForTrial({ top }: Setting, plan: Plan, redirect: Redirect, scr
   for (const real of [...plan.linked, ...around]) {
     // What is there already stays, and what cannot be linked is missed only if a command looks for it.
     await Promise.resolve()
-      .then(() => existsSync(redirect.path(real)) || linkTo(real, redirect.path(real)))
+      .then(() => existsSync(redirect.path(real)) || isCostlyToLink(real) || linkTo(real, redirect.path(real)))
       .catch(() => {});
   }
   for (const folder of plan.folders.filter((each) => each.zone === "git" && has(each, "HEAD"))) {
@@ -132,6 +132,14 @@ async function addForTrial({ top }: Setting, plan: Plan, redirect: Redirect, scr
     if (existsSync(objects))
       await putFile(redirect.path(objects), "info/alternates", { bytes: `${objects.replaceAll(sep, "/")}\n` });
   }
+}
+
+const AROUND_BYTES = 2 ** 20;
+
+/** On Windows a file is copied in place of a link, for each trial, and a project can lie among videos and installers. */
+function isCostlyToLink(real: string): boolean {
+  const stats = process.platform === "win32" && statSync(real);
+  return stats && stats.isFile() && stats.size > AROUND_BYTES;
 }
 
 async function putDrafts({ target, top, drafts }: Setting, root: string, redirect: Redirect): Promise<void> {
