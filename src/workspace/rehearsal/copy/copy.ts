@@ -138,8 +138,9 @@ const AROUND_BYTES = 2 ** 20;
 
 /** On Windows a file is copied in place of a link, for each trial, and a project can lie among videos and installers. */
 function isCostlyToLink(real: string): boolean {
-  const stats = process.platform === "win32" && statSync(real);
-  return stats && stats.isFile() && stats.size > AROUND_BYTES;
+  if (process.platform !== "win32") return false;
+  const stats = statSync(real);
+  return stats.isFile() && stats.size > AROUND_BYTES;
 }
 
 async function putDrafts({ target, top, drafts }: Setting, root: string, redirect: Redirect): Promise<void> {
