@@ -198,7 +198,7 @@ export class Controller {
       const { open } = this;
       if (!open) return;
       const { drafts } = open.task;
-      const [outside, byHand, files] = await Promise.all([
+      const [outside, byHand, uses] = await Promise.all([
         outsideChanges(open, log),
         unwrittenWork(open.task),
         leftBehind(open).catch(log),
@@ -207,7 +207,7 @@ export class Controller {
         !isFinished(open.task) && placeFor(open, this.ports, false).catch(() => {}),
       ]);
       const subjects = open.live.subjects ?? (await recentSubjects(open.task.root));
-      Object.assign(open.live, { outside, byHand, subjects, leftBehind: files && { drafts, files } });
+      Object.assign(open.live, { outside, byHand, subjects, leftBehind: uses && { drafts, ...uses } });
       open.publish();
       await recordFoundCommit(open);
     };

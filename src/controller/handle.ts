@@ -2,6 +2,7 @@ import { limits } from "../limits.ts";
 import * as decide from "../task/decide.ts";
 import * as files from "../task/decide-files.ts";
 import { batchOf, nextFile } from "../task/drafts.ts";
+import type { Attachment } from "../task/events.ts";
 import { goalOf } from "../task/goal.ts";
 import type { Intent, IntentOf } from "../task/intents.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
@@ -12,7 +13,8 @@ import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { pastedReply } from "./answers/interpret.ts";
 import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
-import { imported, pickedStep, requested } from "./contract/starting.ts";
+import { attachmentsToCarry, pickedStep } from "./contract/splitting.ts";
+import { imported, requested } from "./contract/starting.ts";
 import { accept, commit, include } from "./finish/commit.ts";
 import type { CurrentTask } from "./open/current.ts";
 import { basisOf } from "./open/disk.ts";
@@ -31,10 +33,10 @@ import { diagnose, draftFile, inspect, requireSavedContract, type Started, valid
 /** Sends each intent to the code that carries it out. */
 export async function handle(current: CurrentTask, ports: Ports, intent: Intent): Promise<Started | undefined> {
   requireSizes(intent);
-  async function start(request: IntentOf<"new">): Promise<Started> {
+  async function start(request: IntentOf<"new">, carried?: Attachment[]): Promise<Started> {
     const before = request.followUp ? current.open : undefined;
     const { root, events } = await requested(ports, request, before && (await workDone(before)));
-    const attachments = await admitted(ports.target(root), request.attach);
+    const attachments = carried ?? (await admitted(ports.target(root), request.attach));
     // The request is stored before anything can fail, so that it is never lost.
     const open = await current.create({ root, events });
     await open.record(await attached(open.contents, attachments));
@@ -50,8 +52,9 @@ export async function handle(current: CurrentTask, ports: Ports, intent: Intent)
       const why = whyNot(open.task, open.disk, intent);
       if (why) refuse(why);
       const { request, leaving } = pickedStep(open.task, intent);
+      const carried = await attachmentsToCarry(open);
       await open.record(leaving);
-      return start(request);
+      return start(request, carried);
     }
     case "reopen":
       return void (await current.reopen(intent.root, intent.id));

@@ -39,7 +39,7 @@ export interface Live {
   /** The developer does not want dependencies read, so this task does not ask again. */
   declinedDependencies?: boolean;
   /** `drafts` are those that it was searched for. */
-  leftBehind?: { drafts: Draft[]; files: LeftBehind[] };
+  leftBehind?: UsesLeft & { drafts: Draft[] };
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
@@ -47,6 +47,12 @@ export interface Live {
   traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */
   subjects?: string[];
+}
+
+export interface UsesLeft {
+  files: LeftBehind[];
+  /** The names and paths whose search did not finish, so that other files may still use them. */
+  unfinished: string[];
 }
 
 /** A file that still uses a name or a file which the drafts take away. */

@@ -189,6 +189,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     prompt: z.string(),
     model: z.string().optional(),
     rules: texts,
+    /** The names of the attachments that did not fit whole. */
+    cut: texts.optional(),
     withoutTools: z.boolean().optional(),
   }),
   /** Tools failed with the step's model, so the task goes on without them. */

@@ -57,8 +57,8 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       };
     }
     case "sent": {
-      const { prompt, model, rules, withoutTools } = event;
-      return withStep(task, event.step, { prompt, model, rules, withoutTools });
+      const { prompt, model, rules, cut, withoutTools } = event;
+      return withStep(task, event.step, { prompt, model, rules, cut, withoutTools });
     }
     case "toolsFailed":
       return {

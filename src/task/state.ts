@@ -150,6 +150,7 @@ export interface Step {
   prompt?: string;
   model?: string;
   rules?: string[];
+  cut?: string[];
   withoutTools?: boolean;
   toolsFailed?: boolean;
   needless?: boolean;

@@ -59,7 +59,11 @@ describe("what is taken from the editor for a request", () => {
     await me.type("Request", "Why?");
     await mention("sel", "Selection");
     await mention("faq", "docs/faq.md");
+    await mention("faq", "docs/faq.md");
+    await (await box()).pressSequentially("And notes?");
+    await me.window.reload();
     await me.click("Remove docs/faq.md");
+    assert.match(await (await box()).inputValue(), /^Why\? +And notes\?$/);
     putFiles(me.root, { "notes.txt": "added\nfirst\nchosen line\n" });
     await me.window.evaluate(async (vscode, root) => {
       const files = ["secret.txt", "manual.pdf", "other.txt"].map((name) => vscode.Uri.file(`${root}/${name}`));

@@ -23,11 +23,11 @@ export async function byReplacing(
   if (!replace || isEdited || fileState(task, path).feedback.length) return undefined;
   const original = await originalFor(open, step, await contents.text(baseOf(origin), origin.encoding));
   try {
-    const write = {
-      content: replaced(path, original.hidden.text, replace),
-      summary: "Made by replacement, with no model.",
-    };
-    return (await answerFor({ open, authorization, original }, write, { mayDrop: false })).answer;
+    const { text, left, clashes } = replaced(path, original.hidden.text, replace);
+    const write = { content: text, summary: "Made by replacement, with no model." };
+    const { answer } = await answerFor({ open, authorization, original }, write, { mayDrop: false });
+    if ("proposal" in answer) answer.proposal.warnings.push(...clashes, ...left);
+    return answer;
   } catch (error) {
     throw new Error(`${messageOf(error)} Change the contract, or skip the file.`);
   }

@@ -59,8 +59,9 @@ export async function answerFor(
   const proposal = await propose(open, authorization, original.text, withKeys);
   const isCompared = mayDrop && after !== null && before.length < limits.largeFileBytes;
   const dropped = isCompared ? droppedLines(before, after, askedOf(open.task, path)) : [];
+  const more = dropped.length > 5 ? ` … and ${dropped.length - 5} more` : "";
   const loss = dropped.length
-    ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}`]
+    ? [`It drops code that the contract does not mention: ${dropped.slice(0, 5).join(" … ")}${more}`]
     : [];
   const warnings = [...loss, ...(after === null ? [] : keyWarnings(hidden, after)), ...proposal.warnings];
   if (proposal.after === origin.draft) return { answer: UNCHANGED, dropped };

@@ -79,8 +79,9 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
 async function replacementFaults(target: Target, path: string, replace: NonNullable<FileChange["replace"]>) {
   const text = await visibleText(await visibilityOf(target), path);
   try {
-    if (text !== undefined) replaced(path, text, replace);
-    return [];
+    return (text === undefined ? [] : replaced(path, text, replace).clashes).map(
+      (clash) => `${clash} They are made in order, so reorder them, or swap two names through a temporary third.`,
+    );
   } catch (error) {
     return [`${messageOf(error)} Correct its replace, or leave that out and say the change in words.`];
   }

@@ -1,13 +1,11 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { readTask, storeFor } from "../../store/tasks.ts";
-import { abandon } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
 import { refuse } from "../../task/refusal.ts";
-import { isFinished, type Task } from "../../task/state.ts";
+import type { Task } from "../../task/state.ts";
 import { envelopeFault, readEnvelope } from "../../tcaf/envelope.ts";
-import { parseReply } from "../../tcaf/reply.ts";
 import { readReply } from "../answers/interpret.ts";
 import type { Ports } from "../ports.ts";
 
@@ -28,9 +26,16 @@ export async function requested(ports: Ports, intent: IntentOf<"new">, earlier?:
   }
   const carried = await carriedOver(ports, root, intent.continues);
   const context = { backlog: intent.backlog ?? carried.backlog, earlier: earlier ?? carried.earlier };
+  // The steps of a pasted request stay under its envelope.
+  const envelope = context.backlog && operation === "task" ? carried.envelope : undefined;
   const events: TaskEvent[] = pasted
     ? await fromEnvelope(root, request, pasted, context)
-    : [{ type: "started", request, operation, source, ...context }];
+    : envelope
+      ? [
+          { type: "started", request, operation, source: "pasted", ...context },
+          { type: "enveloped", source: "pasted", text: envelope },
+        ]
+      : [{ type: "started", request, operation, source, ...context }];
   return { root, events };
 }
 
@@ -47,51 +52,19 @@ export async function imported(
   }
   const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
   const source = (builtIn ?? !(await ports.runner())) ? "built-in" : "runner";
-  const context = await carriedOver(ports, root, continues);
-  const events: TaskEvent[] = [{ type: "started", request, operation, source, ...context }, reply];
+  const { backlog, earlier } = await carriedOver(ports, root, continues);
+  const events: TaskEvent[] = [{ type: "started", request, operation, source, backlog, earlier }, reply];
   return { root, events };
 }
 
 type Context = Pick<Task, "backlog" | "earlier">;
 
 /** Nothing comes from a task that has been deleted since, or that belongs to another folder. */
-async function carriedOver(ports: Ports, root: string, id?: string): Promise<Context> {
+async function carriedOver(ports: Ports, root: string, id?: string): Promise<Context & { envelope?: string }> {
   const journal = id === undefined ? undefined : await readTask(storeFor(ports.storage, root), id).catch(ports.log);
-  return { backlog: journal?.task.backlog, earlier: journal?.task.earlier };
-}
-
-/** One step of a decomposition or a plan becomes a task, which remembers the others. */
-export function pickedStep(task: Task, { index, route }: IntentOf<"pickStep">) {
-  const { request, reply, backlog } = task;
-  // A step that is split again puts its parts ahead of the steps that were already waiting.
-  const steps = [...(reply?.steps ?? []), ...(backlog?.steps ?? [])];
-  const isOwn = index < (reply?.steps?.length ?? 0);
-  const decided = [...new Set([...(backlog?.decided ?? []), ...(reply?.steps ? decisionsIn(task) : [])])];
-  const step = steps[index] ?? refuse("There is no such step.");
-  const next: IntentOf<"new"> = {
-    type: "new",
-    request: [
-      step,
-      `This is one step of a larger request, whose other steps are separate tasks: ${isOwn ? request : backlog?.request}`,
-      ...decided.filter((said) => !(isOwn && request.includes(said))),
-    ].join("\n\n"),
-    folder: task.root,
-    builtIn: task.source === "pasted" ? undefined : task.source === "built-in",
-    route,
-    continues: task.id,
-    backlog: { request: backlog?.request ?? request, steps: steps.toSpliced(index, 1), decided },
-  };
-  return { request: next, leaving: isFinished(task) || task.approvals.length ? [] : abandon(task) };
-}
-
-/** What the developer said on the way to a decomposition. An answer such as "B" means nothing without its question. */
-function decisionsIn({ steps }: Task): string[] {
-  return steps.flatMap(({ message }, at) => {
-    const asked = steps.slice(0, at).findLast(({ text }) => text)?.text ?? "";
-    const question =
-      parseReply(asked, "task").kind === "blocked" ? `The developer was asked:\n${asked.slice(0, 4000)}\n` : "";
-    return message ? `${question}The developer said: ${message}` : [];
-  });
+  const { backlog, earlier, source, operation, envelope } = journal?.task ?? {};
+  // The envelope of a plan would only ask for another plan.
+  return { backlog, earlier, envelope: source === "pasted" && operation === "task" ? envelope : undefined };
 }
 
 async function fromEnvelope(

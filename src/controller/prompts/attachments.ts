@@ -7,6 +7,7 @@ import { visibleText } from "../../workspace/reading/tools.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
+import type { Briefing } from "./types.ts";
 
 /** A file attached to the request goes only to INSPECT. Later steps learn what matters in it from the contract. */
 export const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
@@ -19,8 +20,13 @@ export async function attachedText(target: Target, { path, lines, text }: Attach
   if (text !== undefined || path === undefined) return sendable(target, text ?? "", { path }).catch(() => undefined);
   const visibility = await visibilityOf(target);
   if (path.endsWith("/")) {
-    const { rows } = await treeOf(visibility, path.slice(0, -1).replace(/^\.$/, ""), 200, new AbortController().signal);
-    return sendable(target, rows.join("\n"));
+    const { rows, omitted } = await treeOf(
+      visibility,
+      path.slice(0, -1).replace(/^\.$/, ""),
+      200,
+      new AbortController().signal,
+    );
+    return sendable(target, [...rows, ...(omitted ? [`[${omitted} more entries are cut.]`] : [])].join("\n"));
   }
   const whole = await visibleText(visibility, path);
   // Tasks of earlier releases stored a selection as the numbers of its lines.
@@ -44,6 +50,12 @@ export async function picturesFor(
     .flatMap(({ picture }) => picture ?? []);
   const encoded = async (hash: string) => Buffer.from((await contents.bytes(hash)) ?? []).toString("base64");
   return Promise.all(all.map(async ({ mediaType, data }) => ({ mediaType, data: await encoded(data) })));
+}
+
+/** The names of the attachments that the step gets only in part, if there are any. */
+export function cutAmong({ attached }: Briefing): string[] | undefined {
+  const names = attached.filter(({ isCut }) => isCut).map(({ name }) => name);
+  return names.length ? names : undefined;
 }
 
 /** A diff says most at its start, and a terminal's output at its end. */

@@ -25,6 +25,7 @@ import { byHand } from "./wording.ts";
 const MOST = 120_000;
 /** A model without tools types a file of up to this length again. It changes a longer one by a passage or by blocks. */
 const WHOLE = 4000;
+const NO_ROOM = "[Left out, for lack of room.]";
 
 /** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
 type Session = Omit<Showing, "words"> & {
@@ -56,8 +57,11 @@ export async function briefing(
     return text;
   };
 
-  const firstPart = async (text: string | undefined, most: number) =>
-    text && (await sendable(target, text)).slice(0, Math.max(0, most));
+  const shortened = async (text: string | undefined, most: number) =>
+    text && withoutMiddle(await sendable(target, text), most);
+  /** Where even a shortened text has no room, the model is told so. */
+  const fitted = async (text: string | undefined, most = left * 0.8) =>
+    text && (within(await shortened(text, most)) ?? NO_ROOM);
 
   const checks: Briefing["checks"] = [];
   for (const result of resultsFor(task, disk, step)) {
@@ -100,23 +104,29 @@ export async function briefing(
     const share = Math.min((left * 0.8) / (attachmentsFor(task, step).length - at), budget.attachment);
     const text = await attachedText(target, attachment);
     const file = attachment.text === undefined && !attachment.lines && attachment.path;
-    if (file && !file.endsWith("/") && text && !shown.some((each) => each.path === file)) show(file, text, share);
-    attached.unshift({
-      name: attachment.name,
-      text: !text || (file && !file.endsWith("/")) ? undefined : within(withoutMiddle(text, share)),
-    });
+    const { name, picture } = attachment;
+    if (picture || text === "") attached.unshift({ name });
+    else if (text === undefined) attached.unshift({ name, note: "It is gone, or may no longer be read." });
+    else if (file && !file.endsWith("/")) {
+      const { isWhole } = shown.find((each) => each.path === file) ?? show(file, text, share);
+      attached.unshift({ name, isCut: !isWhole });
+    } else {
+      const part = within(withoutMiddle(text, share));
+      attached.unshift({ name, text: part, note: NO_ROOM, isCut: part !== text });
+    }
   }
 
   const { feedback } = fileState(task, step.path ?? "");
   const attempt = path && origin ? await earlierAttempt(open, path, origin) : undefined;
-  const [rejected, earlierDraft] = [within(attempt?.rejected), within(attempt?.earlierDraft)];
+  const [rejected, earlierDraft] = [await fitted(attempt?.rejected), await fitted(attempt?.earlierDraft)];
   // The newest come first, since a long review must not crowd out what the developer said of it.
   const conversation: string[] = [];
   for (const turn of conversationFor(task, step, resume).reverse())
-    conversation.unshift(within(await firstPart(turn, Math.min(left * 0.8, budget.attachment))) ?? "");
-  const report = step.kind === "INSPECT" ? undefined : within(await firstPart(task.report, left));
+    if (conversation[0] !== NO_ROOM)
+      conversation.unshift((await fitted(turn, Math.min(left * 0.8, budget.attachment))) ?? "");
+  const report = step.kind === "INSPECT" ? undefined : await fitted(task.report, left);
 
-  const earlier = step.kind === "INSPECT" ? within(task.earlier) : undefined;
+  const earlier = step.kind === "INSPECT" ? await fitted(task.earlier) : undefined;
 
   const changed: Briefing["changed"] = [];
   const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
@@ -186,7 +196,7 @@ export async function briefing(
     feedback: feedback.map((note) => note.text),
     review:
       step.kind === "DIAGNOSE" && !failures.length && !step.message
-        ? await firstPart(task.review?.text, WHOLE)
+        ? await shortened(task.review?.text, WHOLE)
         : undefined,
     target: origin && { exists: startOf(origin) !== null, ...form },
   };

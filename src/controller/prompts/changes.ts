@@ -11,6 +11,7 @@ import { sendable, throughDoor } from "../../workspace/reading/door.ts";
 import type { Visibility } from "../../workspace/reading/visibility.ts";
 import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
+import { withoutMiddle } from "./attachments.ts";
 
 // Tells a model what the task has changed or drafted so far.
 
@@ -78,7 +79,7 @@ export async function workDone(open: ReadOnlyTask): Promise<string> {
   const { task, disk, target } = open;
   const parts = [
     `${shownRevision(task)?.contract.goal ?? "It had no contract."} (${outcomeOf(task, disk) ?? "unfinished"})`,
-    `Its request: ${(await sendable(target, task.request)).slice(0, 2000)}`,
+    `Its request: ${withoutMiddle(await sendable(target, task.request), 2000)}`,
   ];
   // The developer may have let this task see a hidden file. That permission does not pass to the follow-up.
   const changes = await readableAmong(target, changesOf(task));

@@ -6,18 +6,31 @@ import { readableAmong } from "../contract/attachments.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Problem } from "../ports.ts";
 
-/** Problems as the model is told them, one to a line. Those in files that it may not read are left out. */
-export async function problemLines(target: Target, problems: Problem[]): Promise<string> {
-  const lines = (await readableAmong(target, problems.slice(0, 1000)))
-    .slice(0, 30)
+/** The problems that go with a step unasked must leave room for its files. */
+const UNASKED_BYTES = 6000;
+
+/**
+ * Problems as the model is told them, one to a line and errors first. Those in files that it may not read are left out.
+ * `cut` counts those that had no room.
+ */
+export async function problemList(target: Target, problems: Problem[], room = UNASKED_BYTES) {
+  const isError = ({ severity }: Problem) => Number(severity === "error");
+  const lines = (await readableAmong(target, problems))
+    .sort((one, other) => isError(other) - isError(one))
     .map((p) => `${p.path}:${p.line}: ${p.severity}: ${p.message}`);
-  return sendable(target, lines.join("\n"));
+  let used = 0;
+  const kept = lines.filter((line, at) => {
+    used += Buffer.byteLength(line) + 1;
+    return at === 0 || used <= room;
+  });
+  const cut = lines.length - kept.length;
+  return { cut, text: await sendable(target, [...kept, ...(cut ? [`[${cut} more are left out.]`] : [])].join("\n")) };
 }
 
 /** If the file under review is one of `paths`, records the editor's new problems as feedback for its next write. */
 export async function problemNotes(open: ReadOnlyTask, problems: Problem[], paths: string[]): Promise<TaskEvent[]> {
   const path = paths.find((each) => each === underReview(open.task));
-  const lines = path && (await problemLines(open.target, problems));
+  const lines = path && (await problemList(open.target, problems)).text;
   return lines
     ? [{ type: "noted", path, feedback: { text: `An earlier attempt caused these problems:\n${lines}` } }]
     : [];

@@ -2,7 +2,7 @@ import type { Sendable } from "../../agent/agent.ts";
 import { inWords } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { draftFor } from "../../task/drafts.ts";
-import { fileState, inForce, isUnderTcaf, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
+import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } from "../../task/state.ts";
 import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
 import { fence } from "../../text/quoting.ts";
@@ -45,19 +45,14 @@ export async function systemPrompt(target: Target, brief: SessionBriefing) {
   return { system: await sendable(target, system), stablePrefix: stable.length };
 }
 
-/**
- * The envelope and the step's marker. TCAF's own envelope is the one text that goes to the model unchanged, as its
- * protocol demands. The runner is given the request with its keys hidden, and a pasted envelope is the developer's.
- */
-export async function stepMessage(target: Target, task: Task, envelope: string, marker: Marker): Promise<Sendable> {
-  const message = withMarker(envelope, marker);
-  return isUnderTcaf(task) ? (message as Sendable) : sendable(target, message);
-}
+/** The envelope and the step's marker. TCAF wants its envelope unchanged, and it is, apart from any key in it. */
+export const stepMessage = (target: Target, envelope: string, marker: Marker): Promise<Sendable> =>
+  sendable(target, withMarker(envelope, marker));
 
 /** The text to paste into Cline's own extension: what the step must know, then the unchanged envelope and marker. */
 export async function handOver(target: Target, brief: Briefing, message: Sendable): Promise<string> {
   const { step, revision, task } = brief;
-  const isBare = !revision && !step.message && !task.attachments.length && !task.earlier;
+  const isBare = !revision && !step.message && !task.attachments.length && !task.earlier && !isPastedStep(task);
   if (step.kind === "INSPECT" && isBare && task.source !== "built-in") return message;
   return join([
     "===== From the developer, for the step at the end of this message =====",
@@ -66,6 +61,9 @@ export async function handOver(target: Target, brief: Briefing, message: Sendabl
     message,
   ]);
 }
+
+/** Its envelope holds the whole request, and does not say which step is meant. */
+const isPastedStep = ({ source, backlog }: Task) => source === "pasted" && backlog !== undefined;
 
 export const furtherTurn = ({ message, contractOnly }: Step) =>
   message ??
@@ -79,8 +77,10 @@ function context(brief: Briefing, withMessage: boolean): (string | false | undef
     brief.git && section("Git", brief.git),
     brief.earlier && section("The task before this one, which is done", brief.earlier),
     // Otherwise a small model plans that task again.
-    brief.earlier && section("The request now", task.request),
-    ...brief.attached.map(({ name, text }) => section(`The developer points at ${name}`, text ? fence(text) : "")),
+    (brief.earlier || isPastedStep(task)) && section("The request now", task.request),
+    ...brief.attached.map(({ name, text, note = "" }) =>
+      section(`The developer points at ${name}`, text ? fence(text) : note),
+    ),
     revision &&
       section(inForce(task) ? "Approved contract" : "Contract, not yet approved", contractFor(brief, revision)),
     report && section("The report that the file list came from", report),

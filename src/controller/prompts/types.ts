@@ -16,8 +16,8 @@ export interface Briefing {
   realFiles?: string[];
   /** The branch, its base and the changed files. */
   git?: string;
-  /** An attached file has only its name here. Its text is in `shown`. */
-  attached: { name: string; text?: string }[];
+  /** An attached file has only its name here. Its text is in `shown`. A `note` says why there is no text. */
+  attached: { name: string; text?: string; note?: string; isCut?: boolean }[];
   /** For a follow-up task: what the task before it did. */
   earlier?: string;
   report?: string;

@@ -17,6 +17,7 @@ import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports } from "../ports.ts";
+import { cutAmong } from "../prompts/attachments.ts";
 import { briefing } from "../prompts/briefing.ts";
 import { handOver, stepMessage } from "../prompts/prompt.ts";
 import { unsavedEdits, withoutModel } from "../review/proposing.ts";
@@ -39,7 +40,7 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
     const envelope = task.envelope ?? (await makeEnvelope(open, ports.runner, signal).catch(blame("runner")));
     // The first request need not wait for this record: the queue keeps it ahead of the step's end.
     if (task.envelope === undefined) void note({ type: "enveloped", source: task.source, text: envelope });
-    const message = await stepMessage(open.target, task, envelope, markerOf(step));
+    const message = await stepMessage(open.target, envelope, markerOf(step));
 
     const { authorization } = task;
     const proposal = authorization && (await withoutModel(open, step, authorization, before));
@@ -48,12 +49,13 @@ export async function runStep(open: OpenTask, ports: Ports, step: Step, before =
       await noteSurvey(open, step, ports.log);
       outcome = { text: "", answer };
     } else if (step.route === "manual") {
-      const text = await handOver(open.target, await briefing(asModelSees(open), step), message);
+      const brief = await briefing(asModelSees(open), step);
+      const text = await handOver(open.target, brief, message);
       const [prompt] = await Promise.all([open.contents.put(text), noteSurvey(open, step, ports.log)]);
       signal.throwIfAborted();
       await ports.editor.copy(text);
       // The step stays pending, until a reply is pasted or its file changes.
-      return await note({ type: "sent", step: step.id, prompt, rules: [] });
+      return await note({ type: "sent", step: step.id, prompt, rules: [], cut: cutAmong(brief) });
     } else {
       const settings = await ports.runSettings(task.root).catch(blame("settings"));
       outcome = await runSession(open, ports, { step, settings, message, before, signal, show });

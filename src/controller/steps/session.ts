@@ -13,7 +13,7 @@ import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteSurvey } from "../open/side-effects.ts";
 import type { Ports, RunSettings } from "../ports.ts";
-import { picturesFor } from "../prompts/attachments.ts";
+import { cutAmong, picturesFor } from "../prompts/attachments.ts";
 import { briefing, rulesFor } from "../prompts/briefing.ts";
 import { furtherTurn, systemPrompt } from "../prompts/prompt.ts";
 import type { Briefing } from "../prompts/types.ts";
@@ -93,9 +93,10 @@ export async function runSession(open: OpenTask, ports: Ports, session: Session)
     function onSent(system: string, tools: string[]): void {
       const text = `# System\n\n${system}\n\n# Tools\n\n${tools.join(", ") || "None"}\n\n# Message\n\n${turn.prompt}`;
       const { model, withoutTools } = turn;
+      const cut = cutAmong(brief);
       const facts = { step: step.id, model: modelName(model), rules: rules.map(({ path }) => path), withoutTools };
       void open.later(async () =>
-        open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", ...facts }]),
+        open.note([{ type: "sent", prompt: (await open.contents.put(text).catch(ports.log)) ?? "", cut, ...facts }]),
       );
       if (brief.shown.length) tell(`Starting from ${brief.shown.map(({ path }) => path).join(", ")}`);
       if (step.kind !== "INSPECT") surveying ??= noteSurvey(open, step, ports.log);

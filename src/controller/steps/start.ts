@@ -12,7 +12,7 @@ import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteProblems } from "../open/problems.ts";
 import type { Editor, Ports } from "../ports.ts";
-import { problemLines, problemNotes } from "../prompts/problems.ts";
+import { problemList, problemNotes } from "../prompts/problems.ts";
 import { readGrant, watchLaterFiles } from "../review/origins.ts";
 import { earlierDraft } from "../review/reusing.ts";
 import { runStep } from "./run.ts";
@@ -67,7 +67,7 @@ export async function draftFile(open: OpenTask, ports: Ports, wish: Drafting): P
 /** A read-only session finds the files to blame. */
 export async function diagnose(open: OpenTask, ports: Ports): Promise<Started> {
   const { task, disk } = open;
-  const problems = await problemLines(open.target, open.live.problems);
+  const { text: problems } = await problemList(open.target, open.live.problems);
   const message = problems ? `The editor reports these new problems:\n${problems}` : undefined;
   if (!message && !hasFindings(task, disk))
     refuse("No check has failed on the files as they are, so there is nothing to fix.");

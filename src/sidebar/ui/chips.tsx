@@ -3,12 +3,23 @@ import { attachment } from "../../task/events.ts";
 import { post, useChips } from "./host.ts";
 import { Caution, Icon } from "./text.tsx";
 
-export function Chips({ box, onAdd, onRemove }: { box: string; onAdd(): void; onRemove(name: string): void }) {
+export function Chips({
+  box,
+  onAdd,
+  onRemove,
+}: {
+  box: string;
+  onAdd(): void;
+  onRemove(name: string, others: string[]): void;
+}) {
   const { names = [], refusal } = useChips(box) ?? {};
   function remove(name: string, button: HTMLElement): void {
     button.parentElement?.querySelector("button")?.focus();
     post({ type: "detach", box, name });
-    onRemove(name);
+    onRemove(
+      name,
+      names.filter((other) => other !== name),
+    );
   }
   return (
     <>

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import * as z from "zod";
 import { type FromWebview, type ToWebview, toWebview } from "../protocol.ts";
+import type { Mention } from "./mentions.ts";
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromWebview): void;
@@ -38,6 +39,15 @@ export function setDraft(box: string, text: string | undefined): void {
 }
 
 export const draftOf = (box: string) => drafts.get(box);
+
+/** They are kept with the box's text, so that they last as long. */
+export const mentionsIn = (box: string): Mention[] => JSON.parse(drafts.get(`mentions in ${box}`) ?? "[]");
+
+export function setMentioning(box: string, { text, mentions }: { text: string; mentions: Mention[] }): void {
+  if (mentions.length) drafts.set(`mentions in ${box}`, JSON.stringify(mentions));
+  else drafts.delete(`mentions in ${box}`);
+  setDraft(box, text);
+}
 
 let chips: Extract<ToWebview, { type: "chips" }>["boxes"] = {};
 

@@ -1,8 +1,8 @@
 import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import type { Completion, ToWebview } from "../protocol.ts";
 import { Chips, takeFiles } from "./chips.tsx";
-import { post, setDraft, useMessages } from "./host.ts";
-import { withoutMention } from "./mentions.ts";
+import { draftOf, mentionsIn, post, setMentioning, useMessages } from "./host.ts";
+import { afterEdit, type Mention, withoutChip } from "./mentions.ts";
 import { Icon } from "./text.tsx";
 
 interface TextBoxProps {
@@ -40,8 +40,9 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
     ),
   );
 
-  function typed({ value, selectionEnd }: HTMLTextAreaElement): void {
-    setDraft(box, value);
+  function typed({ value, selectionEnd }: HTMLTextAreaElement, added: Mention[] = []): void {
+    const mentions = afterEdit(mentionsIn(box), draftOf(box) ?? text, value, selectionEnd);
+    setMentioning(box, { text: value, mentions: [...mentions, ...added] });
     const word = /(?:^|\s)@(\S{0,200})$/.exec(value.slice(Math.max(0, selectionEnd - 202), selectionEnd))?.[1];
     setQuery(word);
     setActive(0);
@@ -50,16 +51,18 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
   }
 
   /** Puts `words` in place of the characters before the caret. */
-  function insert(words: string, replaced: number): void {
+  function insert(words: string, replaced: number, mention?: string): void {
     const element = area.current;
     if (!element) return;
     element.focus();
-    element.setRangeText(words, element.selectionEnd - replaced, element.selectionEnd, "end");
-    typed(element);
+    const at = element.selectionEnd - replaced;
+    element.setRangeText(words, at, element.selectionEnd, "end");
+    typed(element, mention ? [{ at, words: mention }] : []);
   }
 
   function choose({ label, pointer }: Completion): void {
-    insert(typeof pointer === "string" ? "" : `${label} `, (query?.length ?? 0) + 1);
+    const mention = typeof pointer === "string" ? "" : label;
+    insert(mention && `${mention} `, (query?.length ?? 0) + 1, mention);
     if (attaches) post({ type: "attach", box, pointer });
   }
 
@@ -119,7 +122,7 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
         <Chips
           box={box}
           onAdd={() => insert(/\S/.test(text.charAt((area.current?.selectionEnd ?? 0) - 1)) ? " @" : "@", 0)}
-          onRemove={(name) => setDraft(box, withoutMention(text, name))}
+          onRemove={(name, others) => setMentioning(box, withoutChip(text, mentionsIn(box), name, others))}
         />
       )}
     </>

@@ -8,7 +8,7 @@ import { literal, named, present } from "./labels.ts";
 /** Adds to a card with Apply what the drafts leave undone: uses of what they take away, and a note that came too late. */
 export function withLooseEnds(facts: TaskFacts, card: Card): Card {
   const { task, live } = facts;
-  const files = live.leftBehind?.drafts === task.drafts ? live.leftBehind.files : [];
+  const { files = [], unfinished = [] } = live.leftBehind?.drafts === task.drafts ? live.leftBehind : {};
   const [listed = [], outside = []] = [true, false].map((is) =>
     files.filter(({ path }) => shownRevision(task)?.files.includes(path) === is),
   );
@@ -26,6 +26,8 @@ export function withLooseEnds(facts: TaskFacts, card: Card): Card {
             5,
           )}.`,
       ),
+      unfinished.length > 0 &&
+        `The search for files that still use ${named(unfinished, 5)} did not finish, so some may not be named here.`,
       notes && "Your note came after the last session had started, so no draft follows it.",
       ...(card.warnings ?? []),
     ]),

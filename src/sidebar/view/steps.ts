@@ -21,6 +21,18 @@ export function streamSection(facts: TaskFacts): Section {
   };
 }
 
+export function cutSection({ task }: TaskFacts): Section | undefined {
+  const names = [...new Set(task.steps.flatMap(({ cut = [] }) => cut))];
+  if (!names.length) return undefined;
+  return {
+    title: "Sent only in part",
+    badge: `${names.length}`,
+    open: true,
+    rows: names.map((label) => ({ label, icon: "warning", tone: "warning" })),
+    note: "The model has no room for all of it. Attach the part that matters, or choose a model with a larger window.",
+  };
+}
+
 export function stepsSection({ task }: TaskFacts): Section | undefined {
   if (!task.steps.length) return undefined;
   const diagnosis = shownDiagnosis(task);

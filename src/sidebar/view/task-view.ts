@@ -14,7 +14,7 @@ import { nextCard } from "./next.ts";
 import { withoutRefused } from "./offered.ts";
 import { rehearsalSection } from "./rehearsal.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
-import { stepsSection, streamSection } from "./steps.ts";
+import { cutSection, stepsSection, streamSection } from "./steps.ts";
 
 const envelopes = { runner: "TCAF runner envelope", pasted: "Pasted envelope" };
 const outcomeTones = {
@@ -61,6 +61,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       !shownRevision(task) && conversationSection(facts),
       problemsSection(facts),
       unreadSection(facts),
+      cutSection(facts),
       outsideSection(facts),
       checksSection(facts),
       !isAboutDrafts && rehearsalSection(facts),

@@ -12,7 +12,7 @@ export interface Hidden {
   known: readonly Known[];
 }
 
-const PLACEHOLDER = /\[hidden-key:[0-9a-f]{12}(?:\.\d+)?\]/g;
+export const PLACEHOLDER = /\[hidden-key:[0-9a-f]{12}(?:\.\d+)?\]/g;
 const LIKE_PLACEHOLDER = /\[hidden-key[\w:.]{0,20}\]?|hidden.?key\W{1,2}[0-9a-f]{6,12}/gi;
 const HASH = /(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])/g;
 

@@ -13,11 +13,12 @@ export interface RequestForm {
 /** Puts a task's request back in its box, with all that came with it. */
 export async function restoreRequest({ task, contents }: ReadOnlyTask, form: RequestForm): Promise<void> {
   const [first] = task.revisions;
-  const pasted = task.source === "pasted" ? task.envelope : first?.by === "developer" && first.text;
+  const pasted = task.source === "pasted" && !task.backlog ? task.envelope : first?.by === "developer" && first.text;
   const steps = task.backlog?.steps.length;
   const note = [
     task.earlier !== undefined && "This is a follow-up: the model is told what the earlier task did.",
     steps && `The new task keeps ${plural(steps, "remaining step")} of the larger request.`,
+    steps === 0 && "This is the last step of a larger request.",
   ]
     .filter(Boolean)
     .join(" ");

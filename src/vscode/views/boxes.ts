@@ -1,13 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
+import type * as vscode from "vscode";
+import * as z from "zod";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import type { Pointer, ToWebview } from "../../sidebar/protocol.ts";
-import type { Attachment } from "../../task/events.ts";
+import { type Attachment, attachment } from "../../task/events.ts";
 import { completer } from "./completions.ts";
 import { attachmentAt } from "./pointing.ts";
 
+const SHOWN_REFUSALS = 10;
+const storedChips = z.array(z.tuple([z.string(), z.array(attachment)])).catch([]);
+
 /** The editor's half of the sidebar's text boxes: what is attached to each, and what `@` offers. */
-export function textBoxes(ports: Ports, post: (message: ToWebview) => void) {
+export function textBoxes(ports: Ports, state: vscode.Memento, post: (message: ToWebview) => void) {
   const boxes = new Map<string, { attachments: Attachment[]; refusals: string[] }>();
+  for (const [box, attachments] of storedChips.parse(state.get("chips"))) boxes.set(box, { attachments, refusals: [] });
   let adding: Promise<void> = Promise.resolve();
   let complete: ReturnType<typeof completer> | undefined;
   const inBox = (box: string) => boxes.get(box)?.attachments ?? [];
@@ -15,9 +22,15 @@ export function textBoxes(ports: Ports, post: (message: ToWebview) => void) {
   function show(): void {
     const shown = [...boxes].map(([box, { attachments, refusals }]) => [
       box,
-      { names: attachments.map(({ name }) => name), refusal: refusals.slice(0, 10).join("\n") || undefined },
+      { names: attachments.map(({ name }) => name), refusal: inWords(refusals) || undefined },
     ]);
     post({ type: "chips", boxes: Object.fromEntries(shown) });
+  }
+
+  /** A box's text outlasts a reload of the window, and so must its chips. */
+  function store(): void {
+    const filled = [...boxes].flatMap(([box, { attachments }]) => (attachments.length ? [[box, attachments]] : []));
+    state.update("chips", filled).then(undefined, ports.log);
   }
 
   /** Files that are dropped or added together arrive one by one, so a refusal stays until the next `@` or removal. */
@@ -25,13 +38,11 @@ export function textBoxes(ports: Ports, post: (message: ToWebview) => void) {
     const { refusals = [] } = boxes.get(box) ?? {};
     try {
       const added = await attachmentAt(pointer, ports.target);
-      // Every pasted picture is called image.png.
-      if (added.picture && !added.path && inBox(box).some(({ name }) => name === added.name))
-        added.name += ` (${inBox(box).length + 1})`;
-      boxes.set(box, { attachments: [...inBox(box).filter(({ name }) => name !== added.name), added], refusals });
+      boxes.set(box, { attachments: withAdded(inBox(box), added), refusals });
     } catch (error) {
       boxes.set(box, { attachments: inBox(box), refusals: [...new Set([...refusals, messageOf(error)])] });
     }
+    store();
     show();
   }
 
@@ -44,6 +55,7 @@ export function textBoxes(ports: Ports, post: (message: ToWebview) => void) {
         attachments: name === undefined ? [] : inBox(box).filter((each) => each.name !== name),
         refusals: [],
       });
+      store();
       show();
     },
     attachedTo: (box: string) => adding.then(() => inBox(box)),
@@ -58,4 +70,22 @@ export function textBoxes(ports: Ports, post: (message: ToWebview) => void) {
       post({ type: "completions", query, completions: await complete(query) });
     },
   };
+}
+
+/** Two things can have one name, as every pasted picture is image.png. The second gets a number, unless it is the same. */
+function withAdded(attachments: Attachment[], added: Attachment): Attachment[] {
+  const contentOf = ({ path, lines, text, picture }: Attachment) => [path, lines, text, picture?.data];
+  for (let number = 1; ; number++) {
+    const name = number > 1 ? `${added.name} (${number})` : added.name;
+    const namesake = attachments.find((each) => each.name === name);
+    if (!namesake) return [...attachments, { ...added, name }];
+    if (isDeepStrictEqual(contentOf(namesake), contentOf(added))) return attachments;
+  }
+}
+
+function inWords(refusals: string[]): string {
+  const more = refusals.length - SHOWN_REFUSALS;
+  return [...refusals.slice(0, SHOWN_REFUSALS), ...(more > 0 ? [`${more} more could not be attached.`] : [])].join(
+    "\n",
+  );
 }

@@ -3,7 +3,8 @@ import * as vscode from "vscode";
 import type { Sendable } from "../../agent/agent.ts";
 import { admitted } from "../../controller/contract/attachments.ts";
 import type { Ports } from "../../controller/ports.ts";
-import { problemLines } from "../../controller/prompts/problems.ts";
+import { problemList } from "../../controller/prompts/problems.ts";
+import { limits } from "../../limits.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
 import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
@@ -39,8 +40,10 @@ export async function attachmentAt(pointer: Pointer, target: Ports["target"]): P
   const attachment = await lookUp(pointer, target);
   const { name, path } = attachment;
   const root = path === undefined ? openFolders()[0] : placeOf(vscode.Uri.file(path)).folder;
-  await admitted(target(root ?? refuse(`${name} is in no open folder, so it cannot be attached.`)), [attachment]);
-  return attachment;
+  const project = target(root ?? refuse(`${name} is in no open folder, so it cannot be attached.`));
+  const [checked] = await admitted(project, [attachment]);
+  // The chip is stored, so its text has the keys hidden.
+  return { ...attachment, text: checked?.text };
 }
 
 async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attachment> {
@@ -60,10 +63,14 @@ async function lookUp(pointer: Pointer, target: Ports["target"]): Promise<Attach
     return { name: "the terminal's output", text: abridged(text) };
   }
   if (pointer === "problems") {
-    const lists = await Promise.all(openFolders().map((root) => problemLines(target(root), problemsIn(root))));
+    const roots = openFolders();
+    // A placeholder can be longer than the key that it hides.
+    const room = (limits.typedBytes * 0.9) / roots.length;
+    const lists = await Promise.all(roots.map((root) => problemList(target(root), problemsIn(root), room)));
+    const cut = lists.reduce((sum, list) => sum + list.cut, 0);
     return {
-      name: "the Problems view",
-      text: lists.filter(Boolean).join("\n") || refuse("The Problems view has no error or warning."),
+      name: `the Problems view${cut ? `, without ${cut} that do not fit` : ""}`,
+      text: lists.flatMap(({ text }) => text || []).join("\n") || refuse("The Problems view has no error or warning."),
     };
   }
   if (pointer === "file")

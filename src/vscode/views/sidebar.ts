@@ -57,7 +57,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.controller = controller;
     this.ports = ports;
     this.warm = warmer(ports);
-    this.boxes = textBoxes(ports, (message) => this.post(message));
+    this.boxes = textBoxes(ports, context.workspaceState, (message) => this.post(message));
     this.clicks = clickHandler(controller, context.globalState, this);
   }
 

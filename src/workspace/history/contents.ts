@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { viewText } from "../files/encoding.ts";
 import { readProjectFile } from "../files/snapshot.ts";
 import { lineOf, succeeded } from "../git/process.ts";
+import { withStrayBytes } from "./byte-forms.ts";
 import { LINK_MODE, type Side, SUBMODULE_MODE } from "./changes.ts";
 import type { History } from "./history.ts";
 
 /** A version's whole text, with its keys still in it, or else what it is, such as "a binary file". */
-export type Content = { text: string } | { instead: string };
+export type Content = { text: string; bytes: Uint8Array } | { instead: string };
 
 const A_LINK = { instead: "a symbolic link" };
 
@@ -21,7 +22,8 @@ export async function contentsOf(history: History, sides: Side[], mostBytes: num
 
   async function decoded(path: string, bytes: Uint8Array): Promise<Content> {
     const text = await viewText(target, path, bytes).catch(() => undefined);
-    return text === undefined || text.includes("\0") ? { instead: "a binary file" } : { text };
+    if (text === undefined || text.includes("\0")) return { instead: "a binary file" };
+    return { text: withStrayBytes(text, bytes), bytes };
   }
 
   async function contentOf({ path, mode, id }: Side): Promise<Content> {

@@ -1,9 +1,10 @@
 import type { Sendable } from "../../agent/agent.ts";
 import { limits } from "../../limits.ts";
 import { compare } from "../../text/compare.ts";
-import { plural } from "../../text/lines.ts";
+import { plural, withEndings } from "../../text/lines.ts";
 import { sendable, throughDoor } from "../reading/door.ts";
 import type { Target } from "../target.ts";
+import { type Conversion, conversionsOf, encodingOf, endingsOf } from "./byte-forms.ts";
 import { type Change, describeChange, pathsOf, readableOf } from "./changes.ts";
 import { type Content, contentsOf } from "./contents.ts";
 import { type History, isUnder } from "./history.ts";
@@ -68,10 +69,14 @@ async function patchesWithin(history: History, changes: Change[], room: number):
   for (let used = 0; patches.length < changes.length && used < room && Date.now() < deadline; ) {
     const batch = changes.slice(patches.length, patches.length + FILES_AT_ONCE);
     const sides = batch.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-    const contents = await contentsOf(history, sides, COMPARED_BYTES);
+    const onDisk = batch.flatMap(({ path, before, after }) => (before && after && !after.id ? path : []));
+    const [contents, conversions] = await Promise.all([
+      contentsOf(history, sides, COMPARED_BYTES),
+      conversionsOf(history, onDisk),
+    ]);
     for (const change of batch) {
       const [before, after] = [change.before, change.after].map((side) => side && contents.get(side));
-      const patch = await patchOf(history.target, change, before, after);
+      const patch: Patch = await patchOf(history.target, change, before, after, conversions.get(change.path));
       used += Math.min(sizeOf(patch.text ?? patch.summary), LEAST_SHARE);
       patches.push(patch);
     }
@@ -79,21 +84,33 @@ async function patchesWithin(history: History, changes: Change[], room: number):
   return patches;
 }
 
-const ABSENT: Content = { text: "" };
+const ABSENT: Content = { text: "", bytes: new Uint8Array() };
 
-async function patchOf(target: Target, change: Change, before = ABSENT, after = ABSENT): Promise<Patch> {
+async function patchOf(target: Target, change: Change, before = ABSENT, after = ABSENT, converts?: Conversion) {
   if ("instead" in after) return { summary: after.instead };
   if ("instead" in before) return { summary: `was ${before.instead}` };
   const { path, before: old, after: now } = change;
-  // Git may have checked the file out with CRLF.
-  const isConverted = !now?.id && !before.text.includes("\r");
-  const later = isConverted ? after.text.replaceAll("\r\n", "\n") : after.text;
-  const { patch, added, removed } = compare(path, ...(await withKeysHidden(target, before.text, later)));
-  const mode = old && now && old.mode !== now.mode ? `, mode ${old.mode} -> ${now.mode}` : "";
-  if (!patch) return { summary: (old && now ? "the same text" : "empty") + mode };
+  const later = converts?.endings && !before.text.includes("\r") ? after.text.replaceAll("\r\n", "\n") : after.text;
+  const [was, is] = [endingsOf(before.text), endingsOf(later)];
+  // When every line has a new ending, a diff of all lines would bury the other changes.
+  const evened = (text: string) => (was !== is && !`${was}${is}`.includes("mixed") ? withEndings(text, "\n") : text);
+  const { patch, added, removed } = compare(
+    path,
+    ...(await withKeysHidden(target, evened(before.text), evened(later))),
+  );
+  const changed = (what: string, from = "", to = "") => (from && to && from !== to ? `, ${what} ${from} -> ${to}` : "");
+  const notes =
+    (old && now && !converts?.encoding ? changed("encoding", encodingOf(before.bytes), encodingOf(after.bytes)) : "") +
+    changed("line endings", was, is) +
+    changed("mode", old?.mode, now?.mode);
+  if (!patch) {
+    const isUnexplained =
+      !notes && later === after.text && !converts?.encoding && Buffer.compare(before.bytes, after.bytes);
+    return { summary: (old && now ? `the same text${isUnexplained ? " in other bytes" : ""}` : "empty") + notes };
+  }
   const header = `--- ${old ? `a/${old.path}` : "/dev/null"}\n+++ ${now ? `b/${path}` : "/dev/null"}\n`;
   const text = await sendable(target, header + patch.slice(patch.indexOf("\n@@") + 1, -1));
-  return { summary: `+${added} -${removed}${mode}`, text };
+  return { summary: `+${added} -${removed}${notes}`, text };
 }
 
 /** A key can be recognisable on one side only, as when the change renames the variable that holds it. */

@@ -25,7 +25,7 @@ export async function showView(history: History, ref: string, path: string, room
   const side = path ? await sideAt(history, commit, path) : undefined;
   if (!side || side.mode === FOLDER_MODE) return commitView(history, commit, path, room);
 
-  const all = await linesAt(history, side);
+  const { lines: all } = await linesAt(history, side);
   const [first, last = all.length] = range;
   const title = heading(`${path} at ${short(commit)}${first > 1 ? `, from line ${first}` : ""}`);
   if (first > all.length) return `${title}\nThe file ${all.length ? `ends at line ${all.length}` : "is empty"}.`;
@@ -43,8 +43,8 @@ export async function sideAt(history: History, commit: CommitId | undefined, pat
   throw new Error(`${path} is not in commit ${short(commit)}. The view "log" with this path lists its commits.`);
 }
 
-/** A file's lines as git counts them, with the keys of its whole text hidden. */
-export async function linesAt(history: History, side: Side): Promise<string[]> {
+/** A file's lines, which only LF ends, with the keys of its whole text hidden. */
+export async function linesAt(history: History, side: Side): Promise<{ lines: string[]; bytes: Uint8Array }> {
   const { path } = side;
   // The path was admitted as what it is today, which may be a folder.
   const why = whyHidden(await history.visibility.verdictOf(path));
@@ -54,7 +54,7 @@ export async function linesAt(history: History, side: Side): Promise<string[]> {
   if (!content || "instead" in content)
     throw new Error(`${path} is ${content?.instead ?? "a folder"}, so its lines cannot be shown. Try the view "log".`);
   const text = await sendable(history.target, content.text);
-  return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+  return { lines: text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [], bytes: content.bytes };
 }
 
 /** A merge is compared with its first parent, which shows what it brought in. */

@@ -11,6 +11,7 @@ export type UsesOf = (file: string, name: string, line?: number) => Promise<Uses
 type Uses = Record<"definitions" | "references", Place[]>;
 
 const MOST_FILES = 300;
+const MOST_LINES = 30;
 
 /** Lists the files and lines of the uses, without their text. Files hidden from the model are left out. */
 export async function describeUses(visibility: Visibility, { definitions, references }: Uses): Promise<string> {
@@ -18,8 +19,10 @@ export async function describeUses(visibility: Visibility, { definitions, refere
     const listed: string[] = [];
     for (const [path, all] of Map.groupBy(places, (place) => place.path)) {
       const location = await locate(visibility.target.root, path).catch(() => undefined);
+      const lines = [...new Set(all.map(({ line }) => line))];
+      const more = lines.length > MOST_LINES ? ` and ${lines.length - MOST_LINES} more` : "";
       if (location && isReadable(await visibility.verdictAt(location)))
-        listed.push(`${location.real}: ${[...new Set(all.map(({ line }) => line))].slice(0, 30).join(", ")}`);
+        listed.push(`${location.real}: ${lines.slice(0, MOST_LINES).join(", ")}${more}`);
     }
     const more = listed.length > MOST_FILES ? `\n[${listed.length - MOST_FILES} more files are cut.]` : "";
     return (listed.sort().slice(0, MOST_FILES).join("\n") || "None found.") + more;

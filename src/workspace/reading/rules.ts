@@ -23,7 +23,6 @@ interface Found {
 const FILE_CHARACTERS = 24_000;
 const ALL_CHARACTERS = 48_000;
 const TITLE_CHARACTERS = 200;
-const FILES_IN_FOLDER = 50;
 
 /**
  * The project's instructions for agents: those that always apply, then those for `paths`, within `most` characters.
@@ -65,7 +64,6 @@ async function applying(read: ReadRule, place: Place, files: string[], paths: st
     const hasGlobs = Array.isArray(scope);
     if (scope === "never" || (hasGlobs && !subjects.some(matcherOf(scope)))) continue;
     found.push({ file, place, isScoped: hasGlobs || place.base !== "", isOffered: scope === "offered" });
-    if (found.length === FILES_IN_FOLDER) break;
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { leftBehind } from "../../../src/controller/review/left-behind.ts";
 import { editOf, useRig } from "../../support/task-rig.js";
 
 describe("task: a contract that is too small", () => {
@@ -7,6 +8,7 @@ describe("task: a contract that is too small", () => {
     "src/cart.js": "export function total() {}\nexport function count() {}\n",
     "src/index.js": 'export { total } from "./cart.js";\n',
     "src/own.js": "function total() {}\ntotal();\n",
+    "src/method.js": "class A {\n  total(\n    a,\n  ) {\n  }\n}\n",
     "src/comment.js": "// total is gone\n",
     "lib/other.js": 'import "./cart.js";\n',
     "pkg/util.py": "def helper():\n    pass\n",
@@ -34,6 +36,12 @@ describe("task: a contract that is too small", () => {
       ["pkg/main.py"],
     ],
     ["a function that is now imported", [editOf("pkg/util.py")], ["from lib import helper\n"], []],
+    [
+      "a rename that a string tells of",
+      [editOf("src/cart.js")],
+      [`${renamed}log("the function total");\n`],
+      ["src/index.js"],
+    ],
     ["a moved file", [move], [], ["src/index.js"]],
     ["a deleted module", [{ path: "pkg/util.py", action: "delete", change: "" }], [], ["pkg/main.py"]],
     [
@@ -46,12 +54,27 @@ describe("task: a contract that is too small", () => {
   ]) {
     it(`names ${expected.join() || "no file"} after ${name}`, async () => {
       const w = await drafted(entries, ...texts);
-      assert.deepEqual(
-        w.live.leftBehind.files.map(({ path }) => path),
-        expected,
-      );
+      assert.deepEqual(w.live.leftBehind.files.map(({ path }) => path).sort(), expected);
     });
   }
+
+  it("searches for every name that is gone, however many", async () => {
+    const many = Array.from({ length: 35 }, (_, at) => `export function old${at}() {}\n`).join("");
+    const w = await rig.project({ files: { "a.js": many, "b.js": "old34();\n" } });
+    await w.agree([{ path: "a.js", action: "delete", change: "" }]);
+    await w.draft();
+    const { files } = await leftBehind(w.controller.open, new AbortController().signal);
+    assert.deepEqual(
+      files.map(({ path, what }) => [path, what]),
+      [["b.js", "old34"]],
+    );
+  });
+
+  it("says that the search did not finish, when its time runs out", async () => {
+    const w = await drafted([editOf("src/cart.js")], renamed);
+    Object.assign(w.live.leftBehind, await leftBehind(w.controller.open, AbortSignal.abort()));
+    assert.match(w.screen.next.warnings[0], /The search for files that still use `total` did not finish/);
+  });
 
   it("is one click from an amendment, whose session is told why", async () => {
     const w = await drafted([editOf("src/cart.js")], renamed);

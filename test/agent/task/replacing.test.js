@@ -55,6 +55,21 @@ describe("task: replacements", () => {
     assert.deepEqual(w.statuses, ["todo"]);
   });
 
+  it("sends a swap back to the model, and names above Apply what a replacement leaves", async () => {
+    const w = await rig.project({ files: { "f.txt": "left right subtotal total\n" } });
+    const swap = (...pairs) => replacing("f.txt", ...pairs.map(([find, fresh]) => ({ find, with: fresh })), word);
+    rig.model.script(
+      submission([swap(["left", "right"], ["right", "left"])]),
+      submission([swap(["left", "TMP"], ["right", "left"], ["TMP", "right"])]),
+    );
+    await w.act("new", { request: "Go" });
+    assert.match(JSON.stringify(rig.model.requests[1].toolResults), /also changes what an earlier replacement wrote/);
+    await w.act("approve", { goal: "draftAll" });
+    assert.match(w.screen.next.warnings.join(), /not replaced inside longer words: "subtotal" \(line 1\)/);
+    await w.act("applyAll");
+    assert.equal(w.read(), "right left subtotal sum\n");
+  });
+
   it("neither finds nor changes a key", async () => {
     const key = `ghp_${"aB3dE6gH9".repeat(4)}`;
     const w = await rig.project({ files: { "f.txt": `aB3 ${key}\n` } });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { contract, tree, useRig } from "../../support/task-rig.js";
 import { decompositionInto, fixture, runnerWith } from "../../unit/tcaf/fixtures.js";
 
@@ -103,6 +104,50 @@ describe("a decomposition", () => {
     await window.act("pickStep", { index: 2, route: "session" });
     assert.match(window.task.request, /^Export it\n/);
     assert.deepEqual(window.task.backlog.steps, ["Colour", "Store it"]);
+  });
+
+  it("gives each step the attachments, and all that was asked and answered before it", async () => {
+    const window = await rig.project({ files: { "f.txt": "a\n", "spec.md": "SPEC WORDS\n", "old.md": "o\n" } });
+    const picture = { mediaType: "image/png", data: "UE5H" };
+    const attach = [
+      { name: "spec.md", path: "spec.md" },
+      { name: "old.md", path: "old.md" },
+      { name: "log", text: "LOG WORDS" },
+      { name: "a.png", picture },
+    ];
+    rig.model.script(
+      "Local time or UTC?",
+      decompositionInto("Store it", "Show it"),
+      "Seconds or days?",
+      contract(),
+      contract(),
+    );
+    await window.act("new", { request: "Due dates", attach });
+    await window.act("reply", { text: "The second" });
+    await window.act("pickStep", { index: 0, route: "session" });
+    await window.act("reply", { text: "The first" });
+    rmSync(window.at("old.md"));
+    await window.act("pickStep", { index: 0, route: "session" });
+    const { prompt, system, body } = rig.model.requests.at(-1);
+    assert.match(
+      prompt,
+      /Show it.*Local time or UTC\?\nThe developer said: The second.*Seconds or days\?\nThe developer said: The first/s,
+    );
+    assert.match(system, /SPEC WORDS.*points at old.md\nIt is gone.*LOG WORDS/s);
+    assert.match(JSON.stringify(body), /base64,UE5H/);
+  });
+
+  it("keeps a pasted envelope for its steps, hides a key in it, and says which step is meant", async () => {
+    const window = await rig.project();
+    const envelope = `# TCAF Run Envelope\nOperation: task\n\n## Bound input\nDue dates\n\n## Instruction surface\nHOUSE RULES ghp_${"aB3dE6gH9".repeat(4)}\n`;
+    rig.model.script(decompositionInto("Store it", "Show it"), contract(), contract());
+    await window.act("new", { request: envelope });
+    for (const step of ["Store it", "Show it"]) {
+      await window.act("pickStep", { index: 0, route: "session" });
+      const { prompt, system } = rig.model.requests.at(-1);
+      assert.match(prompt, /HOUSE RULES \[hidden-key/);
+      assert.ok(system.includes(`# The request now\n${step}`));
+    }
   });
 
   it("keeps to the runner for its steps, even when the runner has gone", async () => {

@@ -155,6 +155,51 @@ describe("read_git", () => {
     assert.match(await read(root, "diff"), /a.js \(unstaged\): \+1 -1/);
   });
 
+  it("says what changed when only line endings, a BOM or Latin-1 letters did", async () => {
+    const latin = (text) => Buffer.from(text, "latin1");
+    const root = makeProject({
+      bom: "a\n",
+      crlf: "a\nb\n",
+      latin: latin("café\n"),
+      mixed: "a\nb\n",
+      utf: latin("é\n"),
+    });
+    putFiles(root, { bom: "\ufeffa\n", crlf: "a\r\nb\r\n", latin: latin("cafè\n"), mixed: "a\r\nb\n", utf: "é\n" });
+    const uncommitted = await read(root, "diff");
+    commit(root, "Convert");
+    for (const diff of [uncommitted.replaceAll(" (unstaged)", ""), await read(root, "show")]) {
+      assert.deepEqual(diff.match(/^modified .*/gm), [
+        "modified bom: the same text, encoding UTF-8 -> UTF-8 with a BOM",
+        "modified crlf: the same text, line endings LF -> CRLF",
+        "modified latin: +1 -1",
+        "modified mixed: +1 -1, line endings LF -> mixed (1 LF, 1 CRLF)",
+        "modified utf: the same text, encoding not UTF-8 -> UTF-8",
+      ]);
+      assert.match(diff, /-café\n\+cafè/);
+    }
+  });
+
+  it("leaves out the line endings that git's attributes convert", async () => {
+    const root = makeProject({ ".gitattributes": "a.js text\n", "a.js": "a\nb\n", "b.js": "a\nb\n" });
+    putFiles(root, { "a.js": "a\r\nB\r\n", "b.js": "a\r\nB\r\n" });
+    assert.match(
+      await read(root, "diff"),
+      /a.js \(unstaged\): \+1 -1\n.*b.js \(unstaged\): \+1 -1, line endings LF -> CRLF/,
+    );
+  });
+
+  it("blames the right lines in UTF-16, where a letter can hold the byte of a line break", async () => {
+    const little = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+    for (const encoded of [little, (text) => little(text).swap16()]) {
+      const root = makeProject({ "a.txt": encoded("上上\r\ntwo\r\n上three\r\nfour上\r\nfive") });
+      commit(root, "Second", { "a.txt": encoded("上上\r\ntwo\r\n上THREE\r\nFOUR上\r\nfive") });
+      const blame = async (path) =>
+        (await read(root, "blame", null, path)).replace(/^\w{8} .*(Start|Second).*/gm, "$1");
+      assert.equal(await blame("a.txt"), "Start\n  1 上上\n  2 two\nSecond\n  3 上THREE\n  4 FOUR上\nStart\n  5 five");
+      assert.equal(await blame("a.txt:4-4"), "Second\n  4 FOUR上");
+    }
+  });
+
   it("cuts long results, says how to go on, and lets no long file crowd out the others", async () => {
     const root = makeProject();
     commit(root, "Long", { "a.lock": numbered("löck", 5000), "z.js": "small\n" });

@@ -60,11 +60,11 @@ describe("rules: places", () => {
     assert.deepEqual(await sent(target, ["a/x.ts"]), []);
   });
 
-  it("takes 50 from a folder, and counts only those that apply", async () => {
+  it("takes all of a large folder that apply", async () => {
     const many = (name, start) =>
       Array.from({ length: 55 }, (_, index) => [`.clinerules/${name}${index}.md`, `${start}${name}${index}`]);
     const paths = await sent(project(Object.fromEntries([...many("a", "---\npaths: [x]\n---\n"), ...many("b", "")])));
-    assert.deepEqual([paths.length, paths[0]], [50, ".clinerules/b0.md"]);
+    assert.deepEqual([paths.length, paths[0]], [55, ".clinerules/b0.md"]);
   });
 
   it("gives room to the main files first", async () => {
