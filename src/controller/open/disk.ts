@@ -13,7 +13,7 @@ import {
   taskPaths,
   UNREADABLE,
 } from "../../task/state.ts";
-import { fateOf } from "../../text/overlay.ts";
+import { fateOf } from "../../text/fate.ts";
 import { fingerprints, snapshot } from "../../workspace/files/snapshot.ts";
 import { changedSince } from "../../workspace/git/changes.ts";
 import { standingOf } from "../../workspace/git/standing.ts";

@@ -27,7 +27,7 @@ export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string,
   const proposal =
     (await laidOver(open, path, earlier, origin, text)) ??
     refuse(
-      `That change and ${path} now differ in the same lines. Open it and copy what you need, or write the file again.`,
+      `That change and ${path} now differ in the same lines, or too near them to merge. Open it and copy what you need, or write the file again.`,
     );
   if (proposal.after === origin.before && !proposal.command && !origin.from)
     refuse(`${path} holds that change already.`);
@@ -54,7 +54,7 @@ export async function earlierDraft(open: ReadOnlyTask, path: string, now: Origin
   return after && after !== baseOf(now) ? after : undefined;
 }
 
-/** `text` is what a step would start from now. Undefined if that and the earlier change differ in the same lines. */
+/** `text` is what a step would start from now. Undefined if that and the earlier change conflict. */
 async function laidOver(
   open: ReadOnlyTask,
   path: string,

@@ -31,6 +31,14 @@ describe("task: what a person typed or chose", () => {
     assert.deepEqual([await w.stored(w.task.steps[0].proposal.after), w.read()], ["by hand\n", "a\nb\nmine\n"]);
   });
 
+  it("does not reuse an insertion that the file holds but for its last line break", async () => {
+    const w = await rig.approved({ files: { "f.txt": "f {\n}\n" } });
+    await w.propose("f {\n}\n\ng {\n}\n");
+    await w.save({ "f.txt": "f {\n}\n\ng {\n}" });
+    await w.refuses(/holds that change already/, "reuse", { path: "f.txt" });
+    assert.deepEqual([w.read(), w.task.drafts], ["f {\n}\n\ng {\n}", []]);
+  });
+
   for (const [type, fields] of [
     ["reject", { reason: "" }],
     ["stop"],

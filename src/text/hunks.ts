@@ -1,0 +1,38 @@
+import { changesBetween } from "./changes.ts";
+import { type Lines, linesOf } from "./lines.ts";
+
+/**
+ * A run of changed lines: `oldCount` lines from `oldLine` on became `newCount` lines from `newLine` on. Lines count from
+ * 1. Where a side has no lines, its number is that of the line after the place.
+ */
+export interface Hunk {
+  oldLine: number;
+  oldCount: number;
+  newLine: number;
+  newCount: number;
+}
+
+/** In order, with at least one unchanged line between two hunks. A line whose ending differs is a changed line. */
+export function hunksOf(before: string, after: string): Hunk[] {
+  return hunksIn(linesOf(before), linesOf(after));
+}
+
+/** `before` with only the hunks that `keep` chooses, byte for byte. It is asked about each of `hunksOf`, in order. */
+export function withHunks(before: string, after: string, keep: (hunk: Hunk, index: number) => boolean): string {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  let text = "";
+  let next = 0;
+  for (const { oldLine, oldCount, newLine, newCount } of hunksIn(old, now).filter(keep)) {
+    text += old.span(next, oldLine - 1) + now.span(newLine - 1, newLine - 1 + newCount);
+    next = oldLine - 1 + oldCount;
+  }
+  return text + old.span(next, old.count);
+}
+
+const hunksIn = (before: Lines, after: Lines): Hunk[] =>
+  changesBetween(before, after, "compared").map(({ oldFrom, oldTo, newFrom, newTo }) => ({
+    oldLine: oldFrom + 1,
+    oldCount: oldTo - oldFrom,
+    newLine: newFrom + 1,
+    newCount: newTo - newFrom,
+  }));
