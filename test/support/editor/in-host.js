@@ -70,6 +70,11 @@ export function program() {
     while (vscode.window.tabGroups.activeTabGroup.activeTab) {
       await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
     }
+    // An edited document with no tab would get one 800 ms later, in the middle of another test.
+    for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
+      await vscode.window.showTextDocument(document);
+      await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+    }
     for (const name of changed.splice(0)) await update(name, undefined);
   });
   after(() => it.model.close());
