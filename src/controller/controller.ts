@@ -8,7 +8,7 @@ import { summarize, type TaskSummary } from "../task/summary.ts";
 import { recentSubjects } from "../workspace/git/standing.ts";
 import { sweepCopies } from "../workspace/rehearsal/copy/cache.ts";
 import { sweepStages } from "../workspace/rehearsal/scratch.ts";
-import { recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
+import { commitOutlook, recordFoundCommit, unwrittenWork } from "./finish/commit.ts";
 import { handle } from "./handle.ts";
 import { CurrentTask, elsewhereNotice } from "./open/current.ts";
 import type { OpenTask } from "./open/open-task.ts";
@@ -207,7 +207,8 @@ export class Controller {
         !isFinished(open.task) && placeFor(open, this.ports, false).catch(() => {}),
       ]);
       const subjects = open.live.subjects ?? (await recentSubjects(open.task.root));
-      Object.assign(open.live, { outside, byHand, subjects, leftBehind: uses && { drafts, ...uses } });
+      const outlook = await commitOutlook(open).catch(log);
+      Object.assign(open.live, outlook, { outside, byHand, subjects, leftBehind: uses && { drafts, ...uses } });
       open.publish();
       await recordFoundCommit(open);
     };

@@ -205,7 +205,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "include":
       return include(open, intent.path, intent.included);
     case "commit":
-      return commit(open, intent.message);
+      return commit(open, intent.message, intent.everything);
     case "abandon":
       return open.note(decide.abandon(task, disk));
   }

@@ -3,6 +3,7 @@ import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
 import type { Draft } from "../task/state.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
+import type { LeftOut } from "../workspace/git/plan.ts";
 import type { Use } from "../workspace/reading/callers.ts";
 import type { CopyProgress } from "../workspace/rehearsal/layout.ts";
 import type { Place } from "../workspace/rehearsal/place.ts";
@@ -43,6 +44,10 @@ export interface Live {
   outside: OutsideChange[];
   /** Files of an accepted contract that the task did not write, and that hold uncommitted work. */
   byHand?: string[];
+  /** The task's files with work that its commit would leave out, once it can be accepted. */
+  leftOut?: LeftOut[];
+  /** The files with work that was there when the checks passed, and that the commit would leave out. */
+  checkedWith?: string[];
   /** What the model's server said of it at an earlier step. */
   traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */

@@ -155,7 +155,17 @@ const fault = z.object({ kind: z.string(), message: z.string() });
 const undo = z.object({ path, from: hash, to: hash, writes: z.number() });
 const author = z.enum(["proposal", "edited proposal", "command", "manual route", "outside"]);
 const call = z.object({ name: z.string(), input: z.string(), outcome: z.enum(["made", "declined"]) });
-const difference = z.object({ path, kind: z.enum(["changed by a hook", "left out", "not the task's"]) });
+const difference = z.object({
+  path,
+  kind: z.enum([
+    "changed by a hook",
+    "left out",
+    "left out, marked skip-worktree",
+    "left out, marked assume-unchanged",
+    "not the task's",
+  ]),
+});
+const commitAsk = z.object({ path, why: z.enum(["same lines", "untracked", "staged", "hook"]) });
 const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
 const stepEnd = z.enum(["answered", "failed", "stopped", "interrupted", "revoked", "settled"]);
 
@@ -271,14 +281,18 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   tagged("included", { path, included: z.boolean() }),
   tagged("committing", { message: z.string() }),
-  /** With no commit. */
-  tagged("commitEnded", {}),
+  /** With no commit. `asks` are the files in which the developer's work cannot be left out of it. */
+  tagged("commitEnded", { asks: z.array(commitAsk).optional() }),
   tagged("committed", {
     sha: z.string(),
     changed: texts.optional(),
     differences: z.array(difference).optional(),
     /** Files that changed while the hooks ran, and that the commit does not hold in their new form. */
     uncommitted: texts.optional(),
+    /** The task's files in which the developer's own work stayed uncommitted. */
+    ownWork: texts.optional(),
+    /** The files with work that was there when the checks passed, and that the commit lacks. */
+    checkedWith: texts.optional(),
     /** It was found in the repository, and not made while we watched. */
     found: z.boolean().optional(),
   }),

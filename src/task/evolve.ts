@@ -186,15 +186,15 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "reviewed":
       return { review: event.review };
     case "accepted":
-      return { reply: undefined, acceptance: { ...event, at } };
+      return { reply: undefined, acceptance: { ...event, at }, commitAsks: undefined };
     case "included":
       return {
         included: [...task.included.filter((path) => path !== event.path), ...(event.included ? [event.path] : [])],
       };
     case "committing":
-      return { commitMessage: event.message, isCommitting: true };
+      return { commitMessage: event.message, isCommitting: true, commitAsks: undefined };
     case "commitEnded":
-      return {};
+      return { commitAsks: event.asks };
     case "committed":
       return { commit: event };
     case "abandoned":

@@ -84,7 +84,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   /** With a `message`, the task is committed too. */
   tagged("accept", { reason: text.optional(), message: text.optional() }),
   tagged("include", { path, included: z.boolean() }),
-  tagged("commit", { message: text.optional() }),
+  /** With `everything`, the developer's own work in the task's files is committed too. */
+  tagged("commit", { message: text.optional(), everything: z.boolean().optional() }),
   tagged("abandon", {}),
 ]);
 

@@ -73,6 +73,8 @@ function summary(record: TaskRecord): Part[] {
     changedSinceAcceptance: changed = [],
     commitDifferences = [],
     uncommittedByHooks = [],
+    ownWorkLeftOut = [],
+    checkedWithUncommitted = [],
   } = record;
   const models = [...new Set(record.steps.flatMap((step) => step.model ?? []))];
   return [
@@ -89,6 +91,9 @@ function summary(record: TaskRecord): Part[] {
     ...[...Map.groupBy(commitDifferences, ({ kind }) => kind)].map(
       ([kind, all]) => `In the commit, ${kind}: ${names(all.map(({ path }) => path))}`,
     ),
+    ownWorkLeftOut.length > 0 && `The developer's own changes stayed uncommitted in: ${names(ownWorkLeftOut)}`,
+    checkedWithUncommitted.length > 0 &&
+      `The checks passed with work that the commit leaves out, in: ${names(checkedWithUncommitted)}`,
     uncommittedByHooks.length > 0 && `Changed by a hook and left uncommitted: ${names(uncommittedByHooks)}`,
     `Envelope: ${record.envelope}`,
     models.length > 0 && `Model: ${names(models)}; ${describeUsage(record.total)}`,

@@ -1,7 +1,16 @@
 import { fieldValue } from "../contract/revision.ts";
 import { contractText } from "../tcaf/print.ts";
 import { changedAfter, checksOf, isCurrent, outcomeOf, stateOf, totalUsage } from "./progress.ts";
-import { committedPaths, type Disk, fileState, lastApproved, type Task, taskPaths, titleOf } from "./state.ts";
+import {
+  asItEnded,
+  committedPaths,
+  type Disk,
+  fileState,
+  lastApproved,
+  type Task,
+  taskPaths,
+  titleOf,
+} from "./state.ts";
 
 /** What was agreed, written and shown about a task. An accepted task is described as it was when accepted. */
 export function recordOf(task: Task, now: Disk) {
@@ -46,6 +55,8 @@ export function recordOf(task: Task, now: Disk) {
     commit: commit?.sha,
     commitWasFound: commit?.found,
     commitDifferences: commit?.differences,
+    ownWorkLeftOut: commit?.ownWork,
+    checkedWithUncommitted: commit?.checkedWith,
     uncommittedByHooks: commit?.uncommitted,
     changedSinceAcceptance: commit ? commit.changed : acceptance && changedSinceAcceptance(task, now),
     steps: task.steps.map(
@@ -74,6 +85,22 @@ export function changedSinceAcceptance(task: Task, now: Disk): string[] {
 
 /** Whether the commit holds anything but the accepted files. A change to a file that it did not take is no difference. */
 export function commitDiffers(task: Task): boolean {
-  const { differences = [], changed = [] } = task.commit ?? {};
-  return differences.length > 0 || committedPaths(task).some((path) => changed.includes(path));
+  const { differences = [], changed = [], ownWork = [] } = task.commit ?? {};
+  return (
+    differences.length > 0 || committedPaths(task).some((path) => changed.includes(path) && !ownWork.includes(path))
+  );
+}
+
+/** Of these files with work that the commit leaves out, those that held it when the checks passed. */
+export function checkedWith(task: Task, now: Disk, paths: string[]): string[] {
+  const ended = asItEnded(task, now);
+  const checks = checksOf(task, ended);
+  if (!checks.length || checks.some(({ status }) => status !== "passed")) return [];
+  const since = task.acceptance ? changedSinceAcceptance(task, now) : [];
+  const outputs = task.evidence.flatMap(({ outputs = [] }) => outputs);
+  return paths.filter((path) => {
+    const { uncommitted, writes } = fileState(task, path);
+    const heldWork = uncommitted || (writes.length > 0 && ended.files.get(path) !== writes.at(-1)?.after);
+    return !outputs.includes(path) && (heldWork || !since.includes(path));
+  });
 }

@@ -84,11 +84,13 @@ export interface Task {
   trials: DatedTrial[];
   review?: Review;
   acceptance?: EventOf<"accepted"> & { at: string };
-  /** Files of the contract that the task did not write, and that the developer wants in its commit. */
+  /** Files that the developer wants in the commit as they are on disk, own work included. */
   included: string[];
   /** The message of the last attempt to commit. */
   commitMessage?: string;
   isCommitting?: boolean;
+  /** Why the last attempt to commit waits for the developer. */
+  commitAsks?: EventOf<"commitEnded">["asks"];
   commit?: EventOf<"committed">;
   /** Acceptances and commits that an Undo has since overturned. */
   overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];

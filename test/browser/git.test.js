@@ -5,6 +5,7 @@ import { developer } from "../support/editor/developer.js";
 import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
 import { git, makeProject, putFiles } from "../support/target.js";
+import { contract, edit, proposal } from "../support/task-rig.js";
 
 describe("pointing at git", () => {
   const me = developer();
@@ -54,6 +55,33 @@ describe("pointing at git", () => {
     assert.match(uncommitted, /^Uncommitted changes[\s\S]*\+export const draft/);
     assert.match(ofCommit, new RegExp(`Commit ${hash}[\\s\\S]*\\+export const total`));
     assert.doesNotMatch(JSON.stringify(body), /CANARY/);
+  });
+
+  it("asks before it commits the developer's own line, and leaves out one that it can", async () => {
+    await me.reset();
+    putFiles(me.root, { "a.txt": "one\ntwo\nthree\n", "b.txt": "one\n" });
+    git(me.root, "add", "-A");
+    git(me.root, "commit", "-qm", "Add two files");
+    putFiles(me.root, { "a.txt": "one\ntwo\nthree\nmine\n", "b.txt": "one mine\n" });
+    me.model.script(...Array.from({ length: 2 }, () => proposal(edit("one", "task"))));
+    await me.approve(contract({ modify: ["a.txt", "b.txt"], checks: ["`exit 0`"] }));
+    await me.run("draftAll");
+    await me.when(({ files, busy }) => !busy && files.every(({ status }) => status === "proposed"));
+    await me.run("applyAll");
+    await me.run("runChecks");
+    await me.when(({ outcome, busy }) => !busy && outcome === "PASS");
+    await me.run("accept");
+    await me.sees("The checks passed with work that the commit leaves out");
+    if (process.env.TASK_CONTRACT_ALL_LOOKS) await me.window.screenshot("commit-own-work");
+    await me.click("Commit");
+    await me.sees("Commit your own changes too?");
+    if (process.env.TASK_CONTRACT_ALL_LOOKS) await me.window.screenshot("commit-asks");
+    assert.deepEqual(await me.window.axe(), []);
+    await me.click("Include my changes in b.txt");
+    await me.click("Commit");
+    await me.sees("Committed as");
+    assert.equal(git(me.root, "show", "HEAD:a.txt", "HEAD:b.txt"), "task\ntwo\nthree\ntask mine\n");
+    assert.equal(git(me.root, "status", "--porcelain"), " M a.txt\n");
   });
 
   it("names the folder when several are open", async () => {

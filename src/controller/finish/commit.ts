@@ -1,14 +1,19 @@
 import { plainMessage } from "../../task/commit-message.ts";
 import * as decide from "../../task/decide.ts";
 import type { EventOf } from "../../task/events.ts";
-import { changedSinceAcceptance } from "../../task/record.ts";
+import { checksOf, isImplemented } from "../../task/progress.ts";
+import { changedSinceAcceptance, checkedWith } from "../../task/record.ts";
 import { refuse } from "../../task/refusal.ts";
-import { committedPaths, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
+import { committedPaths, type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
+import { hasEndedAttempt } from "../../workspace/git/attempt.ts";
 import { changedSince } from "../../workspace/git/changes.ts";
-import { type Commit, commitFiles, findCommit, leftUncommitted } from "../../workspace/git/commit.ts";
+import { type Commit, commitChange, leftUncommitted, recoverCommit } from "../../workspace/git/commit.ts";
+import { findCommit } from "../../workspace/git/found.ts";
+import { type LeftOut, leftOutOf, type TaskChange } from "../../workspace/git/plan.ts";
 import { uncommittedIn } from "../../workspace/git/standing.ts";
 import { type Survey, survey } from "../../workspace/git/survey.ts";
-import { storedSurvey } from "../open/disk.ts";
+import type { Live } from "../live.ts";
+import { type ReadOnlyTask, storedSurvey } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { outsideChanges } from "../open/side-effects.ts";
 import type { Log } from "../ports.ts";
@@ -26,23 +31,26 @@ export async function include(open: OpenTask, path: string, included: boolean): 
 }
 
 /** Git's hooks can take minutes, so the commit runs outside the queue and can be stopped. */
-export async function commit(open: OpenTask, message = plainMessage(open.task)): Promise<void> {
+export async function commit(open: OpenTask, message = plainMessage(open.task), everything = false): Promise<void> {
   const { task } = open;
-  const paths = committedPaths(task);
-  if (!paths.length) refuse("The task changed no file, so there is nothing to commit.");
+  const asked = task.commitAsks?.map(({ path }) => path) ?? [];
+  const whole = everything ? [...writtenPaths(task), ...(await unwrittenWork(task)), ...asked] : [];
+  const change = changeOf(open, whole);
+  if (!change.writes.size) refuse("The task changed no file, so there is nothing to commit.");
   if (!message.trim()) refuse("Type a commit message.");
   // The project is read before the hooks run, so that their changes are not taken for changes since the acceptance.
   const [before] = await Promise.all([survey(open.target).catch(() => undefined), open.readProject()]);
   await open.readDisk();
-  const changed = changedSinceAcceptance(task, open.disk);
+  const { disk } = open;
   await open.record([{ type: "committing", message }]);
-  const committed = commitFiles(task.root, paths, message, open.untilStopped());
+  const committed = commitChange(change, keyOf(task), message, open.untilStopped());
   const finish = () =>
     open.later(async () => {
       try {
         const made = await committed;
+        if ("asks" in made) return await open.note([{ type: "commitEnded", ...made }]);
         const uncommitted = before && (await leftByHooks(open, before, made).catch(() => undefined));
-        await recordCommit(open, { ...made, changed, uncommitted });
+        await recordCommit(open, disk, { ...made, uncommitted });
       } finally {
         if (open.task.isCommitting) await open.note([{ type: "commitEnded" }]);
       }
@@ -50,33 +58,81 @@ export async function commit(open: OpenTask, message = plainMessage(open.task)):
   void committed.then(finish, finish);
 }
 
+/** Which of the task's files hold work that a commit would leave out. Git's filters run, so call it only after a click. */
+export const workLeftOut = (open: ReadOnlyTask): Promise<LeftOut[]> => leftOutOf(changeOf(open), true);
+
+/** What the sidebar says of a commit before it is made. */
+export async function commitOutlook(open: ReadOnlyTask): Promise<Pick<Live, "leftOut" | "checkedWith">> {
+  const { task, disk } = open;
+  const isNear = task.acceptance ? !task.commit : isImplemented(task) && hasPassed(task, disk);
+  if (!isNear || task.abandoned) return { leftOut: [], checkedWith: [] };
+  const [leftOut, uncommitted] = await Promise.all([leftOutOf(changeOf(open), false), uncommittedIn(task.root)]);
+  const others = [...uncommitted.keys()].filter((path) => !committedPaths(task).includes(path));
+  const own = leftOut.filter(({ ask }) => !ask).map(({ path }) => path);
+  return { leftOut, checkedWith: checkedWith(task, disk, [...own, ...others]) };
+}
+
+const hasPassed = (task: Task, disk: Disk) => checksOf(task, disk).every(({ status }) => status === "passed");
+
 /** A commit that was made in a terminal, or that outlived the window which began it. */
 export async function recordFoundCommit(open: OpenTask): Promise<void> {
   const { task } = open;
-  const isWaiting = () =>
-    open.task.acceptance && !open.task.commit && !open.task.isCommitting && !open.disk.gone.length;
-  if (!isWaiting() || !task.survey) return;
+  const isWaiting = () => open.task.acceptance && !open.task.commit && !open.task.isCommitting;
+  if (!isWaiting()) return;
+  // This can write to the repository, so it waits for its turn, and for this window to hold the task.
+  if (await hasEndedAttempt(task.root, keyOf(task)))
+    return open.later(async () => {
+      const made = isWaiting() && (await recoverCommit(task.root, keyOf(open.task)));
+      if (made && "asks" in made) await open.note([{ type: "commitEnded", ...made }]);
+      else if (made) await recordFound(made);
+    });
+  if (open.disk.gone.length || !task.survey) return;
   const { head } = await storedSurvey(open.contents, task.survey);
-  const found = await findCommit(task.root, committedPaths(task), head, task.commitMessage !== undefined);
-  if (!found) return;
-  await open.later(async () => {
-    if (!isWaiting()) return;
+  const found = await findCommit(changeOf(open), keyOf(task), head);
+  if (found) await open.later(async () => (isWaiting() && !open.disk.gone.length ? recordFound(found) : undefined));
+
+  async function recordFound(made: Commit): Promise<void> {
     await open.readProject();
-    await recordCommit(open, { ...found, changed: changedSinceAcceptance(open.task, open.disk), found: true });
-  });
+    await recordCommit(open, open.disk, { ...made, found: true });
+  }
 }
 
+/** A write from outside is the developer's, as is any edit before, between or after the task's writes. */
+function changeOf({ task, contents }: ReadOnlyTask, more: string[] = []): TaskChange {
+  const whole = [...task.included, ...more];
+  const paths = [...writtenPaths(task), ...taskPaths(task).filter((path) => whole.includes(path))];
+  const writesTo = (path: string) => fileState(task, path).writes.filter(({ by }) => by !== "outside");
+  return { root: task.root, writes: new Map(paths.map((path) => [path, writesTo(path)])), whole, read: contents.bytes };
+}
+
+/** An attempt from before an Undo must not be finished for a later acceptance. */
+const keyOf = (task: Task) => `${task.id} ${task.overturned.length}`;
+
 /** The files that changed while the commit was made and did not go into it, as when a formatter skips `git add`. */
-async function leftByHooks({ target }: OpenTask, before: Survey, { sha }: Commit): Promise<string[]> {
-  const paths = (await changedSince(target, before)).map(({ path }) => path);
+async function leftByHooks({ target }: OpenTask, before: Survey, { sha, ownWork }: Commit): Promise<string[]> {
+  const paths = (await changedSince(target, before, { besides: ownWork })).map(({ path }) => path);
   return leftUncommitted(target.root, sha, paths);
 }
 
-async function recordCommit(open: OpenTask, made: Commit & Omit<EventOf<"committed">, "type">): Promise<void> {
-  const leftOut = (await unwrittenWork(open.task))
-    .filter((path) => !open.task.included.includes(path))
+/** `disk` is the project as it was before the hooks ran. */
+async function recordCommit(open: OpenTask, disk: Disk, made: Commit & Omit<EventOf<"committed">, "type">) {
+  const { task } = open;
+  const leftOut = (await unwrittenWork(task))
+    .filter((path) => !task.included.includes(path))
     .map((path) => ({ path, kind: "left out" as const }));
-  await open.note([{ type: "committed", ...made, differences: [...made.differences, ...leftOut] }]);
+  const uncommitted = [...(await uncommittedIn(task.root)).keys()];
+  const others = uncommitted.filter(
+    (path) => !committedPaths(task).includes(path) && !made.uncommitted?.includes(path),
+  );
+  await open.note([
+    {
+      type: "committed",
+      ...made,
+      changed: changedSinceAcceptance(task, disk),
+      checkedWith: checkedWith(task, disk, [...made.ownWork, ...others]),
+      differences: [...made.differences, ...leftOut],
+    },
+  ]);
 }
 
 /** The contract's files that an accepted task did not write, and that hold uncommitted work. */

@@ -1,14 +1,15 @@
 import { offeredMessage } from "../../task/commit-message.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
-import { changedSinceAcceptance, commitDiffers } from "../../task/record.ts";
+import { commitDiffers } from "../../task/record.ts";
 import { unlikeTrial } from "../../task/rehearsal.ts";
-import { committedPaths, fileState, inForce, isUnderTcaf, type Task, writtenPaths } from "../../task/state.ts";
+import { committedPaths, inForce, isUnderTcaf, writtenPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, askForChange, asking, command, report, undoLastBatch } from "./buttons.ts";
 import { whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
+import { commitCard, commitWarnings, passedWith, staysYours } from "./next-commit.ts";
 import { projectWarnings } from "./next-write.ts";
 
 /** From the last kept file to acceptance. */
@@ -113,7 +114,7 @@ export function checksCard(facts: TaskFacts): Card {
     body: passed,
     warnings: present([
       !!doubts && `The model finds ${doubts} of the criteria not met.`,
-      andCommit && earlierWork(task),
+      ...(andCommit ? commitWarnings(facts) : []),
       ...warnings,
     ]),
     primary,
@@ -122,7 +123,7 @@ export function checksCard(facts: TaskFacts): Card {
 }
 
 export function finishedCard(facts: TaskFacts): Card {
-  const { task, disk, live } = facts;
+  const { task, live } = facts;
   const { acceptance, commit, backlog } = task;
   const paths = committedPaths(task);
   const byHand = live.byHand ?? [];
@@ -143,37 +144,17 @@ export function finishedCard(facts: TaskFacts): Card {
     const uncommitted = commit?.uncommitted ?? [];
     return {
       title,
-      body: acceptance ? more : "Files are left as they are.",
+      body: acceptance
+        ? present([staysYours(commit?.ownWork), more]).join(" ") || undefined
+        : "Files are left as they are.",
       warnings: present([
         commitDiffers(task) && "The commit differs from what you accepted. The differences are listed above.",
         uncommitted.length > 0 && `A hook changed ${named(uncommitted)}, and that change is uncommitted.`,
+        passedWith(commit?.checkedWith),
       ]),
       primary: fresh,
       actions: [acceptance ? followUp : action("Edit the request", { type: "editRequest" }), record],
     };
   }
-  const changed = changedSinceAcceptance(task, disk);
-  const left = byHand.filter((path) => !paths.includes(path));
-  const offer = (path: string) => {
-    const included = left.includes(path);
-    return action(`${included ? "Include" : "Leave out"} ${literal(path)}`, { type: "include", path, included });
-  };
-  return {
-    title: "Accepted",
-    body: `A commit takes ${paths.length ? `only ${named(paths)}` : "no file yet"}.`,
-    warnings: present([
-      earlierWork(task),
-      changed.length > 0 && `Changed since you accepted: ${named(changed)}.`,
-      left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`,
-    ]),
-    primary: asking("Commit", { type: "commit" }, "message", "Commit message", {
-      value: offeredMessage(task, live.subjects),
-    }),
-    actions: [...byHand.map(offer), followUp, record, fresh],
-  };
-}
-
-function earlierWork(task: Task): string | false {
-  const paths = committedPaths(task).filter((path) => fileState(task, path).uncommitted);
-  return paths.length > 0 && `Uncommitted work from before this task would be committed too: ${named(paths)}.`;
+  return commitCard(facts, [followUp, record, fresh]);
 }

@@ -179,7 +179,11 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
         async (reason) => reason && tell(await controller.dispatch({ type: "accept", reason }, seen)),
       );
     },
-    commit: (argument) => send({ type: "commit", ...z.object({ message: text.optional() }).parse(argument ?? {}) }),
+    commit: (argument) =>
+      send({
+        type: "commit",
+        ...z.object({ message: text.optional(), everything: z.boolean().optional() }).parse(argument ?? {}),
+      }),
     abandon: () => send({ type: "abandon" }),
     pressPrimary: () => sidebar.pressPrimary(),
     showTaskDiff: () => taskDiff(currentTask(controller)).show(),

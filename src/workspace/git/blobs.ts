@@ -71,7 +71,12 @@ async function isPointerTo(blob: Blob, workTree: string, path: string, size: num
   return isBlobOf(blob, pointer((await fingerprint(workTree, path)) ?? ""));
 }
 
-function isBlobOf({ id }: Blob, text: string): boolean {
+export function isBlobOf({ id }: { id: string }, content: string | Buffer): boolean {
   const hash = createHash(id.length === 40 ? "sha1" : "sha256");
-  return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest("hex") === id;
+  return (
+    hash
+      .update(`blob ${Buffer.byteLength(content)}\0`)
+      .update(content)
+      .digest("hex") === id
+  );
 }

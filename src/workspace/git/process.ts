@@ -13,7 +13,7 @@ export interface GitResult {
   stderr: string;
 }
 
-export type Git = (args: string[], input?: string) => Promise<GitResult>;
+export type Git = (args: string[], input?: string | Buffer) => Promise<GitResult>;
 
 const OUTPUT_BYTES = 256 * 1024 * 1024;
 const configured = new LRUCache<string, GitResult>({ max: 200, ttl: 5000 });
@@ -25,7 +25,7 @@ export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.Pr
 }
 
 /** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
-export async function inertGitIn(root: string): Promise<Git> {
+export async function inertGitIn(root: string, environment: NodeJS.ProcessEnv = {}): Promise<Git> {
   const filters = await filtersIn(root);
   if (filters.some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
   const settings = [
@@ -36,7 +36,8 @@ export async function inertGitIn(root: string): Promise<Git> {
     ),
   ];
   const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
-  return (args, input) => run(root, [...options, ...args], input, undefined, { GIT_ALLOW_PROTOCOL: "" });
+  return (args, input) =>
+    run(root, [...options, ...args], input, undefined, { ...environment, GIT_ALLOW_PROTOCOL: "" });
 }
 
 /** The filters that are configured, such as `filter.lfs`. */
@@ -76,7 +77,13 @@ export function literal(path: string): string {
   return `:(literal)${path}`;
 }
 
-async function run(cwd: string, args: string[], input = "", signal?: AbortSignal, extra = {}): Promise<GitResult> {
+async function run(
+  cwd: string,
+  args: string[],
+  input: string | Buffer = "",
+  signal?: AbortSignal,
+  extra = {},
+): Promise<GitResult> {
   const child = spawn(await program(), ["-c", "core.fsmonitor=", ...args], {
     cwd,
     env: { ...childEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra },

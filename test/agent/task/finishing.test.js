@@ -82,9 +82,9 @@ describe("task: acceptance, commit and history", () => {
   it("commits only the task's files, and marks the one that held uncommitted work", async () => {
     const files = { "f.txt": "a\n", "g.txt": "g\n", "staged.txt": "s\n", "modified.txt": "m\n" };
     const w = await rig.approved({ files, git: true, modify: ["f.txt", "g.txt", "new.txt"] });
-    putFiles(w.root, { "f.txt": "mine\n", "staged.txt": "S\n" });
+    putFiles(w.root, { "f.txt": "mine\na\n", "staged.txt": "S\n" });
     git(w.root, "add", "staged.txt");
-    for (const input of ["mine\nb\n", { delete: true }, "new\n"]) await w.writeAndKeep(input);
+    for (const input of ["mine\na\nb\n", { delete: true }, "new\n"]) await w.writeAndKeep(input);
     await w.save({ "modified.txt": "M\n" });
     await w.refuses(/Accept the task first/, "commit");
     await w.act("accept");
@@ -93,15 +93,15 @@ describe("task: acceptance, commit and history", () => {
     await w.refuses(/Type a commit message/, "commit", { message: " " });
     await w.act("commit", { message: "Mine" });
     assert.equal(git(w.root, "show", "--name-status", "--format=%s"), "Mine\n\nM\tf.txt\nD\tg.txt\nA\tnew.txt\n");
-    assert.equal(git(w.root, "status", "--porcelain"), " M modified.txt\nM  staged.txt\n");
+    assert.equal(git(w.root, "status", "--porcelain"), " M f.txt\n M modified.txt\nM  staged.txt\n");
     await w.refuses(/already committed/, "commit");
   });
 
   it("reports a failing hook, and records that the mended file is not the accepted one", async () => {
     const w = await accepted();
     hook(w, "grep -q tidy f.txt || { echo 'Lint says no' >&2; exit 1; }");
-    const commit = async () => {
-      await w.begin("commit");
+    const commit = async (fields) => {
+      await w.begin("commit", fields);
       while (w.summary.busy) await setImmediate();
       return w.summary;
     };
@@ -109,7 +109,7 @@ describe("task: acceptance, commit and history", () => {
     assert.equal(state, "ACCEPTED");
     assert.match(notice, /refused the commit.*Lint says no/s);
     await w.save({ "f.txt": "tidy\n" });
-    assert.equal((await commit()).state, "COMMITTED");
+    assert.equal((await commit({ everything: true })).state, "COMMITTED");
     assert.match(recordMarkdown(w.task, w.controller.open.disk), /between acceptance and commit.*`f\.txt`/);
   });
 

@@ -25,8 +25,7 @@ describe("task: the commit and the record say what happened", () => {
 
   it("names what hooks did to the commit", async () => {
     const w = await accepted();
-    await w.save({ "g.txt": "mine\n" });
-    hook(w.root, "pre-commit", "echo tidy > f.txt; git add -u");
+    hook(w.root, "pre-commit", "echo tidy > f.txt; echo tidy > g.txt; git add -u");
     await w.act("commit");
     const rows = w.screen.section("The commit differs from the task").rows.map(({ label, status }) => [label, status]);
     assert.deepEqual(rows, [
@@ -57,7 +56,7 @@ describe("task: the commit and the record say what happened", () => {
       await w.writeAndKeep("b\n");
       for (const type of ["runChecks", "accept"]) await w.act(type);
       putFiles(w.root, { [path]: "b\nlater\n" });
-      await w.act("commit");
+      await w.act("commit", { everything: true });
       assert.deepEqual(w.task.commit.changed, [path]);
       assert.equal(/The commit differs/.test(w.screen.next.warnings.join()), differs);
     });

@@ -132,7 +132,8 @@ const explanations = [
   ["a project that cannot be compared", [s.implemented(), s.checked(true, { survey: "lost" })], /could not be compared/],
   ["the model's doubts", [s.verified, s.reviewed("not met")], /1 of the criteria not met/],
   ["what a commit takes", [accepted], /takes only `a`/],
-  ["earlier work in a commit", [accepted, { type: "surveyed", step: "a", uncommitted: "a" }], /before this task would be committed too: `a`/],
+  ["own work in a commit's file", [accepted, { live: { leftOut: [{ path: "a" }] } }], /Your own changes in `a` stay uncommitted/],
+  ["an untracked file", [accepted, { type: "commitEnded", asks: [{ path: "a", why: "untracked" }] }], /had not committed `a` before this task/],
   ["changes since acceptance", [accepted, s.onDisk({ a: "edited" })], /Changed since you accepted: `a`/],
   ["a commit that differs", [accepted, s.committed({ changed: ["a"] })], /commit differs/],
 ];

@@ -1,19 +1,20 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { commitFiles, findCommit } from "../../../src/workspace/git/commit.ts";
+import { commitChange } from "../../../src/workspace/git/commit.ts";
+import { findCommit } from "../../../src/workspace/git/found.ts";
 import { standingOf } from "../../../src/workspace/git/standing.ts";
 import { git, hook, makeProject, putFiles } from "../../support/target.js";
+import { installHusky, lintStaged } from "../../support/task-change.js";
 
 const status = (root) => git(root, "status", "--porcelain", "-uall");
-const bin = (name) => join(import.meta.dirname, "../../../node_modules", name);
+const wholeFiles = (root, paths) => ({ root, writes: new Map(paths.map((path) => [path, []])), whole: paths });
 const commit = (root, paths, message = "Change", signal = new AbortController().signal) =>
-  commitFiles(root, paths, message, signal);
+  commitChange(wholeFiles(root, paths), "key", message, signal);
 
-describe("committing a task's files", () => {
+describe("committing whole files", () => {
   function busyProject() {
     const root = makeProject({ "p/f": "a", "p/gone": "a", "p/i": "a", staged: "a", ".gitignore": ".env\n" });
     putFiles(root, { staged: "b" });
@@ -38,6 +39,7 @@ describe("committing a task's files", () => {
     assert.deepEqual(await commit(join(root, "p"), paths, message), {
       sha: git(root, "rev-parse", "HEAD").trim(),
       differences: [{ path: ".env", kind: "left out" }],
+      ownWork: [],
     });
     assert.equal(git(root, "show", "--format=", "--name-status", "-z"), "A\0p/-文 x\0A\0p/[id]\0M\0p/f\0D\0p/gone\0");
     assert.equal(git(root, "log", "-1", "--format=%B").trim(), message);
@@ -71,15 +73,9 @@ describe("committing a task's files", () => {
 
   it("leaves a clean status after husky and lint-staged format a file, and says so", async function () {
     this.timeout(60_000);
-    const format = `for (const file of process.argv.slice(2)) fs.writeFileSync(file, fs.readFileSync(file, "utf8").toUpperCase());`;
-    const root = makeProject({
-      "f.txt": "a",
-      staged: "a",
-      "format.cjs": `const fs = require("node:fs"); ${format}`,
-      ".lintstagedrc.json": JSON.stringify({ "*.txt": "node format.cjs" }),
-      ".husky/pre-commit": `"${process.execPath}" "${bin("lint-staged/bin/lint-staged.js")}"\n`,
-    });
-    execFileSync(process.execPath, [bin("husky/bin.js")], { cwd: root, env: { ...process.env, HUSKY: "1" } });
+    const format = 'fs.writeFileSync(file, fs.readFileSync(file, "utf8").toUpperCase());';
+    const root = makeProject({ "f.txt": "a", staged: "a", ...lintStaged(format) });
+    installHusky(root);
     putFiles(root, { "f.txt": "b", "new.txt": "N", staged: "b" });
     git(root, "add", "staged");
     const { differences } = await commit(root, ["f.txt", "new.txt"]);
@@ -95,28 +91,13 @@ describe("committing a task's files", () => {
     git(root, "update-index", "--skip-worktree", "sparse");
     rmSync(join(root, "folder"));
     mkdirSync(join(root, "folder"));
-    putFiles(root, { f: "b", other: "b", sparse: "b", "folder/inside": "b" });
-    hook(root, "pre-commit", "git add -u");
+    putFiles(root, { f: "b", sparse: "b", "folder/inside": "b" });
+    hook(root, "pre-commit", "echo b > other; git add -u");
     assert.deepEqual((await commit(root, ["f", "sparse", "folder"])).differences, [
-      { path: "sparse", kind: "left out" },
+      { path: "sparse", kind: "left out, marked skip-worktree" },
       { path: "other", kind: "not the task's" },
     ]);
     assert.equal(status(root), "?? folder/inside\n");
-  });
-
-  it("ends with a clean index although its caller is killed during a hook", async () => {
-    const root = makeProject({ f: "a" });
-    putFiles(root, { f: "b", new: "b" });
-    hook(root, "pre-commit", "touch .git/started; until test -e .git/go; do sleep 0.02; done");
-    const script = `const { commitFiles } = await import(${JSON.stringify(import.meta.resolve("../../../src/workspace/git/commit.ts"))});
-      await commitFiles(process.cwd(), ["f", "new"], "Change", new AbortController().signal);`;
-    const caller = spawn(process.execPath, ["--input-type=module", "--eval", script], { cwd: root, stdio: "ignore" });
-    while (!existsSync(join(root, ".git/started"))) await setTimeout(10);
-    caller.kill("SIGKILL");
-    await once(caller, "exit");
-    putFiles(root, { ".git/go": "" });
-    while (readdirSync(join(root, ".git")).some((name) => name.startsWith("task-contract"))) await setTimeout(10);
-    assert.deepEqual([status(root), git(root, "show", "HEAD:new")], ["", "b"]);
   });
 
   it("signs the commit as the repository asks", async () => {
@@ -132,16 +113,6 @@ describe("committing a task's files", () => {
     putFiles(root, { f: "b" });
     await commit(root, ["f"]);
     assert.match(git(root, "cat-file", "commit", "HEAD"), /^gpgsig -----BEGIN SSH SIGNATURE/m);
-  });
-
-  it("finds a commit that a kill kept out of the index, and mends the index", async () => {
-    const root = makeProject({ f: "a" });
-    const base = git(root, "rev-parse", "HEAD").trim();
-    putFiles(root, { f: "b", new: "b" });
-    assert.equal(await findCommit(root, ["f", "new"], base, true), undefined);
-    const { sha } = await commit(root, ["f", "new"]);
-    git(root, "read-tree", base);
-    assert.deepEqual([await findCommit(root, ["f", "new"], base, true), status(root)], [{ sha, differences: [] }, ""]);
   });
 
   function withAutocrlf() {
@@ -163,7 +134,11 @@ describe("committing a task's files", () => {
     git(root, "commit", "-am", "By hand");
     git(root, "read-tree", base);
     const sha = git(root, "rev-parse", "HEAD").trim();
-    assert.deepEqual(await findCommit(root, ["crlf", "same", "lf"], base, false), { sha, differences: [] });
+    assert.deepEqual(await findCommit(wholeFiles(root, ["crlf", "same", "lf"]), "key", base), {
+      sha,
+      differences: [],
+      ownWork: [],
+    });
   });
 
   it("names a file of the task that only a hook changed and added", async () => {

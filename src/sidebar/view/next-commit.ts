@@ -1,0 +1,79 @@
+import { offeredMessage } from "../../task/commit-message.ts";
+import { changedSinceAcceptance } from "../../task/record.ts";
+import { committedPaths } from "../../task/state.ts";
+import type { Action, Card } from "../protocol.ts";
+import { action, asking } from "./buttons.ts";
+import type { TaskFacts } from "./facts.ts";
+import { literal, named, present } from "./labels.ts";
+
+const REASONS = {
+  "same lines": (files: string) => `Your changes and the task's cannot be separated in ${files}.`,
+  untracked: (files: string) => `You had not committed ${files} before this task, so the task's change needs yours.`,
+  staged: (files: string) => `You have staged other changes to the task's lines in ${files}.`,
+  hook: (files: string) => `A hook added your own changes in ${files}, so the commit was taken back.`,
+};
+
+/** An accepted task that has something to commit. `more` are the ways to go on without a commit. */
+export function commitCard(facts: TaskFacts, more: Action[]): Card {
+  const { task, disk, live } = facts;
+  const { byHand = [], leftOut = [] } = live;
+  const paths = committedPaths(task);
+  const asks = task.commitAsks?.filter(({ path }) => !task.included.includes(path)) ?? [];
+  const own = [...new Set([...asks, ...leftOut.filter(({ flag }) => !flag)].map(({ path }) => path))];
+  const offers = [...new Set([...byHand, ...own.filter((path) => paths.includes(path)).slice(0, 5), ...task.included])];
+  const offer = (path: string) => {
+    const included = !task.included.includes(path);
+    const what = byHand.includes(path) ? literal(path) : `my changes in ${literal(path)}`;
+    return action(`${included ? "Include" : "Leave out"} ${what}`, { type: "include", path, included });
+  };
+  const value = offeredMessage(task, live.subjects);
+  const commit = asking("Commit", { type: "commit" }, "message", "Commit message", { value });
+  const everything = asking("Commit everything", { type: "commit", everything: true }, "message", "Commit message", {
+    value,
+  });
+  const left = byHand.filter((path) => !paths.includes(path));
+  const unwritten =
+    left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`;
+  if (asks.length) {
+    const taken = [...new Set([...own, ...left])];
+    return {
+      title: "Commit your own changes too?",
+      body: `Nothing is committed yet. "Commit everything" also takes your changes in ${named(taken, 8)}. You can commit from Source Control instead.`,
+      warnings: reasons(asks),
+      // The primary button lies where Commit did, so a second click there must not take the developer's work.
+      primary: action("Try again", { type: "commit" }),
+      actions: [everything, ...(offers.length > 1 ? offers.map(offer) : []), ...more],
+    };
+  }
+  const changed = changedSinceAcceptance(task, disk);
+  return {
+    title: "Accepted",
+    body: `A commit takes ${paths.length ? `only ${named(paths)}` : "no file yet"}.`,
+    warnings: present([
+      ...commitWarnings(facts),
+      changed.length > 0 && `Changed since you accepted: ${named(changed)}.`,
+      unwritten,
+    ]),
+    primary: commit,
+    actions: present([own.length > 0 && everything, ...offers.map(offer), ...more]),
+  };
+}
+
+/** What a commit would leave out, or ask about. */
+export function commitWarnings({ live: { leftOut = [], checkedWith } }: TaskFacts): string[] {
+  return present([
+    staysYours(leftOut.filter(({ ask, flag }) => !ask && !flag).map(({ path }) => path)),
+    ...reasons(leftOut.flatMap(({ path, ask }) => (ask ? { path, why: ask } : []))),
+    ...leftOut.map(({ path, flag }) => flag && `${literal(path)} is marked ${flag}, so git leaves it out.`),
+    passedWith(checkedWith),
+  ]);
+}
+
+export const staysYours = (paths: string[] = []) =>
+  paths.length > 0 && `Your own changes in ${named(paths)} stay uncommitted.`;
+
+export const passedWith = (paths: string[] = []) =>
+  paths.length > 0 && `The checks passed with work that the commit leaves out, in ${named(paths)}.`;
+
+const reasons = (asks: { path: string; why: keyof typeof REASONS }[]) =>
+  [...Map.groupBy(asks, ({ why }) => why)].map(([why, all]) => REASONS[why](named(all.map(({ path }) => path))));
