@@ -29,6 +29,8 @@ export const revisionSchema = z.object({
   chosen: texts.optional(),
   /** TCAF's further fields, such as Task ID. They are shown and printed, and grant nothing. */
   fields: z.array(z.object({ name: z.string(), value: z.string() })),
+  /** Given where the start of its heading holds one of the project's secrets. */
+  title: z.string().optional(),
   checkMode: z.string(),
   problems: texts,
   /** What a reply said before its contract. */
@@ -46,7 +48,7 @@ export type ApprovedPath = string & { readonly approved: unique symbol };
 export type Entry = Omit<FileChange, "path"> & { text: string; path?: string; given?: string };
 
 /** A contract from any source, before its entries are resolved. */
-export type Outline = Omit<Revision, "by" | "contract" | "files" | "unresolved"> & {
+export type Outline = Omit<Revision, "by" | "contract" | "files" | "unresolved" | "title"> & {
   terms: Omit<Revision["contract"], "files">;
   entries: Entry[];
 };
@@ -89,6 +91,9 @@ export function withChoicesOf(earlier: Revision | undefined, next: Revision, isA
     text: files.join("\n") === next.files.join("\n") ? next.text : undefined,
   };
 }
+
+/** The text that a task's title is made from. */
+export const headingOf = (revision: Revision) => fieldValue(revision, "Title") || revision.contract.goal;
 
 export const tickedFiles = ({ contract, files }: Revision) => contract.files.filter(({ path }) => files.includes(path));
 

@@ -22,6 +22,8 @@ export const storeFor = (storage: string, root: string): TaskStore => ({
 });
 
 const card = z.object({
+  /** A card without it may have a key in its title, and is made again. */
+  version: z.literal(2),
   length: z.number(),
   title: z.string(),
   createdAt: z.string(),
@@ -122,11 +124,18 @@ async function cardOf(store: TaskStore, id: string): Promise<z.infer<typeof card
     if (cached?.length === (await stat(file)).size) return cached;
     const { task, size: length } = await readJournal(file);
     const { createdAt, acceptance } = task;
-    const fresh = { length, createdAt, title: titleOf(task), status: statusOf(task), outcome: acceptance?.outcome };
+    const fresh = {
+      version: 2 as const,
+      length,
+      createdAt,
+      title: titleOf(task),
+      status: statusOf(task),
+      outcome: acceptance?.outcome,
+    };
     await replaceFile(cardFile, JSON.stringify(fresh)).catch(() => undefined);
     return fresh;
   } catch (error) {
-    return { length: 0, title: messageOf(error), createdAt: "", status: "unreadable" };
+    return { version: 2, length: 0, title: messageOf(error), createdAt: "", status: "unreadable" };
   }
 }
 

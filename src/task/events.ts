@@ -175,6 +175,8 @@ export const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: T
 export const eventSchema = z.discriminatedUnion("type", [
   tagged("started", {
     request: z.string(),
+    /** Given where the start of the request holds one of the project's secrets. */
+    title: z.string().optional(),
     operation: z.string(),
     source: envelopeSource,
     backlog: backlog.optional(),

@@ -34,6 +34,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "started":
       return {
         request: event.request,
+        title: event.title,
         operation: event.operation,
         source: event.source,
         backlog: event.backlog,

@@ -1,4 +1,5 @@
-import { fieldValue, fileChangeOf, type Revision } from "../contract/revision.ts";
+import { fileChangeOf, headingOf, type Revision } from "../contract/revision.ts";
+import { plainTitle } from "../text/title.ts";
 import type {
   Attachment,
   Author,
@@ -36,6 +37,8 @@ export interface Task {
   /** Counts the events that change what a click means. */
   epoch: number;
   request: string;
+  /** Use `titleOf`, since most tasks store none. */
+  title?: string;
   operation: string;
   source: EnvelopeSource;
   envelope?: string;
@@ -312,13 +315,11 @@ export const unheardNotes = ({ notes, steps }: Task) =>
 /** Whether the developer's last words have a question mark. It is a hint, and never decides what a reply may be. */
 export const isAsked = (task: Task) => /[?？؟]/.test(task.steps.at(-1)?.message ?? task.request);
 
-export const titleOf = (task: Task) =>
-  (
-    fieldValue(shownRevision(task), "Title") ||
-    shownRevision(task)?.contract.goal ||
-    task.request.trim() ||
-    `TCAF ${task.operation}`
-  )
-    .slice(0, 200)
-    .trim()
-    .split(/\r?\n/, 1)[0] ?? "";
+export function titleOf(task: Task): string {
+  const revision = shownRevision(task);
+  return (
+    (revision && (revision.title ?? plainTitle(headingOf(revision)))) || requestTitle(task) || `TCAF ${task.operation}`
+  );
+}
+
+export const requestTitle = (task: Task) => task.title ?? plainTitle(task.request);

@@ -1,4 +1,5 @@
 import { type NamedCheck, namedChecks, type Outline, storedChecks } from "../contract/revision.ts";
+import { wholeWords } from "../text/cutting.ts";
 import { readChecks } from "./checks/checks.ts";
 import { checkModeOf } from "./contract.ts";
 import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
@@ -21,7 +22,7 @@ export function amend(before: Outline, text: string): Outline {
   const ofFiles = changes.filter(({ name }) => FILE_FIELDS.includes(name));
   const listed = amendFiles(before.entries, ofFiles, stated);
   const isProse = !changes.length && !sections.some(({ name }) => AMENDMENT_FIELDS.includes(name));
-  const asked = isProse ? text.trim().slice(0, 2000) : request;
+  const asked = isProse ? wholeWords(text.trim(), 2000) : request;
   const isAboutWork = !changes.length || changes.some(({ name }) => ABOUT_WORK.test(name));
   const entries = withRequest(listed, before.entries, asked, isAboutWork && listed.length === before.entries.length);
   return { ...after, entries };

@@ -1,4 +1,5 @@
 import { limits } from "../limits.ts";
+import { wholeWords } from "../text/cutting.ts";
 import { headlineOf } from "./fields/headline.ts";
 import { FILE_FIELDS, REQUIRED_FIELDS } from "./fields/labels.ts";
 import { readSections, replyLines, type Section } from "./fields/sections.ts";
@@ -61,7 +62,7 @@ function problemsOf(fields: Field[], entries: WrittenEntry[], second?: Section):
     report(mode.line, `"Check mode" is none of ${CHECK_MODES.join(", ")}, so DEVELOPER_RUN applies.`);
   }
   for (const { text, line } of entries.filter((entry) => !entry.path).slice(0, limits.filesPerContract)) {
-    report(line, `"${text.slice(0, 120)}" is not the path of one file, so it authorizes nothing. Name each file.`);
+    report(line, `"${wholeWords(text, 120)}" is not the path of one file, so it authorizes nothing. Name each file.`);
   }
   const excess = entries[limits.filesPerContract];
   if (excess) report(excess.line, `A contract can name at most ${limits.filesPerContract} files. Split the task.`);

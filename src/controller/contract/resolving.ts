@@ -5,6 +5,7 @@ import type { Contract, FileChange } from "../../contract/contract.ts";
 import {
   type Entry,
   fileChangeOf,
+  headingOf,
   namedChecks,
   type Outline,
   outlineOf,
@@ -17,6 +18,7 @@ import { refuse, requireSize } from "../../task/refusal.ts";
 import { holdsPlaceholder } from "../../text/keys/placeholders.ts";
 import { replaced } from "../../text/replacing.ts";
 import { within } from "../../workspace/files/paths.ts";
+import { titleToStore } from "../../workspace/reading/door.ts";
 import { visibleText } from "../../workspace/reading/tools.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
@@ -39,7 +41,8 @@ export async function resolveRevision(target: Target, outline: Outline, by: Revi
     unresolved: unresolved.map(({ isHidden, ...entry }) => entry),
     ...(corrected.length > 0 && { corrected }),
   };
-  return { revision, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
+  const title = await titleToStore(target, headingOf(revision));
+  return { revision: { ...revision, ...title }, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
 }
 
 function requireRunnable(command: string): void {

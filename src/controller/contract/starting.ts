@@ -6,6 +6,8 @@ import type { IntentOf } from "../../task/intents.ts";
 import { refuse } from "../../task/refusal.ts";
 import type { Task } from "../../task/state.ts";
 import { envelopeFault, readEnvelope } from "../../tcaf/envelope.ts";
+import { titleToStore } from "../../workspace/reading/door.ts";
+import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import { readReply } from "../answers/interpret.ts";
 import type { Ports } from "../ports.ts";
 
@@ -25,7 +27,8 @@ export async function requested(ports: Ports, intent: IntentOf<"new">, earlier?:
     refuse(`"${operation}" needs the TCAF runner. Put tcaf on PATH, or set taskContract.runner.command.`);
   }
   const carried = await carriedOver(ports, root, intent.continues);
-  const context = { backlog: intent.backlog ?? carried.backlog, earlier: earlier ?? carried.earlier };
+  const title = await titleFor(ports, root, pasted?.request ?? request);
+  const context = { backlog: intent.backlog ?? carried.backlog, earlier: earlier ?? carried.earlier, ...title };
   // The steps of a pasted request stay under its envelope.
   const envelope = context.backlog && operation === "task" ? carried.envelope : undefined;
   const events: TaskEvent[] = pasted
@@ -53,11 +56,18 @@ export async function imported(
   const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
   const source = (builtIn ?? !(await ports.runner())) ? "built-in" : "runner";
   const { backlog, earlier } = await carriedOver(ports, root, continues);
-  const events: TaskEvent[] = [{ type: "started", request, operation, source, backlog, earlier }, reply];
+  const title = await titleFor(ports, root, request);
+  const events: TaskEvent[] = [{ type: "started", request, operation, source, backlog, earlier, ...title }, reply];
   return { root, events };
 }
 
-type Context = Pick<Task, "backlog" | "earlier">;
+type Context = Pick<Task, "backlog" | "earlier" | "title">;
+
+/** A fault here must not lose the request. The first step meets it again, and reports it. */
+const titleFor = (ports: Ports, root: string, request: string) =>
+  lookForSecrets(ports.target(root))
+    .then(() => titleToStore(ports.target(root), request))
+    .catch(() => ({}));
 
 /** Nothing comes from a task that has been deleted since, or that belongs to another folder. */
 async function carriedOver(ports: Ports, root: string, id?: string): Promise<Context & { envelope?: string }> {

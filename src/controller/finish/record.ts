@@ -8,8 +8,16 @@ import type { ReadOnlyTask } from "../open/disk.ts";
 /** The record as it leaves the editor. The journal has what the developer typed as it was, with any secret in it. */
 export async function sharedRecord({ task, disk, target }: ReadOnlyTask, format: "markdown" | "json"): Promise<string> {
   await lookForSecrets(target);
-  // The title can be the start of the request, and half of a secret would not be recognised.
-  const shown = { ...task, request: await sendable(target, task.request) };
+  // These are cut for the record, and half of a secret would not be recognised.
+  const hide = async (text?: string) => text && (await sendable(target, text));
+  const shown = {
+    ...task,
+    request: await sendable(target, task.request),
+    revisions: await Promise.all(task.revisions.map(async (it) => ({ ...it, amendment: await hide(it.amendment) }))),
+    evidence: await Promise.all(
+      task.evidence.map(async (it) => ({ ...it, output: (await hide(it.output)) ?? it.output })),
+    ),
+  };
   return format === "json" ? jsonOf(target, recordOf(shown, disk)) : sendable(target, recordMarkdown(shown, disk));
 }
 

@@ -121,7 +121,7 @@ export async function briefing(
   const [rejected, earlierDraft] = [await fitted(attempt?.rejected), await fitted(attempt?.earlierDraft)];
   // The newest come first, since a long review must not crowd out what the developer said of it.
   const conversation: string[] = [];
-  for (const turn of conversationFor(task, step, resume).reverse())
+  for (const turn of (await conversationFor(target, task, step, resume)).reverse())
     if (conversation[0] !== NO_ROOM)
       conversation.unshift((await fitted(turn, Math.min(left * 0.8, budget.attachment))) ?? "");
   const report = step.kind === "INSPECT" ? undefined : await fitted(task.report, left);

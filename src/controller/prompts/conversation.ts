@@ -1,8 +1,10 @@
 import { type Step, shownRevision, type Task } from "../../task/state.ts";
 import { parseReply } from "../../tcaf/reply.ts";
+import { sendable } from "../../workspace/reading/door.ts";
+import type { Target } from "../../workspace/target.ts";
 
 /** The earlier messages, replies and notes that this session has not seen. A step copied for Cline has seen none. */
-export function conversationFor(task: Task, step: Step, resume: boolean): string[] {
+export async function conversationFor(target: Target, task: Task, step: Step, resume: boolean): Promise<string[]> {
   const contracts = task.revisions.flatMap(({ text, amendment }) => [text, amendment]);
   const turns = task.steps.flatMap((turn, at) => {
     const notes = task.notes.filter(({ steps }) => steps === at + 1).map(({ text }) => `Developer: ${text}`);
@@ -18,15 +20,15 @@ export function conversationFor(task: Task, step: Step, resume: boolean): string
       ...notes,
     ];
   });
-  return [...turns, ...refusalsIn(task)];
+  return [...turns, ...(await Promise.all(refusalsIn(target, task))).flat()];
 }
 
-const refusalsIn = (task: Task) =>
-  task.refusals.flatMap(({ revision, reason }) => {
+const refusalsIn = (target: Target, task: Task) =>
+  task.refusals.map(async ({ revision, reason }) => {
     const { amendment, by, files = [] } = task.revisions[revision] ?? {};
     const added = files.filter((path) => !shownRevision(task)?.files.includes(path));
     const what = [
-      amendment?.slice(0, 1000),
+      amendment && (await sendable(target, amendment)).slice(0, 1000),
       added.length > 0 && `It would have added ${added.join(", ")}.`,
       reason && `Their reason: ${reason}`,
     ];

@@ -9,6 +9,7 @@ import { compare } from "../../text/compare.ts";
 import { rewrite } from "../../text/edits.ts";
 import { writeText } from "../../workspace/files/encoding.ts";
 import { linkIn } from "../../workspace/files/links.ts";
+import { sendable } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 
@@ -50,7 +51,8 @@ export async function editedProposal(open: ReadOnlyTask, id: string, text: strin
   const after = rewrite(before, text);
   const edited = await propose(open, { path, origin }, before, after);
   if (edited.after === proposal.after) return [];
-  const { patch } = compare(path, await contents.text(offered, origin.encoding), after);
+  const hidden = (text: string) => sendable(open.target, text);
+  const { patch } = compare(path, await hidden(await contents.text(offered, origin.encoding)), await hidden(after));
   const handEdits = patch.slice(0, 10_000).toWellFormed();
   const { summary, repairedTest } = proposal;
   // A repair that is under way started from the text before this edit, and would replace it.

@@ -1,5 +1,6 @@
 import type { NamedCheck } from "../../contract/revision.ts";
 import { isBareCommand, isCommand, startsWithProgram } from "../../text/commands.ts";
+import { wholeWords } from "../../text/cutting.ts";
 import { LINE_BREAK } from "../markdown/lines.ts";
 import { isFence, type Part, saysNone } from "../markdown/parts.ts";
 import { hasOpenBracket, maskAsides, maskSpans, spansOf, splitOutside } from "../markdown/spans.ts";
@@ -21,7 +22,7 @@ export function readChecks(parts: Part[]): NamedCheck[] {
     if (!staysUnder(owner)) owner = undefined;
     const found = checksIn(part);
     if (intro && NOT_A_PLAIN_RUN.test(maskSpans(intro.text))) {
-      for (const { text } of found) checks.push({ text: `${intro.text.slice(0, 200)} ${text}` });
+      for (const { text } of found) checks.push({ text: `${wholeWords(intro.text, 200)} ${text}` });
     } else if (!found[0]?.command && introduces(part, parts[at + 1])) {
       intro = part;
     } else if (!owner || isFence(part)) {

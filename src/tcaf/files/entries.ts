@@ -1,5 +1,6 @@
 import { replacements } from "../../contract/contract.ts";
 import type { Entry } from "../../contract/revision.ts";
+import { wholeWords } from "../../text/cutting.ts";
 import { NEGATION } from "../fields/labels.ts";
 import { withoutBullet } from "../markdown/lines.ts";
 import { isFence, type Part, saysNone } from "../markdown/parts.ts";
@@ -32,7 +33,7 @@ export function readEntries(parts: Part[]): WrittenEntry[] {
     if (parent?.isFile && parent.depth > 0) continue;
 
     const directory = /^`?([^\s`]+\/)`?:?$/.exec(parent?.text ?? "")?.[1];
-    const denial = parents.find((outer) => outer.denies)?.text.slice(0, 200);
+    const denial = wholeWords(parents.find((outer) => outer.denies)?.text ?? "", 200);
     const found = denial ? [{ text: `${denial} ${text}`, line }] : entriesIn(text, line);
     const isFile = found.some((entry) => entry.path);
     const isGroup = !isFile && (isIntro || depth > 0) && (items[at + 1]?.depth ?? -2) > level;

@@ -1,11 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import { keysByForm, privateKeys, type Span } from "./forms.ts";
 import { type Known, placesOf } from "./known.ts";
+import { isUnmistakable } from "./password-look.ts";
+import { passwordsIn } from "./passwords.ts";
 import { secretlintKeys } from "./secretlint.ts";
 
 const WINDOW = 256 * 1024;
 /** Longer than any key. */
-const MARGIN = 24 * 1024;
+export const MARGIN = 24 * 1024;
 
 /** The keys in a text, in order, each as its parts. `known` keys are found by their value, whatever their form. */
 export async function keysIn(text: string, known: readonly Known[]): Promise<Span[][]> {
@@ -15,7 +17,7 @@ export async function keysIn(text: string, known: readonly Known[]): Promise<Spa
     // The editor's other extensions share this thread.
     if (start) await setImmediate();
     const offset = Math.max(0, start - MARGIN);
-    const found = scan(text.slice(offset, start + WINDOW + MARGIN), known);
+    const found = keysInPiece(text.slice(offset, start + WINDOW + MARGIN), known);
     // Of two that overlap, the one that starts first is taken, or else the longer. The other keeps its rest.
     for (const key of found.sort((one, other) => startOf(one) - startOf(other) || endOf(other) - endOf(one))) {
       const from = offset + startOf(key);
@@ -31,7 +33,17 @@ export async function keysIn(text: string, known: readonly Known[]): Promise<Spa
 const startOf = (key: Span[]) => key[0]?.[0] ?? 0;
 const endOf = (key: Span[]) => key.at(-1)?.[1] ?? 0;
 
-function scan(text: string, known: readonly Known[]): Span[][] {
-  const tokens = [...secretlintKeys(text), ...keysByForm(text), ...placesOf(known, text)];
+/** For a text that is short enough to be searched at once. The keys are in no order, and may overlap. */
+export function keysInPiece(text: string, known: readonly Known[]): Span[][] {
+  const passwords = passwordsIn(text);
+  // A password that is named in one line can stand alone in another.
+  const repeated = [...new Set(passwords.map(({ value }) => value).filter(isUnmistakable))];
+  const tokens = [
+    ...secretlintKeys(text),
+    ...keysByForm(text),
+    ...placesOf(known, text),
+    ...passwords.map(({ span }) => span),
+    ...placesOf(repeated, text),
+  ];
   return [...privateKeys(text), ...tokens.map((span) => [span])];
 }

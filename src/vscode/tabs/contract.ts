@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import { refuse } from "../../task/refusal.ts";
-import { isFinished, shownRevision, type Task } from "../../task/state.ts";
+import { isFinished, requestTitle, shownRevision, type Task } from "../../task/state.ts";
 import { contractText } from "../../tcaf/print.ts";
 import { withEndings } from "../../text/lines.ts";
 import { markContract } from "./contract-marks.ts";
@@ -11,8 +11,9 @@ import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";
 const scheme = schemes.contract;
 
 /** A tab with unsaved text outlives its task, so its name says which task that is. */
-function uriOf({ id, request }: Task): vscode.Uri {
-  const words = request.slice(0, 200).match(/[\p{L}\d][\p{L}\p{M}\d.'_-]*/gu) ?? [];
+function uriOf(task: Task): vscode.Uri {
+  const { id } = task;
+  const words = requestTitle(task).match(/[\p{L}\d][\p{L}\p{M}\d.'_-]*/gu) ?? [];
   const subject = [...words.slice(0, 4).join(" ")].slice(0, 30).join("").replace(/\.+$/, "");
   return textUri(scheme, subject ? `Task Contract (${subject}).md` : "Task Contract.md", { id });
 }

@@ -3,7 +3,7 @@ import { locate } from "../files/paths.ts";
 import { type Git, inertGitIn, lineOf, literal } from "../git/process.ts";
 import { workTreeOf } from "../git/repository.ts";
 import { kindAt } from "../reading/drafts.ts";
-import { type Visibility, visibilityOf, whyHidden } from "../reading/visibility.ts";
+import { hasSecretName, isReadable, type Visibility, visibilityOf, whyHidden } from "../reading/visibility.ts";
 import type { Target } from "../target.ts";
 
 /** A repository as seen from the target, for one operation. Paths are from the target unless they say otherwise. */
@@ -49,6 +49,10 @@ export function limitedTo({ prefix }: History, path = ""): string[] {
 /** Starts with `../` for what lies outside the target. */
 export const fromTarget = ({ prefix }: History, fromTop: string) =>
   fromTop.startsWith(prefix) ? fromTop.slice(prefix.length) : posix.relative(`/${prefix}`, `/${fromTop}`);
+
+/** Outside the target, only a file's name can tell. */
+export const isHidden = async ({ visibility }: History, path: string) =>
+  path.startsWith("../") ? hasSecretName(path) : !isReadable(await visibility.verdictOf(path));
 
 export const isUnder = (folder: string, path: string) => !folder || path === folder || path.startsWith(`${folder}/`);
 

@@ -28,7 +28,7 @@ const LEAST_KEY = 12;
 export async function patchesOf(history: History, all: Change[], path: string, room: number): Promise<string> {
   const wanted = all.filter((change) => pathsOf(change).some((each) => isUnder(path, each)));
   if (!wanted.length) return path ? `No changes in ${path}.` : "No changes.";
-  const aliases = await aliasesOfHidden(history);
+  const aliases = await aliasesOfHidden(history, wanted.flatMap(pathsOf));
   const readable = await readableOf(history, wanted);
   const changes = readable.filter((change) => !pathsOf(change).some((each) => aliases.has(each)));
 

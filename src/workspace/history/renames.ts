@@ -6,10 +6,10 @@ import { hashOf } from "../files/snapshot.ts";
 import { inBatches } from "../git/marks.ts";
 import { lineOf, succeeded } from "../git/process.ts";
 import { statusOf } from "../git/queries.ts";
-import { hasSecretName, isReadable } from "../reading/visibility.ts";
 import { type Change, rawDiff } from "./changes.ts";
 import { sizesOf } from "./contents.ts";
-import { fromTarget, type History, limitedTo } from "./history.ts";
+import { fromTarget, type History, isHidden, limitedTo } from "./history.ts";
+import { movedAway } from "./moved-away.ts";
 
 // After `git mv config.json secrets.json`, the history of config.json is that of a secret file.
 
@@ -18,45 +18,51 @@ type Rename = [from: string, to: string];
 /** Every commit of a large repository would take minutes. */
 const SEARCHED_COMMITS = 3000;
 const EMPTY_FILE = /^(e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/;
-const searched = new LRUCache<string, Rename[]>({ max: 10 });
+const searched = new LRUCache<string, Change[]>({ max: 10 });
 
-/** The paths that renames connect with a hidden one, in either direction. */
-export async function aliasesOfHidden(history: History): Promise<Set<string>> {
-  const renames = (await Promise.all([committedRenames(history), uncommittedRenames(history)])).flat();
+/** Those of the `paths` that renames connect with a hidden one, in either direction, with their other names. */
+export async function aliasesOfHidden(history: History, paths: string[]): Promise<Set<string>> {
+  const [committed, uncommitted] = await Promise.all([committedChanges(history), uncommittedChanges(history)]);
+  const changes = [...committed, ...uncommitted];
+  const renames = [...renamesIn(changes), ...(await unstagedRenames(history, deletionsIn(uncommitted)))];
   const others = Map.groupBy([...renames, ...renames.map(([from, to]): Rename => [to, from])], ([path]) => path);
-  const hidden = new Set<string>();
-  for (const path of others.keys()) {
-    const isOutside = path.startsWith("../");
-    if (isOutside ? hasSecretName(path) : !isReadable(await history.visibility.verdictOf(path))) hidden.add(path);
+  function withOtherNames(some: string[]): Set<string> {
+    const all = new Set(some);
+    // A set's loop also visits what is added meanwhile.
+    for (const path of all) for (const [, other] of others.get(path) ?? []) all.add(other);
+    return all;
   }
-  // A set's loop also visits what is added meanwhile.
-  for (const path of hidden) for (const [, other] of others.get(path) ?? []) hidden.add(other);
-  return hidden;
+  const names = withOtherNames(paths);
+  const deleted = deletionsIn(changes).flatMap(({ path, before }) => (before && names.has(path) ? before : []));
+  const hidden = await movedAway(history, deleted);
+  for (const path of names) if (others.has(path) && (await isHidden(history, path))) hidden.push(path);
+  return withOtherNames(hidden);
 }
 
 export async function refuseAlias(history: History, path: string): Promise<void> {
-  if ((await aliasesOfHidden(history)).has(path))
+  if ((await aliasesOfHidden(history, [path])).has(path))
     throw new Error(`${path} was renamed from or to a hidden file, so its history cannot be read. Go on without it.`);
 }
 
-async function committedRenames(history: History): Promise<Rename[]> {
+/** The renames and deletions. */
+async function committedChanges(history: History): Promise<Change[]> {
   const commits = succeeded(await history.git(["rev-list", `--max-count=${SEARCHED_COMMITS}`, "--all"])).stdout;
   const key = `${history.target.root}\0${hashOf(commits)}`;
-  const command = ["diff-tree", "--stdin", "--no-commit-id", "--diff-filter=R"];
-  const renames = searched.get(key) ?? renamesIn(await rawDiff(history, command, [], commits.toString()));
-  searched.set(key, renames);
-  return renames;
+  const command = ["diff-tree", "--stdin", "--no-commit-id", "--diff-filter=RD"];
+  const changes = searched.get(key) ?? (await rawDiff(history, command, [], commits.toString()));
+  searched.set(key, changes);
+  return changes;
 }
 
-async function uncommittedRenames(history: History): Promise<Rename[]> {
-  if (!history.head) return [];
-  const changes = await rawDiff(history, ["diff-index", "--ignore-submodules=all", history.head], ["--"]);
-  const deleted = changes.filter(({ after }) => !after);
-  return [...renamesIn(changes), ...(deleted.length ? await unstagedRenames(history, deleted) : [])];
+async function uncommittedChanges(history: History): Promise<Change[]> {
+  return history.head ? rawDiff(history, ["diff-index", "--ignore-submodules=all", history.head], ["--"]) : [];
 }
+
+const deletionsIn = (changes: Change[]) => changes.filter(({ after }) => !after);
 
 /** Git pairs no deleted file with an untracked or ignored one, so their hashes are compared here. */
 async function unstagedRenames(history: History, deleted: Change[]): Promise<Rename[]> {
+  if (!deleted.length) return [];
   const { git, top } = history;
   const byId = Map.groupBy(deleted, ({ before }) => before?.id ?? "");
   const sizes = new Set((await sizesOf(history, [...byId.keys()].filter(Boolean))).values());

@@ -1,6 +1,7 @@
 import type { Sendable } from "../../agent/agent.ts";
 import type { Span } from "../../text/keys/forms.ts";
 import { type Hidden, hiddenIn } from "../../text/keys/placeholders.ts";
+import { plainTitle, titleFrom } from "../../text/title.ts";
 import { locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";
 import { knownSecrets } from "./secrets.ts";
@@ -31,6 +32,12 @@ export async function throughDoor(target: Target, text: string, { path, range, v
     if (why) throw new Withheld(`${path} ${why}, so it is not sent to the model.`);
   }
   return (await hiddenIn(text, await knownSecrets(target), range)) as Hidden & { text: Sendable };
+}
+
+/** The title to store with a text, if its start holds a secret that is known only by its value. */
+export async function titleToStore(target: Target, text: string): Promise<{ title?: string }> {
+  const title = titleFrom(text, await knownSecrets(target));
+  return title === plainTitle(text) ? {} : { title };
 }
 
 export class Withheld extends Error {}

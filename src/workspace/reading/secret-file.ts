@@ -4,15 +4,17 @@ import { basename } from "node:path";
 import { limits } from "../../limits.ts";
 import { type Setting, settingsIn } from "../../text/keys/settings.ts";
 
-/** A secret file's settings. There are none if it is absent, unreadable, binary or too large. */
 export async function settingsAt(path: string): Promise<Setting[]> {
+  return (await textsAt(path, limits.fileBytes)).flatMap((text) => settingsIn(basename(path), text));
+}
+
+/** Each way to read a file as text. There is none if it is absent, unreadable, binary or too large. */
+export async function textsAt(path: string, mostBytes: number): Promise<string[]> {
   const stats = await stat(path).catch(() => undefined);
   // Some password managers serve `.env` through a pipe, and reading that would wait for ever.
-  if (!stats?.isFile() || stats.size > limits.fileBytes) return [];
+  if (!stats?.isFile() || stats.size > mostBytes) return [];
   const bytes = await readFile(path).catch(() => Buffer.alloc(0));
-  return readingsOf(bytes)
-    .filter((text) => !text.includes("\0"))
-    .flatMap((text) => settingsIn(basename(path), text));
+  return readingsOf(bytes).filter((text) => !text.includes("\0"));
 }
 
 /** The editor's encoding is not asked: what counts is how a program would read the file and print the value. */

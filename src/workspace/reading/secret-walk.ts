@@ -1,9 +1,11 @@
 import { type Dirent, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { isSettingsFile } from "./settings-files.ts";
 import { hasSecretName, isSecret } from "./visibility.ts";
 
-// Finds a project's secret files, ignored ones too. The calls are synchronous, which is several times as quick.
+// Finds a project's secret files and settings files, ignored ones too.
+// The calls are synchronous, which is several times as quick.
 
 /** What one look has learned of a folder. The next look lists it again only if it has changed. */
 export interface Listing {
@@ -13,16 +15,25 @@ export interface Listing {
   stamp?: string;
   folders: Listing[];
   files: string[];
+  settings: string[];
 }
 
-export const unlisted = (path: string, isSecret = false): Listing => ({ path, isSecret, folders: [], files: [] });
+export const unlisted = (path: string, isSecret = false): Listing => ({
+  path,
+  isSecret,
+  folders: [],
+  files: [],
+  settings: [],
+});
 
-const SKIPPED = /^(?:\.git|node_modules|bower_components|\.pnpm-store|\.venv|\.tox|\.nox|\.pixi|site-packages|Pods)$/;
+export const SKIPPED =
+  /^(?:\.git|node_modules|bower_components|\.pnpm-store|\.venv|\.tox|\.nox|\.pixi|site-packages|Pods)$/;
 const TURN_MS = 10;
 
-/** The absolute paths of the secret files under `top`, whose listings it brings up to date. */
-export async function secretFilesUnder(top: Listing): Promise<string[]> {
+/** The absolute paths of the secret `files` and the `settings` files under `top`, whose listings it brings up to date. */
+export async function secretFilesUnder(top: Listing): Promise<Pick<Listing, "files" | "settings">> {
   const files: string[] = [];
+  const settings: string[] = [];
   const waiting = [top];
   let since = performance.now();
   for (let folder = waiting.pop(); folder; folder = waiting.pop()) {
@@ -30,13 +41,14 @@ export async function secretFilesUnder(top: Listing): Promise<string[]> {
     if (!stamp || stamp !== folder.stamp) list(folder, top);
     folder.stamp = stamp;
     for (const file of folder.files) files.push(file);
+    for (const file of folder.settings) settings.push(file);
     for (const inner of folder.folders) waiting.push(inner);
     if (performance.now() - since < TURN_MS) continue;
     // The editor's other extensions share this thread.
     await setImmediate();
     since = performance.now();
   }
-  return files;
+  return { files, settings };
 }
 
 function list(folder: Listing, top: Listing): void {
@@ -46,6 +58,7 @@ function list(folder: Listing, top: Listing): void {
   const isDocker = folder.path.endsWith(`${sep}.docker`);
   folder.folders = [];
   folder.files = [];
+  folder.settings = [];
   for (const entry of entries) {
     const { name } = entry;
     const path = () => join(folder.path, name);
@@ -55,12 +68,15 @@ function list(folder: Listing, top: Listing): void {
       if (!SKIPPED.test(name))
         folder.folders.push(earlier.get(path()) ?? unlisted(path(), folder.isSecret || isSecret(name, true)));
     } else if (folder.isSecret || isSecret(isDocker ? `.docker/${name}` : name, false)) folder.files.push(path());
-    else if (isLink) folder.files.push(...secretBehind(path(), top.path));
+    else {
+      if (isLink) folder.files.push(...secretBehind(path(), top.path));
+      if (isSettingsFile(folder.path, name)) folder.settings.push(path());
+    }
   }
 }
 
 /** A Python environment can have any name. `vendor` is also a name for the project's own code. */
-function isInstalled(path: string, entries: Dirent[]): boolean {
+export function isInstalled(path: string, entries: Dirent[]): boolean {
   if (path.endsWith(`${sep}vendor${sep}bundle`)) return true;
   const marks = path.endsWith(`${sep}vendor`) ? ["autoload.php", "modules.txt"] : ["pyvenv.cfg", "conda-meta"];
   return entries.some(({ name }) => marks.includes(name));

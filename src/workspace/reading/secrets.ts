@@ -6,6 +6,8 @@ import { workTreeOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 import { settingsAt } from "./secret-file.ts";
 import { type Listing, secretFilesUnder, stampOf, statOf, unlisted } from "./secret-walk.ts";
+import { passwordsAt } from "./settings-files.ts";
+import { type Visibility, visibilityOf } from "./visibility.ts";
 
 // The secrets that the door hides by their value. One that was seen once stays hidden until the window closes.
 
@@ -20,6 +22,8 @@ interface Secrets {
   variables: Map<string, string | undefined>;
   /** The secret files, each with its stamp when it was last read. */
   files: Map<string, string | undefined>;
+  /** The same for the settings files, which are many, and so are read only during a look. */
+  settings: Map<string, string | undefined>;
   checkedAt: number;
   top?: Listing;
   firstLook?: Promise<void>;
@@ -35,12 +39,15 @@ const MANY_FILES = 100;
  * Looks afresh for the secret files of the target's repository, and adds their values to what the door hides. `files`
  * are further secret files, by their absolute paths, which may lie outside the project.
  */
-export function lookForSecrets({ root }: Target, files: string[] = []): Promise<void> {
-  const secrets = secretsOf(root);
+export function lookForSecrets(target: Target, files: string[] = []): Promise<void> {
+  const secrets = secretsOf(target.root);
   const look = async () => {
-    for (const file of [...files, ...(await walk(secrets, root))])
-      if (!secrets.files.has(file)) secrets.files.set(file, undefined);
+    const top = await topOf(target.root);
+    if (secrets.top?.path !== top) secrets.top = unlisted(top);
+    const found = await secretFilesUnder(secrets.top);
+    for (const file of [...files, ...found.files]) if (!secrets.files.has(file)) secrets.files.set(file, undefined);
     await readChanged(secrets);
+    await readSettings(secrets, { ...target, root: top }, found.settings);
   };
   // A look that is under way may already have passed the folder of a new file.
   secrets.lastLook = secrets.lastLook?.then(look, look) ?? look();
@@ -73,17 +80,31 @@ export async function namesInSecretFile(absolutePath: string): Promise<string[]>
 }
 
 function secretsOf(root: string): Secrets {
-  const secrets = byRoot.get(root) ?? { seen: new Map(), variables: new Map(), files: new Map(), checkedAt: 0 };
+  const secrets = byRoot.get(root) ?? {
+    seen: new Map(),
+    variables: new Map(),
+    files: new Map(),
+    settings: new Map(),
+    checkedAt: 0,
+  };
   byRoot.set(root, secrets);
   return secrets;
 }
 
-async function walk(secrets: Secrets, root: string): Promise<string[]> {
+async function topOf(root: string): Promise<string> {
   const workTree = await workTreeOf(root);
   // A repository of dotfiles holds the whole home folder, which is no part of the project.
-  const top = workTree && within(workTree, homedir()) === undefined ? workTree : root;
-  if (secrets.top?.path !== top) secrets.top = unlisted(top);
-  return secretFilesUnder(secrets.top);
+  return workTree && within(workTree, homedir()) === undefined ? workTree : root;
+}
+
+async function readSettings(secrets: Secrets, top: Target, files: string[]): Promise<void> {
+  let visibility: Promise<Visibility> | undefined;
+  for (const file of files) {
+    const stamp = stampOf(statOf(file));
+    if (stamp && stamp === secrets.settings.get(file)) continue;
+    add(secrets, secretsAmong(await passwordsAt(file, top.root, () => (visibility ??= visibilityOf(top)))));
+    secrets.settings.set(file, stamp);
+  }
 }
 
 async function readChanged(secrets: Secrets): Promise<void> {

@@ -176,8 +176,10 @@ export function isSecret(path: string, isFolder: boolean): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1).replace(/(~|\.(bak|backup|old|orig|swp))$/i, "");
   if (isFolder) return SECRET_FOLDER.test(name);
   if (KEY_STORE.test(name) || /(^|\/)\.docker\/config\.json$/i.test(path)) return true;
-  return SECRET_FILES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name);
+  return SECRET_FILES.some((pattern) => pattern.test(name)) && !isTemplate(name);
 }
+
+export const isTemplate = (name: string) => TEMPLATE.test(name);
 
 /** For `node_modules/zod/lib`, tests for `node_modules` and `node_modules/zod` themselves. */
 function passagesTo(pattern: string): ((folder: string) => boolean)[] {

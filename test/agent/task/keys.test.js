@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { sharedRecord } from "../../../src/controller/finish/record.ts";
+import { conversationFor } from "../../../src/controller/prompts/conversation.ts";
+import { pastTasks, storeFor } from "../../../src/store/tasks.ts";
+import { offeredMessage } from "../../../src/task/commit-message.ts";
+import { titleOf } from "../../../src/task/state.ts";
 import { putFiles } from "../../support/target.js";
 import { call, edit, editOf, proposal, submission, useRig } from "../../support/task-rig.js";
 import { bodyOf, hideKeys, privateKey, token } from "../../unit/text/fake-keys.js";
@@ -75,6 +79,39 @@ describe("task: keys in source", () => {
         assert.match(w.task.evidence[0].output, /=\[hidden-key:\w+\]/);
       });
 
+    for (const [what, secret] of [
+      ["it", password],
+      ["a token", key],
+    ])
+      it(`leaves ${what} out of the title of a request and of a contract`, async () => {
+        const w = await rig.project({ files: { ...files, ...env } });
+        const titles = async () => [
+          titleOf(w.task),
+          offeredMessage(w.task),
+          (await pastTasks(storeFor(w.storage, w.root)))[0].title,
+          JSON.parse(await sharedRecord(w.controller.open, "json")).title,
+        ];
+        rig.model.script("Which file?", "Which file?");
+        await w.act("new", { request: `Log in with ${secret} now` });
+        assert.deepEqual(await titles(), Array(4).fill("Log in with [hidden] now"));
+        await w.act("importContract", { text: `Goal: Send ${secret} along\nModify:\n- f.txt\n` });
+        assert.deepEqual(await titles(), Array(4).fill("Send [hidden] along"));
+      });
+
+    it("is hidden before a rejected amendment is cut", async () => {
+      const w = await rig.project({ files: env });
+      await w.act("importContract", { text: "Goal: Go\nModify:\n- f.txt\n" });
+      const { task, disk, target } = w.controller.open;
+      const amendment = `${"a ".repeat(146)}${password}`.padEnd(991) + password;
+      const revisions = [...task.revisions, { ...task.revisions[0], by: "model", amendment }];
+      const refused = { ...task, revisions, refusals: [{ revision: 1 }] };
+      const told = await conversationFor(target, refused, {}, false);
+      for (const text of [told.join(), await sharedRecord({ task: refused, disk, target }, "markdown")]) {
+        assert.match(text, /a a \[hidden/);
+        assert.doesNotMatch(text, /Tr0ub/);
+      }
+    });
+
     it("is not stored from an attachment, or left in the record's title", async () => {
       const w = await rig.project();
       rig.model.script("Which file?", "Which file?");
@@ -87,6 +124,17 @@ describe("task: keys in source", () => {
       assert.doesNotMatch(JSON.stringify({ ...w.task, request: "" }), /Tr0ub/);
       assert.doesNotMatch(await sharedRecord(w.controller.open, "json"), /Tr0ub/);
     });
+  });
+
+  it("edits the line of a password that the model never saw, and keeps its bytes", async () => {
+    const line = 'password = "Xk9#mP2$vL7qR4wZ"';
+    const w = await rig.approved({ files: { "f.txt": `a = 1\r\n${line}\r\n` } });
+    const hidden = await hideKeys(line);
+    const withDefault = (text) => text.replace(/".*"/, 'os.getenv("DB_PASSWORD", $&)');
+    await w.propose(edit(hidden, withDefault(hidden)));
+    await w.act("apply");
+    assert.equal(w.read(), `a = 1\r\n${withDefault(line)}\r\n`);
+    assert.doesNotMatch(JSON.stringify(rig.model.requests.map(({ body }) => body)), /Xk9#/);
   });
 
   it("warns of a proposal that removes one", async () => {

@@ -45,6 +45,16 @@ describe("store", () => {
     assert.deepEqual(await statuses(), ["Add 文档: abandoned"]);
   });
 
+  it("hides a key in the title of an earlier release's task, and in its card", async () => {
+    const request = "Connect to postgres://app:Tr0ub4dor@db/app";
+    const { file } = await createTask(store, [{ type: "started", request, operation: "task", source: "built-in" }]);
+    const cardFile = join(dirname(file), "card.json");
+    const old = { length: readFileSync(file).length, title: request, createdAt: "", status: "unfinished" };
+    writeFileSync(cardFile, JSON.stringify(old));
+    assert.ok((await pastTasks(store)).some(({ title }) => title === "Connect to postgres://app:[hidden]@db/app"));
+    assert.doesNotMatch(readFileSync(cardFile, "utf8"), /Tr0ub/);
+  });
+
   it("deletes nothing for an id that is a path", async () => {
     for (const id of ["", "..", "../tasks"]) await assert.rejects(async () => deleteTask(store, id));
     assert.equal((await pastTasks(store)).length, 1);

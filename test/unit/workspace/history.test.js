@@ -401,3 +401,39 @@ describe("the overview and the attachments", () => {
     assert.match(text, /日本語 1\n[\s\S]*\[Cut\.[\s\S]*中文字 1\n[\s\S]*\[Cut\./);
   });
 });
+
+describe("read_git, after a file was moved to a path that git ignores", () => {
+  const text = "door = open sesame\nhost = db.internal\n";
+
+  for (const [to, now, ignoreFile = ".gitignore"] of [
+    [".env", text],
+    [".env", text + numbered("MORE=", 50)],
+    ["mine.txt", text.replaceAll("\n", "\r\n")],
+    ["private/deep/conf.txt", `${text}port = 1\n`],
+  ])
+    for (const isCommitted of [true, false])
+      it(`hides it once it is ${to} of ${now.length} bytes, ${isCommitted ? "" : "not "}committed`, async () => {
+        const root = makeProject({ "first.txt": text, "gone.txt": "plain words\n", [ignoreFile]: to.split("/")[0] });
+        const first = idOf(root);
+        git(root, "mv", "first.txt", "conf.txt");
+        const second = commit(root, "Rename");
+        for (const path of ["conf.txt", "gone.txt"]) rmSync(join(root, path));
+        putFiles(root, { [to]: now });
+        if (isCommitted) commit(root, "Move");
+        const change = await read(root, isCommitted ? "show" : "diff");
+        assert.match(change, /besides 1 hidden.*-plain words/s);
+        const others = [
+          said(root, "show", first),
+          said(root, "show", second, "conf.txt"),
+          said(root, "blame", first, "first.txt"),
+        ];
+        assert.doesNotMatch([change, ...(await Promise.all(others))].join(), /sesame/);
+      });
+
+  it("shows a deleted file of which only the build folder has a copy", async () => {
+    const root = makeProject({ "a.js": text, ".gitignore": "dist" });
+    rmSync(join(root, "a.js"));
+    commit(root, "Remove", { "dist/a.js": text });
+    assert.match(await read(root, "show"), /sesame/);
+  });
+});

@@ -26,9 +26,35 @@ describe("the secrets that the door hides by value", () => {
     });
 
   it("come from no template, source file or installed dependency", async () => {
-    const paths = [".env.example", "config.js", "node_modules/a/.env", "py/lib/.env", "vendor/a/.env"];
+    const paths = [
+      ".env.example",
+      "main.js",
+      "config.example.yml",
+      "dist/config.js",
+      "node_modules/a/.env",
+      "py/lib/.env",
+      "vendor/a/.env",
+    ];
     const files = Object.fromEntries(paths.map((path) => [path, env(one)]));
     assert.equal(await hides(project({ ...files, "py/pyvenv.cfg": "", "vendor/autoload.php": "" }), one), false);
+  });
+
+  for (const [path, text] of [
+    ["shop/local_settings.py", `DATABASES = {"default": {"NAME": "app_test", "PASSWORD": "${one}"}}`],
+    ["shop/settings/mine.py", `db = connect("app_test", "${one}")`],
+    ["instance/config.py", `SECRET_KEY = '${one}'`],
+    ["config/database.yml", `test:\n  database: app_test\n  password: ${one}\n`],
+    ["app.properties", `db.url=postgres://app:${one}@db/app_test`],
+  ])
+    it(`come from the ignored settings file ${path}, which a traceback can quote`, async () => {
+      const target = project({ [path]: text, ".gitignore": `/${path}` });
+      assert.deepEqual([await hides(target, one), await hides(target, "app_test")], [true, false]);
+    });
+
+  it("come from a settings file that is not ignored only if they are named and random", async () => {
+    const text = `PASSWORD = "${one}"\nMAIL_PASSWORD = "sunflower"\nSITE = "${two}"`;
+    const target = project({ "settings.py": text });
+    assert.deepEqual(await Promise.all([one, "sunflower", two].map((it) => hides(target, it))), [true, false, false]);
   });
 
   it("come from the whole repository when one of its folders is open", async () => {

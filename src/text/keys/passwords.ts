@@ -1,0 +1,106 @@
+import type { Span } from "./forms.ts";
+import { isPassword, PASSWORD_WORD, roleOf, type Writing } from "./password-look.ts";
+import { isSettingsLine } from "./settings-lines.ts";
+
+// A password has no form of its own, so it is found by the name that stands before it.
+
+export interface Password {
+  name: string;
+  value: string;
+  span: Span;
+}
+
+const pattern = (...parts: (RegExp | string)[]) =>
+  new RegExp(parts.map((part) => (typeof part === "string" ? part : part.source)).join(""), "diy");
+
+/** A line that a traceback quotes can lack its closing quote. In JSON inside a string, the quotes are escaped. */
+const QUOTED =
+  /(?:[bru@]|rb)?(?<quote>"""|'''|\\?["'`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\\\r\n])){1,300}(?=\k<quote>)|[^\s"'`]{8,300}(?=\r?\n|$))/;
+const BARE = /(?<bare>[^\s"'`]\S{0,300})/;
+const VALUE = `(?:${QUOTED.source}|${BARE.source})`;
+const NAME_END = /(?:\\?["'`])?[\])]?/;
+const TYPE = /(?:[ \t]*:[ \t]*[&\w][\w.<>[\]?'| ]{0,30}?| (?:string|text)|\[\d*\])?/;
+const WRAPPER = /(?:(?:\[\]byte|SecretStr|Secret|String::from|Some|Buffer\.from|new String)\()?/;
+const SPACE = /[ \t]{0,40}/;
+const SPACE_OR_BREAK = /[ \t]{0,40}(?:\(?\r?\n[ \t]{1,40})?/;
+
+interface Way {
+  /** What follows the name. */
+  after: RegExp;
+  /** What must stand before the name. */
+  before?: RegExp;
+  /** How to take a value that has no quotes. */
+  bare?: Writing;
+}
+
+const WAYS: Way[] = [
+  // password = "…", "password": "…", password == "…" and env.PASSWORD ?? "…".
+  {
+    after: pattern(
+      NAME_END,
+      TYPE,
+      SPACE,
+      /(?:[:?]?=|=>|<-|\|\|=?|\?\?=?|[=!]==?| or )/,
+      SPACE_OR_BREAK,
+      WRAPPER,
+      QUOTED,
+    ),
+  },
+  { after: pattern(NAME_END, SPACE, ":", SPACE, QUOTED), before: /(?<!\? *["'`]?|\bcase ["'`]?)$/ },
+  // getenv("PASSWORD", "…"), setPassword("…") and Gradle's storePassword "…".
+  {
+    after: pattern(/["'](?:,\s{0,40}(?:default ?[=:] ?)?|\) \{ )/, QUOTED),
+    before: /(?:get|env|fetch|put|set|setdefault|define|config|property|str|var|variable)\(\s*["']$/i,
+  },
+  { after: pattern(/(?<=\b(?:set|with)_?password|\.password)\(/, QUOTED, /(?=["']\))/) },
+  { after: pattern(/ +/, QUOTED), before: /(?:(?:^|\n)[ \t]*|#define +|\b(?:ENV|WITH|ENCRYPTED|LOGIN|with) +)$/ },
+  // MySQL's IDENTIFIED BY '…'.
+  { after: pattern(/(?<=identified) +(?:with \w+ +)?by +(?=')/, QUOTED) },
+  // XML, and the variables of Kubernetes.
+  { after: pattern(/>(?:<!\[CDATA\[)?(?<quoted>[^<>\r\n]{1,300}?)(?:\]\]>)?<\//), before: /<(?:\w+:|\w+ name=")?$/ },
+  { after: pattern(/["'] +value=/, QUOTED), before: /\b(?:name|key)=["']$/ },
+  { after: pattern(/["']?,?\s{1,80}"?value"?: */, VALUE), before: /\bname"?: *["']?$/, bare: "setting" },
+  // A default in a shell script, Compose or Spring.
+  { after: pattern(/:[-=]?(?<quoted>[^\s{}"'?+][^\s{}"']{0,300})\}/), before: /\$\{$/ },
+  // An option of a command.
+  { after: pattern(/[ =]/, VALUE), before: /\s--$|\bENV +$/, bare: "word" },
+  { after: pattern(NAME_END, SPACE, /(?<sign>=|:(?=\s))/, SPACE, BARE), before: /(?<!\$\{)$/, bare: "code" },
+  // A sentence, as in a request.
+  { after: pattern(/ (?:(?:is|was|to|is now):? )?/, /["'`]?(?<bare>[^\s"'`]{6,300})/), bare: "word" },
+];
+
+const WORD = new RegExp(`(?:${PASSWORD_WORD.source}|identified)[\\w-]{0,40}`, "gi");
+const NAME_START = /(?:\w[\w.-]{0,80})?$/;
+
+export function passwordsIn(text: string): Password[] {
+  return [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
+    let start = index;
+    while (start > index - 80 && /[\w.-]/.test(text.charAt(start - 1))) start--;
+    const name = (NAME_START.exec(text.slice(start, index))?.[0] ?? "") + word;
+    const end = index + word.length;
+    return roleOf(name) ? (passwordAfter(text, name, end) ?? []) : [];
+  });
+}
+
+function passwordAfter(text: string, name: string, end: number): Password | undefined {
+  const start = end - name.length;
+  const lead = text.slice(Math.max(0, start - 40), start);
+  for (const { after, before, bare } of WAYS) {
+    after.lastIndex = end;
+    const found = after.exec(text);
+    const [from, to] = found?.indices?.groups?.quoted ?? found?.indices?.groups?.bare ?? [];
+    if (from === undefined || before?.test(lead) === false) continue;
+    const isQuoted = found?.groups?.quoted !== undefined;
+    const isSetting = !isQuoted && bare === "code" && isSettingsLine(text, start, end);
+    const writing = isQuoted ? "quoted" : isSetting ? "setting" : (bare ?? "code");
+    const value = isQuoted ? text.slice(from, to) : bareValue(text.slice(from, from + 300), writing);
+    if (isPassword(name, value, writing)) return { name, value, span: [from, from + value.length] };
+  }
+  return undefined;
+}
+
+/** A setting runs to the end of its line. Elsewhere a value is one word, without the marks that close what is around it. */
+function bareValue(rest: string, writing: Writing): string {
+  if (writing === "setting") return rest.replace(/(?:[ \t]+[#;]|[\r\n]).*/s, "").trimEnd();
+  return rest.replace(/(?:\s|\\[rn]|["'`]|&\w+=|\)\.\w+\().*/s, "").replace(/[,;.:)\]}]+$/, "");
+}

@@ -1,0 +1,95 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the cases are source code
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { wholeWords } from "../../../src/text/cutting.ts";
+import { hiddenIn, restoreKeys } from "../../../src/text/keys/placeholders.ts";
+import { plainTitle } from "../../../src/text/title.ts";
+import { hideKeys, token } from "./fake-keys.js";
+
+const starred = async (text) => (await hideKeys(text)).replace(/\[hidden-key:[\w.]+\]/g, "§");
+const strong = "Xk9#mP2$vL7qR4wZ";
+
+describe("passwords in text", () => {
+  // biome-ignore format: several cases for each line
+  const anyPassword = [
+    'password = "§"', "const dbPassword: string = '§';", '{"user": "ada", "password": "§"}', "'password' => '§',",
+    'password := []byte("§")', 'var password string = "§"', 'const PASSWORD: &str = "§";', 'char password[] = "§";',
+    'connect(user="ada", passwd="§")', 'conf["PASSWORD"] = "§"', 'if (password === "§") {', 'PASSWORD = (\n    "§"\n)',
+    'os.getenv("DB_PASSWORD", "§")', 'env("DB_PASSWORD", default="§")', 'process.env.DB_PASS ?? "§"',
+    "define('DB_PASSWORD', '§');", 'source.setPassword("§");', '  storePassword "§"', '#define WIFI_PASSWORD "§"',
+    "CREATE USER ada IDENTIFIED BY '§';", "ALTER ROLE ada WITH PASSWORD '§';", '{\\"password\\":\\"§\\"}',
+    "<password>§</password>", '<property name="password" value="§"/>', "- name: DB_PASSWORD\n  value: §\n",
+    "db:\r\n  user: ada\r\n  password: § # live\r\n", "password: §", "environment:\n  - POSTGRES_PASSWORD=§\n",
+    "spring.datasource.password=§\n", "[db]\nuser = ada\npassword = §\n", "export DB_PASSWORD=§", "ENV DB_PASSWORD=§",
+    "password: ${DB_PASSWORD:-§}", "SECRET_KEY = '§'", 'File "local_settings.py", line 3\n    DB_PASSWORD = "§\n    ^',
+  ];
+  const withDigits = ["mysql --password=§ app", "PGPASSWORD=§ psql", "The password is §.", "login: password=§ failed"];
+  for (const [forms, passwords] of [
+    [anyPassword, [strong, "Tr0ub4dor-horse-91", "sunflower", "Summer2024!", "correct-horse-battery"]],
+    [withDigits, [strong, "Tr0ub4dor-horse-91", "hunter2", "Summer2024"]],
+    [["SECRET_KEY = '§'"], ["django-insecure-7$(k=a%z^b*0_x+q#w(3)!e@r&t-y", "super-secret-value"]],
+    [
+      ['password = "§"'],
+      ["correct horse battery staple", 'a\\"b9!cd', "48151623", "P@ssw0rd", "pässwörd12", "hunter2"],
+    ],
+    [['token = "§"', "pwd: §", 'credential = "§"', 'PASSWORD_FOR_ADA = "§"'], [strong]],
+    [['password = "§"\nlogin("ada", "§")'], [strong]],
+  ])
+    for (const form of forms)
+      it(`hides the password alone, and puts it back, in ${JSON.stringify(form)}`, async () => {
+        for (const password of passwords) {
+          const text = form.replaceAll("§", () => password);
+          const hidden = await hiddenIn(text);
+          assert.equal(await starred(text), form, text);
+          assert.equal(await hideKeys(hidden.text), hidden.text);
+          assert.equal(await restoreKeys(hidden, `${hidden.text}\n# edited`), `${text}\n# edited`);
+        }
+      });
+
+  // biome-ignore format: several cases for each line
+  for (const code of [
+    "password = form.password", "password = getpass()", "self.password = password1", "password = new_password2",
+    'password = os.environ["DB_PASSWORD"]', "password = sha256(salt+x1)", "password = user1.pass2", "password = base64",
+    "class Login:\n    password: custom\n", "const a = {\n  password: typed\n};", "  password: string;", "password: str",
+    "connect(\n    password=typed,\n)", "password = typed", "password = hashedValue2", "$password = $row1['pw'];",
+    'password: "Password"', '"password": "Enter your password"', 'password: "Mot de passe"', 'password: "密码"',
+    'password: "Contraseña"', "de:\n  password: Passwort", 'password: "must be at least 8 characters"',
+    'passwordLabel = "Choose one"', 'PASSWORD_FIELD = "user_password"', 'PASSWORD_RESET_URL = "/reset/v2"',
+    'RESET_PASSWORD = "auth/RESET_PASSWORD"', 'ENV_PASSWORD = "SHOP_DB_PASSWORD"', 'clientSecret: "client_secret"',
+    'password: "current-password"', "'password' => 'required|min:8'", 'password: "#password"', 'password: "input[name=pw]"',
+    'PASSWORD_PATTERN = "^(?=.*[A-Z])[A-Za-z0-9]{8,}$"', 'PASSWORD_HASHER = "PBKDF2PasswordHasher"',
+    'type={shown ? "password" : "search"}', 'fields = ["password", "nickname"]', 'typeof password === "string"',
+    "password: ${DB_PASSWORD}", "password: ${{ secrets.DB_PASSWORD }}", "password: <%= ENV['DB_PASSWORD'] %>",
+    'password: "{{ vault_db1 }}"', "password: *default", "password: !vault |", "DB_PASSWORD=$(pass show db1)",
+    'password = f"{prefix}-1"', 'log("password=%s", x)', 'print("Password: " + typed + "!")', 'input("Password: ")',
+    "POSTGRES_PASSWORD: postgres", 'password = ""', 'token = "identifier"', 'bypass = "cache2024"', "passes = 100000",
+    "The password is required.", "Hash the password with argon2id", "the row identified by `selector`", "PWD=/home/ada1",
+  ])
+    it(`leaves ${JSON.stringify(code)} as it is`, async () => assert.equal(await hideKeys(code), code));
+
+  it("gives back any text exactly", () => {
+    const unit = fc.constantFrom("password", "DB_PASSWORD", strong, "sunflower", " = ", ": ", ..."=\"'\\\n ,(");
+    const isKept = async (text) => {
+      const hidden = await hiddenIn(text);
+      return (await restoreKeys(hidden, hidden.text)) === text;
+    };
+    return fc.assert(fc.asyncProperty(fc.string({ unit, maxLength: 20 }), isKept), { seed: 1, numRuns: 1000 });
+  });
+});
+
+describe("a text that is cut", () => {
+  const key = token();
+
+  it("has no piece of a key in its title", () => {
+    assert.equal(plainTitle(`${"a ".repeat(95)}${key}\nmore`), `${"a ".repeat(95)}[hidden]`);
+    assert.equal(plainTitle(`Set password = "${strong}"`), 'Set password = "[hidden]"');
+    assert.equal(plainTitle("Use [hidden-key:0123456789ab]"), "Use [hidden]");
+  });
+
+  it("loses the whole word that the cut would split", () => {
+    assert.deepEqual(
+      [wholeWords(`use ${key}`, 20), wholeWords("use it", 6), wholeWords("添加文档", 2)],
+      ["use …", "use it", "添加…"],
+    );
+  });
+});
