@@ -42,7 +42,7 @@ export function roleOf(name: string): Role | undefined {
 
 /** A template, a format, a variable or markup. */
 const FILLED_IN =
-  /\$\{[\w.]+(?:[}:([ ]|$)|\$\([\w-]+[ )]|#\{[\w@]|\{\{.*\}\}|^\{\{|\{%.*%\}|<%[= ]|<\?php|<\/\w+>|\{[\w.]*\}|^\$(?!\w*\d\d)[\w:]+(?:->\w+)*$|^\$\d$|%\(\w+\)[a-z]|^%\w+(?:\(.*\))?%$|(?:^|[ :=])%[a-z](?![A-Za-z\d])|^@[\w.]+@$|^<.*>$|^\[.*\]$|^\(.*\)$|\[hidden-key|^[\W_]+$/u;
+  /\$\{[\w.-]+(?:[}:([ ]|$)|\$\([\w-]+[ )]|#\{[\w@]|\{\{.*\}\}|^\{\{|\{%.*%\}|<%[= ]|<\?php|<\/\w+>|\{[\w.]*\}|^\$(?!\w*\d\d)[\w:]+(?:->\w+)*$|^\$\d$|%\(\w+\)[a-z]|^%\w+(?:\(.*\))?%$|(?:^|[ :=])%[a-z](?![A-Za-z\d])|^@[\w.]+@$|^<.*>$|^\[.*\]$|^\(.*\)$|\[hidden-key|^[\W_]+$/u;
 /** An address, a selector, a pattern, a file, or the rules for a form's field. */
 const NOTATION =
   /^[a-z][\w+.-]*:\/\/|^[#.][a-z][a-zA-Z_-]*\d?$|^\w*\[[\w-]+[=\]]|^\^.*\$$|\(\?[:=!]|\[(?:a-z|A-Z|0-9)|\\[dws][+*{]|^[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+$|^[\w./-]+\.(?:html?|[jt]sx?|json|ya?ml|txt|py|rb|php|go|pem|key|svg|png|vue)$|^--?[a-z][a-z-]*$|^[a-z]+\(\d+\)$|^(?:\\[a-z\d]{1,5})+$/;
@@ -57,6 +57,8 @@ const IN_A_SENTENCE =
 export function isPassword(name: string, value: string, writing: Writing): boolean {
   const role = roleOf(name);
   if (value.length < 4 || value !== value.trim() || holdsNothing(value)) return false;
+  // A generated password can hold anything, also what looks like a call or a format.
+  if (role !== "hint" && isNoise(value) && (writing === "quoted" || writing === "setting")) return true;
   if ([FILLED_IN, NOTATION, KEYWORD, TRANSLATION].some((pattern) => pattern.test(value))) return false;
   if (writing !== "quoted" && isExpression(value, writing)) return false;
   if (role === "hint")
@@ -68,7 +70,7 @@ export function isPassword(name: string, value: string, writing: Writing): boole
   if (isRandom(value) && !isName(value)) return true;
   // A label in another script, the name of a variable, or a form's second field.
   if (/^[^\d!-/:-@]*[^ -~]\D*$|^[A-Z]+(?:_[A-Z\d]+)+$|password_?\d$/u.test(value)) return false;
-  if (/\d\d|\d$|[!@#$%^&*+=?]./.test(value) && !/-v\d$/.test(value)) return true;
+  if (/\d\d|\d$|[!@#$%^&*+=?~|;<>[\]{}()]./.test(value) && !/-v\d$/.test(value)) return true;
   const words = wordsOf(value);
   if (isOwnName(name, words) || /\w\.\w*(?:pass|secret)/i.test(value)) return false;
   // With a capital it may be a label, such as "Passwort" or "Required".
@@ -91,6 +93,14 @@ export const looksLikePassword = (value: string) =>
 
 const isMixed = (value: string) => /^[!-~]{8,}$/.test(value) && /\d/.test(value) && /[A-Za-z]/.test(value);
 
+/** Small letters, capitals and digits take turns, and make few words. */
+function isNoise(value: string): boolean {
+  if (!/^[!-~]{10,}$/.test(value) || /\$\{.*\}|\{\{.*\}\}|a-z|0-9|:\/\/|\\[xu]|hidden-key/.test(value)) return false;
+  const turns = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g) ?? [];
+  const words = value.match(/[A-Z]?[a-z]{3,}|[A-Z]{4,}/g)?.filter((word) => /[aeiou]/i.test(word)) ?? [];
+  return turns.length >= 3 && words.join("").length < value.length / 2 && !NAMES_ONE.test(wordsOf(value));
+}
+
 /** Such as `base64UrlEncode` or `sha256_hash`: mostly whole words. */
 function isName(value: string): boolean {
   if (!/^[A-Za-z_][\w.-]*$/.test(value) || /[a-z][013-7][a-z]+\d/.test(value)) return false;
@@ -110,6 +120,7 @@ function isExpression(value: string, writing: Writing): boolean {
 
 /** For a value with no quotes, which could be a variable or the next word of a sentence. */
 function isUnlikeCode(value: string): boolean {
+  if (isNoise(value)) return true;
   if (!/^[!-~]{6,}$/.test(value) || !/[A-Za-z]/.test(value) || !/\d/.test(value)) return false;
   if (/[A-Za-z\d][!@#$%^&*]/.test(value)) return true;
   if (NAMES_ONE.test(wordsOf(value)) && !/\d{3}$/.test(value)) return false;

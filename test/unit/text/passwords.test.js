@@ -59,13 +59,20 @@ describe("passwords in text", () => {
     'password: "current-password"', "'password' => 'required|min:8'", 'password: "#password"', 'password: "input[name=pw]"',
     'PASSWORD_PATTERN = "^(?=.*[A-Z])[A-Za-z0-9]{8,}$"', 'PASSWORD_HASHER = "PBKDF2PasswordHasher"',
     'type={shown ? "password" : "search"}', 'fields = ["password", "nickname"]', 'typeof password === "string"',
-    "password: ${DB_PASSWORD}", "password: ${{ secrets.DB_PASSWORD }}", "password: <%= ENV['DB_PASSWORD'] %>",
+    "password: ${DB_PASSWORD}", "<password>${db-plugin.password}</password>",
+    "password: ${{ secrets.DB_PASSWORD }}", "password: <%= ENV['DB_PASSWORD'] %>",
     'password: "{{ vault_db1 }}"', "password: *default", "password: !vault |", "DB_PASSWORD=$(pass show db1)",
     'password = f"{prefix}-1"', 'log("password=%s", x)', 'print("Password: " + typed + "!")', 'input("Password: ")',
     "POSTGRES_PASSWORD: postgres", 'password = ""', 'token = "identifier"', 'bypass = "cache2024"', "passes = 100000",
     "The password is required.", "Hash the password with argon2id", "the row identified by `selector`", "PWD=/home/ada1",
   ])
     it(`leaves ${JSON.stringify(code)} as it is`, async () => assert.equal(await hideKeys(code), code));
+
+  it("hides every key that Django could generate", async () => {
+    const unit = fc.noBias(fc.constantFrom(..."abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"));
+    for (const key of fc.sample(fc.array(unit, { minLength: 50, maxLength: 50 }), { seed: 1, numRuns: 500 }))
+      assert.equal(await starred(`SECRET_KEY = "${key.join("")}"`), 'SECRET_KEY = "§"');
+  });
 
   it("gives back any text exactly", () => {
     const unit = fc.constantFrom("password", "DB_PASSWORD", strong, "sunflower", " = ", ": ", ..."=\"'\\\n ,(");
