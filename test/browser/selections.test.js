@@ -62,6 +62,7 @@ describe("what is taken from the editor for a request", () => {
     await mention("faq", "docs/faq.md");
     await (await box()).pressSequentially("And notes?");
     await me.window.reload();
+    await me.run("new");
     await me.click("Remove docs/faq.md");
     assert.match(await (await box()).inputValue(), /^Why\? +And notes\?$/);
     putFiles(me.root, { "notes.txt": "added\nfirst\nchosen line\n" });
