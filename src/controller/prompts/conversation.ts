@@ -2,6 +2,7 @@ import { type Step, shownRevision, type Task } from "../../task/state.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import type { Target } from "../../workspace/target.ts";
+import { withoutMiddle } from "./attachments.ts";
 
 /** The earlier messages, replies and notes that this session has not seen. A step copied for Cline has seen none. */
 export async function conversationFor(target: Target, task: Task, step: Step, resume: boolean): Promise<string[]> {
@@ -28,7 +29,7 @@ const refusalsIn = (target: Target, task: Task) =>
     const { amendment, by, files = [] } = task.revisions[revision] ?? {};
     const added = files.filter((path) => !shownRevision(task)?.files.includes(path));
     const what = [
-      amendment && (await sendable(target, amendment)).slice(0, 1000),
+      amendment && withoutMiddle(await sendable(target, amendment), 1000),
       added.length > 0 && `It would have added ${added.join(", ")}.`,
       reason && `Their reason: ${reason}`,
     ];
