@@ -15,6 +15,7 @@ import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { attachmentsToCarry, pickedStep } from "./contract/splitting.ts";
 import { imported, requested } from "./contract/starting.ts";
+import { markCheckOutputs } from "./finish/checks.ts";
 import { accept, commit, include } from "./finish/commit.ts";
 import type { CurrentTask } from "./open/current.ts";
 import { basisOf } from "./open/disk.ts";
@@ -192,6 +193,8 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
       return task.isCommitting || task.generating ? open.stop() : open.note(decide.stop(task));
     case "editCheck":
       return open.record(decide.editCheck(task, intent.index, intent.command));
+    case "markOutputs":
+      return markCheckOutputs(open, ports, intent);
     case "reportCheck":
       return open.record(decide.reportCheck(task, disk, await basisOf(open, log), intent));
     case "validate":

@@ -73,6 +73,9 @@ const evidence = basis.extend({
   note: z.string().optional(),
   /** Files that this run wrote and git does not track, such as a report. */
   outputs: texts.optional(),
+  /** Tracked files outside the contract that changed while it ran, and those of them that are marked as its output. */
+  changedInRun: texts.optional(),
+  markedOutputs: texts.optional(),
 });
 
 const place = z.enum(["sandbox", "copy"]);
@@ -265,6 +268,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   tagged("checkEdited", { check: z.string(), command: z.string() }),
   tagged("checkStarted", { check: z.string() }),
   tagged("checkEnded", { evidence: evidence.optional() }),
+  /** Replaces the `markedOutputs` of the check's last result. */
+  tagged("outputsMarked", { check: z.string(), paths: texts }),
   tagged("trialStarted", {}),
   /** With no `trial` it gave no result: it was stopped, or `why` says what went wrong. `made` has the generated files. */
   tagged("trialEnded", {

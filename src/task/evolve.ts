@@ -180,6 +180,12 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return { runningCheck: event.check, cutShort: [...task.cutShort, event.check] };
     case "checkEnded":
       return checkEnded(task, event, at);
+    case "outputsMarked": {
+      const last = task.evidence.findLast(({ check }) => check === event.check);
+      return {
+        evidence: task.evidence.map((each) => (each === last ? { ...each, markedOutputs: event.paths } : each)),
+      };
+    }
     case "trialStarted":
       return { isInTrial: true };
     case "trialEnded":

@@ -79,6 +79,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("runChecks", { index: index.optional() }),
   tagged("editCheck", { index, command: text }),
   tagged("reportCheck", { index, passed: z.boolean(), note: text }),
+  /** Says whether the tracked files that changed in a check's last run are that check's output. */
+  tagged("markOutputs", { index, isOutput: z.boolean() }),
   tagged("validate", { route }),
   tagged("fix", {}),
   /** With a `message`, the task is committed too. */

@@ -1,6 +1,7 @@
 import { code, fence } from "../text/quoting.ts";
 import type { Evidence, Hash } from "./events.ts";
 import type { totalUsage } from "./progress.ts";
+import { changedUnderCheck } from "./progress.ts";
 import { recordOf } from "./record.ts";
 import type { Disk, Task } from "./state.ts";
 
@@ -101,7 +102,8 @@ function summary(record: TaskRecord): Part[] {
 }
 
 function checks({ checks, evidence: runs }: TaskRecord): Part[] {
-  const result = (evidence: Evidence) => describeEvidence(evidence) + (evidence.note ? `: ${code(evidence.note)}` : "");
+  const result = (evidence: Evidence) =>
+    describeEvidence(evidence) + changedInRun(evidence) + (evidence.note ? `: ${code(evidence.note)}` : "");
   const output = (evidence?: Evidence) => evidence?.output?.trim() && fence(evidence.output.slice(-1500));
   const earlier = runs.filter((run) => !checks.some(({ evidence }) => evidence === run));
   return [
@@ -146,6 +148,14 @@ export function describeEvidence({ how, exitCode, durationMs }: Evidence): strin
   if (how === "manual") return "checked by the developer";
   if (how === "reported") return "reported from elsewhere";
   return describeRun({ exitCode, durationMs }) + (how === "agent" ? ", run at the model's request" : "");
+}
+
+function changedInRun(evidence: Evidence): string {
+  const [unmarked, marked = []] = [changedUnderCheck(evidence), evidence.markedOutputs];
+  return (
+    (unmarked.length ? `; ${names(unmarked)} changed while it ran` : "") +
+    (marked.length ? `; it changed ${names(marked)}, which the developer marked as its output` : "")
+  );
 }
 
 export const describeUsage = ({ inputTokens, outputTokens, cachedTokens, cost }: ReturnType<typeof totalUsage>) =>

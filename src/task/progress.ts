@@ -88,8 +88,15 @@ export function checksOf(task: Task, disk: Disk): Check[] {
     if (task.cutShort.includes(text))
       return { text, command, status: failure ? "failed" : "pending", stopped: true, ...failure };
     if (!evidence) return { text, command, status: "pending" };
-    return { text, command, evidence, status: !fresh ? "stale" : evidence.passed ? "passed" : "failed" };
+    if (failure) return { text, command, evidence, status: "failed" };
+    return { text, command, evidence, status: fresh && !changedUnderCheck(evidence).length ? "passed" : "stale" };
   });
+}
+
+/** The files outside the contract that changed while a check ran, and are not marked as its output. They void a pass. */
+export function changedUnderCheck({ changedInRun = [], markedOutputs }: Evidence): string[] {
+  const marked = new Set(markedOutputs);
+  return changedInRun.filter((path) => !marked.has(path));
 }
 
 /** Whether a result is about the project as it is now. */
@@ -103,7 +110,9 @@ export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis):
   const own = [...new Set([...taskPaths(task).filter(isOwn), ...changing])];
   const others = survey === undefined ? [] : disk.drift[survey];
   // What a later check has put out, and nobody has touched since, says nothing about this result.
-  const outputs = new Set(task.evidence.flatMap((evidence) => evidence.outputs ?? []));
+  const outputs = new Set(
+    task.evidence.flatMap(({ outputs = [], markedOutputs = [] }) => [...outputs, ...markedOutputs]),
+  );
   for (const path of disk.drift[task.evidence.at(-1)?.survey ?? ""] ?? outputs) outputs.delete(path);
   return (
     others && [

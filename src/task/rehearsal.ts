@@ -49,6 +49,7 @@ export function unexplained(task: Task, disk: Disk, trial: Trial): Trial["runs"]
 /** What has changed since a trial: paths, or nothing where that is a command or cannot be told. Undefined if it still holds. */
 export function changedSinceTrial(task: Task, disk: Disk, trial: Trial): string[] | undefined {
   const files = new Map(Object.entries(draftedHashes(task, disk)));
+  for (const path of disk.typedIn ?? []) files.set(path, CHANGING);
   const changed = changedAfter(task, { ...disk, files }, trial);
   // A file that has left the contract since is no longer as the trial saw it.
   const dropped = Object.keys(trial.hashes).filter((path) => !files.has(path));

@@ -201,6 +201,8 @@ export interface Disk {
   gone: string[];
   /** For each survey that a result names, the other files that differ from it. Missing where that is not known. */
   drift: Record<string, string[]>;
+  /** The files whose draft has been typed in, and not saved. */
+  typedIn?: string[];
 }
 
 /** In place of a hash. Such a file decides nothing. */

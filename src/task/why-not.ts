@@ -48,6 +48,7 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     case "retry":
     case "copyNextStep":
     case "editCheck":
+    case "markOutputs":
       return finished(task) || busy(task);
     case "editContract":
     case "tick":

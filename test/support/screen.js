@@ -21,8 +21,13 @@ export function screenOf({ controller, rehearsal }, facts) {
     ...view,
     section: (title) => view.sections.find((section) => section.title === title),
     button: (label) =>
-      [primary, ...actions, ...view.sections.flatMap((section) => section.actions ?? [])].find(
-        (action) => action?.label === label,
-      ),
+      [
+        primary,
+        ...actions,
+        ...view.sections.flatMap(({ actions = [], rows = [] }) => [
+          ...actions,
+          ...rows.flatMap((row) => row.actions ?? []),
+        ]),
+      ].find((action) => action?.label === label),
   };
 }

@@ -1,8 +1,13 @@
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
+import { markOutputs, outputsOf } from "../../store/outputs.ts";
+import { storeFor } from "../../store/tasks.ts";
 import type { Evidence } from "../../task/events.ts";
+import type { IntentOf } from "../../task/intents.ts";
 import { CHANGING, type Check, checksOf } from "../../task/progress.ts";
+import { refuse } from "../../task/refusal.ts";
 import { hashesOn, inForce } from "../../task/state.ts";
+import { watchTracked } from "../../workspace/git/watching.ts";
 import { basisOf } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
@@ -57,20 +62,37 @@ export async function startCheck(open: OpenTask, ports: Ports, check: string, ho
   const signal = open.signalWhile((task) => task.runningCheck === check);
 
   async function run(): Promise<Evidence | undefined> {
+    const own = Object.keys(hashes);
+    const endWatch = await watchTracked(open.target, own).catch(ports.log);
     // With CI set, a test runner that would watch runs once. A generator gets none: package managers would freeze their lock file.
     const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal, { CI: "true" });
-    const { survey } = stopped ? { survey: undefined } : await basisOf(open, ports.log);
-    const outputs = changes.filter(({ change, untracked }) => change === "added" || untracked).map(({ path }) => path);
-    // Any other change in that time is taken for the check's own.
-    for (const { path } of changes) if (saved.includes(path)) hashes[path] = CHANGING;
+    // The watch ends after the survey, so that no change falls between the two.
+    const basis = stopped ? undefined : await basisOf(open, ports.log);
+    const changed = await endWatch?.(changes).catch(ports.log);
+    const survey = changed ? basis?.survey : "";
+    const tracked = new Set(changed);
+    const outputs = changes.map(({ path }) => path).filter((path) => !tracked.has(path));
+    for (const path of [...tracked, ...outputs])
+      if (own.includes(path) || saved.includes(path)) hashes[path] = CHANGING;
+    const changedInRun = [...tracked].filter((path) => !Object.hasOwn(hashes, path));
+    const marked = await outputsOf(storeFor(ports.storage, open.task.root), command);
+    const files = { outputs, changedInRun, markedOutputs: marked.filter((path) => changedInRun.includes(path)) };
     let evidence: Evidence | undefined;
     await open.later(async () => {
       if (signal.aborted) return;
       for (const [path, hash] of open.disk.files) if (hash !== hashes[path]) hashes[path] = CHANGING;
-      if (!stopped) evidence = { check, command, how, passed: ran.exitCode === 0, hashes, survey, ...ran, outputs };
+      if (!stopped) evidence = { check, command, how, passed: ran.exitCode === 0, hashes, survey, ...ran, ...files };
       await open.note([{ type: "checkEnded", evidence }]);
     });
     return evidence;
   }
   return { evidence: run() };
+}
+
+/** The mark holds for the last result, and for every later run of the same command in this folder. */
+export async function markCheckOutputs(open: OpenTask, ports: Ports, { index, isOutput }: IntentOf<"markOutputs">) {
+  const { check, command, changedInRun = [] } = checksOf(open.task, open.disk)[index]?.evidence ?? {};
+  if (!check || !command || !changedInRun.length) refuse("No tracked file changed while that check ran.");
+  await markOutputs(storeFor(ports.storage, open.task.root), command, changedInRun, isOutput);
+  await open.record([{ type: "outputsMarked", check, paths: isOutput ? changedInRun : [] }]);
 }

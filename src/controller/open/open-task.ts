@@ -8,7 +8,7 @@ import { type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../
 import type { Target } from "../../workspace/target.ts";
 import type { Live } from "../live.ts";
 import type { Ports } from "../ports.ts";
-import { unsavedEdits } from "../review/proposing.ts";
+import { typedIn, unsavedEdits } from "../review/proposing.ts";
 import { makeBatch, prepareBatch, resumeBatch } from "../review/writing.ts";
 import { driftOf, type ReadOnlyTask, readFiles, storeFile } from "./disk.ts";
 
@@ -91,7 +91,8 @@ export class OpenTask implements ReadOnlyTask {
   /** The task's own files, which is cheap enough for every turn. */
   async readDisk(): Promise<void> {
     const read = await readFiles(this, this.wasGone);
-    this.disk = { ...this.disk, ...read };
+    const typed = await typedIn(this, this.ports.editor);
+    this.disk = { ...this.disk, ...read, typedIn: typed };
   }
 
   /** All other files, through git. It may run outside the queue, where a later look can overtake it. */

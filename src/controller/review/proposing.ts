@@ -7,6 +7,7 @@ import { refuse } from "../../task/refusal.ts";
 import { type Authorization, fileState, type Step, shownRevision } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
 import { rewrite } from "../../text/edits.ts";
+import { withEndings } from "../../text/lines.ts";
 import { writeText } from "../../workspace/files/encoding.ts";
 import { linkIn } from "../../workspace/files/links.ts";
 import { sendable } from "../../workspace/reading/door.ts";
@@ -71,6 +72,18 @@ export async function unsavedEdits(open: ReadOnlyTask, editor: Editor): Promise<
     if (text !== undefined) events.push(...(await editedProposal(open, step, text)));
   }
   return events;
+}
+
+/** The files whose tab holds other text than their stored draft. */
+export async function typedIn({ task, contents }: ReadOnlyTask, editor: Editor): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { step, path, origin, proposal } of task.drafts) {
+    const text = editor.unsavedProposal(step);
+    if (text === undefined || proposal.after === null) continue;
+    const stored = await contents.text(proposal.after, origin.encoding).catch(() => "");
+    if (withEndings(stored, "\n") !== withEndings(text, "\n")) paths.push(path);
+  }
+  return paths;
 }
 
 /** A command, a move or a deletion needs no model, unless the contract or the developer asks for more of it. */

@@ -1,12 +1,21 @@
-import type { Basis } from "../../task/events.ts";
+import type { Evidence } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
-import { type Check, type CheckStatus, changedAfter, checksOf, isCurrent, isImplemented } from "../../task/progress.ts";
+import {
+  CHANGING,
+  type Check,
+  type CheckStatus,
+  changedAfter,
+  changedUnderCheck,
+  checksOf,
+  isCurrent,
+  isImplemented,
+} from "../../task/progress.ts";
 import { roundAfter } from "../../task/rehearsal.ts";
 import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
-import type { Row, Section, Tone } from "../protocol.ts";
+import type { Action, Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { named, present } from "./labels.ts";
+import { literal, named, present } from "./labels.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   pending: ["circle-large-outline", "plain"],
@@ -63,12 +72,36 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
       isImplemented(task) && { ...report(index, true), icon: "check" },
       isImplemented(task) && { ...report(index, false), icon: "close" },
     ]),
-    actions: status === "failed" ? inForce(task)?.files.map(correct) : undefined,
+    actions: status === "failed" ? inForce(task)?.files.map(correct) : evidence && outputButtons(evidence, index),
   };
 }
 
-export function whyStale({ task, disk }: TaskFacts, basis: Basis): string {
-  const changed = changedAfter(task, disk, basis);
+function outputButtons(evidence: Evidence, index: number): Action[] | undefined {
+  const [unmarked, marked = []] = [changedUnderCheck(evidence), evidence.markedOutputs];
+  if (unmarked.length) return [markAsOutput(evidence, index)];
+  return marked.length
+    ? [action(`Unmark ${named(marked)}`, { type: "markOutputs", index, isOutput: false })]
+    : undefined;
+}
+
+export const markAsOutput = (evidence: Evidence, index: number) =>
+  action(`Mark ${named(changedUnderCheck(evidence))} as its output`, { type: "markOutputs", index, isOutput: true });
+
+/** Whether the files that voided a pass also changed in the run before it, so that another run would not help. */
+export function changesEveryRun(task: Task, evidence: Evidence): boolean {
+  const earlier = new Set(task.evidence.filter(({ command }) => command === evidence.command).at(-2)?.changedInRun);
+  const changed = changedUnderCheck(evidence);
+  return changed.length > 0 && changed.every((path) => earlier.has(path));
+}
+
+export function whyStale({ task, disk }: TaskFacts, evidence: Evidence): string {
+  const { command = "", hashes } = evidence;
+  const check = command.length > 60 || command.includes("\n") ? "the check" : literal(command);
+  const unmarked = changedUnderCheck(evidence);
+  if (changesEveryRun(task, evidence)) return `${named(unmarked)} changes each time that ${check} runs`;
+  const meanwhile = [...Object.keys(hashes).filter((path) => hashes[path] === CHANGING), ...unmarked];
+  if (meanwhile.length) return `${named(meanwhile)} changed while ${check} ran`;
+  const changed = changedAfter(task, disk, evidence);
   if (!changed) return "The project could not be compared with this result";
   return `${changed.length ? named(changed) : "The command"} changed after this result`;
 }

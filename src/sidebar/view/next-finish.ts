@@ -6,7 +6,7 @@ import { committedPaths, inForce, isUnderTcaf, writtenPaths } from "../../task/s
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, askForChange, asking, command, report, undoLastBatch } from "./buttons.ts";
-import { whyStale } from "./checks.ts";
+import { changesEveryRun, markAsOutput, whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { commitCard, commitWarnings, passedWith, staysYours } from "./next-commit.ts";
@@ -59,6 +59,16 @@ export function checksCard(facts: TaskFacts): Card {
   const waiting = checks.filter((check) => check.status !== "passed");
   const [first] = waiting;
   if (waiting.some((check) => check.command !== undefined) && inForce(task)?.checkMode !== "CI") {
+    const index = checks.findIndex(({ evidence }) => evidence && changesEveryRun(task, evidence));
+    const repeating = checks[index]?.evidence;
+    if (repeating)
+      return {
+        title: "A check changes a tracked file",
+        body: `${whyStale(facts, repeating)}, so its pass is stale. A mark is remembered for this folder.`,
+        warnings,
+        primary: markAsOutput(repeating, index),
+        actions: present([run, undo, validate, accept, change]),
+      };
     const stale = waiting.find((check) => check.status === "stale")?.evidence;
     return {
       title: stale ? "The checks need to run again" : "Ready for the checks",

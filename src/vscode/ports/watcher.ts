@@ -6,6 +6,7 @@ import { isFinished, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
 import { surroundingsOf } from "../../workspace/reading/ignore-rules.ts";
+import { schemes } from "../tabs/text-files.ts";
 import { fileUri } from "./buffers.ts";
 
 /** Watchers drop events, and see nothing that another window does to a task. */
@@ -64,6 +65,8 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   return vscode.Disposable.from(
     controller.watch(watched, follow),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === schemes.proposal && lookSoon()),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === schemes.proposal && lookSoon()),
     vscode.languages.onDidChangeDiagnostics(() => openTask() && controller.open?.live.problemsBefore && lookSoon()),
     {
       dispose() {

@@ -5,8 +5,9 @@ import { type Verdict, type Visibility, visibilityOf } from "../reading/visibili
 import type { Target } from "../target.ts";
 import { inBatches } from "./marks.ts";
 import { type Git, inertGitIn, literal } from "./process.ts";
-import { headOf, statusOf, submodulesOf } from "./queries.ts";
+import { headOf, statusOf, unreportedBy } from "./queries.ts";
 import { gitFolderOf, spelling } from "./repository.ts";
+import { withoutSparse } from "./sparse.ts";
 
 /** All that a check can depend on: the repository around the target, and every repository inside that one. */
 export interface Project extends ReturnType<typeof spelling> {
@@ -64,9 +65,14 @@ export const isSurveyed = (verdict: Verdict) => verdict === "visible" || verdict
 async function askGit(top: string, folder: string): Promise<Repository | undefined> {
   try {
     const git = await inertGitIn(join(top, folder));
-    const [status, head, submodules] = await Promise.all([statusOf(git, []), headOf(git), submodulesOf(git)]);
+    const [status, head, { submodules, flagged }] = await Promise.all([
+      statusOf(git, []),
+      headOf(git),
+      unreportedBy(git),
+    ]);
     const nested = status.flatMap(({ path }) => (path.endsWith("/") ? path.slice(0, -1) : []));
-    const dirty = status.filter(({ path }) => !path.endsWith("/"));
+    const hidden = (await withoutSparse(join(top, folder), flagged)).map((path) => ({ path }));
+    const dirty = [...status.filter(({ path }) => !path.endsWith("/")), ...hidden];
     return { folder, git, head, dirty, inner: [...new Set([...submodules, ...nested])] };
   } catch {
     return undefined;

@@ -29,10 +29,17 @@ export async function changedBetween(git: Git, from: string | undefined, to: str
   return recordsOf(succeeded(await git([...command, "-r", "-z", "--name-only", ...sides])));
 }
 
-/** The index is asked, since `.gitmodules` lacks a repository that was added with `git add`. */
-export async function submodulesOf(git: Git): Promise<string[]> {
-  const entries = succeeded(await git(["ls-files", "-z", "--stage"])).stdout.toString();
-  return [...`\0${entries}`.matchAll(/\0(?:160000) [^\t]+\t([^\0]+)/g)].flatMap(([, path]) => path ?? []);
+/**
+ * The tracked paths that `git status` is silent about. The index is asked for submodules, since `.gitmodules` lacks a
+ * repository that was added with `git add`. `flagged` files are `assume-unchanged` or `skip-worktree`.
+ */
+export async function unreportedBy(git: Git): Promise<{ submodules: string[]; flagged: string[] }> {
+  const entries = `\0${succeeded(await git(["ls-files", "-z", "-v", "--stage"])).stdout}`;
+  const pathsOf = (entry: RegExp) => [...entries.matchAll(entry)].flatMap(([, path]) => path ?? []);
+  return {
+    submodules: pathsOf(/\0. 160000 [^\t]+\t([^\0]+)/g),
+    flagged: pathsOf(/\0[a-zS] 1[02]0\d+ [^\t]+\t([^\0]+)/g),
+  };
 }
 
 /** The tracked files that pass through a filter program on their way into git. */

@@ -61,7 +61,9 @@ describe("task: evidence is about the whole project", () => {
   });
 
   it("survives staging and committing, and not a checkout or a stash", async () => {
-    const w = await checked(["echo mine > other.txt"]);
+    const w = await checked();
+    await w.save({ "other.txt": "mine\n" });
+    await w.act("runChecks");
     const outcomeAfter = (...args) => w.git(...args).then(() => w.summary.outcome);
     assert.equal(await outcomeAfter("stash", "push", "other.txt"), "READY FOR CHECK");
     assert.equal(await outcomeAfter("stash", "pop"), "PASS");
@@ -86,7 +88,7 @@ describe("task: evidence is about the whole project", () => {
   });
 
   it("is outdated by a later check that rewrites a tracked file", async () => {
-    assert.deepEqual((await checked(["exit 0", "echo O > other.txt"])).checks, ["stale", "passed"]);
+    assert.deepEqual((await checked(["exit 0", "echo O > other.txt"])).checks, ["stale", "stale"]);
   });
 
   it("does not take the developer's save during a check for the check's own", async () => {
