@@ -1,10 +1,21 @@
 import type { ApprovedPath } from "../contract/revision.ts";
 import { draftFor } from "./drafts.ts";
-import type { Hash, Undo } from "./events.ts";
+import type { Hash, Origin, Undo } from "./events.ts";
 import { refuse } from "./refusal.ts";
-import { type Disk, fileState, type Task, underReview, writtenPaths } from "./state.ts";
+import { type Disk, fileState, type Task, underReview, type Write, writtenPaths } from "./state.ts";
 
 // A batch is what one click writes, all or nothing. Applying drafts is a batch, and Undo is the inverse batch.
+
+/** The file that was at a path after this many writes of the task. */
+export interface Version {
+  path: string;
+  writes: number;
+}
+
+export const presentVersion = (task: Task, path: string): Version => ({
+  path,
+  writes: fileState(task, path).writes.length,
+});
 
 /** The changes of the batch that the journal has announced. A first try and a try after a crash get the same. */
 export function changesToMake(task: Task) {
@@ -20,7 +31,10 @@ export function changesToMake(task: Task) {
     const isMove = writes.some((write) => write.from);
     const prune = pruneFor(path, from === null);
     const fromMode = writes.at(-1)?.from?.mode ?? writes.at(-1)?.mode;
-    return { path: approvedPath(task, path), from, to, fromMode, toMode: writes[0]?.mode, isMove, prune };
+    const arrives = to === null ? undefined : returning(task, undos ?? [], path, count);
+    const files = { leaves: to === null || arrives ? presentVersion(task, path) : undefined, arrives };
+    const modes = { fromMode, toMode: writes[0]?.mode };
+    return { path: approvedPath(task, path), from, to, ...modes, ...files, isMove, prune, isVacating: false };
   }
   function applying(path: string) {
     const { origin, proposal } = draftFor(task, path) ?? {};
@@ -28,9 +42,35 @@ export function changesToMake(task: Task) {
     const { before, mode, from } = origin;
     const prune = pruneFor(path, proposal.after === null);
     const modes = { fromMode: mode, toMode: from?.mode ?? mode };
-    return { path: approvedPath(task, path), from: before, to: proposal.after, ...modes, isMove: !!from, prune };
+    const leaves = endsFile({ ...origin, after: proposal.after }) ? presentVersion(task, path) : undefined;
+    const files = { leaves, arrives: from && movedVersion(task, from) };
+    const kind = { isMove: !!from, prune, isVacating: proposal.after === null && moved.has(path) };
+    return { path: approvedPath(task, path), from: before, to: proposal.after, ...modes, ...files, ...kind };
   }
   return undos ? undos.filter(({ path }) => paths.includes(path)).map(undoing) : paths.flatMap(applying);
+}
+
+/** Whether a write takes the file away from its path, and is no edit of it. */
+const endsFile = ({ after, from, startsEmpty }: Omit<Write, "by">) => Boolean(after === null || from || startsEmpty);
+
+/** A move that is made a second time may find its file gone from the old path. */
+function movedVersion(task: Task, { path, hash }: NonNullable<Origin["from"]>): Version {
+  const { writes } = fileState(task, path);
+  const at = writes.findLastIndex((write) => write.before === hash && endsFile(write));
+  return { path, writes: at < 0 || writes.at(-1)?.after === hash ? writes.length : at };
+}
+
+/** The file that an Undo brings back to a path: from where it was moved to, or as it was when it left. */
+function returning(task: Task, undos: Undo[], path: string, count: number): Version | undefined {
+  const { writes } = fileState(task, path);
+  const at = writes.findIndex((write, at) => at >= writes.length - count && endsFile(write));
+  if (at < 0) return undefined;
+  const holdsIt = (undo: Undo) => {
+    const { from } = fileState(task, undo.path).writes.slice(-undo.writes).findLast(endsFile) ?? {};
+    return undo.from !== null && from?.path === path && from.hash === writes[at]?.before;
+  };
+  const holder = undos.find(holdsIt);
+  return holder ? presentVersion(task, holder.path) : { path, writes: at };
 }
 
 /** An Undo may also take back a write that was made under an earlier revision. */

@@ -1,3 +1,4 @@
+import { presentVersion } from "../../task/batch.ts";
 import type { Action } from "../../task/goal.ts";
 import { refuse } from "../../task/refusal.ts";
 import type { Draft } from "../../task/state.ts";
@@ -7,6 +8,7 @@ import { runInProject } from "../finish/running.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import { noteProblems } from "../open/problems.ts";
 import type { Editor, Ports } from "../ports.ts";
+import { keepAccess } from "./access.ts";
 import { requireMovable, requireSaved } from "./origins.ts";
 
 /** Writes the drafts of these steps as one batch. A generated file has no bytes yet, and waits for its command. */
@@ -24,6 +26,10 @@ export async function generate(open: OpenTask, ports: Ports, { step, keep }: Act
   // An earlier command may have run since the click.
   await requireApplicable(open, ports.editor, drafts);
   for (const { origin } of drafts) await open.contents.bytes(origin.before);
+  await keepAccess(
+    open,
+    drafts.map(({ path }) => presentVersion(open.task, path)),
+  );
   await open.record([{ type: "commandStarted", step, keep }]);
   const running = runInProject(open, ports, drafts[0]?.proposal.command ?? "", open.untilStopped());
 

@@ -4,13 +4,19 @@ import { clearLeftovers, type Writer } from "../../workspace/files/staging.ts";
 import { inverseOf, removeEmptyFolders, writeBatch } from "../../workspace/files/write.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
+import { accessFile, keepAccess } from "./access.ts";
 
 // Writing the batch that the journal announces. Afterwards the disk says how it went.
 
 /** Sees that both states of every file are safely stored. `announced` is the task as it will be with the batch. */
 export async function prepareBatch(open: ReadOnlyTask, announced: Task): Promise<void> {
   const { contents } = open;
-  for (const { path, from, to } of changesToMake(announced)) {
+  const changes = changesToMake(announced);
+  await keepAccess(
+    open,
+    changes.flatMap(({ leaves, arrives }) => [leaves ?? [], arrives ?? []].flat()),
+  );
+  for (const { path, from, to } of changes) {
     await contents.bytes(to);
     // What is about to go must be in the store, whatever has happened to the store since it was put there.
     await contents.bytes(from).catch(() => storeFile(open, path).then(() => contents.bytes(from)));
@@ -19,13 +25,13 @@ export async function prepareBatch(open: ReadOnlyTask, announced: Task): Promise
 }
 
 export function makeBatch(open: ReadOnlyTask, editor: Editor): Promise<void> {
-  const changes = changesToMake(open.task).filter(({ from, to, isMove }) => from !== to || (isMove && to !== null));
+  const changes = changesOf(open).filter(({ from, to, isMove }) => from !== to || (isMove && to !== null));
   return writeBatch(writerFor(open, editor), changes);
 }
 
 /** After a crash halfway through a batch, makes the rest of it. If that is no longer possible, takes back the start. */
 export async function resumeBatch(open: ReadOnlyTask, editor: Editor): Promise<void> {
-  const changes = changesToMake(open.task);
+  const changes = changesOf(open);
   for (const { path } of changes) await clearLeftovers(open.task.root, path);
   const left = changes.filter(({ path, to }) => open.disk.files.get(path) !== to);
   const made = changes.filter((change) => change.from !== change.to && !left.includes(change));
@@ -33,6 +39,13 @@ export async function resumeBatch(open: ReadOnlyTask, editor: Editor): Promise<v
   if (made.length) await writeBatch(writer, left).catch(() => writeBatch(writer, made.map(inverseOf)));
   await removeEmptyFolders(open.task.root, changes);
 }
+
+const changesOf = (open: ReadOnlyTask) =>
+  changesToMake(open.task).map(({ leaves, arrives, ...change }) => ({
+    ...change,
+    fromLike: leaves && accessFile(open, leaves),
+    toLike: arrives && accessFile(open, arrives),
+  }));
 
 const writerFor = ({ task, contents }: ReadOnlyTask, { isUnsaved }: Editor): Writer => ({
   root: task.root,

@@ -20,18 +20,23 @@ export function discard(file: string): Promise<void> {
 }
 
 /**
- * Hard links, and an owner that we may not assign, belong to the inode, which can only be overwritten in place.
- * `standIn` puts a copy of the new bytes at the path meanwhile, so the path is never half written.
+ * Hard links, and any access that we cannot copy, belong to the inode, which can only be overwritten in place.
+ * `standIn` puts `side`, a copy of the new bytes, at the path meanwhile, so the path is never half written.
  */
 export async function overwriteInPlace(
   absolute: string,
   path: string,
   bytes: Uint8Array,
+  side: string,
   standIn: () => Promise<unknown>,
 ) {
   const held = sideFile(dirname(absolute), path, "old");
   const earlier = await readFile(absolute);
-  await onceReleased(() => link(absolute, held));
+  // FAT and some shares have no links, and there the copy is all that can be had.
+  const [{ nlink, uid }, copy] = await Promise.all([lstat(absolute), lstat(side)]);
+  const isNeeded = nlink > 1 || uid !== copy.uid;
+  if (isNeeded) await onceReleased(() => link(absolute, held));
+  else if (await link(absolute, held).catch(() => true)) return void (await standIn());
   try {
     await standIn();
   } catch (error) {
@@ -48,14 +53,18 @@ export async function overwriteInPlace(
   if (failure) throw failure;
 }
 
-/** After a kill during `overwriteInPlace`, joins the path to its hard links again. */
+/** After a kill during `overwriteInPlace`, gives the path its own inode again. */
 export async function finishOverwrite(absolute: string, path: string): Promise<void> {
   const held = sideFile(dirname(absolute), path, "old");
   const original = await lstat(held).catch(ifAbsent);
   if (!original) return;
   const current = await lstat(absolute).catch(ifAbsent);
-  const shared = original.isFile() && original.nlink > 1;
-  if (shared && current?.isFile() && current.ino !== original.ino && original.mtimeMs < current.mtimeMs + WRITE_MS) {
+  if (
+    original.isFile() &&
+    current?.isFile() &&
+    current.ino !== original.ino &&
+    original.mtimeMs < current.mtimeMs + WRITE_MS
+  ) {
     await overwrite(held, await readFile(absolute));
     await rename(held, absolute);
   } else {

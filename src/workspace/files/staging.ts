@@ -1,8 +1,9 @@
-import type { Stats } from "node:fs";
+import { constants } from "node:fs";
 import { link, lstat, mkdir, open, rename, symlink, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ApprovedPath } from "../../contract/revision.ts";
 import { onceReleased } from "../../disk-writes.ts";
+import { createLike } from "./access.ts";
 import { explained, ifAbsent } from "./faults.ts";
 import { linkAt, linkIn } from "./links.ts";
 import { confine, entryAt, foldersAbove, parentOf } from "./paths.ts";
@@ -15,13 +16,18 @@ export interface Change {
   /** The path must still be in this state. */
   from: string | null;
   to: string | null;
-  /** The modes that the file had, and is to have. A file that is only edited keeps the mode that it has on the disk. */
+  /** Files with the access that the path had, and is to have. Without one, an edited file keeps what it has on the disk. */
+  fromLike?: string;
+  toLike?: string;
+  /** The modes that count where there is no file to go by. */
   fromMode?: number;
   toMode?: number;
   /** Another file takes the path, so the mode and the hard links of the file that is there now do not carry over. */
   isMove?: boolean;
   /** After a deletion, the folders that are left empty are removed, up to and including this one. */
   prune?: string;
+  /** Those folders are the developer's, so one with access rules of its own stays. */
+  isVacating?: boolean;
 }
 
 export interface Writer {
@@ -64,10 +70,12 @@ export async function stage(writer: Writer, change: Change, role: "new" | "back"
   const target = linkIn(to);
   const bytes = (await writer.bytesOf(to)) ?? new Uint8Array();
   assertWithinLimit(path, bytes.length);
-  const mode = (edited ?? (role === "back" && present?.isFile() ? present : undefined))?.mode ?? change.toMode;
-  const copy = await (target === undefined ? writeSide(side, bytes, mode, edited) : symlink(target, side)).catch(
-    (error) => discard(side).then(() => explain(error)),
-  );
+  const given = role === "new" && change.toLike && (await entryAt(change.toLike))?.isFile() ? change.toLike : undefined;
+  const like = given ?? (edited || (role === "back" && present?.isFile()) ? absolute : undefined);
+  const isAlike = await (target === undefined
+    ? writeSide(side, bytes, like, change.toMode)
+    : symlink(target, side)
+  ).catch((error) => discard(side).then(() => explain(error)));
   const takePlace = () => ifUntouched(() => rename(side, absolute));
 
   async function create(): Promise<void> {
@@ -80,8 +88,8 @@ export async function stage(writer: Writer, change: Change, role: "new" | "back"
   }
   async function land(): Promise<unknown> {
     if (from === null) return ifUntouched(create);
-    const isShared = edited && copy && (edited.nlink > 1 || copy.uid !== edited.uid || copy.gid !== edited.gid);
-    return isShared ? overwriteInPlace(absolute, path, bytes, takePlace) : takePlace();
+    const needsInode = edited && target === undefined && (edited.nlink > 1 || (!isAlike && !given));
+    return needsInode ? overwriteInPlace(absolute, path, bytes, side, takePlace) : takePlace();
   }
   return { land: () => land().then(() => {}, explain), discard: () => discard(side) };
 }
@@ -111,14 +119,18 @@ async function assertUntouched({ root, isUnsaved }: Writer, { path, from }: Chan
   if (!untouched) throw changed(path);
 }
 
-async function writeSide(side: string, bytes: Uint8Array, mode?: number, owner?: Stats): Promise<Stats> {
-  return synced(await open(side, "wx", mode === undefined ? 0o666 : 0o600), async (file) => {
+/** The access is set before the first byte is written. Resolves to whether it is exactly that of `like`. */
+async function writeSide(side: string, bytes: Uint8Array, like?: string, mode?: number): Promise<boolean> {
+  const isAlike = like !== undefined && (await createLike(like, side));
+  const flags = like ? constants.O_WRONLY | constants.O_NOFOLLOW : "wx";
+  await synced(await open(side, flags, mode === undefined ? 0o666 : 0o600), async (file) => {
+    const wanted = like ? (await file.stat()).mode : mode;
+    if (like) await file.truncate();
     await file.writeFile(bytes);
-    // The owner comes first, since changing it clears setuid. Disks without owners or modes refuse both.
-    if (owner) await file.chown(owner.uid, owner.gid).catch(() => {});
-    if (mode !== undefined) await file.chmod(mode & 0o7777).catch(() => {});
-    return file.stat();
+    // Writing clears setuid. Disks without modes refuse this.
+    if (wanted !== undefined) await file.chmod(wanted & 0o7777).catch(() => {});
   });
+  return isAlike;
 }
 
 function changed(path: string): Error {

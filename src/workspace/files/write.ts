@@ -1,10 +1,13 @@
-import { rmdir } from "node:fs/promises";
+import { readdir, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { syncFolder } from "../../disk-writes.ts";
 import { messageOf } from "../../errors.ts";
+import { hasOwnAccess } from "./access.ts";
 import { foldersAbove } from "./paths.ts";
 import { missingFolderOf } from "./snapshot.ts";
 import { type Change, clearLeftovers, type Staged, stage, type Writer } from "./staging.ts";
+
+type Emptied = Pick<Change, "path" | "prune" | "isVacating">;
 
 /**
  * The one function that writes project files. It makes all of the changes or none. Each change is staged first, and so
@@ -14,7 +17,7 @@ export async function writeBatch(writer: Writer, changes: Change[]): Promise<voi
   const { root } = writer;
   const staged: { change: Change; forward: Staged; back?: Staged }[] = [];
   const made: typeof staged = [];
-  let emptied: Pick<Change, "path" | "prune">[] = [];
+  let emptied: Emptied[] = [];
   try {
     for (const change of inOrder(changes)) {
       await clearLeftovers(root, change.path);
@@ -41,8 +44,8 @@ export async function writeBatch(writer: Writer, changes: Change[]): Promise<voi
   }
 }
 
-export function inverseOf({ from, to, fromMode, toMode, ...same }: Change): Change {
-  return { ...same, from: to, to: from, fromMode: toMode, toMode: fromMode };
+export function inverseOf({ from, to, fromMode, toMode, fromLike, toLike, ...same }: Change): Change {
+  return { ...same, from: to, to: from, fromMode: toMode, toMode: fromMode, fromLike: toLike, toLike: fromLike };
 }
 
 /**
@@ -56,9 +59,15 @@ function inOrder(changes: Change[]): Change[] {
 }
 
 /** The deepest first. `rmdir` refuses a folder that holds anything. */
-export async function removeEmptyFolders(root: string, files: Pick<Change, "path" | "prune">[]): Promise<void> {
+export async function removeEmptyFolders(root: string, files: Emptied[]): Promise<void> {
   const folders = files.flatMap(({ path, prune }) =>
     foldersAbove(path).filter((folder) => prune !== undefined && `${folder}/`.startsWith(`${prune}/`)),
   );
-  for (const folder of [...new Set(folders)].sort().reverse()) await rmdir(join(root, folder)).catch(() => {});
+  const vacated = new Set(files.flatMap(({ path, isVacating }) => (isVacating ? foldersAbove(path) : [])));
+  async function remove(folder: string): Promise<void> {
+    const absolute = join(root, folder);
+    if (vacated.has(folder) && ((await readdir(absolute)).length || (await hasOwnAccess(absolute)))) return;
+    await rmdir(absolute);
+  }
+  for (const folder of [...new Set(folders)].sort().reverse()) await remove(folder).catch(() => {});
 }

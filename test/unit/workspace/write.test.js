@@ -182,21 +182,28 @@ describe("writing a project file", () => {
     });
   }
 
-  for (const kind of ["plain", "hard-linked", "new"]) {
+  for (const kind of ["plain", "hard-linked", "group-writable", "new"]) {
     it(`leaves a ${kind} file whole when killed at any step`, async () => {
       const path = kind === "new" ? "new/x" : "f.txt";
       const seen = new Set();
       for (let step = 1; ; step++) {
         root = makeProject({ "f.txt": "a\n" }, { git: false });
         if (kind === "hard-linked") fs.linkSync(at("f.txt"), at("twin"));
-        const { stdout } = spawnSync(process.execPath, [writer, root, path, "8", String(step)], { encoding: "utf8" });
+        // Without the system's programs the access cannot be copied, so the file is overwritten in place.
+        const env = kind === "group-writable" ? { PATH: root } : process.env;
+        fs.chmodSync(at("f.txt"), 0o660);
+        const { mode } = fs.statSync(at("f.txt"));
+        const { stdout } = spawnSync(process.execPath, [writer, root, path, "8", String(step)], {
+          encoding: "utf8",
+          env,
+        });
         if (stdout === "written") break;
         assert.equal(stdout, "");
         const content = () => (fs.existsSync(at(path)) ? read(path) : null);
         const found = content();
         seen.add(found);
         await clearLeftovers(root, path);
-        assert.equal(content(), found);
+        assert.deepEqual([content(), fs.statSync(at("f.txt")).mode], [found, mode]);
         assert.ok(!tree().some((name) => name.includes(".task-contract")));
         if (kind === "hard-linked") assert.deepEqual([read("twin"), fs.statSync(at("twin")).nlink], [found, 2]);
       }
