@@ -110,10 +110,11 @@ export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis):
   const own = [...new Set([...taskPaths(task).filter(isOwn), ...changing])];
   const others = survey === undefined ? [] : disk.drift[survey];
   // What a later check has put out, and nobody has touched since, says nothing about this result.
-  const outputs = new Set(
-    task.evidence.flatMap(({ outputs = [], markedOutputs = [] }) => [...outputs, ...markedOutputs]),
-  );
+  const outputs = new Set(task.evidence.flatMap((evidence) => evidence.outputs ?? []));
   for (const path of disk.drift[task.evidence.at(-1)?.survey ?? ""] ?? outputs) outputs.delete(path);
+  for (const later of task.evidence.slice(task.evidence.findLastIndex((each) => each.hashes === hashes) + 1))
+    for (const path of later.markedOutputs ?? [])
+      if (disk.drift[later.survey ?? ""]?.includes(path) === false) outputs.add(path);
   return (
     others && [
       ...own.filter((path) => hashes[path] !== (disk.files.get(path) ?? null)),
