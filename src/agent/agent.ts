@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import type { Sendable } from "../text/sendable.ts";
 import type { ToolPolicy } from "./policy.ts";
 
 /** A Cline runtime. It never sees the project: whatever touches a file is a `HostTool`. */
@@ -61,9 +62,6 @@ export interface HttpProxy {
   url: string;
   noProxy: string[];
 }
-
-/** Text that may go to a model: its keys are hidden, and it is from no hidden file. Only `reading/door.ts` makes it. */
-export type Sendable = string & { readonly sendable: unique symbol };
 
 export interface Turn {
   /** A UUID, chosen by the host. */

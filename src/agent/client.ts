@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { RequestType } from "vscode-jsonrpc/node";
 import { messageOf } from "../errors.ts";
-import type { Agent, Sendable, Turn, TurnIo, TurnResult } from "./agent.ts";
+import type { Sendable } from "../text/sendable.ts";
+import type { Agent, Turn, TurnIo, TurnResult } from "./agent.ts";
 import { hostTurn } from "./host-turn.ts";
 import { toWorker } from "./protocol.ts";
 import { redactor, secretsOf } from "./redact.ts";

@@ -1,6 +1,6 @@
 import type { Agent, Turn } from "../agent/agent.ts";
 import type { CommandResult, runCommand } from "../workspace/programs/command.ts";
-import type { Place, UsesOf } from "../workspace/reading/references.ts";
+import type { FileLine, UsesOf } from "../workspace/reading/references.ts";
 import type { Target } from "../workspace/target.ts";
 
 /** Everything that the controller needs from the program around it. */
@@ -54,7 +54,7 @@ export interface Editor {
   runCheck(...run: Parameters<typeof runCommand>): Promise<CommandResult & { saved?: string[] }>;
 }
 
-export interface Problem extends Place {
+export interface Problem extends FileLine {
   severity: "error" | "warning";
   message: string;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { Edit } from "../text/edits.ts";
 import { objectIn } from "./json.ts";
-import type { Edit } from "./write-call.ts";
 
 const block = z.union([
   z.object({ search: z.string(), replace: z.string() }),
@@ -14,10 +14,10 @@ const blocks = z.object({ edits: z.array(block), note: z.string().optional() });
  * Blocks are asked for as JSON, which a server can enforce: a small model muddles their markers, or writes prose.
  * It may also repeat itself for ever unless the list has a limit.
  */
-export const boundBlocks = blocks.extend({ edits: z.array(block).max(12) });
+export const editsSchema = blocks.extend({ edits: z.array(block).max(12) });
 
 /** Reads that JSON from a reply. If the server did not enforce the schema, it may be inside a code block. */
-export const boundIn = (reply: string) => blocks.safeParse(objectIn(reply)).data;
+export const editsJsonIn = (reply: string) => blocks.safeParse(objectIn(reply)).data;
 
 /** Turns blocks into exact edits of `before`, without duplicates. */
 export function editsOf(given: z.infer<typeof block>[], before: string): Edit[] {

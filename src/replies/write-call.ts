@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Edit } from "../text/edits.ts";
 import { looseFile } from "./contract.ts";
 import { isFields, listed, Malformed, PATH_KEY, renamed, shaped } from "./json.ts";
 
@@ -21,9 +22,7 @@ export const changesInput = z.object({
 });
 
 /** The schema for a model without tools. A small model may repeat itself for ever unless the list has a limit. */
-export const boundChanges = changesInput.extend({ files: changesInput.shape.files.max(5) });
-
-export type Edit = z.infer<typeof edit>;
+export const changesSchema = changesInput.extend({ files: changesInput.shape.files.max(5) });
 
 /** What a reply asks to be done with its step's file. */
 export type Write = { summary?: string } & ({ edits: Edit[] } | { content: string } | { delete: true });

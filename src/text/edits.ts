@@ -1,8 +1,14 @@
 import { limits } from "../limits.ts";
-import type { Edit } from "../replies/write-call.ts";
 import { changesBetween } from "./changes.ts";
 import { type Lines, linesOf, withEndings } from "./lines.ts";
 import { adviceFor } from "./near-miss.ts";
+
+/** The fields are named as the model gives them. */
+export interface Edit {
+  old_text: string;
+  new_text: string;
+  replace_all?: boolean;
+}
 
 interface Match {
   number: number;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { readTools } from "../../../src/workspace/reading/tools.ts";
+import { readTools } from "../../../src/model/tools/read.ts";
 import { makeTarget } from "../../../test/support/target.js";
 import { alternately, median, timed } from "../sampling.js";
 

@@ -1,5 +1,5 @@
 import { messageOf } from "../../errors.ts";
-import { boundIn, editsOf } from "../../replies/blocks.ts";
+import { editsJsonIn, editsOf } from "../../replies/blocks.ts";
 import { argumentsOf, objectIn } from "../../replies/json.ts";
 import { withRewrite } from "../../replies/passage.ts";
 import type { Write } from "../../replies/write-call.ts";
@@ -31,7 +31,7 @@ export function writeTextListener(target: WriteTarget, brief: Briefing): Listene
   /** Throws what to tell the model. It may record a doubtful answer first, which stands unless a better one follows. */
   async function take(reply: string): Promise<void> {
     if (brief.target?.form === "choice" && objectIn(reply)?.passage !== undefined) return;
-    const bound = isLong ? boundIn(reply) : undefined;
+    const bound = isLong ? editsJsonIn(reply) : undefined;
     const text = bound ? bound.note || "NO CHANGE" : reply;
     const call = argumentsOf("propose_write", objectIn(text));
     const write = bound?.edits.length

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { Sendable } from "../../agent/agent.ts";
 import { limits } from "../../limits.ts";
 import { droppedLines } from "../../replies/dropped.ts";
 import { readWrite, type Write } from "../../replies/write-call.ts";
@@ -8,6 +7,7 @@ import { isRepair } from "../../task/rehearsal.ts";
 import { type Authorization, askedOf, type Step } from "../../task/state.ts";
 import { applyEdits, rewrite } from "../../text/edits.ts";
 import { type Hidden, keyWarnings, restoreKeys } from "../../text/keys/placeholders.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { changesTest } from "../../text/tests.ts";
 import { throughDoor, Withheld } from "../../workspace/reading/door.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";

@@ -19,7 +19,7 @@ import { holdsPlaceholder } from "../../text/keys/placeholders.ts";
 import { replaced } from "../../text/replacing.ts";
 import { within } from "../../workspace/files/paths.ts";
 import { titleToStore } from "../../workspace/reading/door.ts";
-import { visibleText } from "../../workspace/reading/tools.ts";
+import { visibleText } from "../../workspace/reading/reads.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 import { resolveActions } from "./actions.ts";

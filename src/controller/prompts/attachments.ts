@@ -1,9 +1,10 @@
-import type { Sendable, Traits } from "../../agent/agent.ts";
+import type { Traits } from "../../agent/agent.ts";
 import type { Attachment } from "../../task/events.ts";
 import type { Step, Task } from "../../task/state.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
-import { visibleText } from "../../workspace/reading/tools.ts";
+import { visibleText } from "../../workspace/reading/reads.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { ReadOnlyTask } from "../open/disk.ts";

@@ -1,9 +1,9 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { offers } from "../../agent/policy.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { isPassing } from "../../text/failing-lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";

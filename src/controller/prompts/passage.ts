@@ -1,5 +1,5 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { unitsOf } from "../../text/passages.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { rarity, termsOf } from "../../workspace/reading/relevance.ts";
 import type { WriteForm } from "./types.ts";
 

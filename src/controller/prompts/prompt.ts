@@ -1,4 +1,3 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { inWords } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
 import { draftFor } from "../../task/drafts.ts";
@@ -6,6 +5,7 @@ import { fileState, inForce, type Step, shownRevision, type Task, taskPaths } fr
 import { type Marker, withMarker } from "../../tcaf/envelope.ts";
 import { printContract } from "../../tcaf/print.ts";
 import { fence } from "../../text/quoting.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import type { Target } from "../../workspace/target.ts";
 import { stepRules } from "./step-rules.ts";

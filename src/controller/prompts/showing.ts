@@ -1,11 +1,11 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { SOURCE, testOf } from "../../workspace/reading/file-kinds.ts";
 import { filesAbout, namedIn, pathsIn } from "../../workspace/reading/likely-files.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
+import { visibleText } from "../../workspace/reading/reads.ts";
 import { namesIn, passagesOf, termsOf } from "../../workspace/reading/relevance.ts";
 import { scriptsOf } from "../../workspace/reading/scripts.ts";
-import { visibleText } from "../../workspace/reading/tools.ts";
 import { usesOf } from "../../workspace/reading/uses.ts";
 import { type Visibility, visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";

@@ -1,6 +1,6 @@
 import { changesToMake } from "../../task/batch.ts";
 import type { Task } from "../../task/state.ts";
-import { clearLeftovers, type Writer } from "../../workspace/files/staging.ts";
+import { clearLeftovers, type Writer } from "../../workspace/files/prepare.ts";
 import { inverseOf, removeEmptyFolders, writeBatch } from "../../workspace/files/write.ts";
 import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";

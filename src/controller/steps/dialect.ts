@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Turn } from "../../agent/agent.ts";
-import { boundBlocks } from "../../replies/blocks.ts";
+import { editsSchema } from "../../replies/blocks.ts";
 import { contractAmong, plainContract } from "../../replies/contract.ts";
-import { boundChanges } from "../../replies/write-call.ts";
+import { changesSchema } from "../../replies/write-call.ts";
 import type { Listener } from "../answers/listener.ts";
 import type { WriteTarget } from "../answers/write.ts";
 import { writeCallListener } from "../answers/write-call-listener.ts";
@@ -45,10 +45,10 @@ export const WITHOUT_TOOLS: Dialect = {
 /** The schema that the reply must follow. A file's text and a review are plain text, and have none. */
 function replySchema(brief: Briefing): z.ZodType | undefined {
   const { step, task, target } = brief;
-  if (step.kind === "DIAGNOSE") return boundChanges;
+  if (step.kind === "DIAGNOSE") return changesSchema;
   if (target?.form === "choice")
     return z.object({ passage: z.literal([0, ...target.passages.map((_, at) => at + 1)]) });
-  if (step.kind !== "INSPECT" || task.operation !== "task") return target?.form === "blocks" ? boundBlocks : undefined;
+  if (step.kind !== "INSPECT" || task.operation !== "task") return target?.form === "blocks" ? editsSchema : undefined;
   if (brief.realFiles?.length) return contractAmong(brief.realFiles);
   if (step.contractOnly) return plainContract;
   // The kind comes first. Left to choose between shapes, a small model takes whichever the prompt names first.

@@ -1,8 +1,9 @@
-import type { Progress, Sendable, Turn } from "../../agent/agent.ts";
+import type { Progress, Turn } from "../../agent/agent.ts";
 import { addedUsage } from "../../agent/usage.ts";
 import { objectIn } from "../../replies/json.ts";
 import type { Fault, Usage } from "../../task/events.ts";
 import type { Step } from "../../task/state.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { withoutThoughts } from "../../text/thoughts.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { changesListener } from "../answers/changes-listener.ts";

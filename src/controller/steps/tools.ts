@@ -1,10 +1,10 @@
 import type { HostTool } from "../../agent/agent.ts";
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
+import { readGitTool } from "../../model/tools/git.ts";
+import { readTools } from "../../model/tools/read.ts";
 import { agreeTo, hasAgreedTo, storeFor } from "../../store/tasks.ts";
 import type { Step } from "../../task/state.ts";
 import { workTreeOf } from "../../workspace/git/repository.ts";
-import { readGitTool } from "../../workspace/history/tool.ts";
-import { readTools } from "../../workspace/reading/tools.ts";
 import { runCommandsTool } from "../finish/checks.ts";
 import { asModelSees } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";

@@ -20,7 +20,7 @@ export function Places({ text, isCode }: { text: string; isCode?: boolean }) {
     return (
       <Fragment key={start}>
         {plain(before)}
-        <Place label={text.slice(start - path.length, end)} path={path} line={line} />
+        <FileLink label={text.slice(start - path.length, end)} path={path} line={line} />
       </Fragment>
     );
   });
@@ -61,7 +61,7 @@ function useCitedPaths(leads: string[]): Map<string, string> {
   return paths;
 }
 
-function Place({ label, path, line }: { label: string; path: string; line: number }) {
+function FileLink({ label, path, line }: { label: string; path: string; line: number }) {
   const send = useSend();
   return (
     <button type="button" class="place" aria-label={label} onClick={() => send({ type: "showLine", path, line })}>

@@ -1,7 +1,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { withoutThoughts } from "../../text/thoughts.ts";
 
-interface Place {
+interface Position {
   /** 0-based. */
   line: number;
   indent: number;
@@ -11,7 +11,7 @@ interface Place {
 export type Row = { cells: string[]; line: number };
 
 /** One line of a reply, or one whole fence or table. These two and a rule have an empty `text`. */
-export type Line = Place & { text: string } & (
+export type Line = Position & { text: string } & (
     | { kind: "text" | "rule" }
     | { kind: "item"; number?: string }
     | { kind: "heading"; level: number }
@@ -75,7 +75,7 @@ export function sourceLines(text: string): string[] {
   return lines.map((line, at) => (lines[at - 1]?.endsWith("\\") ? line : line.replace(QUOTE, "")));
 }
 
-export function proseLine(text: string, place: Place): Line {
+export function proseLine(text: string, place: Position): Line {
   const bullet = BULLET.exec(text)?.[0];
   if (!bullet) return { kind: "text", text, ...place };
   return { kind: "item", text: withoutBullet(text), number: /\d+/.exec(bullet)?.[0], ...place };

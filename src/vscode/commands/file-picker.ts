@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../../errors.ts";
 import { shownRevision, type Task } from "../../task/state.ts";
 import { isPattern, matcherFor } from "../../workspace/files/resolve.ts";
-import { listFiles } from "../../workspace/reading/tools.ts";
+import { listFiles } from "../../workspace/reading/reads.ts";
 import type { Target } from "../../workspace/target.ts";
 import { warn, withoutIcons } from "../messages.ts";
 

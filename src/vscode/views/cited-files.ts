@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pathsEnding } from "../../sidebar/citations.ts";
 import { locate } from "../../workspace/files/paths.ts";
-import { listFiles } from "../../workspace/reading/tools.ts";
+import { listFiles } from "../../workspace/reading/reads.ts";
 import type { Target } from "../../workspace/target.ts";
 
 /** For each lead that ends in a file of the project, that end as it is written. */

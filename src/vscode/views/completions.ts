@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Completion } from "../../sidebar/protocol.ts";
 import { foldersAbove } from "../../workspace/files/paths.ts";
 import { type GitOffers, type GitSubject, gitOffers } from "../../workspace/history/attachments.ts";
-import { listFiles } from "../../workspace/reading/tools.ts";
+import { listFiles } from "../../workspace/reading/reads.ts";
 import type { Target } from "../../workspace/target.ts";
 import { pathIn } from "../ports/buffers.ts";
 import { gitLabel } from "./pointing.ts";

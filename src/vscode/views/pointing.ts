@@ -1,6 +1,5 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import type { Sendable } from "../../agent/agent.ts";
 import { admitted } from "../../controller/contract/attachments.ts";
 import type { Ports } from "../../controller/ports.ts";
 import { problemList } from "../../controller/prompts/problems.ts";
@@ -8,6 +7,7 @@ import { limits } from "../../limits.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
 import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { type GitSubject, gitAttachment } from "../../workspace/history/attachments.ts";
 import { short } from "../../workspace/history/refs.ts";
 import { abridged, plainOutput } from "../../workspace/programs/command.ts";

@@ -4,29 +4,29 @@ import { syncFolder } from "../../disk-writes.ts";
 import { messageOf } from "../../errors.ts";
 import { hasOwnAccess } from "./access.ts";
 import { foldersAbove } from "./paths.ts";
+import { type Change, clearLeftovers, type Prepared, prepare, type Writer } from "./prepare.ts";
 import { missingFolderOf } from "./snapshot.ts";
-import { type Change, clearLeftovers, type Staged, stage, type Writer } from "./staging.ts";
 
 type Emptied = Pick<Change, "path" | "prune" | "isVacating">;
 
 /**
- * The one function that writes project files. It makes all of the changes or none. Each change is staged first, and so
+ * The one function that writes project files. It makes all of the changes or none. Each change is prepared first, and so
  * is the change that would take it back, so neither going on nor going back needs any more room on the disk.
  */
 export async function writeBatch(writer: Writer, changes: Change[]): Promise<void> {
   const { root } = writer;
-  const staged: { change: Change; forward: Staged; back?: Staged }[] = [];
-  const made: typeof staged = [];
+  const prepared: { change: Change; forward: Prepared; back?: Prepared }[] = [];
+  const made: typeof prepared = [];
   let emptied: Emptied[] = [];
   try {
     for (const change of inOrder(changes)) {
       await clearLeftovers(root, change.path);
-      const each: (typeof staged)[number] = { change, forward: await stage(writer, change, "new") };
-      staged.push(each);
+      const each: (typeof prepared)[number] = { change, forward: await prepare(writer, change, "new") };
+      prepared.push(each);
       if (change.from === null) emptied.push({ path: change.path, prune: await missingFolderOf(root, change.path) });
-      if (staged.length < changes.length) each.back = await stage(writer, inverseOf(change), "back");
+      if (prepared.length < changes.length) each.back = await prepare(writer, inverseOf(change), "back");
     }
-    for (const each of staged) {
+    for (const each of prepared) {
       await each.forward.land();
       made.unshift(each);
     }
@@ -38,7 +38,7 @@ export async function writeBatch(writer: Writer, changes: Change[]): Promise<voi
     const cause = messageOf(error).replace(", so nothing was written", "");
     throw new Error(`${cause} These files were written before that, and could not be put back: ${stuck.join(", ")}.`);
   } finally {
-    for (const { forward, back } of staged) await Promise.all([forward.discard(), back?.discard()]);
+    for (const { forward, back } of prepared) await Promise.all([forward.discard(), back?.discard()]);
     await removeEmptyFolders(root, emptied);
     for (const folder of new Set(made.map(({ change }) => dirname(join(root, change.path))))) await syncFolder(folder);
   }

@@ -1,7 +1,7 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { limits } from "../../limits.ts";
 import { compare } from "../../text/compare.ts";
 import { plural, withEndings } from "../../text/lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { sendable, throughDoor } from "../reading/door.ts";
 import type { Target } from "../target.ts";
 import { type Conversion, conversionsOf, encodingOf, endingsOf } from "./byte-forms.ts";

@@ -1,4 +1,4 @@
-import type { Sendable } from "../../agent/agent.ts";
+import type { Sendable } from "../../text/sendable.ts";
 
 // Room is counted in bytes. That keeps to the attachments' limit in bytes, and to the tools' limit in characters.
 

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import type { Sendable } from "../../agent/agent.ts";
 import { messageOf } from "../../errors.ts";
 import { CUT } from "../../text/failing-lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { decoderFor } from "./decoding.ts";
 import { OutputBuffer } from "./output-buffer.ts";
 import { childEnvironment, exitOf } from "./processes.ts";

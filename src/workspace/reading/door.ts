@@ -1,6 +1,6 @@
-import type { Sendable } from "../../agent/agent.ts";
 import type { Span } from "../../text/keys/forms.ts";
 import { type Hidden, hiddenIn } from "../../text/keys/placeholders.ts";
+import type { Sendable } from "../../text/sendable.ts";
 import { plainTitle, titleFrom } from "../../text/title.ts";
 import { locate } from "../files/paths.ts";
 import type { Target } from "../target.ts";

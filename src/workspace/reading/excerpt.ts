@@ -1,5 +1,5 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { linesOf, plural, withEndings } from "../../text/lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
 
 /**
  * Lines `first` to `last` of a text under a heading, within `room` characters. They carry no numbers and end in `\n`,

@@ -1,5 +1,5 @@
-import type { Sendable } from "../../agent/agent.ts";
 import { linesOf, withEndings } from "../../text/lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
 
 /** The words to look for, in lower case, each with its weight. */
 export type Terms = Map<string, number>;

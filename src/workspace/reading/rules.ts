@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import type { Target } from "../target.ts";
 import { matcherOf } from "./rules/globs.ts";
 import { importsOf } from "./rules/imports.ts";
-import { filesAt, type Place, placesFor } from "./rules/places.ts";
 import { type ReadRule, type RuleFile, ruleReader } from "./rules/reader.ts";
+import { filesAt, type RuleSource, sourcesFor } from "./rules/sources.ts";
 import { visibilityOf } from "./visibility.ts";
 
 export interface Rule {
@@ -15,7 +15,7 @@ export interface Rule {
 
 interface Found {
   file: RuleFile;
-  place: Place;
+  place: RuleSource;
   isScoped: boolean;
   isOffered: boolean;
 }
@@ -30,7 +30,7 @@ const TITLE_CHARACTERS = 200;
  */
 export async function projectRules(target: Target, most = ALL_CHARACTERS, paths: string[] = []): Promise<Rule[]> {
   const inside = paths.map((path) => posix.normalize(path)).filter((path) => !/^(\/|\.\.(\/|$))/.test(path));
-  const places = await placesFor(target, inside);
+  const places = await sourcesFor(target, inside);
   if (!places.length) return [];
   const visibility = await visibilityOf(target);
   const read = ruleReader(visibility);
@@ -52,7 +52,7 @@ export async function projectRules(target: Target, most = ALL_CHARACTERS, paths:
   return rules.filter(({ text }) => text);
 }
 
-async function applying(read: ReadRule, place: Place, files: string[], paths: string[]): Promise<Found[]> {
+async function applying(read: ReadRule, place: RuleSource, files: string[], paths: string[]): Promise<Found[]> {
   const prefix = place.base && `${place.base}/`;
   // In a subfolder, some write their globs from there and some from the project's root.
   const subjects = paths.filter((path) => path.startsWith(prefix)).flatMap((path) => [path, path.slice(prefix.length)]);

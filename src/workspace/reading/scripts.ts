@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
+import { visibleText } from "./reads.ts";
 import { commandFor, packageManagerIn, pythonIn } from "./toolchain.ts";
-import { visibleText } from "./tools.ts";
 import type { Visibility } from "./visibility.ts";
 
 const MOST_SCRIPTS = 8;

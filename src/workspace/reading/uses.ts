@@ -1,7 +1,7 @@
 import { ABOUT_CODE, MADE_BY_TOOLS } from "./file-kinds.ts";
 import { rowsInTime } from "./quick-search.ts";
+import { visibleText } from "./reads.ts";
 import type { Passage } from "./relevance.ts";
-import { visibleText } from "./tools.ts";
 import type { Visibility } from "./visibility.ts";
 
 const LINES_PER_FILE = 2;

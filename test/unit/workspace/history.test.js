@@ -4,9 +4,9 @@ import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, uti
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { admitted } from "../../../src/controller/contract/attachments.ts";
+import { readGitTool } from "../../../src/model/tools/git.ts";
 import { gitAttachment, gitOffers } from "../../../src/workspace/history/attachments.ts";
 import { gitOverview } from "../../../src/workspace/history/overview.ts";
-import { readGitTool } from "../../../src/workspace/history/tool.ts";
 import { git, hook, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 const onPosix = process.platform === "win32" ? it.skip : it;

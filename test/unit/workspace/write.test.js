@@ -4,8 +4,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { limits } from "../../../src/limits.ts";
+import { clearLeftovers } from "../../../src/workspace/files/prepare.ts";
 import { assertWritable, fingerprint, hashOf, snapshot } from "../../../src/workspace/files/snapshot.ts";
-import { clearLeftovers } from "../../../src/workspace/files/staging.ts";
 import { makeProject } from "../../support/target.js";
 import { writeOne } from "../../support/write-one.js";
 

@@ -1,8 +1,8 @@
 import { isAbsolute, posix } from "node:path";
 import MarkdownIt from "markdown-it";
 import { parentOf } from "../../files/paths.ts";
-import type { Place } from "./places.ts";
 import type { ReadRule, RuleFile } from "./reader.ts";
+import type { RuleSource } from "./sources.ts";
 
 const HOPS = { claude: 4, cursor: 1 };
 const IMPORTED_FILES = 50;
@@ -19,7 +19,7 @@ const parser = new MarkdownIt("zero", { html: true }).enable([
 ]);
 
 /** The files that a rule brings in with `@path`, nearest first and each once. */
-export async function importsOf(read: ReadRule, rule: RuleFile, { imports, base }: Place): Promise<RuleFile[]> {
+export async function importsOf(read: ReadRule, rule: RuleFile, { imports, base }: RuleSource): Promise<RuleFile[]> {
   if (!imports) return [];
   const reached = new Map([[rule.real, { file: rule, hops: 0 }]]);
   for (const { file, hops } of reached.values()) {

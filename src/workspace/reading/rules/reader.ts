@@ -1,6 +1,6 @@
 import { withEndings } from "../../../text/lines.ts";
 import { locate } from "../../files/paths.ts";
-import { visibleText } from "../tools.ts";
+import { visibleText } from "../reads.ts";
 import type { Visibility } from "../visibility.ts";
 import { type Fields, frontMatterOf } from "./front-matter.ts";
 

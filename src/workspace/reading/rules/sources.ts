@@ -19,7 +19,7 @@ interface Convention {
   leads?: "root" | "anywhere";
 }
 
-export interface Place extends Convention {
+export interface RuleSource extends Convention {
   /** The folder whose files its rules are for. Empty for the whole project. */
   base: string;
   path: string;
@@ -42,25 +42,25 @@ const CONVENTIONS: Convention[] = [
   { name: ".github/instructions", scopeOf: copilotScope },
 ];
 
-/** The places that exist: those at the root, then those on the way to `paths`. It reads no file. */
-export async function placesFor(target: Target, paths: string[]): Promise<Place[]> {
+/** The sources that exist: those at the root, then those on the way to `paths`. It reads no file. */
+export async function sourcesFor(target: Target, paths: string[]): Promise<RuleSource[]> {
   const bases = [...new Set(["", ...paths.flatMap(foldersAbove)])].sort();
-  const places = bases.flatMap((base) =>
+  const sources = bases.flatMap((base) =>
     CONVENTIONS.filter(({ nests }) => nests || !base).map(async (convention) => {
       const path = posix.join(base, convention.name);
       const kind = await kindAt(target, path);
       return kind === "absent" ? [] : [{ ...convention, base, path, isFolder: kind === "folder" }];
     }),
   );
-  return (await Promise.all(places)).flat();
+  return (await Promise.all(sources)).flat();
 }
 
-/** The rule files of a place, by name, with those in linked folders last. */
-export async function filesAt(visibility: Visibility, place: Place): Promise<string[]> {
-  if (!place.isFolder) return [place.path];
+/** The rule files of a source, by name, with those in linked folders last. */
+export async function filesAt(visibility: Visibility, source: RuleSource): Promise<string[]> {
+  if (!source.isFolder) return [source.path];
   const [own, linked]: [string[], string[]] = [[], []];
   const visited = new Set<string>();
-  const waiting = [{ folder: place.path, files: own }];
+  const waiting = [{ folder: source.path, files: own }];
   for (const { folder, files } of waiting) {
     const location = await locate(visibility.target.root, folder).catch(() => undefined);
     if (!location) continue;

@@ -36,18 +36,18 @@ export interface Writer {
   isUnsaved(absolutePath: string): boolean;
 }
 
-export interface Staged {
+export interface Prepared {
   /** Changes the path in one step, so at every instant it holds all of the old bytes or all of the new. */
   land(): Promise<void>;
   discard(): Promise<void>;
 }
 
 /**
- * Writes and syncs the new bytes under another name, and changes nothing else. A change that goes "back" is staged
+ * Writes and syncs the new bytes under another name, and changes nothing else. A change that goes "back" is prepared
  * before the change that it takes back has landed. Libraries for atomic writes would split hard links, and have no
  * last check just before their rename.
  */
-export async function stage(writer: Writer, change: Change, role: "new" | "back"): Promise<Staged> {
+export async function prepare(writer: Writer, change: Change, role: "new" | "back"): Promise<Prepared> {
   const { root } = writer;
   const { path, from, to } = change;
   const explain = (error: unknown) => Promise.reject(explained(error, path, "written"));
