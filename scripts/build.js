@@ -21,6 +21,8 @@ export async function buildAll() {
       platform: "node",
       target: "node22",
       external: ["vscode"],
+      // Its default build loads its parts in a way that a bundler cannot follow.
+      alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     }),
     bundle({ entryPoints: { sidebar: "src/sidebar/ui/main.tsx" }, loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);

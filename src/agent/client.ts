@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { RequestType } from "vscode-jsonrpc/node";
 import { messageOf } from "../errors.ts";
 import type { Sendable } from "../text/sendable.ts";
@@ -25,7 +26,7 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
   const log = (line: string) => options.log(redactor(secrets)(line));
   const disposal = new AbortController();
   const living = new Set<WorkerProcess>();
-  const lastOfSession = new Map<string, Promise<unknown>>();
+  const queues = new Map<string, LimitFunction>();
   let current: WorkerProcess | undefined;
   let idleTimer: NodeJS.Timeout | undefined;
   let users = 0;
@@ -60,9 +61,9 @@ export function createAgent({ workerPath, stateDir, idleMs = 15 * 60_000, ...opt
 
   /** A stopped turn is still winding down in the worker when its caller moves on. */
   function inOrder<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
-    const next = (lastOfSession.get(sessionId) ?? Promise.resolve()).then(work, work);
-    lastOfSession.set(sessionId, next);
-    return next.finally(() => lastOfSession.get(sessionId) === next && lastOfSession.delete(sessionId));
+    const queue = queues.get(sessionId) ?? pLimit(1);
+    queues.set(sessionId, queue);
+    return queue(() => work().finally(() => queue.pendingCount === 0 && queues.delete(sessionId)));
   }
 
   async function run(turn: Turn & { probe?: boolean }, io: TurnIo): Promise<TurnResult> {

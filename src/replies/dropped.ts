@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { firstChars } from "../text/cutting.ts";
 import { definedIn } from "../text/definitions.ts";
 
 const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
@@ -32,5 +33,5 @@ export function droppedLines(before: string, after: string, asked: string): stri
       if (instead) return lines.filter((line) => /^\S/.test(line) && isUnasked(line));
       return isUnasked(lines.join("\n")) ? lines.slice(0, 1) : [];
     })
-    .map((line) => line.trim().slice(0, 100));
+    .map((line) => firstChars(line.trim(), 100));
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { firstChars } from "../text/cutting.ts";
 import type { Edit } from "../text/edits.ts";
 import { looseFile } from "./contract.ts";
 import { isFields, listed, Malformed, PATH_KEY, renamed, shaped } from "./json.ts";
@@ -68,7 +69,7 @@ export function readWrite(inputs: unknown[]): { write: Write; paths: string[] } 
   const given = [...contents.map(() => "content"), ...(edits.length ? ["edits"] : []), ...(deletes ? ["delete"] : [])];
   if (given.length !== 1) throw new Malformed(`You gave ${given.join(" and ") || "no change"}. ${forms}`);
 
-  const summary = [...new Set(calls.flatMap((call) => call.summary || []))].join(" ").slice(0, 500) || undefined;
+  const summary = firstChars([...new Set(calls.flatMap((call) => call.summary || []))].join(" "), 500) || undefined;
   const [content] = contents;
   return {
     write: { summary, ...(deletes ? { delete: true } : content === undefined ? { edits } : { content }) },

@@ -2,6 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import pLimit from "p-limit";
 import * as z from "zod";
 import { replaceFile } from "../disk-writes.ts";
 import { messageOf } from "../errors.ts";
@@ -103,14 +104,7 @@ export async function currentIn(store: TaskStore): Promise<{ id: string; since: 
 export async function pastTasks(store: TaskStore): Promise<PastTask[]> {
   const names = await readdir(join(store.directory, "tasks")).catch(() => []);
   const ids = names.filter((name) => taskId.safeParse(name).success).sort((a, b) => (a < b ? 1 : -1));
-  const tasks: PastTask[] = [];
-  for (let from = 0; from < ids.length; from += 16) {
-    const batch = ids
-      .slice(from, from + 16)
-      .map(async (id) => ({ ...(await cardOf(store, id)), root: store.root, id }));
-    tasks.push(...(await Promise.all(batch)));
-  }
-  return tasks;
+  return pLimit(16).map(ids, async (id) => ({ ...(await cardOf(store, id)), root: store.root, id }));
 }
 
 /** A card saves replaying a journal, and holds for as long as the journal keeps its length. */

@@ -1,4 +1,5 @@
 import { fieldValue } from "../contract/revision.ts";
+import { isTestPath } from "../text/tests.ts";
 import { committedPaths, lastApproved, type Task, titleOf } from "./state.ts";
 
 const CONVENTIONAL = /^(?:feat|fix|docs|test|refactor|chore|build|ci|perf|style|revert)(?:\(.*?\))?!?: /;
@@ -29,7 +30,7 @@ const taskIdOf = (task: Task) => fieldValue(lastApproved(task), "Task ID")?.spli
 function typeOf(task: Task): string {
   const allAre = (kind: RegExp) => committedPaths(task).every((path) => kind.test(path));
   if (allAre(/\.(?:md|rst|txt)$/i)) return "docs";
-  if (allAre(/(?:^|[/._-])(?:tests?|specs?)[/._-]/i)) return "test";
+  if (committedPaths(task).every(isTestPath)) return "test";
   if (/^(?:rename|move|extract|refactor|simplify)\b/i.test(titleOf(task))) return "refactor";
   return /\b(?:fix|bug|correct|prevent|crash)/i.test(`${titleOf(task)} ${task.request}`) ? "fix" : "feat";
 }

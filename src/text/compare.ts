@@ -1,4 +1,5 @@
 import { type Change, changesBetween } from "./changes.ts";
+import { firstChars } from "./cutting.ts";
 import { type Lines, linesOf, plural } from "./lines.ts";
 import { warningsFor } from "./warnings.ts";
 
@@ -91,7 +92,7 @@ function* marked(sign: string, lines: Lines, from: number, to: number): Generato
   for (let line = from; line < to; line++) {
     const content = lines.content(line);
     const cut = content.length > LINE_CHARACTERS;
-    yield sign + (cut ? `${content.slice(0, LINE_CHARACTERS).toWellFormed()}[the line is cut here]` : content);
+    yield sign + (cut ? `${firstChars(content, LINE_CHARACTERS)}[the line is cut here]` : content);
     if (!lines.ending(line)) yield "\\ No newline at end of file";
   }
 }

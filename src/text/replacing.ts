@@ -1,4 +1,5 @@
 import type { FileChange } from "../contract/contract.ts";
+import { clipped } from "./cutting.ts";
 import { PLACEHOLDER } from "./keys/placeholders.ts";
 import { linesOf, withEndings } from "./lines.ts";
 
@@ -78,4 +79,4 @@ function stillIn(text: string, find: string, words: Set<string>): string[] {
   return [`${quoted(find)} is not replaced inside longer words: ${named.join(", ")}${more}.`];
 }
 
-const quoted = (text: string) => JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+const quoted = (text: string) => JSON.stringify(clipped(text, 200));

@@ -1,5 +1,5 @@
 const TEST_PATH =
-  /(?:^|\/)(?:__)?(?:tests?|specs?|testdata|fixtures|snapshots|e2e)(?:__)?\/|(?:^|[/._-])(?:conf)?(?:tests?|spec)[._-][^/]*$|(?:Tests?|Spec|IT)\.\w+$|\.snap$/;
+  /(?:^|\/)(?:__)?(?:tests?|specs?|testdata|fixtures|snapshots|e2e)(?:__)?\/|(?:^|[/._-])(?:conf)?(?:tests?|spec)[._-][^/]*$|(?:Tests?|Spec|IT)\.\w+$|Tests?\/|\.snap$/;
 /** Some languages keep their tests beside the code. */
 const ASSERTION = /\bassert|\bexpect\(|#\[test\]|@Test\b|^\s*>>> /;
 const SWITCHED_OFF = /#\[ignore|@Disabled|@Ignore|\.skip\b/;

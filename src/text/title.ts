@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { firstChars } from "./cutting.ts";
 import { keysInPiece, MARGIN } from "./keys/finding.ts";
 import type { Known } from "./keys/known.ts";
 
@@ -16,7 +17,7 @@ export function titleFrom(text: string, known: readonly Known[]): string {
     end = Math.max(end, to);
   }
   const [line = ""] = (hidden + start.slice(end)).replace(/\[hidden-key:[\w.]+\]/g, HIDDEN).split(/\r?\n/, 1);
-  return line.slice(0, LONGEST).trim();
+  return firstChars(line, LONGEST).trim();
 }
 
 /** The screen asks for a title each time that it is drawn. */

@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.ts";
 import type { Change } from "./changes.ts";
+import { firstChars } from "./cutting.ts";
 import { type Lines, plural } from "./lines.ts";
 import { codePointOf, printable } from "./printable.ts";
 
@@ -52,7 +53,7 @@ function brokenJson({ path, before, after }: Difference): string | undefined {
   };
   const fault = /\.(?:json|ipynb)$/i.test(path) && faultIn(after.text);
   if (!fault || (before.text && faultIn(before.text))) return undefined;
-  return `The result is not valid JSON: ${printable(fault.slice(0, 200))}`;
+  return `The result is not valid JSON: ${printable(firstChars(fault, 200))}`;
 }
 
 function placeholder({ before, after, changes, removed }: Difference): string | undefined {

@@ -1,4 +1,5 @@
 import { limits } from "../../limits.ts";
+import { firstChars } from "../../text/cutting.ts";
 import type { Fault, HttpProxy } from "../agent.ts";
 
 /** `retry` marks a temporary fault. `why` is shown during the wait, and `afterMs` is the provider's own figure. */
@@ -87,6 +88,6 @@ export const faults = {
 } as const;
 
 export function quote(text: string): string {
-  const line = text.slice(0, 400).replace(/\s+/g, " ").trim();
+  const line = firstChars(text, 400).replace(/\s+/g, " ").trim();
   return line ? `: "${line}${text.length > 400 ? "…" : ""}".` : ".";
 }

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { type AgentTool, createMcpTools } from "@cline/sdk";
 import type { CallToolResult } from "@modelcontextprotocol/client";
+import { firstChars } from "../../text/cutting.ts";
 import { FaultError, type McpServer } from "../agent.ts";
 import { offers, policyProblem } from "../policy.ts";
 import type { Host, WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
-import { type Connection, closeServers, connect } from "./mcp-connections.ts";
+import { type Connection, connect } from "./mcp-connections.ts";
 import { rootCause } from "./network.ts";
 import { acceptedSchema } from "./tool-schema.ts";
 import { jsonIn } from "./wire.ts";
 
 /** The MCP tools that this step offers. A call waits for the developer unless they listed its tool as read-only. */
 export async function mcpTools(turn: WorkerTurn, host: Host, redact: Redact): Promise<AgentTool[]> {
-  if (!turn.probe) void closeServers(Object.keys(turn.mcpServers));
   const lists = await Promise.all(
     Object.entries(turn.mcpServers).map(async ([name, server]) => {
       const connection = await connect(name, server, turn.proxy, redact);
@@ -58,7 +58,7 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
     const called = (outcome: "made" | "declined") => {
       const call = {
         name: `${name}__${descriptor.name}`,
-        input: redact(JSON.stringify(input)).slice(0, 10_000),
+        input: firstChars(redact(JSON.stringify(input)), 10_000),
         outcome,
       };
       host.onProgress({ type: "called", call });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { AgentRunResult, MessageWithMetadata } from "@cline/sdk";
 import { limits } from "../../limits.ts";
+import { firstChars, lastChars } from "../../text/cutting.ts";
 import { type Call, FaultError, type Turn } from "../agent.ts";
 import { readTranscript } from "../transcripts.ts";
 
@@ -50,7 +51,7 @@ export function answerText(output: unknown): string {
   const text = typeof output === "string" ? output : JSON.stringify(output);
   const excess = text.length - limits.toolResultCharacters;
   const half = limits.toolResultCharacters / 2;
-  return excess > 0 ? `${text.slice(0, half)}\n\n[${excess} characters left out]\n\n${text.slice(-half)}` : text;
+  return excess > 0 ? `${firstChars(text, half)}\n\n[${excess} characters left out]\n\n${lastChars(text, half)}` : text;
 }
 
 /** A stored transcript may be in the format of `ClineCore`, whose own conversion the SDK does not export. */

@@ -8,11 +8,20 @@ import type { CallGuard } from "./call-guard.ts";
 import { explain, faults, type Setback } from "./faults.ts";
 import { answerText, callsIn, withoutCalls } from "./messages.ts";
 import { modelFetch } from "./model-fetch.ts";
+import type { RateLimit } from "./rate-limits.ts";
 import { countDown, MOST_RETRIES } from "./retries.ts";
 import { callsAsText, hasBrokenCall, isLooping, isRepeatingItself, wasCut } from "./signs.ts";
 
+interface Parts {
+  guard: CallGuard;
+  rateLimit: RateLimit;
+  /** How many messages came from earlier turns. */
+  earlierCount: number;
+  abort(): void;
+}
+
 /** Watches one turn through the SDK's hooks: reports progress, keeps the limits, and says how it ended. */
-export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlierCount: number, abort: () => void) {
+export function supervise(turn: WorkerTurn, host: Host, { guard, rateLimit, earlierCount, abort }: Parts) {
   const redact = redactor(secretsOf(turn));
   let fault: Setback | undefined;
   let errorClass: string | undefined;
@@ -44,14 +53,15 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
   const requests = modelFetch(turn, redact, { alive, fail });
 
   const hooks: AgentHooks = {
-    beforeModel({ request: { messages } }) {
+    async beforeModel({ request: { messages } }) {
       if (isLooping(messages.slice(earlierCount))) fault ??= faults.repeating;
       if (replies >= turn.maxIterations) fault ??= faults.iterations(turn.maxIterations);
+      disarm();
+      if (!fault && !turn.probe) await rateLimit.waitForOthers();
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
       [streamed, recent] = [0, ""];
       requests.expectAnother();
-      disarm();
       stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
       return turn.withoutTools ? { messages: messages.flatMap(withoutCalls) } : undefined;
     },
@@ -119,8 +129,11 @@ export function supervise(turn: WorkerTurn, host: Host, guard: CallGuard, earlie
 
   /** Waits before retrying a temporary fault. The SDK's own retries are silent, and ignore a wait of over a minute. */
   async function mayRetry(): Promise<boolean> {
-    if (!fault?.retry || turn.probe || ++retries > MOST_RETRIES) return false;
+    if (!fault?.retry || turn.probe) return false;
+    retries++;
     const { why, afterMs = 1000 * 2 ** retries } = fault.retry;
+    if (fault.kind === "rate-limit" || fault.retry.afterMs) rateLimit.holdOthers(redact(why), afterMs);
+    if (retries > MOST_RETRIES) return false;
     fault = undefined;
     await countDown(host, redact(why), afterMs);
     return !host.signal.aborted;

@@ -7,7 +7,9 @@ import { deleteTranscript, saveTranscript } from "../transcripts.ts";
 import { guardCalls } from "./call-guard.ts";
 import { usableModel } from "./catalogue.ts";
 import { mcpTools } from "./mcp.ts";
+import { keepServers } from "./mcp-connections.ts";
 import { type AgentMessage, earlierMessages, opening } from "./messages.ts";
+import { joinRateLimit, type RateLimit } from "./rate-limits.ts";
 import { loadSkills } from "./skills.ts";
 import { supervise } from "./supervise.ts";
 
@@ -17,6 +19,8 @@ import { supervise } from "./supervise.ts";
  */
 export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): Promise<TurnEnd> {
   let redact = redactor(secretsOf(asked));
+  const rateLimit = joinRateLimit(asked, host);
+  const releaseServers = asked.probe || asked.withoutTools ? undefined : keepServers(asked);
   try {
     const turn = { ...asked, model: await usableModel(asked.model) };
     redact = redactor(secretsOf(turn));
@@ -30,7 +34,7 @@ export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): 
     const others = offered ? [offered.tool, ...serverTools] : serverTools;
     host.signal.throwIfAborted();
 
-    const { outcome, messages } = await converse(turn, host, { system, others, earlier });
+    const { outcome, messages } = await converse(turn, host, { system, others, earlier, rateLimit });
     if (!turn.keep) {
       if (turn.resume) await deleteTranscript(stateDir, turn.sessionId);
     } else if (outcome.finishReason === "completed" || !turn.resume) {
@@ -42,6 +46,9 @@ export async function runTurn(stateDir: string, asked: WorkerTurn, host: Host): 
     if (host.signal.aborted) return { text: "", finishReason: "aborted" };
     const { kind, message } = faultOf(error);
     return { text: "", finishReason: "error", fault: { kind, message: redact(message) } };
+  } finally {
+    rateLimit.leave();
+    releaseServers?.();
   }
 }
 
@@ -50,13 +57,14 @@ interface Start {
   /** The tools of skills and MCP servers. */
   others: AgentTool[];
   earlier: AgentMessage[];
+  rateLimit: RateLimit;
 }
 
-async function converse(turn: WorkerTurn, host: Host, { system, others, earlier }: Start) {
+async function converse(turn: WorkerTurn, host: Host, { system, others, earlier, rateLimit }: Start) {
   const abort = () => agent.abort();
   const guard = guardCalls(turn, host, others);
   const { tools } = guard;
-  const supervisor = supervise(turn, host, guard, earlier.length, abort);
+  const supervisor = supervise(turn, host, { guard, rateLimit, earlierCount: earlier.length, abort });
   const agent: Agent = new Agent({
     model: modelFor(turn, supervisor.fetch, supervisor.logger),
     messageModelInfo: { provider: turn.model.provider, id: turn.model.id },

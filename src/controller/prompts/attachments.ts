@@ -1,6 +1,7 @@
 import type { Traits } from "../../agent/agent.ts";
 import type { Attachment } from "../../task/events.ts";
 import type { Step, Task } from "../../task/state.ts";
+import { firstChars, lastChars } from "../../text/cutting.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
@@ -63,5 +64,5 @@ export function cutAmong({ attached }: Briefing): string[] | undefined {
 export function withoutMiddle(text: Sendable, most: number): string {
   const cut = "\n[The middle is cut.]\n";
   const half = Math.max(1, Math.floor((most - cut.length) / 2));
-  return text.length <= most ? text : (text.slice(0, half) + cut + text.slice(-half)).toWellFormed();
+  return text.length <= most ? text : firstChars(text, half) + cut + lastChars(text, half);
 }

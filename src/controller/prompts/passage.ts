@@ -1,3 +1,4 @@
+import { firstChars } from "../../text/cutting.ts";
 import { unitsOf } from "../../text/passages.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { rarity, termsOf } from "../../workspace/reading/relevance.ts";
@@ -33,7 +34,7 @@ export function passageFor(text: Sendable, words: string, chosen?: number): Writ
 
   if (ranked.length > 1 && chosen === undefined) {
     const passages = ranked.map(({ text }) => {
-      const lines = text.split("\n").map((line) => line.trim().slice(0, 100));
+      const lines = text.split("\n").map((line) => firstChars(line.trim(), 100));
       const telling = lines
         .slice(1)
         .toSorted((one, other) => scoreOf(other.toLowerCase()) - scoreOf(one.toLowerCase()));

@@ -5,6 +5,7 @@ import { limits } from "../../limits.ts";
 import type { Tried } from "../../task/events.ts";
 import { commandsToRehearse } from "../../task/rehearsal.ts";
 import { isUnderTcaf, type Step, type Task } from "../../task/state.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { faultIn } from "../../workspace/rehearsal/faults.ts";
 import type { Place } from "../../workspace/rehearsal/place.ts";
 import type { OpenTask } from "../open/open-task.ts";
@@ -86,7 +87,7 @@ export function tryCommandTool(tryCommand: TryCommand, place: Place["kind"]): Ho
       `Run a shell command at the root of ${place === "copy" ? "a copy" : "a throwaway view"} of the project, with the drafts so far, to reproduce a bug ` +
       `or see how a library behaves. ${REACH[place]} The developer may have to allow each call, so use few.`,
     inputSchema,
-    describe: (raw) => `Try ${commandIn(raw).split("\n", 1)[0]?.slice(0, 200)}`,
+    describe: (raw) => `Try ${firstChars(commandIn(raw).split("\n", 1)[0] ?? "", 200)}`,
     async run(raw, signal) {
       const command = commandIn(raw);
       if (!command || command.includes("\0")) throw new Error('Call try_command again like this: {"command":"…"}');

@@ -6,6 +6,7 @@ import type { Proposal, TaskEvent } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type Authorization, fileState, type Step, shownRevision } from "../../task/state.ts";
 import { compare } from "../../text/compare.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { rewrite } from "../../text/edits.ts";
 import { withEndings } from "../../text/lines.ts";
 import { writeText } from "../../workspace/files/encoding.ts";
@@ -54,7 +55,7 @@ export async function editedProposal(open: ReadOnlyTask, id: string, text: strin
   if (edited.after === proposal.after) return [];
   const hidden = (text: string) => sendable(open.target, text);
   const { patch } = compare(path, await hidden(await contents.text(offered, origin.encoding)), await hidden(after));
-  const handEdits = patch.slice(0, 10_000).toWellFormed();
+  const handEdits = firstChars(patch, 10_000);
   const { summary, repairedTest } = proposal;
   // A repair that is under way started from the text before this edit, and would replace it.
   const isInRepair = task.authorization?.path === path && draftFor(task, path)?.step === id;

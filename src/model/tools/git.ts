@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { printable } from "../../text/printable.ts";
 import { readGit } from "../../workspace/history/views.ts";
 import type { Target } from "../../workspace/target.ts";
@@ -33,7 +34,7 @@ export function readGitTool(target: Target, { callCharacters = CALL_CHARACTERS }
     describe(given) {
       const { data } = input.safeParse(given);
       if (!data) return "Call read_git with faulty input";
-      return printable(["Read git", data.view, data.ref, data.path].filter(Boolean).join(" ").slice(0, 200));
+      return printable(firstChars(["Read git", data.view, data.ref, data.path].filter(Boolean).join(" "), 200));
     },
     async run(given, signal) {
       const { data, error } = input.safeParse(given ?? {});

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { HostTool } from "../../agent/agent.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { printable } from "../../text/printable.ts";
 import { withDependencies } from "../../workspace/reading/dependencies.ts";
 import { findUses, listAt, type Reader, type ReadOptions, readAll, searchAll } from "../../workspace/reading/reads.ts";
@@ -54,7 +55,7 @@ export function readTools(target: Target, options: Options = {}): HostTool[] {
     inputSchema: outlineOf(z.toJSONSchema(schema)),
     describe(input) {
       const parsed = schema.safeParse(input ?? {});
-      return parsed.success ? printable(describe(parsed.data).slice(0, 200)) : `Call ${name} with faulty input`;
+      return parsed.success ? printable(firstChars(describe(parsed.data), 200)) : `Call ${name} with faulty input`;
     },
     async run(input, signal) {
       const { data, error } = schema.safeParse(input ?? {});

@@ -1,9 +1,11 @@
+import { lastChars } from "../../text/cutting.ts";
+
 export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
 
 /** A path in a label. A long one is cut to its end, since the file list has it whole. */
 export function literal(path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1);
-  const end = name.length > 34 ? `…${name.slice(-34).toWellFormed()}` : `…/${name}`;
+  const end = name.length > 34 ? `…${lastChars(name, 34)}` : `…/${name}`;
   return `\`${path.length > 40 ? end : path}\``;
 }
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../errors.ts";
 import { shownRevision, type Task } from "../../task/state.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { isPattern, matcherFor } from "../../workspace/files/resolve.ts";
 import { listFiles } from "../../workspace/reading/reads.ts";
 import type { Target } from "../../workspace/target.ts";
@@ -42,7 +43,7 @@ export async function pickFiles(task: Task, target: Target, replacing?: string):
     if (ticked.length) picker.selectedItems = ticked;
   }
 
-  picker.title = replacing === undefined ? "Add a File to the Contract" : `Files for "${replacing.slice(0, 80)}"`;
+  picker.title = replacing === undefined ? "Add a File to the Contract" : `Files for "${firstChars(replacing, 80)}"`;
   picker.placeholder = "Search, or type a pattern or the path of a new file";
   picker.canSelectMany = replacing !== undefined;
   picker.busy = true;

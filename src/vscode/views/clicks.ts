@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import { type FromWebview, isGesture, momentOf, takesAttachments } from "../../sidebar/protocol.ts";
@@ -23,7 +24,7 @@ interface Page extends RequestForm {
 /** Passes the sidebar's clicks on, in their order, and remembers the last one if it was refused. */
 export function clickHandler(controller: Controller, globalState: vscode.Memento, page: Page) {
   let savedAt = 0;
-  let waiting: Promise<unknown> = Promise.resolve();
+  const inOrder = pLimit(1);
   let refused: (Refused & { state: string }) | undefined;
   /** What was refused may work once the task or one of its files has changed. */
   const state = () => JSON.stringify([controller.seen, [...(controller.open?.disk.files ?? [])]]);
@@ -33,8 +34,10 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
 
   async function handle({ click, seen, box }: Extract<FromWebview, { type: "click" }>): Promise<void> {
     if (isGesture(click)) return void (await perform(click, controller, page));
-    waiting = waiting.then(strayKeysGone).then(autoSaved);
-    await waiting;
+    await inOrder(async () => {
+      await strayKeysGone();
+      await autoSaved();
+    });
     if (click.type === "apply" && (await bringForward(controller.open))) {
       return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
     }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import { nextCard } from "../../sidebar/view/next.ts";
 import { isFinished } from "../../task/state.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { withoutIcons } from "../messages.ts";
 import { factsOf } from "./facts.ts";
 import { sidebarId } from "./focus.ts";
@@ -23,7 +24,7 @@ export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Dis
       void vscode.commands.executeCommand("setContext", "taskContract.isUnderWay", title !== undefined);
       sidebar.setBadge(title && !busy ? { value: 1, tooltip: title } : undefined);
       if (!title) return item.hide();
-      item.text = `$(${busy ? "loading~spin" : "checklist"}) ${withoutIcons(title.length > 60 ? `${title.slice(0, 59)}…` : title)}`;
+      item.text = `$(${busy ? "loading~spin" : "checklist"}) ${withoutIcons(title.length > 60 ? `${firstChars(title, 59)}…` : title)}`;
       item.tooltip = `Task Contract: ${title}`;
       item.accessibilityInformation = { label: item.tooltip, role: "button" };
       item.show();

@@ -1,6 +1,7 @@
 import { existsSync, type Stats } from "node:fs";
 import { lstat, readdir, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { firstChars } from "../../text/cutting.ts";
 import { printable, UNPRINTABLE } from "../../text/printable.ts";
 import { gitFolderOf } from "../git/repository.ts";
 import { explained, ifAbsent } from "./faults.ts";
@@ -17,7 +18,7 @@ export interface Location {
 
 /** Where a path leads, whether or not it exists. Throws unless that is inside the target and outside git's own files. */
 export async function locate(root: string, path: string): Promise<Location> {
-  if (path.length > LONGEST_PATH) throw new Error(`${path.slice(0, 60)}… is too long for a path. Shorten it.`);
+  if (path.length > LONGEST_PATH) throw new Error(`${firstChars(path, 60)}… is too long for a path. Shorten it.`);
   if (UNPRINTABLE.test(path)) throw new Error(`${printable(path)} has a control character in it. Use a plain name.`);
   const outside = new Error(`${path} is outside the target folder. Use a relative path, such as src/a.ts.`);
   const slashed = path.replaceAll("\\", "/");

@@ -13,10 +13,10 @@ import { type Saved, saveWork } from "./saved-work.ts";
 
 /** One run of `git commit`. It is kept in a folder under `.git` until it is concluded, so that a crash loses nothing. */
 export interface Attempt {
-  /** Starts its entries in the reflog. */
+  /** The text at the start of this attempt's reflog entries, by which they are recognised. */
   mark: string;
   earlier?: string;
-  /** What the commit holds unless a hook steps in. */
+  /** The tree that is committed, unless a hook changes it. */
   tree: string;
   files: PlannedFile[];
   /** The other files that hold uncommitted work. */
@@ -56,7 +56,7 @@ export async function attemptFolder(root: string, key: string): Promise<string |
   return gitFolder && join(gitFolder, `task-contract-${createHash("sha256").update(key).digest("hex").slice(0, 16)}`);
 }
 
-/** Whether an attempt is left that nobody has concluded. */
+/** Whether an earlier attempt to commit has been neither confirmed nor taken back. */
 export async function hasEndedAttempt(root: string, key: string): Promise<boolean> {
   const folder = await attemptFolder(root, key);
   return folder !== undefined && existsSync(folder) && !(await isRunning(folder));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { limits } from "../../limits.ts";
 import { ifAbsent } from "../files/faults.ts";
 import { fingerprint } from "../files/snapshot.ts";
-import { inBatches } from "./marks.ts";
+import { fewAtOnce } from "./marks.ts";
 import { type Git, literal, recordsOf, succeeded } from "./process.ts";
 
 export interface Blob {
@@ -36,11 +36,11 @@ export async function unlikeCommit(git: Git, workTree: string, commit: string, p
   return paths.filter((path, at) => (blobs.has(path) ? !held.has(path) : stats[at]?.isDirectory() === false));
 }
 
-/** The paths at which the disk holds what the blob stands for. */
+/** The paths whose file on disk has the same content as its blob. */
 export async function heldOnDisk(git: Git, workTree: string, blobs: Map<string, Blob>): Promise<Set<string>> {
   const held = new Set<string>();
   const files: { path: string; blob: Blob; size: number }[] = [];
-  await inBatches([...blobs], async ([path, blob]) => {
+  await fewAtOnce([...blobs], async ([path, blob]) => {
     const stats = await lstat(join(workTree, path)).catch(ifAbsent);
     if (stats?.isSymbolicLink()) {
       if (blob.isLink && isBlobOf(blob, await readlink(join(workTree, path)))) held.add(path);

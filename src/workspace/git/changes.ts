@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import type { Target } from "../target.ts";
 import { type Blob, blobsAt, heldOnDisk, isDiffable } from "./blobs.ts";
-import { inBatches, isHash, type Mark, markOf } from "./marks.ts";
+import { fewAtOnce, isHash, type Mark, markOf } from "./marks.ts";
 import { ignoredFiles, isSurveyed, type Project, projectOf, type Repository } from "./project.ts";
 import { changedBetween } from "./queries.ts";
 import type { Survey } from "./survey.ts";
@@ -10,9 +10,9 @@ export interface OutsideChange {
   /** Relative to the target. It can lead out of it, so it is not for the model. */
   path: string;
   change: "added" | "modified" | "deleted";
-  /** Whether `earlierContent` knows what was there. Never so for a secret file. */
+  /** Whether `earlierContent` can give the file's earlier bytes. Always false for a secret file. */
   diffable: boolean;
-  /** Stands for what it holds now. */
+  /** The mark of the file's current content. */
   mark: Mark;
   untracked?: boolean;
 }
@@ -62,7 +62,7 @@ export async function changedSince(
       dirty.flatMap(({ path, untracked }) => (untracked ? posix.join(folder, path) : [])),
     ),
   );
-  const changes = await inBatches([...suspects], async ([path, blob]): Promise<OutsideChange[]> => {
+  const changes = await fewAtOnce([...suspects], async ([path, blob]): Promise<OutsideChange[]> => {
     const mark = marks.get(path);
     const now = await markOf(top, path, () => isHash(mark));
     const existed = Boolean(mark ?? blob);
@@ -77,7 +77,7 @@ export async function changedSince(
   return changes.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** What git has news of since the commit `from`, without the files whose content is again what that commit holds. */
+/** The files that git reports as changed since the commit `from`, except those that match that commit again. */
 async function suspectsIn(
   { top }: Project,
   { folder, git, head, dirty }: Repository,

@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { lastChars } from "../../text/cutting.ts";
 import { plainOutput } from "../programs/command.ts";
 import { type Attempt, attemptFolder, discard, isRunning, prepare, run, stagedId, storedAttempt } from "./attempt.ts";
 import { unlikeCommit } from "./blobs.ts";
@@ -60,14 +61,14 @@ export async function commitChange(
     const outcome = outcomeOf(attempt, await conclude(workTree, folder, attempt, false), fromRoot);
     if (outcome) return outcome;
     if (signal.aborted) throw new Error("The commit was stopped. Nothing was committed.");
-    const report = plainOutput(output).trim().slice(-3000).toWellFormed() || "(no output)";
+    const report = lastChars(plainOutput(output).trim(), 3000) || "(no output)";
     throw new Error(`Git or one of its hooks refused the commit. Mend what it reports, then commit again:\n${report}`);
   } finally {
     if (!attempt) await discard(folder);
   }
 }
 
-/** Finishes a commit that outlived its window. Undefined if nothing came of it. */
+/** Finishes a commit that was still running when its window closed. Returns undefined if no commit was made. */
 export async function recoverCommit(root: string, key: string): Promise<Commit | Question | undefined> {
   const [workTree, folder] = await Promise.all([workTreeOf(root), attemptFolder(root, key)]);
   if (!workTree || !folder) return undefined;
@@ -93,7 +94,7 @@ function outcomeOf({ files }: Attempt, { sha, byHooks, swept, trouble }: Conclus
   return sha ? described(sha, files, byHooks, fromRoot) : undefined;
 }
 
-/** `besides` are the files that the commit holds otherwise than planned. */
+/** `besides` lists the files whose committed content differs from the plan. */
 export function described(sha: string, files: PlannedFile[], besides: string[], fromRoot: Respell): Commit {
   const kinds = new Map<string, Difference["kind"]>();
   for (const { path, flag, isIgnored } of files)

@@ -11,7 +11,7 @@ export interface Conclusion {
   sha?: string;
   /** The files that hooks changed in the commit. */
   byHooks: string[];
-  /** Those of them in which a hook added the developer's work, so that the commit was taken back. */
+  /** The files in which a hook added the developer's own work. If there are any, the commit was taken back. */
   swept: string[];
   /** Says where the developer's work is, if a hook hid it and it could not be put back. */
   trouble?: string;

@@ -1,12 +1,13 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { linkAt } from "../files/links.ts";
 import { fingerprint } from "../files/snapshot.ts";
 
 /** Stands for what a path holds: a hash, a link's destination, a size and a time, or null for no file. */
 export type Mark = string | null;
 
-/** Past these, a file is marked by its size and time, so one that is merely touched counts as modified. */
+/** Above these limits, a file is marked by its size and time, so one that is merely touched counts as modified. */
 const HASHED_FILES = 10_000;
 const HASHED_BYTES = 256 * 1024 * 1024;
 
@@ -19,7 +20,7 @@ export async function markOf(root: string, path: string, mayHash: (size: number)
 
 export const isHash = (mark: Mark | undefined) => typeof mark === "string" && !mark.includes(":");
 
-/** Says of each file in turn whether one survey can still afford to hash it. */
+/** Returns a function that says, for each file in turn, whether hashing it keeps the survey within its limits. */
 export function hashingBudget(): (size: number) => boolean {
   const left = { files: HASHED_FILES, bytes: HASHED_BYTES };
   return (size) => {
@@ -30,11 +31,8 @@ export function hashingBudget(): (size: number) => boolean {
   };
 }
 
-/** All at once would run out of file handles, and files would be marked as unreadable. */
-export async function inBatches<T, R>(items: T[], work: (item: T) => Promise<R>, size = 64): Promise<R[]> {
-  const results: R[] = [];
-  for (let from = 0; from < items.length; from += size) {
-    results.push(...(await Promise.all(items.slice(from, from + size).map(work))));
-  }
-  return results;
+/** Maps a few items at a time, so as not to run out of file handles. After a failure, no further item starts. */
+export function fewAtOnce<T, R>(items: T[], work: (item: T) => Promise<R>, size = 64): Promise<R[]> {
+  const limit = pLimit(size);
+  return limit.map(items, (item) => work(item)).finally(limit.clearQueue);
 }

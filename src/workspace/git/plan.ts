@@ -14,7 +14,7 @@ import {
   isSame,
   SET_ENTRIES,
 } from "./entries.ts";
-import { inBatches } from "./marks.ts";
+import { fewAtOnce } from "./marks.ts";
 import { type Git, gitIn, inertGitIn, succeeded } from "./process.ts";
 import { filteredFiles, headOf } from "./queries.ts";
 import { gitFolderOf, sharedFileOf, spelling, workTreeOf } from "./repository.ts";
@@ -137,7 +137,7 @@ export async function plan(
     const next = { ...file, committed };
     if (isSame(index, disk)) return next;
     if (isSame(own.origin, theirs.origin)) return { ...next, staged: committed };
-    // What was staged in a moved file goes with it. In a deleted one it stays.
+    // Staged changes follow a moved file to its new path. Those of a deleted file stay staged.
     const isMoved = moves.some(({ from, to }) => from === path && disks.has(to));
     if (committed === null) return { ...next, staged: isMoved ? null : index };
     const laid = theirs.result === "untracked" ? null : theirs.result;
@@ -147,7 +147,7 @@ export async function plan(
     }
     return laid === "same lines" ? { ...file, ask: "staged" } : { ...next, staged: laid };
   }
-  return inBatches([...writes.keys()], planned, 8);
+  return fewAtOnce([...writes.keys()], planned, 8);
 }
 
 /** What stays staged once `committed` has taken the place of `head`. Undefined if the two changes clash. */

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { stat } from "node:fs/promises";
 import { devNull } from "node:os";
 import { LRUCache } from "lru-cache";
+import { lastChars } from "../../text/cutting.ts";
 import { plainOutput } from "../programs/command.ts";
 import { childEnvironment, findProgram, outputOf } from "../programs/processes.ts";
 import { gitFolderOf, sharedFileOf, workTreeOf } from "./repository.ts";
@@ -9,7 +10,7 @@ import { gitFolderOf, sharedFileOf, workTreeOf } from "./repository.ts";
 export interface GitResult {
   ok: boolean;
   stdout: Buffer;
-  /** The end of what git and its hooks complained of. */
+  /** The end of the error output of git and its hooks. */
   stderr: string;
 }
 
@@ -24,7 +25,7 @@ export function gitIn(root: string, signal?: AbortSignal, environment: NodeJS.Pr
   return (args, input) => run(root, args, input, signal, environment);
 }
 
-/** Git for looking. Even `status` would otherwise run programs that the repository's configuration names. */
+/** Runs git only to read. Even `status` would otherwise run programs that the repository's configuration names. */
 export async function inertGitIn(root: string, environment: NodeJS.ProcessEnv = {}): Promise<Git> {
   const filters = await filtersIn(root);
   if (filters.some((filter) => filter.includes("="))) throw new Error("A git filter cannot be turned off.");
@@ -72,7 +73,7 @@ export function lineOf({ ok, stdout }: GitResult): string | undefined {
   return ok ? stdout.toString().replace(/\r?\n$/, "") : undefined;
 }
 
-/** Otherwise git reads `app/[id].tsx` as a pattern. */
+/** Makes git take a path literally. It would otherwise read `app/[id].tsx` as a pattern. */
 export function literal(path: string): string {
   return `:(literal)${path}`;
 }
@@ -93,7 +94,7 @@ async function run(
   // Git closes its input when it has no use for it.
   child.stdin.on("error", () => {}).end(input);
   const { code, stdout, stderr, flooded } = await outputOf(child, OUTPUT_BYTES, signal);
-  return { ok: code === 0 && !flooded, stdout, stderr: plainOutput(stderr).slice(-3000).toWellFormed().trim() };
+  return { ok: code === 0 && !flooded, stdout, stderr: lastChars(plainOutput(stderr), 3000).trim() };
 }
 
 async function program(): Promise<string> {

@@ -3,7 +3,7 @@ import { fingerprint } from "../files/snapshot.ts";
 import { entriesOf } from "../reading/listing.ts";
 import { type Verdict, type Visibility, visibilityOf } from "../reading/visibility.ts";
 import type { Target } from "../target.ts";
-import { inBatches } from "./marks.ts";
+import { fewAtOnce } from "./marks.ts";
 import { type Git, inertGitIn, literal } from "./process.ts";
 import { headOf, statusOf, unreportedBy } from "./queries.ts";
 import { gitFolderOf, spelling } from "./repository.ts";
@@ -19,7 +19,7 @@ export interface Project extends ReturnType<typeof spelling> {
 }
 
 export interface Repository {
-  /** From the top of the project, which is itself the empty path. */
+  /** The path from the top of the project. It is empty for the top itself. */
   folder: string;
   /** Undefined for a plain folder, or one that git refuses to read. */
   git?: Git;
@@ -46,7 +46,7 @@ export async function projectOf(target: Target): Promise<Project> {
       if (!(await isRepository(top, folder))) return [];
       return withInner((await askGit(top, folder)) ?? (await walk(visibility, folder)));
     };
-    return [repository, ...(await inBatches(repository.inner, look, PARALLEL_REPOSITORIES)).flat()];
+    return [repository, ...(await fewAtOnce(repository.inner, look, PARALLEL_REPOSITORIES)).flat()];
   }
 
   const repositories = await withInner(outermost ?? (await walk(visibility, "")));
@@ -92,11 +92,11 @@ async function walk(visibility: Visibility, folder: string): Promise<Repository>
     }
     return below;
   };
-  for (let level = [folder]; level.length; ) level = (await inBatches(level, visit)).flat();
+  for (let level = [folder]; level.length; ) level = (await fewAtOnce(level, visit)).flat();
   return found;
 }
 
-/** A link in place of the folder could lead anywhere, and has no "directory" for its fingerprint. */
+/** A link in place of the folder could lead anywhere, so only a real directory counts. */
 async function isRepository(top: string, folder: string): Promise<boolean> {
   return (await fingerprint(top, folder)) === "directory" && (await gitFolderOf(join(top, folder))) !== undefined;
 }

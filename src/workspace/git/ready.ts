@@ -13,7 +13,7 @@ const UNFINISHED = {
   "rebase-apply": "rebase",
 };
 
-/** Gives the work tree, or throws if these files cannot be committed now. */
+/** Returns the work tree, or throws if these files cannot be committed now. */
 export async function assertReady(root: string, paths: string[]): Promise<string> {
   const git = gitIn(root);
   const workTree = await workTreeOf(root);

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { overlaid } from "../../text/overlay.ts";
 import { ifAbsent } from "../files/faults.ts";
 import { fingerprint, hashOf } from "../files/snapshot.ts";
-import { hashingBudget, inBatches } from "./marks.ts";
+import { fewAtOnce, hashingBudget } from "./marks.ts";
 import type { Git } from "./process.ts";
 import { gainedLines, isBinary, wordsIn } from "./versions.ts";
 
@@ -19,7 +19,7 @@ const SAVED_FILES = 2000;
 
 export async function saveWork(workTree: string, folder: string, paths: string[]): Promise<Saved[]> {
   const mayCopy = hashingBudget();
-  const saved = await inBatches(paths.slice(0, SAVED_FILES), async (path): Promise<Saved[]> => {
+  const saved = await fewAtOnce(paths.slice(0, SAVED_FILES), async (path): Promise<Saved[]> => {
     const stats = await lstat(join(workTree, path)).catch(() => undefined);
     if (stats && (!stats.isFile() || !mayCopy(stats.size))) return [];
     const hash = await fingerprint(workTree, path);

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { within } from "../files/paths.ts";
 import type { Target } from "../target.ts";
 import { blobsAt, isDiffable } from "./blobs.ts";
-import { hashingBudget, inBatches, isHash, type Mark, markOf } from "./marks.ts";
+import { fewAtOnce, hashingBudget, isHash, type Mark, markOf } from "./marks.ts";
 import { inertGitIn, succeeded } from "./process.ts";
 import { ignoredFiles, projectOf } from "./project.ts";
 import { filteredFiles } from "./queries.ts";
@@ -15,7 +15,7 @@ const head = z
   .nullable();
 
 /**
- * The project at one moment: its commits, and a mark for each file that they cannot vouch for. Paths are relative to
+ * The project at one moment: its commits, and a mark for each file that may differ from them. Paths are relative to
  * the target, so one elsewhere in the repository starts with `../`.
  */
 export const surveySchema = z.object({
@@ -33,7 +33,7 @@ export async function survey(target: Target, withIgnored = false): Promise<Surve
   const { top, visibility, repositories, fromRoot } = project;
   const mayHash = hashingBudget();
   async function marked(paths: string[]): Promise<[string, Mark][]> {
-    const found = await inBatches(paths, async (path): Promise<[string, Mark][]> => {
+    const found = await fewAtOnce(paths, async (path): Promise<[string, Mark][]> => {
       if ((await visibility.verdictOf(path)) === "forbidden") return [];
       return [[fromRoot(path), await markOf(top, path, mayHash)]];
     });

@@ -15,7 +15,7 @@ export async function textOf(git: Git, entry: Entry): Promise<string> {
   return entry ? succeeded(await git(["cat-file", "blob", entry.id])).stdout.toString("latin1") : "";
 }
 
-/** The id of what `git add` would store for these bytes, where git has `known` for the file so far. */
+/** The id of the blob that `git add` would store for these bytes. `known` is git's current version of the file. */
 export async function cleanId(git: Git, path: string, bytes: Buffer, known: Entry): Promise<string> {
   if (known && isBlobOf(known, bytes)) return known.id;
   const id = await store(git, bytes, path);
@@ -71,7 +71,7 @@ export async function isReworked(git: Git, before: Entry, after: Entry, now: Ent
   );
 }
 
-/** The lines that `after` has more of than `before`, with how many more. */
+/** The lines that occur more often in `after` than in `before`, each with the number of extra times. */
 export function gainedLines(before: string, after: string, formOf = (line: string) => line): Map<string, number> {
   const counts = new Map<string, number>();
   const count = (text: string, by: number) => {

@@ -1,11 +1,12 @@
 import { type FSWatcher, watch } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join, posix, sep } from "node:path";
+import pLimit from "p-limit";
 import { codeOf } from "../../errors.ts";
 import { hashOf, readProjectFile, stampAt } from "../files/snapshot.ts";
 import type { Target } from "../target.ts";
 import type { OutsideChange } from "./changes.ts";
-import { inBatches } from "./marks.ts";
+import { fewAtOnce } from "./marks.ts";
 import { recordsOf, succeeded } from "./process.ts";
 import { type Project, projectOf } from "./project.ts";
 import { gitFolderOf } from "./repository.ts";
@@ -36,7 +37,7 @@ export async function watchTracked(target: Target, own: string[]) {
   const startedAt = Date.now() - TICK_MS;
   const seen = new Map<string, Sighting[]>();
   const waiting = new Set<string>();
-  let looking = Promise.resolve();
+  const inOrder = pLimit(1);
 
   async function look(path: string): Promise<void> {
     waiting.delete(path);
@@ -50,16 +51,17 @@ export async function watchTracked(target: Target, own: string[]) {
   const { watchers, unwatched } = watchFolders(top, files, (path) => {
     if (!files.has(path) || waiting.has(path)) return;
     waiting.add(path);
-    looking = looking.then(() => look(path));
+    void inOrder(look, path);
   });
 
   return async (changes: OutsideChange[]): Promise<string[]> => {
     for (const watcher of watchers) watcher.close();
-    await looking;
+    // Waits for the looks that are still queued.
+    await inOrder(() => {});
     // A stash and its pop can be over before anyone looks. Git never writes a file that it does not change.
     const hasGitWritten = (await reflogStamps(project)) !== logs;
     const suspects = [...files].filter((path) => seen.has(path) || unwatched(path));
-    const meanwhile = await inBatches(suspects, async (path) => {
+    const meanwhile = await fewAtOnce(suspects, async (path) => {
       const stats = await lstat(join(top, path)).catch(() => undefined);
       const sightings = seen.get(path);
       if (!sightings) return stats && stats.ctimeMs >= startedAt ? [path] : [];
@@ -77,7 +79,7 @@ export async function watchTracked(target: Target, own: string[]) {
   };
 }
 
-/** On its way to the same bytes, a file that is written again can be absent, empty or half written. */
+/** Whether the file ever held other content, apart from being absent, empty or half written during a rewrite. */
 function heldOther(sightings: Sighting[], bytes: Uint8Array | undefined, isWritten: boolean): boolean {
   return sightings.some(({ hash, size, at }, index) => {
     if (!bytes) return hash !== undefined;
@@ -107,16 +109,16 @@ function watchFolders(top: string, files: Set<string>, onTouch: (path: string) =
 }
 
 async function trackedIn({ repositories }: Project): Promise<string[]> {
-  const lists = await inBatches(repositories, async ({ folder, git, dirty }) => {
+  const lists = await fewAtOnce(repositories, async ({ folder, git, dirty }) => {
     const names = git ? recordsOf(succeeded(await git(["ls-files", "-z"]))) : dirty.map(({ path }) => path);
     return folder ? names.map((name) => `${folder}/${name}`) : names;
   });
   return lists.flat();
 }
 
-/** These change with every checkout, merge, reset and stash. */
+/** The stamps of git's reflogs, which change with every checkout, merge, reset and stash. */
 async function reflogStamps({ top, repositories }: Project): Promise<string> {
-  const folders = await inBatches(repositories, ({ folder }) => gitFolderOf(join(top, folder)));
+  const folders = await fewAtOnce(repositories, ({ folder }) => gitFolderOf(join(top, folder)));
   const logs = ["logs/HEAD", "logs/refs", "logs/refs/stash"];
   return folders.flatMap((folder) => (folder ? logs.map((log) => stampAt(join(folder, log))) : [])).join();
 }

@@ -9,7 +9,7 @@ export interface Write {
   after: string | null;
   /** For the new path of a move, the file whose content it started from. */
   from?: { path: string; hash: string | null };
-  /** What was here has been moved away, so this is a new file. */
+  /** The file that was at this path has been moved away, so this write makes a new file. */
   startsEmpty?: boolean;
 }
 

@@ -18,7 +18,7 @@ export interface GitOffers {
 }
 
 const OFFERED_COMMITS = 2000;
-/** An attachment passes the door once more, and a placeholder can be longer than its key. */
+/** An attachment's keys are hidden once more when it is sent, and a placeholder can be longer than its key. */
 const ROOM = limits.typedBytes - 2048;
 
 /** What `@` can offer of this folder's repository. Undefined if it has none. */

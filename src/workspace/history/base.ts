@@ -6,7 +6,7 @@ import { type CommitId, mergeBaseOf, short } from "./refs.ts";
 export interface Base {
   /** Such as `main` or `origin/main`. */
   name: string;
-  /** Where HEAD left it. */
+  /** The commit at which HEAD branched off from it. */
   fork: CommitId;
   ahead: number;
 }

@@ -14,7 +14,7 @@ interface Run {
   isFromOutside: boolean;
 }
 
-/** No room holds more, and git takes longer for each. */
+/** More lines than this would not fit in any answer, and each one slows git down. */
 const MOST_LINES = 3000;
 
 /** Git says only which commit each line is from. The lines themselves come through the door, as one text. */

@@ -8,7 +8,7 @@ import { sizeOf } from "./room.ts";
 interface Comparison {
   title: string;
   from?: string;
-  /** Without it, the disk. */
+  /** If this is absent, the files on disk are compared. */
   to?: string;
 }
 

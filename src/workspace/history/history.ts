@@ -50,7 +50,7 @@ export function limitedTo({ prefix }: History, path = ""): string[] {
 export const fromTarget = ({ prefix }: History, fromTop: string) =>
   fromTop.startsWith(prefix) ? fromTop.slice(prefix.length) : posix.relative(`/${prefix}`, `/${fromTop}`);
 
-/** Outside the target, only a file's name can tell. */
+/** A file outside the target is judged by its name alone. */
 export const isHidden = async ({ visibility }: History, path: string) =>
   path.startsWith("../") ? hasSecretName(path) : !isReadable(await visibility.verdictOf(path));
 

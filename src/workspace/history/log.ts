@@ -1,3 +1,4 @@
+import { firstChars } from "../../text/cutting.ts";
 import { printable } from "../../text/printable.ts";
 import { recordsOf, succeeded } from "../git/process.ts";
 import { sendable } from "../reading/door.ts";
@@ -10,7 +11,7 @@ export interface Commit {
   parent?: string;
   date: string;
   author: string;
-  /** With its keys still in it. */
+  /** Keys in this text are not hidden yet. */
   message: string;
 }
 
@@ -44,7 +45,7 @@ export async function commitsIn({ git }: History, selection: string[], most: num
   });
 }
 
-export const subjectOf = (message: string) => printable(message.split(/\r?\n/, 1)[0]?.slice(0, 200) ?? "");
+export const subjectOf = (message: string) => printable(firstChars(message.split(/\r?\n/, 1)[0] ?? "", 200));
 
 /** Such as "1a2b3c4d 2025-01-31 Ada: Round totals". */
 export async function rowOf({ target }: History, { id, date, author, message }: Commit): Promise<string> {

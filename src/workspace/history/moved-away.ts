@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { limits } from "../../limits.ts";
 import { isPlainName } from "../files/paths.ts";
-import { inBatches } from "../git/marks.ts";
+import { fewAtOnce } from "../git/marks.ts";
 import { statusOf } from "../git/queries.ts";
 import { textsAt } from "../reading/secret-file.ts";
 import { isInstalled, SKIPPED } from "../reading/secret-walk.ts";
@@ -23,7 +23,7 @@ const FILES_AT_ONCE = 50;
 export async function movedAway(history: History, deleted: Side[]): Promise<string[]> {
   const files = deleted.length ? await untrackedHidden(history) : [];
   if (!files.length) return [];
-  const hidden = await inBatches(files, async (path) => {
+  const hidden = await fewAtOnce(files, async (path) => {
     const [text = ""] = await textsAt(join(history.top, path), limits.largeFileBytes);
     const lines = linesIn(text);
     return { lines, size: sizeOf([...lines]), isSecret: hasSecretName(path) };

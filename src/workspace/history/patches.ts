@@ -62,7 +62,7 @@ export async function listOf(target: Target, rows: string[], hidden: number, roo
   return cutTo(await sendable(target, [title, ...rows].join("\n")), room, advice);
 }
 
-/** For the first of the changes, until no more could be shown. */
+/** Makes the changes' patches in order, and stops when the room or the time is used up. */
 async function patchesWithin(history: History, changes: Change[], room: number): Promise<Patch[]> {
   const patches: Patch[] = [];
   const deadline = Date.now() + limits.searchMs;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { isPlainName } from "../files/paths.ts";
 import { hashOf } from "../files/snapshot.ts";
-import { inBatches } from "../git/marks.ts";
+import { fewAtOnce } from "../git/marks.ts";
 import { lineOf, succeeded } from "../git/process.ts";
 import { statusOf } from "../git/queries.ts";
 import { type Change, rawDiff } from "./changes.ts";
@@ -68,7 +68,7 @@ async function unstagedRenames(history: History, deleted: Change[]): Promise<Ren
   const sizes = new Set((await sizesOf(history, [...byId.keys()].filter(Boolean))).values());
   const entries = await statusOf(git, limitedTo(history).slice(1), true);
   const loose = entries.filter(({ path, untracked, ignored }) => (untracked || ignored) && isPlainName(path));
-  const alike = await inBatches(loose, async ({ path }) => {
+  const alike = await fewAtOnce(loose, async ({ path }) => {
     const stats = await lstat(join(top, path)).catch(() => undefined);
     return stats?.isFile() && stats.size > 0 && sizes.has(stats.size) ? path : [];
   });
@@ -80,7 +80,7 @@ async function unstagedRenames(history: History, deleted: Change[]): Promise<Ren
   );
 }
 
-/** Git pairs any two empty files. */
+/** Git would report any two empty files as a rename. */
 function renamesIn(changes: Change[]): Rename[] {
   return changes.flatMap(({ path, before }): Rename[] =>
     before && before.path !== path && !EMPTY_FILE.test(before.id ?? "") ? [[before.path, path]] : [],

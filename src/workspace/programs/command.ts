@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../errors.ts";
+import { lastChars } from "../../text/cutting.ts";
 import { CUT } from "../../text/failing-lines.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { decoderFor } from "./decoding.ts";
@@ -120,7 +121,7 @@ function throttled(stream: Readable, encoding: string | undefined, deliver: (tex
 /** The end of some raw output, as a terminal would leave it. */
 export function plainOutput(raw: string): string {
   // The first word of output that was cut may be the end of a key.
-  const kept = raw.length > RAW_CHARACTERS ? CUT + raw.slice(-RAW_CHARACTERS).replace(/^\S{0,2000}/, "") : raw;
+  const kept = raw.length > RAW_CHARACTERS ? CUT + lastChars(raw, RAW_CHARACTERS).replace(/^\S{0,2000}/, "") : raw;
   return asInTerminal(kept);
 }
 

@@ -2,6 +2,7 @@ import { type ChildProcess, execFile } from "node:child_process";
 import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
+import { lastChars } from "../../text/cutting.ts";
 
 const GRACE_MS = 1500;
 const DRAIN_MS = 500;
@@ -64,7 +65,7 @@ export async function outputOf(child: ChildProcess, mostBytes: number, signal?: 
     else flood.abort();
   });
   child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-20_000);
+    stderr = lastChars(stderr + text, 20_000);
   });
   const code = await exitOf(child, signal ? AbortSignal.any([signal, flood.signal]) : flood.signal);
   return { code, stdout: Buffer.concat(chunks), stderr, flooded: flood.signal.aborted };

@@ -5,6 +5,7 @@ import spawn from "cross-spawn";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
 import { readEnvelope } from "../../tcaf/envelope.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { findProgram, outputOf } from "./processes.ts";
 
 export interface RunnerInput {
@@ -131,5 +132,5 @@ async function run(command: string[], args: string[], cwd: string, signal: Abort
 }
 
 function quoted(text = ""): string {
-  return text.trim() ? `: ${text.trim().slice(0, 300).replace(/\.$/, "")}` : "";
+  return text.trim() ? `: ${firstChars(text.trim(), 300).replace(/\.$/, "")}` : "";
 }

@@ -1,3 +1,4 @@
+import { pieceOf } from "../../text/cutting.ts";
 import { linesOf, plural, withEndings } from "../../text/lines.ts";
 import type { Sendable } from "../../text/sendable.ts";
 
@@ -14,7 +15,7 @@ export function excerptOf(path: string, text: Sendable, room: number, first = 1,
   const start = lines.start(first - 1);
   const end = Math.min(wanted, Math.max(first, lines.lineAt(start + room)));
   const span = lines.start(end) - start;
-  const body = withEndings(text.slice(start, start + Math.min(span, room)).toWellFormed(), "\n");
+  const body = withEndings(pieceOf(text, start, start + Math.min(span, room)), "\n");
 
   const range = first === 1 && end === lines.count ? plural(end, "line") : `lines ${first}-${end} of ${lines.count}`;
   const rows = [

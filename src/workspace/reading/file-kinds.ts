@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isTestPath } from "../../text/tests.ts";
 
 /** Folders that hold nothing but installed packages or caches, wherever they are. */
 export const PACKAGE_FOLDERS = [
@@ -13,9 +14,10 @@ const ENVIRONMENT_MARK =
 export const MADE_BY_TOOLS =
   /(?:^|\/)(?:[\w.-]+[.-]lock(?:\.\w+)?|go\.sum|LICEN[CS]E.*|CHANGE(?:LOG.*|S(?:\.(?:md|rst|txt))?))$|\.(?:min\.\w+|map|svg|snap)$/i;
 
-/** Documents, tests and examples. */
-export const ABOUT_CODE =
-  /\.(?:md|markdown|rst|txt|d\.ts)$|(?:^|[/._-])(?:tests?|specs?|examples?|docs?|bench\w*)[/._-]/i;
+const DOCUMENT_OR_EXAMPLE = /\.(?:md|markdown|rst|txt|d\.ts)$|(?:^|[/._-])(?:examples?|docs?|bench\w*)[/._-]/i;
+
+/** Whether a file is a document, a test or an example, and so not the code itself. */
+export const isAboutCode = (path: string) => DOCUMENT_OR_EXAMPLE.test(path) || isTestPath(path);
 
 export const SOURCE =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|rb|php|cs|swift|[ch](?:pp)?|cc|exs?|lua|dart|sh|vue|svelte|html|css|sql)$/;
@@ -33,10 +35,7 @@ export function testOf(source: string, paths: string[]): string | undefined {
   if (!SOURCE.test(source)) return undefined;
   const { name, dir } = posix.parse(source);
   const names = [`test_${name}`, ...["_test", "_spec", ".test", ".spec", "Test", "Tests"].map((end) => name + end)];
-  const isTest = (path: string) => {
-    const own = posix.parse(path).name;
-    return names.includes(own) || (own === name && /(?:^|\/)(?:__)?(?:tests?|specs?)(?:__)?\//.test(path));
-  };
+  const isTest = (path: string) => [name, ...names].includes(posix.parse(path).name) && isTestPath(path);
   const folders = dir.split("/");
   const shared = (path: string) => path.split("/").filter((folder) => folders.includes(folder)).length;
   return paths

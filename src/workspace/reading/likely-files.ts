@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { ABOUT_CODE, installedAmong, MADE_BY_TOOLS, SOURCE } from "./file-kinds.ts";
+import { installedAmong, isAboutCode, MADE_BY_TOOLS, SOURCE } from "./file-kinds.ts";
 import { rowsInTime } from "./quick-search.ts";
 import { recencyIn } from "./recency.ts";
 import { patternOf, rarity, type Terms } from "./relevance.ts";
@@ -71,7 +71,7 @@ export async function filesAbout(visibility: Visibility, terms: Terms, paths: st
   const ranked = [...scores]
     .map(([path, score]) => ({
       path,
-      score: score * (ABOUT_CODE.test(path) ? ABOUT_CODE_WEIGHT : 1) * (recency.get(path) ?? 1),
+      score: score * (isAboutCode(path) ? ABOUT_CODE_WEIGHT : 1) * (recency.get(path) ?? 1),
     }))
     .filter(({ path, score }) => isStrong(path, score) && !MADE_BY_TOOLS.test(path))
     .sort((one, other) => other.score - one.score || (one.path < other.path ? -1 : 1));
@@ -81,7 +81,7 @@ export async function filesAbout(visibility: Visibility, terms: Terms, paths: st
     if ((await visibility.verdictOf(file.path)) === "visible") found.push(file);
   }
   // The first file gets the most room, and a feature's name may so far be only in its documents and tests.
-  const code = found.filter(({ path }) => SOURCE.test(path) && !ABOUT_CODE.test(path)).slice(0, 1);
+  const code = found.filter(({ path }) => SOURCE.test(path) && !isAboutCode(path)).slice(0, 1);
   return [...new Set([...code, ...found])].map(({ path }) => path);
 }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { firstChars } from "../../text/cutting.ts";
 import { printable } from "../../text/printable.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { viewText } from "../files/encoding.ts";
@@ -87,7 +88,7 @@ export async function readAll(visibility: Reader, input: { files: FileRange[] },
   for (const file of input.files) {
     signal.throwIfAborted();
     const result = await read(visibility, file, Math.min(room, FILE_CHARACTERS)).catch(
-      (error) => `${heading(printable(file.path.slice(0, 200)))}\n${messageOf(error)}`,
+      (error) => `${heading(printable(firstChars(file.path, 200)))}\n${messageOf(error)}`,
     );
     room -= result.length;
     results.push(result);

@@ -1,3 +1,4 @@
+import { pieceOf } from "../../text/cutting.ts";
 import { linesOf, withEndings } from "../../text/lines.ts";
 import type { Sendable } from "../../text/sendable.ts";
 
@@ -68,7 +69,7 @@ export function passagesOf(text: Sendable, terms: Terms, room: number): Passage[
   const passage = (from: number, to: number): Passage => ({
     first: lines.lineAt(from) + 1,
     last: lines.lineAt(Math.max(from, to - 1)) + 1,
-    text: withEndings(text.slice(from, to).toWellFormed(), "\n"),
+    text: withEndings(pieceOf(text, from, to), "\n"),
   });
   if (text.length <= room) return [passage(0, text.length)];
 

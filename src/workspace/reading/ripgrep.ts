@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
+import { firstChars } from "../../text/cutting.ts";
 import type { Target } from "../target.ts";
 import { FOLDS_CASE } from "./ignore-rules.ts";
 import type { Visibility } from "./visibility.ts";
@@ -85,7 +86,7 @@ async function* rowsIn(root: string, ripgrep: string, args: string[], signal: Ab
   let complaint = "";
   let failure: unknown;
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    complaint = (complaint + text).slice(0, 500);
+    complaint = firstChars(complaint + text, 500);
   });
   child.on("error", (error) => {
     failure = error;

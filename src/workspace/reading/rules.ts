@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { firstChars } from "../../text/cutting.ts";
 import type { Target } from "../target.ts";
 import { matcherOf } from "./rules/globs.ts";
 import { importsOf } from "./rules/imports.ts";
@@ -15,7 +16,7 @@ export interface Rule {
 
 interface Found {
   file: RuleFile;
-  place: RuleSource;
+  source: RuleSource;
   isScoped: boolean;
   isOffered: boolean;
 }
@@ -30,19 +31,20 @@ const TITLE_CHARACTERS = 200;
  */
 export async function projectRules(target: Target, most = ALL_CHARACTERS, paths: string[] = []): Promise<Rule[]> {
   const inside = paths.map((path) => posix.normalize(path)).filter((path) => !/^(\/|\.\.(\/|$))/.test(path));
-  const places = await sourcesFor(target, inside);
-  if (!places.length) return [];
+  const sources = await sourcesFor(target, inside);
+  if (!sources.length) return [];
   const visibility = await visibilityOf(target);
   const read = ruleReader(visibility);
   const found: Found[] = [];
-  for (const place of places) found.push(...(await applying(read, place, await filesAt(visibility, place), inside)));
+  for (const source of sources)
+    found.push(...(await applying(read, source, await filesAt(visibility, source), inside)));
 
   // By text, since one file is often a link to another, or its copy.
   const byText = new Map<string, Rule>();
   const leadingTexts = new Set<string>();
-  for (const { file, place, isScoped, isOffered } of found.sort((a, b) => Number(a.isScoped) - Number(b.isScoped))) {
-    if (place.leads === "anywhere" || (place.leads && !place.base)) leadingTexts.add(file.text);
-    for (const { path, text } of isOffered ? [offerOf(file)] : [file, ...(await importsOf(read, file, place))]) {
+  for (const { file, source, isScoped, isOffered } of found.sort((a, b) => Number(a.isScoped) - Number(b.isScoped))) {
+    if (source.leads === "anywhere" || (source.leads && !source.base)) leadingTexts.add(file.text);
+    for (const { path, text } of isOffered ? [offerOf(file)] : [file, ...(await importsOf(read, file, source))]) {
       if (text.trim() && !byText.has(text)) byText.set(text, { path, text, isScoped });
     }
   }
@@ -52,18 +54,18 @@ export async function projectRules(target: Target, most = ALL_CHARACTERS, paths:
   return rules.filter(({ text }) => text);
 }
 
-async function applying(read: ReadRule, place: RuleSource, files: string[], paths: string[]): Promise<Found[]> {
-  const prefix = place.base && `${place.base}/`;
+async function applying(read: ReadRule, source: RuleSource, files: string[], paths: string[]): Promise<Found[]> {
+  const prefix = source.base && `${source.base}/`;
   // In a subfolder, some write their globs from there and some from the project's root.
   const subjects = paths.filter((path) => path.startsWith(prefix)).flatMap((path) => [path, path.slice(prefix.length)]);
   const found: Found[] = [];
   for (const path of files) {
     const file = await read(path);
     if (!file?.text.trim()) continue;
-    const scope = place.scopeOf(file.fields);
+    const scope = source.scopeOf(file.fields);
     const hasGlobs = Array.isArray(scope);
     if (scope === "never" || (hasGlobs && !subjects.some(matcherOf(scope)))) continue;
-    found.push({ file, place, isScoped: hasGlobs || place.base !== "", isOffered: scope === "offered" });
+    found.push({ file, source, isScoped: hasGlobs || source.base !== "", isOffered: scope === "offered" });
   }
   return found;
 }
@@ -71,7 +73,7 @@ async function applying(read: ReadRule, place: RuleSource, files: string[], path
 function offerOf({ path, text }: RuleFile) {
   const [title = ""] = text.trim().split("\n", 1);
   const note = `[This rule is for some tasks only. If it bears on yours, read ${path}.]`;
-  return { path, text: `${title.slice(0, TITLE_CHARACTERS).toWellFormed()}\n${note}` };
+  return { path, text: `${firstChars(title, TITLE_CHARACTERS)}\n${note}` };
 }
 
 /** Each has an equal share, and what a short one leaves goes to the longer ones. Returns the room that is left. */
@@ -81,7 +83,7 @@ function cutToFit(rules: Rule[], room: number): number {
     if (rule.text.length > Math.min(share, FILE_CHARACTERS)) {
       const note = `\n[Cut. The rest is in ${rule.path}.]`;
       const kept = Math.min(share - note.length, FILE_CHARACTERS);
-      rule.text = kept > 0 ? rule.text.slice(0, kept).toWellFormed() + note : "";
+      rule.text = kept > 0 ? firstChars(rule.text, kept) + note : "";
     }
     room -= rule.text.length;
   }

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Known } from "../../text/keys/known.ts";
 import { isSecretVariable, secretsAmong } from "../../text/keys/values.ts";
 import { within } from "../files/paths.ts";
@@ -27,7 +28,7 @@ interface Secrets {
   checkedAt: number;
   top?: Listing;
   firstLook?: Promise<void>;
-  lastLook?: Promise<void>;
+  looks?: LimitFunction;
 }
 
 const byRoot = new Map<string, Secrets>();
@@ -49,13 +50,14 @@ export function lookForSecrets(target: Target, files: string[] = []): Promise<vo
     await readChanged(secrets);
     await readSettings(secrets, { ...target, root: top }, found.settings);
   };
+  secrets.looks ??= pLimit(1);
   // A look that is under way may already have passed the folder of a new file.
-  secrets.lastLook = secrets.lastLook?.then(look, look) ?? look();
-  secrets.firstLook ??= secrets.lastLook.catch((error) => {
+  const thisLook = secrets.looks(look);
+  secrets.firstLook ??= thisLook.catch((error) => {
     secrets.firstLook = undefined;
     throw error;
   });
-  return Promise.all([secrets.firstLook, secrets.lastLook]).then(() => undefined);
+  return Promise.all([secrets.firstLook, thisLook]).then(() => undefined);
 }
 
 /** All that is hidden by its value: our own keys, and the secrets of the environment and of the secret files. */

@@ -1,4 +1,4 @@
-import { ABOUT_CODE, MADE_BY_TOOLS } from "./file-kinds.ts";
+import { isAboutCode, MADE_BY_TOOLS } from "./file-kinds.ts";
 import { rowsInTime } from "./quick-search.ts";
 import { visibleText } from "./reads.ts";
 import type { Passage } from "./relevance.ts";
@@ -29,7 +29,7 @@ export async function usesOf(visibility: Visibility, { names, paths, room, signa
     const [path = "", name = ""] = row.slice(2).split("\0");
     if (allowed.has(path)) users.get(name.trimEnd())?.add(path);
   }
-  const aside = (path: string) => Number(ABOUT_CODE.test(path));
+  const aside = (path: string) => Number(isAboutCode(path));
   const turns = [...users]
     .sort(([, one], [, other]) => one.size - other.size)
     .flatMap(([name, files]) =>

@@ -113,7 +113,7 @@ export function cargoFolders(env: NodeJS.ProcessEnv, cwd: string): Record<string
   function folderFor(key: string, given?: string): string | undefined {
     const { base = cwd, text = "" } = (!given && files.find(({ text }) => valueIn(text, key))) || {};
     const path = given || valueIn(text, key);
-    // A folder that is named after the project's path is another one for the copy.
+    // If a folder's name comes from the project's path, the copy's path gives it a different name.
     return path && !path.includes("{workspace-") ? resolve(base, path) : undefined;
   }
   const folders = {

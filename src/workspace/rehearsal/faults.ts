@@ -8,14 +8,14 @@ import type { CommandResult } from "../programs/command.ts";
 export type Cure = "network" | "secrets" | "copy" | "command" | "apply";
 
 export interface Sign {
-  /** The same in two runs that met the same thing. */
+  /** Identifies the sign, so that the same one can be recognised in two runs. */
   cause: string;
   /** A sentence or two for the developer and the model. */
   text: string;
   cure?: Cure;
   /** A real run would not meet this, so it counts even if only the run with the drafts shows it. */
   isOfPlace?: boolean;
-  /** It casts doubt on a pass too. */
+  /** With this sign, even a passing result cannot be trusted. */
   spoilsPass?: boolean;
 }
 
@@ -29,7 +29,7 @@ export function faultIn(run: Run, without?: Run): Sign | undefined {
   if (run.exitCode === 0) return run.signs.find(({ spoilsPass }) => spoilsPass);
   return run.signs.find(({ cause, isOfPlace }) => {
     const same = without?.signs.find((sign) => sign.cause === cause);
-    // What a passing run prints too is only a warning.
+    // A sign that a passing run also shows is only a warning.
     return same ? without?.exitCode !== 0 || same.spoilsPass : isOfPlace || !without;
   });
 }

@@ -22,7 +22,7 @@ export interface Setting {
   /** The variables of a real run, without our own keys. */
   environment: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  /** Is told how a copy is coming on. */
+  /** Called with the progress of copying. */
   onProgress?(progress: CopyProgress): void;
 }
 

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { firstChars } from "../../text/cutting.ts";
 import { within } from "../files/paths.ts";
 import { workTreeOf } from "../git/repository.ts";
 import { abridged, type CommandIo, type CommandResult, runProgram } from "../programs/command.ts";
@@ -40,7 +41,7 @@ export interface StageWish extends Pick<Setting, "drafts" | "signal" | "onProgre
 
 /** The sandbox or the guard of a copy failed before the command ran. */
 const DID_NOT_START = /^(?:bwrap|mount|sandbox-exec): |^landlock-run: (?!partial)/;
-/** A socket or a folder that it was told of has gone in the meantime. */
+/** The start failed because a socket or a folder in its arguments no longer exists. */
 const IS_PASSING = /^bwrap: Can't |^landlock-run: cannot open rule path/;
 
 /** Sets up a stage for `use`. When that ends, in whatever way, the stage's processes and secret files are gone. */
@@ -95,7 +96,7 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
 
 const didNotStart = ({ kind }: Place, output: string): Sign => ({
   cause: "start",
-  text: `The ${kind === "sandbox" ? kind : "guard of the copy"} did not start (${output.split("\n", 1)[0]?.slice(0, 200)}).`,
+  text: `The ${kind === "sandbox" ? kind : "guard of the copy"} did not start (${firstChars(output.split("\n", 1)[0] ?? "", 200)}).`,
   cure: kind === "sandbox" ? "copy" : undefined,
   isOfPlace: true,
 });

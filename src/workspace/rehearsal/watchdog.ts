@@ -1,6 +1,6 @@
 import { readdir, readFile, statfs } from "node:fs/promises";
 import { limits } from "../../limits.ts";
-import { inBatches } from "../git/marks.ts";
+import { fewAtOnce } from "../git/marks.ts";
 import type { Sign } from "./faults.ts";
 import type { Layout } from "./layout.ts";
 
@@ -68,7 +68,7 @@ async function machine(folder: string) {
 async function threadsWith(mark: Record<string, string>): Promise<number> {
   const variable = Object.entries(mark).flat().join("=");
   const processes = (await readdir("/proc")).filter((name) => /^\d+$/.test(name));
-  const counts = await inBatches(processes, async (id) =>
+  const counts = await fewAtOnce(processes, async (id) =>
     (await textOf(`/proc/${id}/environ`)).includes(variable)
       ? (await readdir(`/proc/${id}/task`).catch(() => [])).length
       : 0,

@@ -87,7 +87,7 @@ export async function fill(setting: Setting, home: string, plan: Plan, stamps: S
       onProgress?.({ done, total: missing.length });
     }
   }
-  // The copy must not change hands while any of these still writes.
+  // Wait for all of them, even after a failure, so that nothing still writes when the copy's lock is released.
   for (const result of await Promise.allSettled(Array.from({ length: AT_ONCE }, work)))
     if (result.status === "rejected") throw result.reason;
 

@@ -10,9 +10,9 @@ export interface Redirect {
   path(real: string): string;
   /** Whether a real path lies in a folder that is copied. */
   covers(real: string): boolean;
-  /** A text with the paths of the copied folders turned towards the copy. */
+  /** Replaces the paths of the copied folders in a text with their paths in the copy. */
   text(text: string): string;
-  /** A text with the copy's paths turned back. */
+  /** Replaces the copy's paths in a text with the real ones. */
   back(text: string): string;
   /** The same for a variable, whose paths can lead to the project through a link. */
   variable(value: string): string;

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, symlink } from "node:fs/promises";
 import { release } from "node:os";
 import { join } from "node:path";
+import { firstChars } from "../../../text/cutting.ts";
 import { findProgram } from "../../programs/processes.ts";
 import { textAt } from "../environments.ts";
 import { complaintOf } from "../probe.ts";
@@ -70,7 +71,7 @@ export async function findBubblewrap(root: string): Promise<Bubblewrap | { why: 
   const system = { kernel: release(), hasAppArmor: textAt(RESTRICTION).trim() === "1" };
   if (!program) return { why: `The sandbox needs bubblewrap. ${remedyFor(undefined, system)}` };
 
-  // Versions, kernels and security modules all have a say, so only trying tells.
+  // Whether it works depends on its version, the kernel and security modules, so we have to try it.
   const scratch = await makeScratch(true);
   try {
     const overlay = await makeOverlay(root, scratch.folder);
@@ -81,7 +82,7 @@ export async function findBubblewrap(root: string): Promise<Bubblewrap | { why: 
     const hasOverlays = !first?.includes("Unknown option");
     const complaint = hasOverlays ? first : await attempt(false);
     if (complaint === undefined) return { program, hasOverlays };
-    const reason = complaint.split("\n", 1)[0]?.slice(0, 200);
+    const reason = firstChars(complaint.split("\n", 1)[0] ?? "", 200);
     return { why: `The sandbox does not start (${reason}). ${remedyFor(complaint, system)}` };
   } finally {
     await scratch.remove();
@@ -93,7 +94,7 @@ const RESTRICTION = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
 const PROFILE = "AppArmor must allow it user namespaces. The manual's page on rehearsals has the profile for that.";
 
-/** What to do about a complaint of bubblewrap's, or with none, about its absence. */
+/** Advice for an error from bubblewrap. With no error given, the advice is for a missing bubblewrap. */
 export function remedyFor(complaint: string | undefined, system: { kernel: string; hasAppArmor: boolean }): string {
   // WSL 2 spells it in small letters.
   if (system.kernel.endsWith("-Microsoft"))

@@ -9,7 +9,7 @@ import { ABSENT, linesWith, missingTool, pathsIn, portIn, REFUSED, type Sign } f
 import type { Setting } from "../layout.ts";
 import { realOf } from "../paths.ts";
 
-/** What a command ran without. */
+/** The things that the sandbox kept from a command. */
 export interface Walls {
   network?: boolean;
   /** The absolute paths of the files that were withheld, and the names of the variables. */
@@ -80,7 +80,7 @@ async function hostServer(
   return { ...sign, text, isOfPlace: named !== undefined && (printed.length > 0 || spoilsPass), spoilsPass };
 }
 
-/** Ports below 1024 are too like other numbers. */
+/** Ports below 1024 are left out, because they are easily confused with other numbers. */
 function listeningPorts(): string[] {
   const rows = (textAt("/proc/net/tcp") + textAt("/proc/net/tcp6")).matchAll(/^ *\d+: \w+:(\w+) \S+ 0A /gm);
   const ports = [...rows].map(([, hex = ""]) => Number.parseInt(hex, 16));
