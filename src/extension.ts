@@ -11,6 +11,7 @@ import { serveProposals } from "./vscode/tabs/proposal.ts";
 import { serveStored } from "./vscode/tabs/stored.ts";
 import { markFiles } from "./vscode/views/explorer-marks.ts";
 import { showHistory } from "./vscode/views/history.ts";
+import { announceOffScreen } from "./vscode/views/off-screen.ts";
 import { Sidebar } from "./vscode/views/sidebar.ts";
 import { showStatus } from "./vscode/views/status.ts";
 import { keepPlaceholderSecret } from "./workspace/reading/placeholder-secret.ts";
@@ -18,12 +19,14 @@ import { keepPlaceholderSecret } from "./workspace/reading/placeholder-secret.ts
 /** What other extensions get. It is read-only. */
 export interface TaskContractApi {
   current(): TaskSummary | undefined;
+  /** The unfinished tasks of the open folders. */
+  tasks(): TaskSummary[];
   onDidChange: vscode.Event<void>;
 }
 
 let stop: (() => Promise<unknown>) | undefined;
 
-/** Puts the parts together. It starts no worker, and resolves once the last task is back and settled. */
+/** Puts the parts together. It starts no worker, and resolves once the unfinished tasks are open. */
 export async function activate(context: vscode.ExtensionContext): Promise<TaskContractApi> {
   const channel = vscode.window.createOutputChannel("Task Contract", { log: true });
   const ports = createPorts(context, channel);
@@ -35,7 +38,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
   const sidebar = new Sidebar(context, controller, ports);
   const history = showHistory(controller, ports.storage);
   const changed = new vscode.EventEmitter<void>();
-  let summary: TaskSummary | undefined;
+  let summaries: { current?: TaskSummary; tasks: TaskSummary[] } = { tasks: [] };
   context.subscriptions.push(
     channel,
     history,
@@ -49,16 +52,22 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
     followDiffs(controller, ports.log),
     showStatus(controller, sidebar),
     markFiles(controller),
-    // Streamed text is no change, and another task is one even if it looks alike.
+    announceOffScreen(controller),
+    // Streamed text is no change.
     controller.watch(
-      (open) => ({ id: open?.task.id, now: controller.summary() }),
-      ({ now }) => {
-        summary = now;
+      () => ({ current: controller.summary(), tasks: controller.summaries() }),
+      (now) => {
+        summaries = now;
         changed.fire();
       },
     ),
   );
-  return { current: () => structuredClone(summary), onDidChange: changed.event };
+  await controller.allOpen;
+  return {
+    current: () => structuredClone(summaries.current),
+    tasks: () => structuredClone(summaries.tasks),
+    onDidChange: changed.event,
+  };
 }
 
 export async function deactivate(): Promise<void> {

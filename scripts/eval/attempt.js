@@ -35,7 +35,7 @@ async function attempt(task, from, { agent, scratch, settings, validate, rehears
   });
   const { controller, act } = window;
   // Nobody is there to click, and a command must not run outside the sandbox.
-  controller.onDidChange(() => controller.open?.live.call?.answer(false));
+  controller.onDidChange(() => controller.open?.live.questions[0]?.answer());
   const result = { task: task.name, set: task.set, from, outside: [], writes: [] };
   const start = contents(root);
   let before = start;

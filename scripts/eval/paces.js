@@ -1,4 +1,4 @@
-import { filesToDraft } from "../../src/task/goal.ts";
+import { filesToDraft, waitingDrafts } from "../../src/task/drafts.ts";
 import { whyNot } from "../../src/task/why-not.ts";
 import { screenOf } from "../../test/support/screen.js";
 
@@ -44,15 +44,15 @@ export async function allAtOnce(window, watched) {
     const { path } = controller.open.task.steps.at(-1) ?? {};
     if (!filesToDraft(controller.open.task).includes(path)) break;
     await act("skip", { path });
-    const hasWork = controller.open.task.drafts.length || filesToDraft(controller.open.task).length;
+    const hasWork = waitingDrafts(controller.open.task).length || filesToDraft(controller.open.task).length;
     if (hasWork && may(goal)) await watched(goal);
   }
 
   while (generated(controller).length) await act("skip", { path: generated(controller)[0].path });
   if (!may("applyAll")) return [];
-  const paths = controller.open.task.drafts.map(({ path }) => path);
+  const paths = waitingDrafts(controller.open.task).map(({ path }) => path);
   await watched("applyAll", { goal: "keep" }, paths);
   return paths;
 }
 
-const generated = (controller) => controller.open.task.drafts.filter(({ proposal }) => proposal.command);
+const generated = (controller) => waitingDrafts(controller.open.task).filter(({ proposal }) => proposal.command);

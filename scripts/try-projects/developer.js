@@ -79,7 +79,7 @@ export function developerAt({ editor, window, model }) {
         COMMANDS_MS,
       );
       if (task.outcome === "PASS") await user.accept();
-      const { evidence } = newestEvents(editor).findLast(({ type }) => type === "checkEnded") ?? {};
+      const { evidence } = newestEvents(editor).findLast(({ type }) => type === "checked") ?? {};
       return { ...task, milliseconds: evidence?.durationMs };
     },
   };

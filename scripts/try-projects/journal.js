@@ -16,17 +16,21 @@ export function newestEvents({ dataDirectory }) {
     .flatMap(({ at, events = [] }) => events.map((event) => ({ ...event, at })));
 }
 
-export const endedTrials = (events) => events.filter(({ type }) => type === "trialEnded");
+export const endedTrials = (events) => {
+  const trials = events.filter(({ kind }) => kind === "trial").map(({ job }) => job);
+  return events.filter(({ type, job }) => type === "jobEnded" && trials.includes(job));
+};
 
 /** The last trial, with its `seconds` from start to end, set-up included. */
 export function lastTrial(events) {
-  const [start, end] = ["trialStarted", "trialEnded"].map((type) => events.findLast((event) => event.type === type));
-  return end?.trial && { ...end.trial, seconds: (new Date(end.at) - new Date(start.at)) / 1000 };
+  const start = events.findLast(({ kind }) => kind === "trial");
+  const end = events.findLast(({ type, job }) => type === "rehearsed" && job === start?.job);
+  return end && { ...end.trial, seconds: (new Date(end.at) - new Date(start.at)) / 1000 };
 }
 
 /** What the commands printed: those of the last trial, then the checks that failed after Apply. */
 export function outputsIn(events) {
-  const { trial, why } = endedTrials(events).at(-1) ?? {};
+  const [trial, why] = [lastTrial(events), endedTrials(events).at(-1)?.fault?.message];
   const failed = events.flatMap(({ evidence }) => (evidence?.passed === false ? [evidence] : []));
   const runs = [...(trial?.runs ?? []), ...failed].map(({ command, exitCode, trouble, output }) =>
     [`$ ${command}`, output?.trim(), `Exit code: ${exitCode}`, trouble].filter(Boolean).join("\n"),

@@ -10,6 +10,10 @@ export const fileChange = z.object({
   change: z.string().describe("Exactly what to do in this file"),
   from: z.string().optional().describe("For move"),
   command: z.string().optional().describe("For generate"),
+  needs: z
+    .array(z.string())
+    .optional()
+    .describe("Paths of the earlier files whose drafts this file's writer must see. Left out: all of them"),
   replace: replacements
     .optional()
     .describe(

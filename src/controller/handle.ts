@@ -1,45 +1,48 @@
 import { limits } from "../limits.ts";
+import { workDone } from "../model/prompts/changes.ts";
+import { basisOf } from "../project/disk.ts";
 import * as decide from "../task/decide.ts";
 import * as files from "../task/decide-files.ts";
 import { batchOf, nextFile } from "../task/drafts.ts";
-import type { Attachment } from "../task/events.ts";
 import { goalOf } from "../task/goal.ts";
 import type { Intent, IntentOf } from "../task/intents.ts";
+import { openSteps } from "../task/jobs.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
 import { openTrial } from "../task/rehearsal.ts";
-import { inForce, pendingStep, shownRevision } from "../task/state.ts";
+import { inForce, shownRevision } from "../task/state.ts";
+import type { Attachment } from "../task/values.ts";
 import { whyNot } from "../task/why-not.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
-import { pastedReply } from "./answers/interpret.ts";
 import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { attachmentsToCarry, pickedStep } from "./contract/splitting.ts";
 import { imported, requested } from "./contract/starting.ts";
-import { markCheckOutputs } from "./finish/checks.ts";
-import { accept, commit, include } from "./finish/commit.ts";
-import type { CurrentTask } from "./open/current.ts";
-import { basisOf } from "./open/disk.ts";
+import { markCheckOutputs } from "./jobs/check.ts";
+import { accept, commit, include } from "./jobs/commit.ts";
+import { copyAhead } from "./jobs/copy.ts";
+import type { Started } from "./jobs/run-job.ts";
+import { answerQuestion } from "./jobs/stream.ts";
+import { tryOnProject } from "./jobs/trial.ts";
 import type { OpenTask } from "./open/open-task.ts";
+import type { OpenTasks } from "./open/open-tasks.ts";
 import type { Ports } from "./ports.ts";
-import { workDone } from "./prompts/changes.ts";
 import { pursue } from "./pursue.ts";
 import { allow, requireRehearsals } from "./rehearsal/places.ts";
-import { copyAhead } from "./rehearsal/staging.ts";
-import { tryOnProject } from "./rehearsal/trial.ts";
 import { editedProposal, unsavedEdits } from "./review/proposing.ts";
-import { reused } from "./review/reusing.ts";
+import { reuse } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
-import { diagnose, draftFile, inspect, requireSavedContract, type Started, validate } from "./steps/start.ts";
+import { pastedReply } from "./steps/interpret.ts";
+import { diagnose, draftFile, inspect, requireSavedContract, validate } from "./steps/start.ts";
 
 /** Sends each intent to the code that carries it out. */
-export async function handle(current: CurrentTask, ports: Ports, intent: Intent): Promise<Started | undefined> {
+export async function handle(tasks: OpenTasks, ports: Ports, intent: Intent): Promise<Started | undefined> {
   requireSizes(intent);
   async function start(request: IntentOf<"new">, carried?: Attachment[]): Promise<Started> {
-    const before = request.followUp ? current.open : undefined;
+    const before = request.followUp ? tasks.get(intent.task) : undefined;
     const { root, events } = await requested(ports, request, before && (await workDone(before)));
     const attachments = carried ?? (await admitted(ports.target(root), request.attach));
     // The request is stored before anything can fail, so that it is never lost.
-    const open = await current.create({ root, events });
+    const open = await tasks.create({ root, events });
     await open.record(await attached(open.contents, attachments));
     return inspect(open, ports, request.route ?? "session");
   }
@@ -47,9 +50,9 @@ export async function handle(current: CurrentTask, ports: Ports, intent: Intent)
     case "new":
       return start(intent);
     case "importContract":
-      return void (await current.create(await imported(ports, intent)));
+      return void (await tasks.create(await imported(ports, intent)));
     case "pickStep": {
-      const open = current.writable();
+      const open = tasks.writable(intent.task);
       const why = whyNot(open.task, open.disk, intent);
       if (why) refuse(why);
       const { request, leaving } = pickedStep(open.task, intent);
@@ -58,13 +61,13 @@ export async function handle(current: CurrentTask, ports: Ports, intent: Intent)
       return start(request, carried);
     }
     case "reopen":
-      return void (await current.reopen(intent.root, intent.id));
+      return void (await tasks.reopen(intent.id, intent.root));
     case "delete":
-      return void (await current.delete(intent.root, intent.id));
+      return void (await tasks.delete(intent.root, intent.id));
     case "takeOver":
-      return void current.writable();
+      return void tasks.writable(intent.task);
     default: {
-      const open = current.writable();
+      const open = tasks.writable(intent.task);
       await storeOpenEdits(open, ports, intent);
       return handleOnTask(open, ports, intent);
     }
@@ -101,12 +104,12 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
   if (why) refuse(why);
   const rehearses = intent.type === "rehearse" || (intent.type === "approve" && intent.goal === "rehearse");
   const goal = goalOf(open.task, open.disk, intent, rehearses ? requireRehearsals(ports).rounds : 0);
-  const started = await decideOn(open, ports, intent);
-  open.live.goal = goal ?? open.live.goal;
+  const started = (await decideOn(open, ports, intent)) || undefined;
+  // A goal that begins with an action has had it taken by the decision.
+  if (goal) open.live.goal = { ...goal, started: goal.started.map((action) => ({ ...action, job: started?.job })) };
   const next = await pursue(open, ports);
-  if ((rehearses || intent.type === "allowRehearsals") && open.live.goal?.rehearse && !open.task.isInTrial)
-    void copyAhead(open, ports).catch(ports.log);
-  return next ?? (started || undefined);
+  if (rehearses || intent.type === "allowRehearsals") await copyAhead(open, ports);
+  return next ?? started;
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
@@ -125,7 +128,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
         await attach(),
       );
     case "note":
-      return open.record([{ type: "told", text: intent.text.trim() || refuse("Type your note first.") }]);
+      return open.record([{ type: "noteAdded", text: intent.text.trim() || refuse("Type your note first.") }]);
     case "makeContract":
       return inspect(open, ports, "session", { contractOnly: true });
     case "pasteReply":
@@ -162,11 +165,11 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "rejectContract":
       return open.record(decide.rejectContract(task, intent.reason));
     case "authorize":
-      return draftFile(open, ports, { ...intent, pace: "file", attached: await attach(intent.path) });
+      return draftFile(open, ports, { ...intent, goal: "fileByFile", attached: await attach(intent.path) });
     case "copyNextStep":
       return copyNextStep(open, ports);
     case "reuse":
-      return open.record(intent.path ? await reused(open, editor, intent.path, "file") : []);
+      return intent.path ? reuse(open, editor, intent.path, "fileByFile") : undefined;
     case "dismissOutside":
       return open.record([{ type: "outsideDismissed", marks: intent.marks }]);
     case "editProposal":
@@ -186,11 +189,9 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "answerUndo":
       return answerUndo(open, editor, intent.confirmed);
     case "answerCall":
-      live.allowsCommands ||= intent.allowed && intent.always && live.call?.kind === "try";
-      live.allowsNetworkOnce = intent.network;
-      return (live.call ?? refuse("No call is waiting.")).answer(intent.allowed);
+      return answerQuestion(live, intent);
     case "stop":
-      return task.isCommitting || task.generating ? open.stop() : open.note(decide.stop(task));
+      return open.recordFact(decide.stop(task)).then(() => open.abortAll());
     case "editCheck":
       return open.record(decide.editCheck(task, intent.index, intent.command));
     case "markOutputs":
@@ -210,7 +211,7 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "commit":
       return commit(open, intent.message, intent.everything);
     case "abandon":
-      return open.note(decide.abandon(task, disk));
+      return open.recordFact(decide.abandon(task, disk));
   }
 }
 
@@ -232,7 +233,7 @@ async function copyNextStep(open: OpenTask, ports: Ports) {
   const last = task.steps.at(-1);
   const route = "manual";
   const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && !inForce(task);
-  if (pendingStep(task) || unanswered || !shownRevision(task)) return retry(open, ports, { type: "retry", route });
+  if (openSteps(task).length || unanswered || !shownRevision(task)) return retry(open, ports, { type: "retry", route });
   if (!inForce(task) || nextFile(task) !== undefined) return handleOnTask(open, ports, { type: "authorize", route });
   await open.record(files.keep(task, disk));
   return handleOnTask(open, ports, { type: "validate", route });

@@ -1,7 +1,7 @@
 import type { Traits } from "../agent/agent.ts";
-import type { Undo } from "../task/events.ts";
 import type { Goal } from "../task/goal.ts";
 import type { Draft } from "../task/state.ts";
+import type { Undo } from "../task/values.ts";
 import type { OutsideChange } from "../workspace/git/changes.ts";
 import type { LeftOut } from "../workspace/git/plan.ts";
 import type { Use } from "../workspace/reading/callers.ts";
@@ -12,8 +12,14 @@ import type { Problem } from "./ports.ts";
 /** What is known about a task and is not worth keeping across a reload. */
 export interface Live {
   goal?: Goal;
-  stream?: Stream;
-  call?: Question & { id: string; answer(allowed: boolean): void };
+  /** What each running job shows, by its id. */
+  streams: Map<string, Stream>;
+  /** What the jobs ask of the developer. The first is on screen. */
+  questions: (Question & { id: string; answer(consent?: Consent): void })[];
+  /** A command or the commit waits for one of another task. */
+  isQueued?: boolean;
+  /** The survey from before the task's first write, while it is being taken. */
+  surveying?: Promise<string | undefined>;
   /** Where a rehearsal would run, as last found. */
   place?: Place;
   /** The developer has agreed to rehearsals in a copy of this folder. */
@@ -24,12 +30,8 @@ export interface Live {
   copying?: CopyProgress;
   /** Real files that changed while a command ran in a copy, also one that was stopped or that the model tried. */
   changedInRehearsal?: string[];
-  /** The click that allowed the model's last command also gave it the network. */
-  allowsNetworkOnce?: boolean;
   /** The developer has allowed all of the model's commands in the sandbox, for this task. */
   allowsCommands?: boolean;
-  /** The command that is running in a rehearsal, with the end of its output. Until one starts, the stage is being set up. */
-  rehearsing?: { command: string; isWithoutDrafts?: boolean; output: string; since: number };
   /** An undo that would remove the developer's own work, which waits for a click. */
   undo?: Undo[];
   /** New in the Problems view since the task's first write. */
@@ -76,6 +78,9 @@ export interface Question {
   input: string;
 }
 
+/** The developer's yes. With `network`, the command that was asked about has that too. */
+export type Consent = { network?: boolean };
+
 /** What tells a problem that the task brought from one that was there. */
 export interface ProblemsBefore {
   /** Those from before the first write, and those that came to light when their file was opened. */
@@ -92,4 +97,6 @@ export interface Stream {
   text: string;
   activity: string[];
   retry?: string;
+  /** The command that is running on a stage, with the end of its output. Until one starts, the stage is being set up. */
+  command?: { text: string; isWithoutDrafts?: boolean; output: string; since: number };
 }

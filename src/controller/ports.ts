@@ -1,4 +1,6 @@
-import type { Agent, Turn } from "../agent/agent.ts";
+import type { Agent } from "../agent/agent.ts";
+import type { Log } from "../errors.ts";
+import type { AskModel, RunSettings } from "../model/request.ts";
 import type { CommandResult, runCommand } from "../workspace/programs/command.ts";
 import type { FileLine, UsesOf } from "../workspace/reading/references.ts";
 import type { Target } from "../workspace/target.ts";
@@ -10,6 +12,7 @@ export interface Ports {
   /** The program that starts a command under Landlock, where the package has one for this machine. */
   landlock?: string;
   agent: Agent;
+  askModel: AskModel;
   editor: Editor;
   /** The real paths of the folders that a task can be bound to. */
   folders(): Promise<string[]>;
@@ -22,14 +25,6 @@ export interface Ports {
   runner(): Promise<string[] | undefined>;
   log: Log;
 }
-
-/** Takes a line or an error, so it can stand in a `.catch` where a failure must not stop the task. */
-export type Log = (what: unknown) => undefined;
-
-export type RunSettings = Pick<
-  Turn,
-  "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
-> & { instructions?: string; tools?: "auto" | "on" | "off"; contextTokens?: number };
 
 export interface RehearsalSettings {
   mode: "auto" | "copy" | "off";

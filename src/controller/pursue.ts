@@ -1,54 +1,61 @@
-import { type Action, type Goal, nextAction } from "../task/goal.ts";
-import { isBusy } from "../task/phase.ts";
-import { startCheck } from "./finish/checks.ts";
-import { accept } from "./finish/commit.ts";
+import type { Action, Goal } from "../task/goal.ts";
+import { jobsAhead, nextActions } from "../task/next-actions.ts";
+import { startCheck } from "./jobs/check.ts";
+import { generate } from "./jobs/command.ts";
+import { accept } from "./jobs/commit.ts";
+import type { Started } from "./jobs/run-job.ts";
+import { startTrial } from "./jobs/trial.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
-import { startTrial } from "./rehearsal/trial.ts";
-import { generate, writeDrafts } from "./review/applying.ts";
-import { reused } from "./review/reusing.ts";
-import { diagnoseTrial, draftFile, type Started } from "./steps/start.ts";
+import { writeDrafts } from "./review/applying.ts";
+import { reuse } from "./review/reusing.ts";
+import { diagnoseTrial, draftFile } from "./steps/start.ts";
 
 /**
  * Carries out the task's goal until something has to be waited for. It ends the turn of a click, and that of every
- * result, so the task never looks idle between two actions.
+ * result, so the task never looks idle between two actions. Returns the job that it started last.
  */
 export async function pursue(open: OpenTask, ports: Ports): Promise<Started | undefined> {
   const { live } = open;
-  let started: Started | undefined;
-  // On the manual route a step does not count as busy, but the goal that started it must still wait for it.
-  const isWaiting = ({ done }: Goal) => isBusy(open.task) || (done.length > 0 && open.task.authorization);
-  while (live.goal && !isWaiting(live.goal)) {
-    const { goal } = live;
-    const action = nextAction(open.task, open.disk, goal);
+  let last: Started | undefined;
+  for (let { goal } = live; goal; { goal } = live) {
+    const actions = nextActions(open.task, open.disk, goal);
     try {
-      started = (action && (await carryOut(open, ports, action))) || started;
+      for (const action of actions) {
+        const started = (await carryOut(open, ports, action, goal)) || undefined;
+        goal.started.push({ ...action, job: started?.job });
+        last = started ?? last;
+      }
     } catch (error) {
+      // The sessions that run may finish. The action is tried again then, so that its refusal is what stays on screen.
+      if (jobsAhead(open.task, goal).length) break;
       live.goal = undefined;
       throw error;
     }
-    live.goal = action && { ...goal, done: [...goal.done, action] };
+    if (actions.length) continue;
+    if (jobsAhead(open.task, goal).length) break;
+    live.goal = undefined;
   }
-  return started;
+  return last;
 }
 
-// biome-ignore lint/suspicious/noConfusingVoidType: most actions start no step, and their functions return nothing.
-async function carryOut(open: OpenTask, ports: Ports, action: Action): Promise<Started | void> {
+// biome-ignore lint/suspicious/noConfusingVoidType: some actions start no job, and their functions return nothing.
+async function carryOut(open: OpenTask, ports: Ports, action: Action, { name: goal }: Goal): Promise<Started | void> {
   switch (action.type) {
     case "write":
       return writeDrafts(open, ports.editor, action);
     case "generate":
       return generate(open, ports, action);
     case "draft":
-      return draftFile(open, ports, action);
+      return draftFile(open, ports, { ...action, goal });
     case "reuse":
-      return open.record(await reused(open, ports.editor, action.path, action.pace));
+      return reuse(open, ports.editor, action.path, goal);
     case "trial":
       return startTrial(open, ports, action);
     case "diagnose":
       return diagnoseTrial(open, ports);
     case "check":
-      return void (await startCheck(open, ports, action.check, "run"));
+      return startCheck(open, ports, action.check, "run");
     case "accept":
       return accept(open, ports.log, "");
   }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { attachment, tagged } from "../task/events.ts";
 import { intentSchema } from "../task/intents.ts";
+import { attachment, tagged } from "../task/values.ts";
 
 const path = z.string();
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { replaceFile, syncFolder } from "../disk-writes.ts";
-import type { Hash } from "../task/events.ts";
+import type { Hash } from "../task/values.ts";
 import { explained, ifAbsent } from "../workspace/files/faults.ts";
 import { linkIn } from "../workspace/files/links.ts";
 import { hashOf } from "../workspace/files/snapshot.ts";

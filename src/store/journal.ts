@@ -7,17 +7,14 @@ import { eventSchema, type TaskEvent } from "../task/events.ts";
 import { evolve } from "../task/evolve.ts";
 import { emptyTask, type Task } from "../task/state.ts";
 import { explained, ifAbsent } from "../workspace/files/faults.ts";
-import { fromFormat1 } from "./format-1.ts";
-import { fromFormat3 } from "./format-3.ts";
+import { upgraded } from "./old-formats/upgrade.ts";
 
-const format = 4;
+const format = 5;
 const versioned = z.object({ format: z.number() });
 const header = z.object({ id: z.string(), root: z.string(), at: z.string() });
 /** One line holds all the events of one decision, so that a crash cannot record half of it. */
 const entry = z.object({ at: z.string(), events: z.array(eventSchema) });
-/** An event of an older format as one of today's. */
-export const upgrade = (event: unknown, stored: number) =>
-  stored < format ? fromFormat3(stored === 1 ? fromFormat1(event) : event) : event;
+const oldEntry = entry.extend({ events: z.array(z.unknown()) });
 
 export interface Journal {
   file: string;
@@ -27,7 +24,7 @@ export interface Journal {
   /** The file's size when it was last read or written, a torn line included. */
   size: number;
   /** The lines of an older format's file, in today's. They replace it at the first change, and not on opening. */
-  upgraded?: object[];
+  converted?: object[];
   /** Lines that the task already reflects and the storage has refused so far. They go first in the next write. */
   unwritten?: { lines: object[]; cause: string };
 }
@@ -54,11 +51,16 @@ export async function readJournal(file: string): Promise<Journal> {
     throw new Error(`A stored task needs a newer version of Task Contract and was left untouched: ${file}`);
   }
   const { id, root, at } = parse(header, 0);
-  const line = entry.extend({ events: z.array(z.preprocess((event) => upgrade(event, stored), eventSchema)) });
-  const entries = lines.slice(1).map((_, index) => parse(line, index + 1));
-  const task = entries.reduce(advance, emptyTask(id, root, at));
-  const upgraded = stored < format ? [{ format, id, root, at }, ...entries] : undefined;
-  return { file, task, length, size: bytes.length, upgraded };
+  let task = emptyTask(id, root, at);
+  const line =
+    stored === format ? entry : oldEntry.transform((old) => ({ ...old, events: upgraded(task, stored, old) }));
+  const entries = lines.slice(1).map((_, index) => {
+    const read = parse(line, index + 1);
+    task = advance(task, read);
+    return read;
+  });
+  const converted = stored < format ? [{ format, id, root, at }, ...entries] : undefined;
+  return { file, task, length, size: bytes.length, converted };
 }
 
 /** Whether another window has written to the journal, or deleted it, since this copy was made. */
@@ -81,14 +83,14 @@ export async function append(
   events: TaskEvent[],
   kind: "decision" | "fact" = "decision",
 ): Promise<Journal> {
-  const { file, upgraded, unwritten } = journal;
+  const { file, converted, unwritten } = journal;
   if (await isOutdated(journal)) throw new Error("Another window has moved this task on, so nothing was done.");
   const line = { at: new Date().toISOString(), events };
   const lines = [...(unwritten?.lines ?? []), ...(events.length ? [line] : [])];
   const task = advance(journal.task, line);
   try {
-    const length = await (upgraded
-      ? replaceLines(file, [...upgraded, ...lines])
+    const length = await (converted
+      ? replaceLines(file, [...converted, ...lines])
       : writeLines(file, "r+", journal.length, lines));
     return { file, length, size: length, task };
   } catch (error) {

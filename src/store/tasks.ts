@@ -48,6 +48,8 @@ export async function createTask(store: TaskStore, events: TaskEvent[]): Promise
   return createJournal(journalFile(store, id), id, store.root, events);
 }
 
+export const isStored = (store: TaskStore, id: string) => existsSync(journalFile(store, id));
+
 export async function readTask(store: TaskStore, id: string): Promise<Journal> {
   if (taskId.safeParse(id).success) return readJournal(journalFile(store, id));
   throw new Error(

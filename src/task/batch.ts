@@ -1,8 +1,8 @@
 import type { ApprovedPath } from "../contract/revision.ts";
 import { draftFor } from "./drafts.ts";
-import type { Hash, Origin, Undo } from "./events.ts";
 import { refuse } from "./refusal.ts";
 import { type Disk, fileState, type Task, underReview, type Write, writtenPaths } from "./state.ts";
+import type { Hash, Origin, Undo } from "./values.ts";
 
 // A batch is what one click writes, all or nothing. Applying drafts is a batch, and Undo is the inverse batch.
 
@@ -86,6 +86,12 @@ export function planUndo(task: Task, disk: Disk, chosen?: string): Undo[] {
   const counts = new Map<string, number>();
   if (path === undefined) for (const each of task.lastBatch) counts.set(each, (counts.get(each) ?? 0) + 1);
   else counts.set(path, path === reviewed ? 1 : fileState(task, path).writes.length);
+  // Without the write that mends it, a file would be left in the state on which its command failed.
+  for (const [each, count] of counts) {
+    const { writes } = fileState(task, each);
+    const first = writes.findLastIndex(({ mends }, at) => at <= writes.length - count && !mends);
+    if (first >= 0) counts.set(each, writes.length - first);
+  }
   return withMoves(task, disk, counts);
 }
 

@@ -1,12 +1,13 @@
 import { fileChangeOf } from "../contract/revision.ts";
-import { closeDraft, endStep, type NewStep, revoke } from "./decide.ts";
-import { baseOf, batchOf, draftFor, isCollecting, nextFile } from "./drafts.ts";
+import { closeDraft, type NewStep, startStep } from "./decide.ts";
+import { baseOf, batchOf, draftFor, isCollecting, nextFile, waitingDrafts } from "./drafts.ts";
 import type { TaskEvent } from "./events.ts";
+import { jobEnded, openJob, openWrites } from "./jobs.ts";
 import { ownerOf, withSources } from "./moves.ts";
 import { refuse } from "./refusal.ts";
 import { filesToRepair } from "./rehearsal.ts";
+import type { WriteStep } from "./state.ts";
 import {
-  type Authorization,
   changedContent,
   type Disk,
   fileState,
@@ -16,11 +17,12 @@ import {
   UNREADABLE,
   underReview,
 } from "./state.ts";
+import type { Feedback } from "./values.ts";
 
-// The decisions about single files, from an authorization to Keep.
+// The decisions about single files, from the start of a WRITE step to Keep.
 
-/** The file that an authorization would be for: the chosen one, else the next. */
-export function writablePath(task: Task, chosen = task.authorization?.path ?? nextFile(task) ?? ""): string {
+/** The file that a WRITE step would be for: the chosen one, else the next. */
+export function writablePath(task: Task, chosen = openWrites(task)[0]?.path ?? nextFile(task) ?? ""): string {
   const path = ownerOf(task, chosen);
   const missing = withSources(task, path).find((each) => !inForce(task)?.files.includes(each));
   return missing === undefined
@@ -28,31 +30,37 @@ export function writablePath(task: Task, chosen = task.authorization?.path ?? ne
     : refuse(`${missing} is not in the approved contract. Add it, and approve the amendment.`);
 }
 
+export type Grant = Pick<WriteStep, "path" | "origin" | "others" | "makes">;
+
 /** While drafts are being collected, a new one joins them. A draft that is to be repaired stays until it is replaced. */
-export function authorize(task: Task, disk: Disk, grant: Omit<Authorization, "step">, start: NewStep): TaskEvent[] {
+export function startWrite(task: Task, disk: Disk, grant: Grant, start: NewStep): TaskEvent[] {
+  const manual = openJob(task, "manual");
+  const isAlone = start.goal === "fileByFile";
   return [
-    ...endStep(task, "revoked"),
-    ...(filesToRepair(task).includes(grant.path) && grant.pace === "all" ? [] : closeDraft(task, grant.path)),
+    ...(manual ? [jobEnded(manual.id, "revoked")] : []),
+    ...(filesToRepair(task).includes(grant.path) && !isAlone ? [] : closeDraft(task, grant.path)),
     ...keep(task, disk, grant.path),
-    { type: "stepStarted", ...start, kind: "WRITE", session: start.step },
-    { type: "authorized", step: start.step, ...grant, pace: isCollecting(task) ? "all" : grant.pace },
+    ...startStep(
+      { ...start, goal: isAlone && isCollecting(task) ? "draftAll" : start.goal },
+      { kind: "WRITE", ...grant },
+    ),
   ];
 }
 
 /** `onScreen` is the step that the click was about. */
 export function reject(task: Task, reason: string, onScreen?: string): TaskEvent[] {
   const text = `The developer rejected an earlier proposal${reason.trim() ? `: ${reason.trim()}` : "."}`;
-  const own = task.drafts.find(({ step }) => step === (onScreen ?? step));
+  const own = waitingDrafts(task).find(({ step }) => step === (onScreen ?? step));
   const steps = new Set(batchOf(task, onScreen).map(({ step }) => step));
-  const closed = [...steps].map((step): TaskEvent => ({ type: "closed", why: "rejected", step }));
-  return own ? [feedbackOn(task, own.path, text), ...closed] : [];
+  const closed = [...steps].map((step): TaskEvent => ({ type: "draftsClosed", step, status: "rejected" }));
+  return own ? [feedbackOn(task, own.path, { text }), ...closed] : [];
 }
 
 /** The next attempt at the file is told this, and shown the draft that it is about. */
-export function feedbackOn(task: Task, path: string, text: string, showsDraft = true): TaskEvent {
+export function feedbackOn(task: Task, path: string, feedback: Feedback, showsDraft = true): TaskEvent {
   const draft = showsDraft ? draftFor(task, path) : undefined;
   const attempt = draft && { before: baseOf(draft.origin), after: draft.proposal.after };
-  return { type: "noted", path, feedback: { text, attempt } };
+  return { type: "feedbackAdded", path, feedback: { ...feedback, attempt } };
 }
 
 /** The deletion of a move's old path is kept with the move. */
@@ -84,6 +92,8 @@ export function skip(task: Task, disk: Disk, path: string): TaskEvent[] {
     const isDelivered = stands && !disk.gone.includes(each) && !fileChangeOf(inForce(task), each)?.command;
     return isDelivered ? kept(task, disk, each) : { type: "skipped", path: each };
   });
-  const isPending = paths.includes(task.authorization?.path ?? "");
-  return [...(isPending ? revoke(task) : []), ...paths.flatMap((each) => closeDraft(task, each)), ...left];
+  return [...revokeWrites(task, paths), ...paths.flatMap((each) => closeDraft(task, each)), ...left];
 }
+
+export const revokeWrites = (task: Task, paths: string[]): TaskEvent[] =>
+  openWrites(task).flatMap(({ id, path }) => (paths.includes(path) ? jobEnded(id, "revoked") : []));

@@ -1,48 +1,53 @@
 import type { FileChange } from "../contract/contract.ts";
 import { fileChangeOf, namedChecks, withChoicesOf } from "../contract/revision.ts";
 import { limits } from "../limits.ts";
-import { draftFor, ownDrafts } from "./drafts.ts";
-import type { Basis, EventOf, Route, StepEnd, TaskEvent } from "./events.ts";
+import { draftFor, ownDrafts, waitingDrafts } from "./drafts.ts";
+import type { EventOf, TaskEvent } from "./events.ts";
 import type { IntentOf } from "./intents.ts";
+import { endJobs, endSteps } from "./jobs.ts";
 import { checksOf, outcomeSoFar, shortfalls } from "./progress.ts";
 import { refuse } from "./refusal.ts";
-import {
-  type Disk,
-  hashesOn,
-  isDone,
-  lastApproved,
-  pendingStep,
-  type Step,
-  shownRevision,
-  type Task,
-} from "./state.ts";
+import { type Disk, hashesOn, isDone, lastApproved, type Step, shownRevision, type Task } from "./state.ts";
+import type { Basis, GoalName, Route } from "./values.ts";
 
 // Each decision returns the events that an intent stands for. `whyNot` has already found that the intent applies.
 
+type StepStart = Omit<EventOf<"stepStarted">, "type" | "job" | "session"> & { session?: string };
+
 export interface NewStep {
-  step: string;
+  id: string;
   route: Route;
+  goal?: GoalName;
 }
 
-export function inspect(
-  task: Task,
-  { step, route }: NewStep,
-  turn: Pick<Step, "message" | "contractOnly">,
-): TaskEvent[] {
-  const earlier = task.steps.find((turn) => turn.kind === "INSPECT" && turn.route === route && turn.end === "answered");
-  const session = earlier?.session ?? step;
-  return [...endStep(task, "revoked"), { type: "stepStarted", step, kind: "INSPECT", route, session, ...turn }];
+export const startStep = ({ id: job, route, goal }: NewStep, step: StepStart): TaskEvent[] => [
+  { type: "jobStarted", job, kind: route, goal },
+  { type: "stepStarted", job, ...step, session: step.session ?? job },
+];
+
+/** Starts a step that runs alone, and ends any that is still open. */
+export const startAlone = (task: Task, start: NewStep, step: StepStart) => [
+  ...endSteps(task, "revoked"),
+  ...startStep(start, step),
+];
+
+export function inspect(task: Task, start: NewStep, turn: Pick<Step, "message" | "contractOnly">): TaskEvent[] {
+  const isEarlier = ({ kind, route, end }: Step) => kind === "INSPECT" && route === start.route && end === "answered";
+  return startAlone(task, start, { kind: "INSPECT", session: task.steps.find(isEarlier)?.session, ...turn });
 }
 
-/** A new revision suspends the approved one, and ends whatever is running under it. Drafts stay. */
-export function revise(task: Task, revised: EventOf<"drafted">): TaskEvent[] {
+/**
+ * A new revision suspends the approved one, and drafts stay. The developer's ends whatever is running. When one session
+ * asks for an amendment, the others may finish.
+ */
+export function revise(task: Task, revised: EventOf<"contractRevised">): TaskEvent[] {
   requireFileCount(revised.revision.contract.files.length + revised.revision.unresolved.length);
   const revision = withChoicesOf(shownRevision(task), revised.revision, revised.amendment !== undefined);
-  return [...revoke(task), { ...revised, revision }];
+  return [...(revision.by === "developer" ? endJobs(task, "revoked") : []), { ...revised, revision }];
 }
 
 export function approve(task: Task): TaskEvent[] {
-  return [...endStep(task, "revoked"), { type: "approved", revision: task.shown ?? 0 }, ...reopenAmended(task)];
+  return [...endSteps(task, "revoked"), { type: "approved", revision: task.shown ?? 0 }, ...reopenAmended(task)];
 }
 
 /** What approving the shown revision does to the files that are already drafted, kept or skipped. */
@@ -62,7 +67,7 @@ export function reopenAmended(task: Task): TaskEvent[] {
     );
   };
   const again = (after?.files ?? []).filter(asksMore).flatMap((path) => reopen(task, path));
-  const dropped = task.drafts
+  const dropped = waitingDrafts(task)
     .filter(
       ({ path }) => !after?.files.includes(path) || !isSameWork(fileChangeOf(before, path), fileChangeOf(after, path)),
     )
@@ -82,7 +87,7 @@ export const reopen = (task: Task, path: string): TaskEvent[] =>
 
 export function closeDraft(task: Task, path: string): TaskEvent[] {
   const { step } = draftFor(task, path) ?? {};
-  return step ? [{ type: "closed", why: "revoked", step }] : [];
+  return step ? [{ type: "draftsClosed", step, status: "set aside" }] : [];
 }
 
 const closeDrafts = (task: Task) => ownDrafts(task).flatMap(({ path }) => closeDraft(task, path));
@@ -93,8 +98,8 @@ export function rejectContract(task: Task, reason = ""): TaskEvent[] {
 
 /** With nothing running, Stop sets aside the draft that waits file by file. */
 export function stop(task: Task): TaskEvent[] {
-  const events = [...stopCommands(task), ...endStep(task, "stopped")];
-  return events.length ? events : closeDrafts(task);
+  const events = endJobs(task, "stopped");
+  return task.jobs.length ? events : closeDrafts(task);
 }
 
 export function reportCheck(task: Task, disk: Disk, basis: Basis, report: IntentOf<"reportCheck">): TaskEvent[] {
@@ -102,7 +107,7 @@ export function reportCheck(task: Task, disk: Disk, basis: Basis, report: Intent
   const { text, command } = checksOf(task, disk)[index] ?? refuse("The contract has no such check.");
   if (!note.trim()) refuse("Add a note that says what you checked, or where the result came from.");
   const how = command === undefined ? "manual" : "reported";
-  return [{ type: "checkEnded", evidence: { check: text, command, how, passed, note: note.trim(), ...basis } }];
+  return [{ type: "checked", evidence: { check: text, command, how, passed, note: note.trim(), ...basis } }];
 }
 
 export function editCheck(task: Task, index: number, command: string): TaskEvent[] {
@@ -111,27 +116,12 @@ export function editCheck(task: Task, index: number, command: string): TaskEvent
   return [{ type: "checkEdited", check: check.text, command: command.trim() }];
 }
 
-export function validate(task: Task, basis: Basis, start: NewStep): TaskEvent[] {
-  return [
-    ...endStep(task, "revoked"),
-    { type: "stepStarted", ...start, kind: "VALIDATE", session: start.step, ...basis },
-  ];
-}
-
-/** `message` has the problems that the editor reports. */
-export function diagnose(task: Task, step: string, message?: string): TaskEvent[] {
-  return [
-    ...endStep(task, "revoked"),
-    { type: "stepStarted", step, route: "session", kind: "DIAGNOSE", session: step, message },
-  ];
-}
-
 export function accept(task: Task, disk: Disk, reason: string, outside: string[]): TaskEvent[] {
   const open = shortfalls(task, disk);
   if (open.length && !reason.trim()) refuse(`Accepting needs a reason, because ${open.join(", and ")}.`, "reason");
   const outcome = outcomeSoFar(task, disk);
   return [
-    ...endStep(task, "revoked"),
+    ...endJobs(task, "revoked"),
     { type: "accepted", outcome, reason: reason.trim() || undefined, outside, ...endingOf(task, disk) },
   ];
 }
@@ -140,20 +130,11 @@ const endingOf = (task: Task, disk: Disk) => ({ hashes: hashesOn(task, disk), go
 
 /** `disk` is not needed before a contract is approved. */
 export function abandon(task: Task, disk?: Disk): TaskEvent[] {
-  return [...revoke(task), ...closeDrafts(task), { type: "abandoned", leftAs: disk && endingOf(task, disk) }];
-}
-
-/** Ends the check, the trial or the step that is under way, and with the step its authorization. */
-export const revoke = (task: Task): TaskEvent[] => [...stopCommands(task), ...endStep(task, "revoked")];
-
-export function endStep(task: Task, end: StepEnd): TaskEvent[] {
-  const step = pendingStep(task);
-  return step ? [{ type: "stepEnded", step: step.id, end }] : [];
-}
-
-function stopCommands(task: Task): TaskEvent[] {
-  if (task.isInTrial) return [{ type: "trialEnded" }];
-  return task.runningCheck === undefined ? [] : [{ type: "checkEnded" }];
+  return [
+    ...endJobs(task, "revoked"),
+    ...closeDrafts(task),
+    { type: "abandoned", leftAs: disk && endingOf(task, disk) },
+  ];
 }
 
 export function requireFileCount(count: number): void {

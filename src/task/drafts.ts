@@ -1,7 +1,6 @@
-import type { Origin, Proposal } from "./events.ts";
+import { openWrites } from "./jobs.ts";
 import { destinationOf, ownerOf, withDestinations } from "./moves.ts";
 import {
-  type Authorization,
   changedContent,
   type Disk,
   type Draft,
@@ -12,33 +11,75 @@ import {
   shownRevision,
   type Task,
 } from "./state.ts";
+import type { Origin, Proposal } from "./values.ts";
 
 // What is drafted, and what still needs a step.
 
-export const draftFor = (task: Task, path: string) => task.drafts.find((each) => each.path === path);
+const sorted = new WeakMap<Task, Draft[]>();
 
-/** One for each step: a move or a command counts once. */
-export const ownDrafts = ({ drafts }: Task) => drafts.filter(({ step }, at) => step !== drafts[at - 1]?.step);
+/** The drafts that wait for the developer, in the order of their files, whichever was made first. */
+export function waitingDrafts(task: Task): Draft[] {
+  let drafts = sorted.get(task);
+  if (!drafts) {
+    const order = new Map(writingOrder(task).map((path, at) => [path, at]));
+    const rank = ({ path, owner }: Draft) => 2 * (order.get(owner ?? path) ?? order.size) + (owner ? 1 : 0);
+    drafts = task.drafts.filter(({ status }) => status === "waiting").sort((one, other) => rank(one) - rank(other));
+    sorted.set(task, drafts);
+  }
+  return drafts;
+}
+
+export const hasDrafts = (task: Task) => task.drafts.some(({ status }) => status === "waiting");
+
+export const draftFor = (task: Task, path: string) =>
+  task.drafts.findLast((draft) => draft.status === "waiting" && draft.path === path);
+
+/** The newest draft that a step has made of this file, whatever has become of it. */
+export const lastDraft = (task: Task, path: string) =>
+  task.drafts.findLast((draft) => draft.path === path && !draft.owner);
+
+/** The newest version of a step's own draft. */
+export const draftOfStep = (task: Task, step: string) =>
+  task.drafts.findLast((draft) => draft.step === step && !draft.owner);
+
+export const draftById = (task: Task, id: string | undefined) => task.drafts.findLast((draft) => draft.id === id);
+
+/** A draft, its parent, and so on. */
+export function withParents(task: Task, draft: Draft | undefined): Draft[] {
+  return draft ? [draft, ...withParents(task, draftById(task, draft.parent))] : [];
+}
+
+/** The draft as it was offered, before the developer typed in it. */
+export const beforeHandEdits = (task: Task, draft: Draft) =>
+  withParents(task, draft).find(({ by }) => by !== "hand") ?? draft;
+
+/** One waiting draft for each step: a move or a command counts once. */
+export const ownDrafts = (task: Task) => waitingDrafts(task).filter(({ step }, at, all) => step !== all[at - 1]?.step);
 
 /** A generated file has no bytes to show until a trial has run its command. */
 export const hasDiff = ({ proposal }: Draft) => !proposal.command || proposal.preview !== undefined;
 
+const isForAll = ({ goal }: Pick<Draft, "goal">) => goal !== "fileByFile";
+
 /** Whether drafts are being collected, to be applied together. */
-export const isCollecting = (task: Task) => task.pace === "all" && task.drafts.length > 0;
+export const isCollecting = (task: Task) =>
+  hasDrafts(task) && (waitingDrafts(task).some(isForAll) || openWrites(task).some(isForAll));
+
+/** Whether a draft waits to be decided on before the next file is started. */
+export const isFileByFile = (task: Task) => hasDrafts(task) && !isCollecting(task);
 
 /** The drafts that Apply means: those of the step on screen, or else the first. File by file, they are all one batch. */
-export function batchOf(task: Task, step = task.drafts[0]?.step): Draft[] {
-  const own = task.drafts.filter((each) => each.step === step);
-  return own.length && task.pace === "file" ? task.drafts : own;
+export function batchOf(task: Task, step = waitingDrafts(task)[0]?.step): Draft[] {
+  const own = waitingDrafts(task).filter((each) => each.step === step);
+  return own.length && isFileByFile(task) ? waitingDrafts(task) : own;
 }
 
 /**
  * A change on the disk to one of these files ends its step and is put up for review. Any other draft is only outdated
  * by a change, and holds again if the content comes back.
  */
-export function watchedWrites(task: Task): (Authorization | Draft)[] {
-  const { authorization, pace, drafts } = task;
-  return [...(authorization ? [authorization] : []), ...(pace === "file" ? drafts : [])];
+export function watchedWrites(task: Task): Pick<Draft, "path" | "origin">[] {
+  return [...openWrites(task), ...(isFileByFile(task) ? waitingDrafts(task) : [])];
 }
 
 /** The file that is no longer as a draft found it: the draft's own, or the one that it moves. */
@@ -61,14 +102,21 @@ export const baseOf = ({ from, before, startsEmpty }: Origin) => (from ? from.ha
 /** The content that the model is given to change. */
 export const startOf = (origin: Origin) => origin.draft ?? baseOf(origin);
 
-/** The files that still need a step, in order. A file's content is moved before anything else is written to it. */
+/** The contract's files, in its order, except that a file's content is moved before anything else is written to it. */
+export const writingOrder = (task: Task, paths = shownRevision(task)?.files ?? []) => [
+  ...new Set(paths.flatMap((path) => withDestinations(task, path).reverse())),
+];
+
+/** The files that still need a step, in order. */
 export function filesToWrite(task: Task): string[] {
-  const drafted = new Set(task.drafts.map(({ path }) => path));
+  const drafted = new Set(waitingDrafts(task).map(({ path }) => path));
   const isWaiting = (path: string) => fileState(task, path).status === "todo" && !drafted.has(path);
   const waiting = (shownRevision(task)?.files ?? []).filter(isWaiting);
-  const ordered = new Set(waiting.flatMap((path) => withDestinations(task, path).reverse()));
-  return [...ordered].filter((path) => isWaiting(path) && ownerOf(task, path) === path);
+  return writingOrder(task, waiting).filter((path) => isWaiting(path) && ownerOf(task, path) === path);
 }
+
+/** A file in which the model has found nothing to change waits for the developer. */
+export const filesToDraft = (task: Task) => filesToWrite(task).filter((path) => !isNeedless(task, path));
 
 export const nextFile = (task: Task) => filesToWrite(task)[0];
 
@@ -76,22 +124,25 @@ export const nextFile = (task: Task) => filesToWrite(task)[0];
 export function isNeedless(task: Task, path: string): boolean {
   const at = task.steps.findLastIndex((step) => step.path === path);
   const step = task.steps[at];
-  const isAmendedSince = step !== undefined && task.approvals.some((approval) => approval.at > step.at);
+  if (!step?.needless) return false;
+  const isAmendedSince = task.approvals.some((approval) => approval.at > step.at);
   const leavesIt = ({ kind, blamed }: Step) => kind === "WRITE" || (blamed !== undefined && !blamed.includes(path));
-  return Boolean(step?.needless) && !isAmendedSince && task.steps.slice(at).every(leavesIt);
+  return !isAmendedSince && task.steps.slice(at).every(leavesIt);
 }
 
-/** The step with a file's last draft, if that was set aside unapplied. A rejected one counts only with hand edits. */
-export function setAside(task: Task, path: string): Step | undefined {
-  const step = task.steps.findLast((each) => each.path === path && each.proposal);
-  const isWanted = !step?.fate || (step.fate === "rejected" && step.proposal?.edited);
-  return isWanted && !draftFor(task, path) ? step : undefined;
+/** A file's last draft, if that was set aside unapplied. A rejected one counts only with hand edits. */
+export function setAside(task: Task, path: string): Draft | undefined {
+  const draft = lastDraft(task, path);
+  const isWanted = draft?.status === "set aside" || (draft?.status === "rejected" && draft.proposal.edited);
+  return isWanted && !draftFor(task, path) ? draft : undefined;
 }
 
 /** A change that can be drafted again with no model: one that is gone, outdated, undone or set aside. */
 export function earlierChange(task: Task, disk: Disk, path: string): Pick<Draft, "origin" | "proposal"> | undefined {
   const { undone, stashedWrite } = fileState(task, path);
-  const last = task.steps.findLast((step) => step.path === path && step.fate === "applied")?.proposal;
+  const last = task.drafts.findLast(
+    (draft) => draft.path === path && !draft.owner && draft.status === "applied",
+  )?.proposal;
   const applied = (origin: Origin | undefined, after: Proposal["after"] = null) =>
     origin && { origin, proposal: { ...(last ?? plainProposal(after)), after } };
   if (disk.gone.includes(path)) return applied(originOf(task, path), changedContent(task, path));
@@ -108,8 +159,8 @@ export const plainProposal = (after: Proposal["after"]): Proposal => ({
   warnings: [],
 });
 
-/** The step whose command failed at its last run, while its file is still open. */
-export function failedCommand(task: Task): Step | undefined {
-  const step = task.steps.findLast(({ run }) => run);
-  return step?.run?.exitCode !== 0 && step?.path && !isDone(task, step.path) ? step : undefined;
+/** The draft whose command failed at its last run, while its file is still open. */
+export function failedCommand(task: Task): Draft | undefined {
+  const draft = task.drafts.findLast(({ run, owner }) => run && !owner);
+  return draft && draft.run?.exitCode !== 0 && !isDone(task, draft.path) ? draft : undefined;
 }

@@ -1,73 +1,37 @@
-import type { Author, EventOf, Proposal } from "./events.ts";
-import { type FileState, fileState, type Step, type Task, type Write } from "./state.ts";
+import { draftFor, failedCommand } from "./drafts.ts";
+import type { EventOf } from "./events.ts";
+import { waitingFor, withDrafts } from "./evolve-drafts.ts";
+import { openWrite } from "./jobs.ts";
+import { notices } from "./notice.ts";
+import { type FileState, fileState, type Task, type Write } from "./state.ts";
+import type { Author } from "./values.ts";
 
 // How a file goes from a draft to a write, and back.
 
-/** Saving a hand edit leaves the screen as it is, so a click that the save interrupted still counts. */
-export function proposed(task: Task, event: EventOf<"proposed">): Partial<Task> {
-  const { authorization, drafts, epoch, notice } = task;
-  if (authorization && event.step === undefined) {
-    const { others = [], pace, ...own } = authorization;
-    const earlier = own.origin.draft
-      ? task.steps.findLast((step) => step.path === own.path && step.proposal)
-      : undefined;
-    const proposal = earlier?.proposal ? following(earlier.proposal, event.proposal) : event.proposal;
-    const made = [{ ...own, proposal }, ...others.map((other) => ({ ...own, ...other }))];
-    // A repair takes the place of the draft that it repairs.
-    const repaired = drafts.find(({ path }) => path === own.path);
-    const rest = drafts.filter(({ step }) => step !== repaired?.step);
-    return {
-      ...withStep(task, own.step, { proposal, offered: proposal.after }),
-      authorization: undefined,
-      drafts: rest.toSpliced(
-        repaired ? drafts.findIndex(({ step }) => step === repaired.step) : rest.length,
-        0,
-        ...made,
-      ),
-    };
-  }
-  const { proposal, step = drafts[0]?.step } = event;
-  const edited = drafts.find((each) => each.step === step);
-  return {
-    ...withStep(task, step, { proposal }),
-    drafts: drafts.map((each) => (each === edited ? { ...each, proposal } : each)),
-    epoch,
-    notice,
-  };
-}
-
-/** A draft that starts from an earlier one still holds that one's hand edits and repairs. If it changes nothing, it is that one. */
-function following(earlier: Proposal, next: Proposal): Proposal {
-  const { edited, handEdits, repairedTest = next.repairedTest } = earlier;
-  return next.after === earlier.after ? earlier : { ...next, edited, handEdits, repairedTest };
-}
-
-export function closed(task: Task, { why, step }: EventOf<"closed">): Partial<Task> {
-  return {
-    authorization: step === undefined ? undefined : task.authorization,
-    drafts: task.drafts.filter((each) => (step === undefined ? task.pace === "all" : each.step !== step)),
-    ...(why === "rejected" && withStep(task, step ?? task.drafts[0]?.step, { fate: "rejected" })),
-  };
-}
-
 const isOurs = (by: Author) => by !== "manual route" && by !== "outside";
 
-export function landed(task: Task, { after, by, path: named }: EventOf<"landed">, at: string): Partial<Task> {
-  const { batch, authorization, drafts } = task;
-  const open = [authorization ?? [], drafts].flat().find(({ path }) => path === (named ?? path));
-  if (!open) return {};
-  const { path, origin, step } = open;
-  const kind = by === "manual route" ? "writtenByCline" : batch ? "changedInWrite" : "changedInStep";
-  return {
-    authorization: open === authorization ? undefined : authorization,
-    // Half of a move must not be made once the other half is someone else's.
-    drafts: drafts.filter((each) => (isOurs(by) ? each.path !== path : each.step !== step)),
+export function landed(task: Task, { path, after, by, job }: EventOf<"landed">, at: string): Partial<Task> {
+  const { batch } = task;
+  const [step, draft] = [openWrite(task, path), draftFor(task, path)];
+  const { origin } = step ?? draft ?? {};
+  if (!origin) return {};
+  const mends = failedCommand(task) !== undefined && by !== "command" && fileState(task, path).writes.length > 0;
+  const written = {
     batch: without(batch, path),
-    lastBatch: isOurs(by) && (batch?.keep || task.isBatchUnfinished) ? [...task.lastBatch, path] : [],
-    ...(isOurs(by)
-      ? { ...withStep(task, step, { fate: "applied" }), notice: task.notice }
-      : { notice: [{ kind, path }] }),
-    ...withWrite(task, path, { ...origin, after, by }, at),
+    ...withWrite(task, path, { ...origin, after, by, ...(mends && isOurs(by) && { mends }) }, at),
+  };
+  if (isOurs(by)) {
+    const lastBatch = batch?.keep || task.isBatchUnfinished ? [...task.lastBatch, path] : [];
+    const applied = withDrafts(task, (each) => each === draft, { status: "applied" });
+    return { ...written, ...applied, lastBatch, notice: task.notice };
+  }
+  const say = notices[by === "manual route" ? "writtenByCline" : batch ? "changedInWrite" : "changedInStep"];
+  return {
+    ...written,
+    // Half of a move must not be made once the other half is someone else's.
+    ...(!step && draft && withDrafts(task, waitingFor(draft.step), { status: "set aside" })),
+    lastBatch: [],
+    notice: [{ text: say(path), job }],
   };
 }
 
@@ -76,16 +40,20 @@ function without(batch: Task["batch"], path: string): Task["batch"] {
   return paths.length ? { ...batch, paths } : undefined;
 }
 
-/** The disk then says what the command wrote. */
-export function commandEnded(task: Task, { run }: EventOf<"commandEnded">): Partial<Task> {
-  const paths = task.drafts.filter(({ step }) => step === task.generating).map(({ path }) => path);
-  const hasPassed = run?.exitCode === 0;
+/** Once the job has ended, the disk says what the command wrote. The batch counts as unfinished until it has passed. */
+export function commandStarted(task: Task, { job, step, keep }: EventOf<"commandStarted">): Partial<Task> {
+  const paths = task.drafts.filter(waitingFor(step)).map(({ path }) => path);
   return {
-    ...withStep(task, task.generating, { run }),
-    generating: undefined,
-    batch: { paths, keep: task.batch?.keep && hasPassed },
-    isBatchUnfinished: task.batch?.keep && !hasPassed,
-    notice: hasPassed ? undefined : [{ kind: run ? "commandFailed" : "stopped" }],
+    ...withDrafts(task, waitingFor(step), { run: undefined }),
+    batch: { paths, keep, job },
+    isBatchUnfinished: keep,
+  };
+}
+
+export function commandRan(task: Task, { job, step, run }: EventOf<"commandRan">): Partial<Task> {
+  return {
+    ...withDrafts(task, waitingFor(step), { run }),
+    ...(run.exitCode === 0 ? { isBatchUnfinished: false } : { notice: [{ text: notices.commandFailed, job }] }),
   };
 }
 
@@ -93,7 +61,7 @@ export function landedEarly(task: Task, { path, after }: EventOf<"landedEarly">,
   const { watched } = fileState(task, path);
   if (!watched) return {};
   return {
-    notice: [{ kind: "changedEarly", path }],
+    notice: [{ text: notices.changedEarly(path) }],
     ...withWrite(task, path, { ...watched, after, by: "outside" }, at),
   };
 }
@@ -120,7 +88,7 @@ export function undone(task: Task, { undo, byHand }: EventOf<"undone">, at: stri
     batch: without(task.batch, undo.path),
     lastBatch: [],
     isBatchUnfinished: false,
-    notice: byHand ? [{ kind: "takenBack", path: undo.path }] : task.notice,
+    notice: byHand ? [{ text: notices.takenBack(undo.path) }] : task.notice,
     changes: [...task.changes, { path: undo.path, before: undo.from, after: undo.to, by: "undo", at }],
     ...withFile(task, undo.path, {
       status: "todo",
@@ -138,10 +106,6 @@ function overturned({ acceptance, commit, overturned }: Task, at: string): Parti
   const entry = { at, acceptedAt: acceptance.at, outcome: acceptance.outcome, commit: commit?.sha };
   return { acceptance: undefined, commit: undefined, overturned: [...overturned, entry] };
 }
-
-export const withStep = (task: Task, id: string | undefined, fields: Partial<Step>) => ({
-  steps: task.steps.map((step) => (step.id === id ? { ...step, ...fields } : step)),
-});
 
 export const withFile = (task: Task, path: string, fields: Partial<FileState>) => ({
   files: new Map(task.files).set(path, { ...fileState(task, path), ...fields }),

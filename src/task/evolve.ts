@@ -1,32 +1,34 @@
+import { fileChangeOf } from "../contract/revision.ts";
 import type { EventOf, TaskEvent } from "./events.ts";
-import {
-  closed,
-  commandEnded,
-  landed,
-  landedEarly,
-  proposed,
-  undone,
-  withFile,
-  withStep,
-  withWrite,
-} from "./evolve-files.ts";
-import { fileState, type Notice, type Task } from "./state.ts";
+import { draftChanged, draftMade, waitingFor, withDrafts } from "./evolve-drafts.ts";
+import { commandRan, commandStarted, landed, landedEarly, undone, withFile, withWrite } from "./evolve-files.ts";
+import { afterJob, withJob, withNewStep, withStep } from "./evolve-jobs.ts";
+import { jobKinds } from "./job-kinds.ts";
+import { stepOf } from "./jobs.ts";
+import { notices } from "./notice.ts";
+import { fileState, lastApproved, type Task } from "./state.ts";
+import type { Feedback } from "./values.ts";
 
-/** These arrive by themselves, so they neither outdate a view nor clear its notice. */
-const bookkeeping = new Set<TaskEvent["type"]>([
+/** These leave the screen as it is, so they neither outdate a click nor clear the notice. */
+const quiet = new Set<TaskEvent["type"]>([
   "sent",
   "surveyed",
   "spent",
   "toolsFailed",
   "called",
   "tried",
-  "told",
+  "noteAdded",
   "watched",
+  "draftChanged",
 ]);
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
-  if (bookkeeping.has(event.type)) return { ...task, ...change(task, event, at) };
-  return { ...task, epoch: task.epoch + 1, notice: undefined, isCommitting: false, ...change(task, event, at) };
+  const kind = event.type === "jobStarted" ? event.kind : task.jobs.find(({ id }) => id === event.job)?.kind;
+  if (quiet.has(event.type) || (kind && jobKinds[kind].isQuiet)) return { ...task, ...change(task, event, at) };
+  // What went wrong in one job stays on screen while the others finish.
+  const isFromJob = event.job !== undefined && event.type !== "jobStarted";
+  const notice = isFromJob ? task.notice?.filter(({ job }) => job !== undefined && job !== event.job) : undefined;
+  return { ...task, epoch: task.epoch + 1, notice, ...change(task, event, at) };
 }
 
 function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
@@ -49,22 +51,21 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       };
     case "enveloped":
       return { source: event.source, envelope: event.text, epoch: task.epoch };
-    case "stepStarted": {
-      const { step: id, kind, route, session, message, contractOnly, hashes, survey } = event;
-      const basis = hashes && { hashes, survey };
-      return {
-        reply: undefined,
-        steps: [...task.steps, { id, kind, route, session, at, revision: task.shown, message, contractOnly, basis }],
-      };
-    }
-    case "sent": {
-      const { prompt, model, rules, cut, withoutTools } = event;
-      return withStep(task, event.step, { prompt, model, rules, cut, withoutTools });
+    case "jobStarted":
+      return withJob(task, event, at);
+    case "jobEnded":
+      return afterJob(task, event);
+    case "stepStarted":
+      return withNewStep(task, event, at);
+    case "sent":
+    case "answered": {
+      const { type, job, ...told } = event;
+      return withStep(task, job, told);
     }
     case "toolsFailed":
       return {
-        ...withStep(task, event.step, { toolsFailed: true }),
-        notice: [...(task.notice ?? []), { text: event.why }],
+        ...withStep(task, event.job, { toolsFailed: true }),
+        notice: [...(task.notice ?? []), { text: event.why, job: event.job }],
       };
     case "surveyed":
       return {
@@ -73,26 +74,20 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       };
     case "outsideDismissed":
       return { dismissedOutside: { ...task.dismissedOutside, ...event.marks }, epoch: task.epoch };
-    case "called": {
-      const earlier = task.steps.find(({ id }) => id === event.step)?.calls ?? [];
-      return withStep(task, event.step, { calls: [...earlier, event.call] });
-    }
-    case "tried": {
-      const earlier = task.steps.find(({ id }) => id === event.step)?.tried ?? [];
-      return withStep(task, event.step, { tried: [...earlier, event.tried] });
-    }
-    case "stepEnded":
-      return stepEnded(task, event);
+    case "called":
+      return withStep(task, event.job, { calls: [...(stepOf(task, event.job)?.calls ?? []), event.call] });
+    case "tried":
+      return withStep(task, event.job, { tried: [...(stepOf(task, event.job)?.tried ?? []), event.tried] });
     case "spent":
-      return withStep(task, event.step, { usage: event.usage });
+      return withStep(task, event.job, { usage: event.usage });
     case "replied":
       return {
         reply: event.reply,
-        notice: event.reply.kind === "unknown" ? [{ kind: "noContract" }] : task.notice,
+        notice: event.reply.kind === "unknown" ? [{ text: notices.noContract }] : task.notice,
       };
     case "dismissed":
       return { reply: undefined };
-    case "drafted":
+    case "contractRevised":
       return {
         reply: undefined,
         report: event.report ?? task.report,
@@ -100,44 +95,35 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
         shown: task.revisions.length,
       };
     case "approved":
-      return { reply: undefined, approvals: [...task.approvals, { revision: event.revision, at }] };
+      return approved(task, event, at);
     case "amendmentRejected":
       return {
         shown: task.approvals.at(-1)?.revision,
         refusals: [...task.refusals, { revision: task.shown ?? 0, reason: event.reason }],
       };
-    case "authorized": {
-      const { type, ...authorization } = event;
-      return {
-        authorization,
-        pace: event.pace,
-        ...withStep(task, event.step, { path: event.path, origin: event.origin }),
-        ...withFile(task, event.path, {
-          status: "todo",
-          undone: undefined,
-          stashedWrite: undefined,
-          watched: undefined,
-        }),
-      };
-    }
-    case "proposed":
-      return proposed(task, event);
-    case "closed":
-      return closed(task, event);
-    case "told":
+    case "draftMade":
+      return draftMade(task, event);
+    case "draftChanged":
+      return draftChanged(task, event);
+    case "draftsClosed":
+      return withDrafts(task, waitingFor(event.step), { status: event.status });
+    case "noteAdded":
       return { notes: [...task.notes, { text: event.text, steps: task.steps.length }] };
-    case "noted":
-      return withFile(task, event.path, { feedback: [...fileState(task, event.path).feedback, event.feedback] });
+    case "feedbackAdded": {
+      const { feedback } = fileState(task, event.path);
+      const earlier = event.feedback.isRequest ? withoutDiagnoses(feedback) : feedback;
+      return withFile(task, event.path, { feedback: [...earlier, event.feedback] });
+    }
     case "applying":
       return {
-        batch: { paths: event.paths ?? task.drafts.map(({ path }) => path), keep: event.keep },
+        batch: { paths: event.paths, keep: event.keep },
         lastBatch: task.isBatchUnfinished ? task.lastBatch : [],
         isBatchUnfinished: false,
       };
     case "commandStarted":
-      return { generating: event.step, batch: { paths: [], keep: event.keep } };
-    case "commandEnded":
-      return commandEnded(task, event);
+      return commandStarted(task, event);
+    case "commandRan":
+      return commandRan(task, event);
     case "landed":
       return landed(task, event, at);
     case "watched": {
@@ -162,34 +148,37 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "undoing":
       return {
         batch: { paths: event.undos.map(({ path }) => path), undos: event.undos },
-        notice: event.left?.map((path) => ({ kind: "notUndone", path })),
+        notice: event.left?.map((path) => ({ text: notices.notUndone(path) })),
       };
     case "undone":
       return undone(task, event, at);
     case "cameBack": {
       const { stashedWrite } = fileState(task, event.path);
       return stashedWrite
-        ? { ...withWrite(task, event.path, stashedWrite, at), notice: [{ kind: "cameBack", path: event.path }] }
+        ? { ...withWrite(task, event.path, stashedWrite, at), notice: [{ text: notices.cameBack(event.path) }] }
         : {};
     }
     case "batchEnded":
-      return { batch: undefined, notice: event.unmade ? [{ kind: "unmade", path: event.unmade }] : task.notice };
+      return { batch: undefined, notice: event.unmade ? [{ text: notices.unmade(event.unmade) }] : task.notice };
     case "checkEdited":
       return { commands: new Map(task.commands).set(event.check, event.command) };
-    case "checkStarted":
-      return { runningCheck: event.check, cutShort: [...task.cutShort, event.check] };
-    case "checkEnded":
-      return checkEnded(task, event, at);
+    case "checked":
+      return {
+        evidence: [...task.evidence, { ...event.evidence, at }],
+        cutShort: task.cutShort.filter((check) => check !== event.evidence.check),
+      };
     case "outputsMarked": {
       const last = task.evidence.findLast(({ check }) => check === event.check);
       return {
         evidence: task.evidence.map((each) => (each === last ? { ...each, markedOutputs: event.paths } : each)),
       };
     }
-    case "trialStarted":
-      return { isInTrial: true };
-    case "trialEnded":
-      return trialEnded(task, event, at);
+    case "rehearsed":
+      return rehearsed(task, event, at);
+    case "triedOnProject":
+      return {
+        trials: task.trials.map((each) => (each === task.trials.at(-1) ? { ...each, runs: event.runs } : each)),
+      };
     case "reviewed":
       return { review: event.review };
     case "accepted":
@@ -199,8 +188,8 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
         included: [...task.included.filter((path) => path !== event.path), ...(event.included ? [event.path] : [])],
       };
     case "committing":
-      return { commitMessage: event.message, isCommitting: true, commitAsks: undefined };
-    case "commitEnded":
+      return { commitMessage: event.message, commitAsks: undefined };
+    case "commitAsked":
       return { commitAsks: event.asks };
     case "committed":
       return { commit: event };
@@ -209,45 +198,26 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
   }
 }
 
-function stepEnded(
-  task: Task,
-  { step, end, fault, text, needless, blamed, takenBack }: EventOf<"stepEnded">,
-): Partial<Task> {
-  const unused = task.authorization?.step === step ? task.authorization : undefined;
-  const reasons: Record<typeof end, Notice[] | undefined> = {
-    answered: unused && [{ kind: "noProposal" }],
-    failed: fault && [{ text: fault.message }],
-    stopped: [{ kind: "stopped" }],
-    interrupted: [{ kind: "interrupted" }],
-    revoked: undefined,
-    settled: task.notice,
-  };
-  const why = reasons[end];
-  return {
-    ...withStep(task, step, { end, fault, text, needless, blamed, takenBack }),
-    authorization: unused ? undefined : task.authorization,
-    notice: why && unused ? [...why, { kind: "untouched", path: unused.path }] : why,
-  };
+/** A diagnosis is about a file's instruction, and does not outlast it. */
+function approved(task: Task, { revision }: EventOf<"approved">, at: string): Partial<Task> {
+  const [before, after] = [lastApproved(task), task.revisions[revision]];
+  const files = new Map(task.files);
+  for (const [path, file] of task.files) {
+    if (fileChangeOf(before, path)?.change !== fileChangeOf(after, path)?.change)
+      files.set(path, { ...file, feedback: withoutDiagnoses(file.feedback) });
+  }
+  return { reply: undefined, files, approvals: [...task.approvals, { revision, at }] };
 }
 
-function checkEnded(task: Task, { evidence }: EventOf<"checkEnded">, at: string): Partial<Task> {
-  if (!evidence) return { runningCheck: undefined, notice: [{ kind: "checkStopped" }] };
-  return {
-    runningCheck: undefined,
-    evidence: [...task.evidence, { ...evidence, at }],
-    cutShort: task.cutShort.filter((check) => check !== evidence.check),
-  };
-}
+const withoutDiagnoses = (feedback: Feedback[]) => feedback.filter(({ change }) => change === undefined);
 
-function trialEnded(task: Task, { trial, made = {}, runs, why }: EventOf<"trialEnded">, at: string): Partial<Task> {
-  const last = task.trials.at(-1);
-  if (runs && last) return { isInTrial: false, trials: task.trials.with(-1, { ...last, runs }) };
-  if (!trial) return { isInTrial: false, notice: [why ? { text: why } : { kind: "trialStopped" }] };
+function rehearsed(task: Task, { job, trial, made }: EventOf<"rehearsed">, at: string): Partial<Task> {
   return {
-    isInTrial: false,
-    trials: [...task.trials, { ...trial, at, steps: task.steps.length, changes: task.changes.length }],
+    trials: [...task.trials, { ...trial, job, at, steps: task.steps.length, changes: task.changes.length }],
     drafts: task.drafts.map((draft) =>
-      draft.proposal.command ? { ...draft, proposal: { ...draft.proposal, preview: made[draft.path] } } : draft,
+      draft.status === "waiting" && draft.proposal.command
+        ? { ...draft, proposal: { ...draft.proposal, preview: made[draft.path] } }
+        : draft,
     ),
   };
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { attachment, backlog, route, tagged } from "./events.ts";
+import { attachment, backlog, route, tagged } from "./values.ts";
 
 const text = z.string();
 const path = z.string();
@@ -28,7 +28,7 @@ export const intentSchema = z.discriminatedUnion("type", [
   }),
   tagged("importContract", { text, folder, builtIn: flag, operation: z.string().optional(), continues }),
   tagged("pickStep", { index, route }),
-  tagged("reopen", { root: z.string(), id: z.string() }),
+  tagged("reopen", { root: z.string().optional(), id: z.string() }),
   tagged("delete", { root: z.string(), id: z.string() }),
   tagged("takeOver", {}),
 
@@ -91,5 +91,6 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("abandon", {}),
 ]);
 
-export type Intent = z.infer<typeof intentSchema>;
+/** `task` is the id of the task that it is about. Without one, it is about the task on screen. */
+export type Intent = z.infer<typeof intentSchema> & { task?: string };
 export type IntentOf<Type extends Intent["type"]> = Extract<Intent, { type: Type }>;

@@ -1,9 +1,9 @@
 import { code, fence } from "../text/quoting.ts";
-import type { Evidence, Hash } from "./events.ts";
 import type { totalUsage } from "./progress.ts";
 import { changedUnderCheck } from "./progress.ts";
 import { recordOf } from "./record.ts";
 import type { Disk, Task } from "./state.ts";
+import type { Evidence, Hash } from "./values.ts";
 
 type TaskRecord = ReturnType<typeof recordOf>;
 type Part = string | false | undefined;

@@ -1,4 +1,4 @@
-import { fileChangeOf, isOldPath, tickedFiles } from "../contract/revision.ts";
+import { fileChangeOf, isOldPath } from "../contract/revision.ts";
 import { fileState, shownRevision, type Task } from "./state.ts";
 
 // A move is two drafts: the new path gets the old one's content, and the old path is deleted or gets other content.
@@ -17,7 +17,7 @@ export function sourceOf(task: Task, path: string): string | undefined {
 /** Where the content of `path` is still to be moved to. */
 export function destinationOf(task: Task, path: string): string | undefined {
   const revision = shownRevision(task);
-  const move = revision && tickedFiles(revision).find(({ from }) => from === path);
+  const move = revision?.contract.files.find((file) => file.from === path && revision.files.includes(file.path));
   return move && sourceOf(task, move.path) !== undefined ? move.path : undefined;
 }
 

@@ -1,28 +1,15 @@
-import type { Notice, Task } from "./state.ts";
+import type { Task } from "./state.ts";
 
-/** What has just happened to a task, in words. */
-export const noticeOf = (task: Task | undefined) => task?.notice?.map(sentence).join(" ");
+/** What has just happened to a task, in words. Sessions that end together say the same thing once. */
+export const noticeOf = (task: Task | undefined) =>
+  [...new Set(task?.notice?.map(({ text }) => text))].join(" ") || undefined;
 
-function sentence(notice: Notice): string {
-  if ("text" in notice) return notice.text;
-  return "path" in notice ? aboutFile[notice.kind](notice.path) : aboutTask[notice.kind];
-}
-
-const aboutTask = {
+export const notices = {
   noContract: "The reply holds no contract, so no file can change.",
-  noProposal: "No change was made.",
-  stopped: "Stopped.",
-  interrupted: "The session ended when the editor closed.",
+  noDraft: "No change was made.",
   commandFailed: "The command failed. Its output is in the terminal.",
-  trialStopped: "The rehearsal was stopped before its result. The drafts are kept.",
-  checkStopped: "Stopped. This run of the check gave no result.",
-};
-
-export const notUndone = (path: string) =>
-  `${path} cannot be undone, because its command made a folder or a file that is too large to store. Remove it yourself, then undo again.`;
-
-const aboutFile = {
-  notUndone,
+  notUndone: (path: string) =>
+    `${path} cannot be undone, because its command made a folder or a file that is too large to store. Remove it yourself, then undo again.`,
   unmade: (path: string) => `The command did not make ${path}.`,
   untouched: (path: string) => `${path} is as it was.`,
   cameBack: (path: string) => `${path} is back for review.`,

@@ -1,16 +1,12 @@
-import { nextFile } from "./drafts.ts";
-import { inForce, isFinished, pendingStep, shownRevision, type Task, underReview } from "./state.ts";
+import { hasDrafts, nextFile } from "./drafts.ts";
+import { isBusy, openJob } from "./jobs.ts";
+import { inForce, isFinished, shownRevision, type Task, underReview } from "./state.ts";
 
 /** What a task is doing, or else what it waits for. */
 export type Phase =
-  | "committing"
+  /** A job is running that the developer waits for. */
+  | "working"
   | "finished"
-  | "checking"
-  | "generating"
-  /** The commands of a rehearsal are running. */
-  | "trial"
-  /** A session is running. */
-  | "session"
   /** A step is with Cline's own extension. */
   | "manual"
   /** The model's reply was no contract, and waits for the developer. */
@@ -28,21 +24,13 @@ export type Phase =
 
 /** Where several apply, the earlier one is what the developer must deal with first. */
 export function phaseOf(task: Task): Phase {
-  if (task.isCommitting) return "committing";
+  if (isBusy(task)) return "working";
   if (isFinished(task)) return "finished";
-  if (task.runningCheck !== undefined) return "checking";
-  if (task.generating) return "generating";
-  if (task.isInTrial) return "trial";
-  const step = pendingStep(task);
-  if (step) return step.route;
+  if (openJob(task, "manual")) return "manual";
   if (task.reply) return "reply";
   if (underReview(task) !== undefined) return "review";
   if (!shownRevision(task)) return "request";
   if (!inForce(task)) return "approval";
-  if (task.drafts.length) return "drafts";
+  if (hasDrafts(task)) return "drafts";
   return nextFile(task) === undefined ? "checks" : "files";
 }
-
-/** Whether a session, a command, a check, a trial or a commit is running. */
-export const isBusy = (task: Task) =>
-  ["committing", "checking", "generating", "trial", "session"].includes(phaseOf(task));

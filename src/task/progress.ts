@@ -1,6 +1,6 @@
 import { namedChecks } from "../contract/revision.ts";
 import { draftFor, failedCommand, isOutdated } from "./drafts.ts";
-import type { Basis, Evidence, Outcome, Usage } from "./events.ts";
+import { openJob, openWrite } from "./jobs.ts";
 import {
   type Disk,
   type FileState,
@@ -8,11 +8,11 @@ import {
   inForce,
   isDone,
   isMade,
-  pendingStep,
   shownRevision,
   type Task,
   taskPaths,
 } from "./state.ts";
+import type { Basis, Evidence, Outcome, Usage } from "./values.ts";
 
 export type TaskState =
   | "DRAFTING"
@@ -42,7 +42,7 @@ export function stateOf(task: Task, disk: Disk): TaskState {
   if (task.acceptance) return "ACCEPTED";
   if (task.abandoned) return "ABANDONED";
   if (task.reply?.kind === "blocked" || task.reply?.kind === "decomposition") return "BLOCKED";
-  if (!inForce(task)) return shownRevision(task) && pendingStep(task)?.route !== "session" ? "PROPOSED" : "DRAFTING";
+  if (!inForce(task)) return shownRevision(task) && !openJob(task, "session") ? "PROPOSED" : "DRAFTING";
   if (!isImplemented(task)) return "APPROVED";
   const checks = checksOf(task, disk);
   if (checks.every((check) => check.status === "pending")) return "IMPLEMENTED";
@@ -71,8 +71,13 @@ export const isImplemented = (task: Task) =>
 
 export function fileStatus(task: Task, disk: Disk, path: string): FileStatus {
   const draft = draftFor(task, path);
-  if (task.authorization?.path === path) return "running";
-  if (draft) return draft.step === task.generating ? "running" : isOutdated(disk, draft) ? "changed" : "proposed";
+  if (openWrite(task, path)) return "running";
+  if (draft)
+    return draft.step === openJob(task, "command")?.about
+      ? "running"
+      : isOutdated(disk, draft)
+        ? "changed"
+        : "proposed";
   const { status, writes } = fileState(task, path);
   return status === "written" && disk.files.get(path) !== writes.at(-1)?.after ? "changed" : status;
 }
@@ -84,7 +89,7 @@ export function checksOf(task: Task, disk: Disk): Check[] {
     const fresh = evidence !== undefined && evidence.command === command && isCurrent(task, disk, evidence);
     // A failure stands until a later run finishes.
     const failure = fresh && !evidence.passed ? { evidence } : undefined;
-    if (task.runningCheck === text) return { text, command, status: "running", ...failure };
+    if (openJob(task, "check")?.about === text) return { text, command, status: "running", ...failure };
     if (task.cutShort.includes(text))
       return { text, command, status: failure ? "failed" : "pending", stopped: true, ...failure };
     if (!evidence) return { text, command, status: "pending" };
@@ -105,10 +110,10 @@ export const isCurrent = (task: Task, disk: Disk, basis: Basis) => changedAfter(
 /** The files that are no longer as a result saw them. Undefined where that cannot be told. */
 export function changedAfter(task: Task, disk: Disk, { hashes, survey }: Basis): string[] | undefined {
   // The survey speaks for a file that joined the contract after the result, until the task writes it.
-  const isOwn = (path: string) => path in hashes || survey === undefined || fileState(task, path).writes.length > 0;
+  const isOwn = (path: string) => path in hashes || fileState(task, path).writes.length > 0;
   const changing = Object.keys(hashes).filter((path) => hashes[path] === CHANGING);
   const own = [...new Set([...taskPaths(task).filter(isOwn), ...changing])];
-  const others = survey === undefined ? [] : disk.drift[survey];
+  const others = disk.drift[survey];
   // What a later check has put out, and nobody has touched since, says nothing about this result.
   const outputs = new Set(task.evidence.flatMap((evidence) => evidence.outputs ?? []));
   for (const path of disk.drift[task.evidence.at(-1)?.survey ?? ""] ?? outputs) outputs.delete(path);

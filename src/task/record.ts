@@ -1,6 +1,8 @@
 import { fieldValue } from "../contract/revision.ts";
 import { contractText } from "../tcaf/print.ts";
+import { draftOfStep } from "./drafts.ts";
 import { changedAfter, checksOf, isCurrent, outcomeOf, stateOf, totalUsage } from "./progress.ts";
+import type { Draft } from "./state.ts";
 import {
   asItEnded,
   committedPaths,
@@ -15,9 +17,7 @@ import {
 /** What was agreed, written and shown about a task. An accepted task is described as it was when accepted. */
 export function recordOf(task: Task, now: Disk) {
   const { acceptance, commit, review } = task;
-  const disk: Disk = acceptance
-    ? { files: new Map(Object.entries(acceptance.hashes)), gone: acceptance.gone ?? [], drift: acceptance.drift ?? {} }
-    : now;
+  const disk = acceptance ? asItEnded(task, now) : now;
   const approvedAt = (index: number) => task.approvals.find(({ revision }) => revision === index)?.at;
   return {
     version: 1,
@@ -48,7 +48,7 @@ export function recordOf(task: Task, now: Disk) {
     writes: task.changes,
     checks: checksOf(task, disk).map((check) => ({ ...check, edited: task.commands.has(check.text) })),
     evidence: task.evidence,
-    rehearsals: task.trials.map(({ steps, changes, survey, ...trial }) => trial),
+    rehearsals: task.trials.map(({ job, steps, changes, survey, ...trial }) => trial),
     review: review && { ...review, stale: !isCurrent(task, disk, review) },
     acceptance: acceptance && { at: acceptance.at, reason: acceptance.reason, changedOutside: acceptance.outside },
     overturned: task.overturned,
@@ -60,25 +60,27 @@ export function recordOf(task: Task, now: Disk) {
     uncommittedByHooks: commit?.uncommitted,
     changedSinceAcceptance: commit ? commit.changed : acceptance && changedSinceAcceptance(task, now),
     steps: task.steps.map(
-      ({ kind, path, route, session, model, end, usage, message, proposal, fate, calls, tried, takenBack }) => ({
+      ({ id, kind, path, route, session, model, end, usage, message, calls, tried, takenBack }) => ({
         ...{ kind, path, route, session, model, end, message, calls, tried, takenBack, ...usage },
-        proposal: proposal && {
-          hash: proposal.after,
-          fate,
-          handEdits: proposal.handEdits,
-          repairedTest: proposal.repairedTest,
-        },
+        proposal: proposalIn(draftOfStep(task, id)),
       }),
     ),
     total: totalUsage(task),
   };
 }
 
+function proposalIn(draft: Draft | undefined) {
+  if (!draft) return undefined;
+  const { after: hash, handEdits, repairedTest } = draft.proposal;
+  const fate = draft.status === "applied" || draft.status === "rejected" ? draft.status : undefined;
+  return { hash, fate, handEdits, repairedTest };
+}
+
 /** The task's files that are not as accepted, and the others that have changed under its last result since. */
 export function changedSinceAcceptance(task: Task, now: Disk): string[] {
   const { hashes = {}, drift = {} } = task.acceptance ?? {};
   const { survey = "" } = task.evidence.at(-1) ?? {};
-  const changed = changedAfter(task, now, { hashes, survey: now.drift[survey] && survey }) ?? [];
+  const changed = changedAfter(task, { ...now, drift: { [survey]: [], ...now.drift } }, { hashes, survey }) ?? [];
   const changedBefore = new Set(drift[survey]);
   return changed.filter((path) => !changedBefore.has(path));
 }

@@ -1,8 +1,8 @@
 import { tickedFiles } from "../contract/revision.ts";
-import { draftFor, isOutdated } from "./drafts.ts";
-import type { Hashes, Trial } from "./events.ts";
+import { draftFor, isOutdated, waitingDrafts } from "./drafts.ts";
 import { CHANGING, changedAfter, checksOf } from "./progress.ts";
 import { type DatedTrial, type Disk, hashesOn, isDone, type Step, shownRevision, type Task } from "./state.ts";
+import type { Hashes, Trial } from "./values.ts";
 
 // A rehearsal is a trial of the drafts and, while that fails, rounds of a diagnosis, repairs and another trial. Nothing
 // here counts as evidence: that comes only from checks on the project itself.
@@ -20,7 +20,7 @@ export function commandsToRehearse(task: Task, disk: Disk): { command: string; i
 
 /** The task's files as they would be with the drafts applied. A generated file is as the last trial made it. */
 export function draftedHashes(task: Task, disk: Disk): Hashes {
-  const drafted = task.drafts.map((draft) => {
+  const drafted = waitingDrafts(task).map((draft) => {
     const { after, preview } = draft.proposal;
     return [draft.path, isOutdated(disk, draft) ? CHANGING : (preview ?? after)];
   });
@@ -86,25 +86,26 @@ export function unlikeTrial(task: Task): string[] {
 export function roundAfter(task: Task, trial: DatedTrial): { diagnosis?: Step; repairs: Step[] } {
   const [first, ...rest] = task.steps.slice(trial.steps, task.trials[task.trials.indexOf(trial) + 1]?.steps);
   const isRound = first?.kind === "DIAGNOSE" && !hasPassed(trial);
-  return isRound ? { diagnosis: first, repairs: rest.filter(({ kind }) => kind === "WRITE") } : { repairs: [] };
+  return isRound ? { diagnosis: first, repairs: rest.filter(({ makes }) => makes === "repair") } : { repairs: [] };
 }
 
 /** The drafts that the last diagnosis blames, and that nobody has changed or looked at again since. */
 export function filesToRepair(task: Task): string[] {
   const trial = openTrial(task);
   if (!trial) return [];
-  const { diagnosis, repairs } = roundAfter(task, trial);
+  const { diagnosis } = roundAfter(task, trial);
   return (diagnosis?.blamed ?? []).filter((path) => {
     const { after, command } = draftFor(task, path)?.proposal ?? {};
-    const isAnswered = repairs.some((step) => step.path === path && step.end === "answered");
+    const isAnswered = task.steps.slice(trial.steps).some((step) => step.path === path && step.end === "answered");
     return after === trial.hashes[path] && !command && !isAnswered;
   });
 }
 
-/** Whether the WRITE step under way follows a trial that failed, and its diagnosis. */
-export function isRepair(task: Task): boolean {
+/** Whether a WRITE step would follow from a trial that failed, with no word of the developer's since. */
+export function isRepairDue(task: Task): boolean {
   const trial = openTrial(task);
-  return Boolean(trial && roundAfter(task, trial).diagnosis);
+  if (!trial || !roundAfter(task, trial).diagnosis) return false;
+  return task.steps.slice(trial.steps).every(({ kind }) => kind !== "INSPECT");
 }
 
 /** The files in which a repair has changed a test, or has taken back the draft of one. */
@@ -112,7 +113,10 @@ export function repairedTests(task: Task): string[] {
   const repairs = openTrial(task) ? trialsOf(task).flatMap((trial) => roundAfter(task, trial).repairs) : [];
   const takenBack = repairs.flatMap(({ path = "", takenBack }) => (takenBack === "test" ? path : []));
   return [
-    ...new Set([...task.drafts.flatMap(({ path, proposal }) => (proposal.repairedTest ? path : [])), ...takenBack]),
+    ...new Set([
+      ...waitingDrafts(task).flatMap(({ path, proposal }) => (proposal.repairedTest ? path : [])),
+      ...takenBack,
+    ]),
   ];
 }
 

@@ -1,18 +1,10 @@
 import type { FileChange } from "../contract/contract.ts";
 import { tickedFiles } from "../contract/revision.ts";
-import { draftFor, watchedWrites } from "./drafts.ts";
-import type { Author, Hash, TaskEvent } from "./events.ts";
-import {
-  type Disk,
-  fileState,
-  inForce,
-  isFinished,
-  isMade,
-  pendingStep,
-  type Task,
-  UNREADABLE,
-  underReview,
-} from "./state.ts";
+import { draftFor, hasDrafts, watchedWrites } from "./drafts.ts";
+import type { TaskEvent } from "./events.ts";
+import { isOpen, jobEnded, openSteps, openWrite, stepOf } from "./jobs.ts";
+import { type Disk, fileState, inForce, isFinished, isMade, type Task, UNREADABLE, underReview } from "./state.ts";
+import type { Author, Hash } from "./values.ts";
 
 /** The SHA-256 of no bytes. */
 export const EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
@@ -24,16 +16,16 @@ export const EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b78
 export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
   const now = (path: string) => disk.files.get(path) ?? null;
   // A command may write its file more than once.
-  if (task.generating) return [];
+  if (isOpen(task, task.batch?.job)) return [];
   if (task.batch) return task.batch.paths.some((path) => now(path) === UNREADABLE) ? [] : batchResult(task, now);
 
   const changed = watchedWrites(task).find(({ path, origin }) => now(path) !== origin.before);
   if (changed) {
-    const { path, step } = changed;
+    const { path } = changed;
     const by = authorOf(task, path, now(path));
     if (now(path) === UNREADABLE || (now(path) === EMPTY && by === "manual route" && !isFinal)) return [];
-    const ended: TaskEvent[] = pendingStep(task)?.id === step ? [{ type: "stepEnded", step, end: "settled" }] : [];
-    return [{ type: "landed", path, after: now(path), by }, ...ended];
+    const job = openWrite(task, path)?.id;
+    return [{ type: "landed", job, path, after: now(path), by }, ...(job ? [jobEnded(job, "settled")] : [])];
   }
 
   const outdated = isFinished(task) ? [] : reopenGenerated(task);
@@ -41,7 +33,7 @@ export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
 
   const path = underReview(task);
   if (path === undefined)
-    return task.drafts.length || pendingStep(task) || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
+    return hasDrafts(task) || openSteps(task).length || isFinished(task) ? [] : forReview(task, disk).slice(0, 1);
   const write = fileState(task, path).writes.at(-1);
   if (!write || now(path) !== write.before || write.before === write.after) return [];
   return [{ type: "undone", undo: { path, from: write.after, to: write.before, writes: 1 }, byHand: true }];
@@ -49,7 +41,7 @@ export function settle(task: Task, disk: Disk, isFinal = true): TaskEvent[] {
 
 /** Which files of the announced batch have been written, by us or by the command that has just ended. */
 function batchResult(task: Task, now: (path: string) => Hash): TaskEvent[] {
-  const { paths = [], undos, keep } = task.batch ?? {};
+  const { paths = [], undos, keep, job } = task.batch ?? {};
   const ended: TaskEvent = { type: "batchEnded" };
   if (undos) {
     const left = undos.filter(({ path }) => paths.includes(path));
@@ -59,6 +51,8 @@ function batchResult(task: Task, now: (path: string) => Hash): TaskEvent[] {
     return [...made.map((undo): TaskEvent => ({ type: "undone", undo })), ended];
   }
   const drafts = paths.flatMap((path) => draftFor(task, path) ?? []);
+  const { step = "", run } = drafts[0] ?? {};
+  const mayKeep = keep && (job === undefined || run?.exitCode === 0);
   const isWhole = drafts.every(({ path, proposal }) => !proposal.command && now(path) === proposal.after);
   const changed = drafts.filter(({ path, origin }) => isWhole || now(path) !== origin.before);
   const landings = changed.map(({ path }) => ({ path, after: now(path), by: authorOf(task, path, now(path)) }));
@@ -66,16 +60,15 @@ function batchResult(task: Task, now: (path: string) => Hash): TaskEvent[] {
   const events = landings
     .sort((one, other) => Number(one.by === "outside") - Number(other.by === "outside"))
     .flatMap(({ path, after, by }): TaskEvent[] => {
-      const isKept = keep && by !== "outside" && by !== "manual route" && (by !== "command" || isMade(after));
+      const isKept = mayKeep && by !== "outside" && by !== "manual route" && (by !== "command" || isMade(after));
       return [{ type: "landed", path, after, by }, ...(isKept ? [{ type: "kept", path, hash: after } as const] : [])];
     });
 
   // A file that a successful command leaves as it is was up to date.
-  const { id: step, run } = task.steps.find(({ id }) => id === drafts[0]?.step) ?? {};
   const same = drafts.filter((draft) => !changed.includes(draft));
   if (run?.exitCode === 0 && same.length && same.every(({ path }) => isMade(now(path))))
     events.push(
-      { type: "closed", why: "revoked", step },
+      { type: "draftsClosed", step, status: "set aside" },
       ...same.map(({ path }) => ({ type: "kept", path, hash: now(path) }) as const),
     );
   const unmade = run?.exitCode === 0 ? drafts.find(({ path }) => !isMade(now(path)))?.path : undefined;
@@ -83,10 +76,10 @@ function batchResult(task: Task, now: (path: string) => Hash): TaskEvent[] {
 }
 
 function authorOf(task: Task, path: string, after: Hash): Author {
-  const { proposal, step = task.authorization?.step } = draftFor(task, path) ?? {};
+  const { proposal, step = openWrite(task, path)?.id } = draftFor(task, path) ?? {};
   if (proposal?.command && task.batch?.paths.includes(path)) return "command";
   if (proposal && proposal.after === after) return proposal.edited ? "edited proposal" : "proposal";
-  return task.steps.find(({ id }) => id === step)?.route === "manual" ? "manual route" : "outside";
+  return stepOf(task, step)?.route === "manual" ? "manual route" : "outside";
 }
 
 /**
@@ -119,17 +112,4 @@ export function forReview(task: Task, disk: Disk): Extract<TaskEvent, { type: "c
     if (stashedWrite?.after === after) return [{ type: "cameBack", path }];
     return watched && watched.before !== after ? [{ type: "landedEarly", path, after }] : [];
   });
-}
-
-/** Ends what was running in a window that is gone. A step in Cline's own extension outlives it. */
-export function interrupt(task: Task): TaskEvent[] {
-  const step = pendingStep(task);
-  const events: TaskEvent[] = [];
-  if (step?.route === "session") events.push({ type: "stepEnded", step: step.id, end: "interrupted" });
-  if (task.runningCheck !== undefined) events.push({ type: "checkEnded" });
-  if (task.isInTrial)
-    events.push({ type: "trialEnded", why: "The rehearsal ended when the editor closed. The drafts are kept." });
-  if (task.generating) events.push({ type: "commandEnded" });
-  if (task.isCommitting) events.push({ type: "commitEnded" });
-  return events;
 }

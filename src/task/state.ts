@@ -1,33 +1,33 @@
 import { fileChangeOf, headingOf, type Revision } from "../contract/revision.ts";
 import { plainTitle } from "../text/title.ts";
+import type { EventOf } from "./events.ts";
+import type { JobKind } from "./job-kinds.ts";
 import type {
   Attachment,
   Author,
   Backlog,
-  Basis,
   Call,
   CommandRun,
+  DraftMaker,
   Ending,
   EnvelopeSource,
-  EventOf,
   Evidence,
   Fault,
   Feedback,
+  GoalName,
   Hash,
   Hashes,
+  JobEnd,
   Origin,
-  Pace,
   Proposal,
   Reply,
   Review,
   Route,
-  StepEnd,
-  StepKind,
   Trial,
   Tried,
   Undo,
   Usage,
-} from "./events.ts";
+} from "./values.ts";
 
 /** All that the journal says about one task. */
 export interface Task {
@@ -46,6 +46,10 @@ export interface Task {
   earlier?: string;
   /** `about` is the file whose feedback it came with, and `turn` the index of the first step after it. */
   attachments: (Attachment & { about?: string; turn: number })[];
+  /** The jobs that have started and not ended. */
+  jobs: Job[];
+  /** The goal of the job that started last. The sidebar offers to go on with it. */
+  lastGoal?: GoalName;
   steps: Step[];
   /** Typed while drafts were being made. `steps` is how many had started by then, and every later one is told. */
   notes: { text: string; steps: number }[];
@@ -59,15 +63,10 @@ export interface Task {
   approvals: { revision: number; at: string }[];
   /** Amendments that the developer turned down. */
   refusals: { revision: number; reason?: string }[];
-  authorization?: Authorization;
-  /** The changes that wait for the developer. */
+  /** Every draft that the task has had, oldest first. */
   drafts: Draft[];
-  /** The pace of the last authorization, and so of the drafts. */
-  pace: Pace;
-  /** A write that has been announced, with the paths that have not been found written yet. */
-  batch?: { paths: string[]; keep?: boolean; undos?: Undo[] };
-  /** The step whose command is running. */
-  generating?: string;
+  /** A write that has been announced, with the paths that have not been found written yet. `job` is its command's. */
+  batch?: { paths: string[]; keep?: boolean; undos?: Undo[]; job?: string };
   /** One path for each write that the last click applied and kept. One Undo takes them back. */
   lastBatch: string[];
   /** A command of the last batch failed, so whatever is applied next counts as a part of that batch. */
@@ -79,11 +78,9 @@ export interface Task {
   survey?: string;
   dismissedOutside: Hashes;
   commands: ReadonlyMap<string, string>;
-  runningCheck?: string;
   evidence: (Evidence & { at: string })[];
   /** Checks whose last run gave no result. That voids an earlier pass, and leaves a failure standing. */
   cutShort: string[];
-  isInTrial?: boolean;
   trials: DatedTrial[];
   review?: Review;
   acceptance?: EventOf<"accepted"> & { at: string };
@@ -91,89 +88,76 @@ export interface Task {
   included: string[];
   /** The message of the last attempt to commit. */
   commitMessage?: string;
-  isCommitting?: boolean;
   /** Why the last attempt to commit waits for the developer. */
-  commitAsks?: EventOf<"commitEnded">["asks"];
+  commitAsks?: EventOf<"commitAsked">["asks"];
   commit?: EventOf<"committed">;
   /** Acceptances and commits that an Undo has since overturned. */
   overturned: { at: string; acceptedAt: string; outcome: string; commit?: string }[];
   abandoned: boolean;
-  /** The project as it was when the task was abandoned. Formats 1 to 3 do not have it. */
+  /** The project as it was when the task was abandoned. */
   leftAs?: Ending;
   /** What has just happened that the developer should be told. `notice.ts` has the words. */
   notice?: Notice[];
 }
 
-export type Notice =
-  | { text: string }
-  | {
-      kind: "noContract" | "noProposal" | "stopped" | "interrupted" | "checkStopped" | "trialStopped" | "commandFailed";
-    }
-  | {
-      kind:
-        | "unmade"
-        | "notUndone"
-        | "untouched"
-        | "cameBack"
-        | "takenBack"
-        | "writtenByCline"
-        | "changedInWrite"
-        | "changedInStep"
-        | "changedEarly";
-      path: string;
-    };
+/** `job` is the one that it is about. */
+export type Notice = { text: string; job?: string };
+
+export interface Job {
+  id: string;
+  kind: JobKind;
+  goal?: GoalName;
+  about?: string;
+  at: string;
+}
 
 export type DatedRevision = Revision & { at: string; amendment?: string };
 
 /** `steps` and `changes` are how many of each the task had when the trial ended. */
-export type DatedTrial = Trial & { at: string; steps: number; changes: number };
+export type DatedTrial = Trial & { job: string; at: string; steps: number; changes: number };
 
-export interface Step {
+type Told<Type extends "stepStarted" | "sent" | "answered"> = Omit<EventOf<Type>, "type" | "job">;
+
+/** A job for the model, with all that came of it. */
+export interface Step extends Told<"stepStarted">, Partial<Told<"sent">>, Told<"answered"> {
   id: string;
-  kind: StepKind;
   route: Route;
-  session: string;
+  goal?: GoalName;
   at: string;
   /** The index of the revision that was shown when it started. */
   revision?: number;
-  path?: string;
-  /** What the developer said to start this turn. */
-  message?: string;
-  contractOnly?: boolean;
-  /** What a VALIDATE step is about. */
-  basis?: Basis;
-  /** A WRITE step's proposal stays here, whatever becomes of its authorization. */
-  origin?: Origin;
-  proposal?: Proposal;
-  /** The proposal's content before any hand edit. */
-  offered?: Hash;
-  fate?: "applied" | "rejected";
-  run?: CommandRun;
   calls?: Call[];
   tried?: Tried[];
-  /** The stored text of what was sent. */
-  prompt?: string;
-  model?: string;
-  rules?: string[];
-  cut?: string[];
-  withoutTools?: boolean;
   toolsFailed?: boolean;
-  needless?: boolean;
-  blamed?: string[];
-  takenBack?: "draft" | "test";
-  end?: StepEnd;
-  fault?: Fault;
-  text?: string;
   usage?: Usage;
+  end?: Exclude<JobEnd, "done"> | "answered";
+  fault?: Fault;
 }
 
-/** Permission for one session to propose, and for one write to one file. */
-export type Authorization = Omit<EventOf<"authorized">, "type">;
+/** While it is open, it is the permission to make one draft of its file. */
+export type WriteStep = Step & { path: string; origin: Origin };
 
 /** Takes one path from the state in `origin` to the state in `proposal`, once the developer applies it. */
-export type Draft = Omit<Authorization, "others" | "pace"> & { proposal: Proposal };
+export interface Draft {
+  id: string;
+  status: "waiting" | "replaced" | "applied" | "rejected" | "set aside";
+  /** The draft that it was made from. */
+  parent?: string;
+  by: DraftMaker;
+  /** The WRITE step that it goes back to. The drafts of one step wait and go together. */
+  step: string;
+  goal?: GoalName;
+  path: string;
+  /** Given if it only comes along with the draft of this path, as the old path of a move does. */
+  owner?: string;
+  origin: Origin;
+  proposal: Proposal;
+  /** The result of its command's last run. */
+  run?: CommandRun;
+}
 
-export type Write = Origin & { after: Hash; by: Author };
+/** With `mends`, it was made because a command failed on the write before it. */
+export type Write = Origin & { after: Hash; by: Author; mends?: boolean };
 
 export interface FileState {
   status: "todo" | "written" | "changed" | "kept" | "skipped";
@@ -221,6 +205,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     operation: "task",
     source: "built-in",
     attachments: [],
+    jobs: [],
     steps: [],
     notes: [],
     revisions: [],
@@ -228,7 +213,6 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     refusals: [],
     dismissedOutside: {},
     drafts: [],
-    pace: "file",
     lastBatch: [],
     included: [],
     overturned: [],
@@ -251,11 +235,6 @@ export function lastApproved(task: Task): DatedRevision | undefined {
 
 /** The revision that grants permission now. A newer draft suspends it. */
 export const inForce = (task: Task) => (shownRevision(task) === lastApproved(task) ? shownRevision(task) : undefined);
-
-export function pendingStep(task: Task): Step | undefined {
-  const step = task.steps.at(-1);
-  return step?.end ? undefined : step;
-}
 
 export const isFinished = (task: Task) => task.abandoned || task.acceptance !== undefined;
 
@@ -288,8 +267,8 @@ export function changedContent(task: Task, path: string): Hash | undefined {
 
 /** A finished task is shown as it ended, whatever has become of its files since. */
 export function asItEnded(task: Task, now: Disk): Disk {
-  const { hashes, gone = [], drift = {} } = task.acceptance ?? task.leftAs ?? {};
-  return hashes ? { files: new Map(Object.entries(hashes)), gone, drift } : now;
+  const ended = task.acceptance ?? task.leftAs;
+  return ended ? { files: new Map(Object.entries(ended.hashes)), gone: ended.gone, drift: ended.drift } : now;
 }
 
 export const committedPaths = (task: Task) => [...new Set([...writtenPaths(task), ...task.included])];

@@ -1,6 +1,5 @@
-import type { Outcome } from "./events.ts";
 import { type Goal, roundsIn } from "./goal.ts";
-import { isBusy } from "./phase.ts";
+import { isBusy } from "./jobs.ts";
 import {
   type CheckStatus,
   checksOf,
@@ -12,9 +11,11 @@ import {
 } from "./progress.ts";
 import { type RehearsalSummary, rehearsalOf } from "./rehearsal.ts";
 import { asItEnded, type Disk, shownRevision, type Task, taskPaths } from "./state.ts";
+import type { Outcome } from "./values.ts";
 
 /** The exported API's view of a task. */
 export interface TaskSummary {
+  id: string;
   state: TaskState;
   busy: boolean;
   files: { path: string; status: FileStatus }[];
@@ -31,9 +32,10 @@ export function summarize(task: Task, now: Disk, notice?: string, goal?: Goal): 
   const outcome = outcomeOf(task, disk);
   const rehearsal: RehearsalSummary | undefined =
     goal?.rehearse && isBusy(task)
-      ? { status: "running", rounds: roundsIn(goal.done, "diagnose") }
+      ? { status: "running", rounds: roundsIn(goal, "diagnose") }
       : rehearsalOf(task, disk);
   return {
+    id: task.id,
     state: stateOf(task, disk),
     busy: isBusy(task),
     files: taskPaths(task).map((path) => ({ path, status: fileStatus(task, disk, path) })),

@@ -1,9 +1,22 @@
 import { fileChangeOf } from "../contract/revision.ts";
-import { batchOf, changedUnder, draftFor, earlierChange, failedCommand, missingMove, nextFile } from "./drafts.ts";
-import { filesToDraft } from "./goal.ts";
+import {
+  batchOf,
+  changedUnder,
+  draftFor,
+  earlierChange,
+  failedCommand,
+  filesToDraft,
+  hasDrafts,
+  isCollecting,
+  isFileByFile,
+  missingMove,
+  nextFile,
+  waitingDrafts,
+} from "./drafts.ts";
 import type { Intent } from "./intents.ts";
+import { jobKinds } from "./job-kinds.ts";
+import { awaitedJob, openJob, openWrites, stepOf } from "./jobs.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
-import { type Phase, phaseOf } from "./phase.ts";
 import { checksOf, isImplemented } from "./progress.ts";
 import { commandsToRehearse, openTrial, unexplained } from "./rehearsal.ts";
 import {
@@ -15,7 +28,6 @@ import {
   isUnderTcaf,
   lastApproved,
   originOf,
-  pendingStep,
   shownRevision,
   type Task,
   underReview,
@@ -34,13 +46,11 @@ export function whyNot(task: Task, disk: Disk, intent: Intent): string | undefin
 
 function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
   switch (intent.type) {
-    case "new":
-    case "importContract":
     case "pickStep":
       return busy(task);
     case "reply":
       // A message ends the WRITE step that it interrupts.
-      return finished(task) || (pendingStep(task)?.kind !== "WRITE" && busy(task));
+      return finished(task) || (!openWrites(task).length && busy(task));
     case "note":
       return finished(task);
     case "makeContract":
@@ -70,7 +80,7 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     case "draftAll":
       return notReady(task) || oneByOne(task) || (!filesToDraft(task).length && NONE_LEFT);
     case "rehearse":
-      return notReady(task) || notToRehearse(task, disk) || undecided({ ...task, drafts: [] });
+      return notReady(task) || notToRehearse(task, disk) || pendingWrite(task);
     case "tryOnProject": {
       const trial = openTrial(task);
       return (
@@ -86,7 +96,7 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     case "apply":
       return noDraft(task, intent.step) || whyNotApply(task, disk, batchOf(task, intent.step));
     case "applyAll":
-      return task.drafts.length ? whyNotApply(task, disk, task.drafts) : "No draft is waiting.";
+      return hasDrafts(task) ? whyNotApply(task, disk, waitingDrafts(task)) : "No draft is waiting.";
     case "reject":
       return noDraft(task, intent.step) || generating(task);
     case "keep":
@@ -100,10 +110,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     }
     case "undoTask":
       return writtenPaths(task).length ? busy(task) : "This task has written nothing to undo.";
-    case "stop": {
-      const hasWork = busy(task) || pendingStep(task) || (task.pace === "file" && task.drafts.length);
-      return !hasWork && "Nothing is running.";
-    }
+    case "stop":
+      return !task.jobs.length && !isFileByFile(task) && "Nothing is running.";
     case "runChecks": {
       const chosen = checksOf(task, disk).filter((_, at) => at === (intent.index ?? at));
       return notAtRest(task) || (!chosen.some(({ command }) => command) && NO_COMMAND);
@@ -112,8 +120,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return notAtRest(task) || (!isImplemented(task) && `Write or skip ${nextFile(task) ?? "every file"} first.`);
     case "fix": {
       // Fix itself deals with a file under review, and with the draft of a command that failed.
-      const drafts = failedCommand(task) ? task.drafts.filter(({ proposal }) => !proposal.command) : task.drafts;
-      return notReady(task) || undecided({ ...task, drafts });
+      const drafts = waitingDrafts(task).filter(({ proposal }) => !proposal.command || !failedCommand(task));
+      return notReady(task) || undecided(task, drafts);
     }
     case "reportCheck":
     case "accept":
@@ -127,9 +135,11 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
   }
 }
 
+const whyNotApply = (task: Task, disk: Disk, drafts: Draft[]) => notReady(task) || whyNotWrite(task, disk, drafts);
+
 /** Every one of these must be writable just as it was reviewed. */
-export function whyNotApply(task: Task, disk: Disk, drafts: Draft[]): Reason {
-  const blocked = notReady(task) || unreviewed(task);
+export function whyNotWrite(task: Task, disk: Disk, drafts: Draft[]): Reason {
+  const blocked = unapproved(task) || unreviewed(task);
   if (blocked) return blocked;
   const changed = drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
   if (changed) return `${changed} has changed since it was drafted, so nothing was written.`;
@@ -149,18 +159,12 @@ const finished = (task: Task) =>
   isFinished(task) && `This task is ${task.abandoned ? "abandoned" : "accepted"}. Start a new one.`;
 
 function busy(task: Task): Reason {
-  const running: Partial<Record<Phase, string>> = {
-    committing: "The commit",
-    checking: "A check",
-    generating: "A command",
-    trial: "The rehearsal",
-    session: pendingStep(task)?.kind,
-  };
-  const what = running[phaseOf(task)];
+  const job = awaitedJob(task);
+  const what = job && (stepOf(task, job.id)?.kind ?? jobKinds[job.kind].name);
   return what && `${what} is still running. Wait for it, or stop it.`;
 }
 
-const generating = (task: Task) => task.generating !== undefined && busy(task);
+const generating = (task: Task) => openJob(task, "command") && busy(task);
 
 const unapproved = (task: Task) =>
   finished(task) ||
@@ -175,7 +179,9 @@ const oneByOne = (task: Task) =>
 
 function notToRehearse(task: Task, disk: Disk): Reason {
   if (isUnderTcaf(task)) return "Under a TCAF envelope each file stops at its own diff, so there is no rehearsal.";
-  const changed = task.drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
+  const changed = waitingDrafts(task)
+    .map((draft) => changedUnder(disk, draft))
+    .find(Boolean);
   if (changed) return `${changed} has changed since it was drafted. Update its draft first.`;
   const hasCommand = commandsToRehearse(task, disk).length > 0;
   return (
@@ -183,20 +189,28 @@ function notToRehearse(task: Task, disk: Disk): Reason {
   );
 }
 
-function undecided({ drafts: [draft], pace, authorization }: Task): Reason {
-  if (draft)
-    return pace === "all" ? "Apply or drop the drafts first." : `Apply or reject the proposal for ${draft.path} first.`;
-  return authorization && `The step for ${authorization.path} is still pending. Finish it, or stop it.`;
+function undecided(task: Task, [draft] = waitingDrafts(task)): Reason {
+  if (!draft) return pendingWrite(task);
+  return isCollecting(task)
+    ? "Apply or drop the drafts first."
+    : `Apply or reject the proposal for ${draft.path} first.`;
+}
+
+function pendingWrite(task: Task): Reason {
+  const [step] = openWrites(task);
+  return step && `The step for ${step.path} is still pending. Finish it, or stop it.`;
 }
 
 const notAtRest = (task: Task) => notReady(task) || undecided(task) || unreviewed(task);
 
-function notWritable(task: Task, disk: Disk, chosen = task.authorization?.path ?? nextFile(task)): Reason {
+function notWritable(task: Task, disk: Disk, chosen = openWrites(task)[0]?.path ?? nextFile(task)): Reason {
   const path = chosen && ownerOf(task, chosen);
   const own = path && draftFor(task, path);
   const isNeeded =
-    (own && changedUnder(disk, own)) || (path && path === missingMove(task, task.drafts)) || failedCommand(task);
-  const blocked = notReady(task) || (task.pace === "file" && task.drafts.length > 0 && !isNeeded && undecided(task));
+    (own && changedUnder(disk, own)) ||
+    (path && path === missingMove(task, waitingDrafts(task))) ||
+    failedCommand(task);
+  const blocked = notReady(task) || (isFileByFile(task) && !isNeeded && undecided(task));
   if (blocked || !path) return blocked || NONE_LEFT;
   return (
     !inForce(task)?.files.includes(path) &&

@@ -1,6 +1,7 @@
 import { secretsOf, spellingsOf } from "../../src/agent/redact.ts";
 import { Controller } from "../../src/controller/controller.ts";
 import { messageOf } from "../../src/errors.ts";
+import { runSession } from "../../src/model/session.ts";
 import { runCommand } from "../../src/workspace/programs/command.ts";
 import { makeTarget } from "./target.js";
 
@@ -19,6 +20,7 @@ export async function startController({
   runner,
   target,
   landlock,
+  askModel = (request) => runSession(agent, request),
 }) {
   const editor = { unsaved: new Set(), proposal: undefined, diagnostics: [], tabs: [], clipboard: "" };
   const log = [];
@@ -28,6 +30,7 @@ export async function startController({
     storage,
     landlock,
     agent,
+    askModel,
     editor: {
       isUnsaved: (path) => editor.unsaved.has(path),
       unsavedProposal: (step) => (typeof editor.proposal === "object" ? editor.proposal[step] : editor.proposal),
@@ -46,7 +49,7 @@ export async function startController({
     runner: async () => runner,
     log: (what) => void log.push(messageOf(what)),
   });
-  await controller.ready;
+  await controller.allOpen;
 
   /** Resolves once `condition(summary)` holds. */
   const when = (condition) =>

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { waitingDrafts } from "../../src/task/drafts.ts";
 import { startRuntime } from "./agent.js";
 import { startController } from "./headless.js";
 import { screenOf } from "./screen.js";
@@ -94,6 +95,9 @@ async function openWindow({ storage = makeProject({}, { git: false }), ...option
     storage,
     get task() {
       return controller.open.task;
+    },
+    get drafts() {
+      return waitingDrafts(controller.open.task);
     },
     get live() {
       return controller.open.live;

@@ -1,14 +1,15 @@
 import { extname } from "node:path";
 import { limits } from "../../limits.ts";
 import type { Contents } from "../../store/contents.ts";
-import type { Attachment, TaskEvent } from "../../task/events.ts";
+import type { TaskEvent } from "../../task/events.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
+import type { Attachment } from "../../task/values.ts";
 import { viewText } from "../../workspace/files/encoding.ts";
 import { locate } from "../../workspace/files/paths.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { bytesAt, kindAt } from "../../workspace/reading/drafts.ts";
 import { lookForSecrets } from "../../workspace/reading/secrets.ts";
-import { hasSecretName, isReadable, visibilityOf, whyHidden } from "../../workspace/reading/visibility.ts";
+import { hasSecretName, visibilityOf, whyHidden } from "../../workspace/reading/visibility.ts";
 import type { Target } from "../../workspace/target.ts";
 
 const PICTURES: Record<string, NonNullable<Attachment["picture"]>["mediaType"]> = {
@@ -75,10 +76,4 @@ export async function attached(contents: Contents, given: Attachment[], path?: s
     picture: picture && { ...picture, data: await contents.put(Buffer.from(picture.data, "base64")) },
   });
   return given.length ? [{ type: "attached", attachments: await Promise.all(given.map(store)), path }] : [];
-}
-
-export async function readableAmong<T extends { path: string }>(target: Target, items: T[]): Promise<T[]> {
-  const visibility = items.length > 0 && (await visibilityOf(target));
-  const verdicts = visibility ? await Promise.all(items.map(({ path }) => visibility.verdictOf(path))) : [];
-  return items.filter((_, at) => isReadable(verdicts[at] ?? "forbidden"));
 }

@@ -1,4 +1,5 @@
 import { fileChangeOf, isOldPath, type Revision } from "../../contract/revision.ts";
+import { resolveRevision } from "../../project/resolving.ts";
 import { revise } from "../../task/decide.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
@@ -10,7 +11,6 @@ import { contractText } from "../../tcaf/print.ts";
 import { joined, resolveChosen } from "../../workspace/files/resolve.ts";
 import type { Target } from "../../workspace/target.ts";
 import { merged } from "./merging.ts";
-import { resolveRevision } from "./resolving.ts";
 
 export async function editContract(
   task: Task,
@@ -24,7 +24,10 @@ export async function editContract(
   const typed = await read(text);
   // A reply that is no contract is edited into one, which replaces the revision.
   const isOvertaken = shown && base !== undefined && base !== contractText(shown) && base !== task.reply?.text;
-  return revise(task, { type: "drafted", revision: isOvertaken ? merged(await read(base), typed, shown) : typed });
+  return revise(task, {
+    type: "contractRevised",
+    revision: isOvertaken ? merged(await read(base), typed, shown) : typed,
+  });
 }
 
 export function tick(task: Task, { path, ticked }: IntentOf<"tick">): TaskEvent[] {
@@ -83,5 +86,8 @@ function listing(task: Task, path?: string): Revision {
 function relist(task: Task, { text, ...changed }: Revision): TaskEvent[] {
   const { contract, files } = changed;
   const ticked = contract.files.flatMap(({ path }) => (files.includes(path) ? path : []));
-  return revise(task, { type: "drafted", revision: { ...changed, by: "developer", files: ticked, problems: [] } });
+  return revise(task, {
+    type: "contractRevised",
+    revision: { ...changed, by: "developer", files: ticked, problems: [] },
+  });
 }

@@ -1,11 +1,11 @@
-import { contractIn } from "../../replies/contract.ts";
+import { contractIn } from "../../model/replies/contract.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import { abandon } from "../../task/decide.ts";
-import type { Attachment } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
 import { refuse } from "../../task/refusal.ts";
 import { isFinished, type Task } from "../../task/state.ts";
+import type { Attachment } from "../../task/values.ts";
 import { parseReply } from "../../tcaf/reply.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
 
 /** One step of a decomposition or a plan becomes a task, which remembers the others. */
 export function pickedStep(task: Task, { index, route }: IntentOf<"pickStep">) {

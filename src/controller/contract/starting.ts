@@ -8,8 +8,8 @@ import type { Task } from "../../task/state.ts";
 import { envelopeFault, readEnvelope } from "../../tcaf/envelope.ts";
 import { titleToStore } from "../../workspace/reading/door.ts";
 import { lookForSecrets } from "../../workspace/reading/secrets.ts";
-import { readReply } from "../answers/interpret.ts";
 import type { Ports } from "../ports.ts";
+import { readReply } from "../steps/interpret.ts";
 
 // The ways in which a task begins. Each gives its folder and its first events.
 
@@ -53,7 +53,7 @@ export async function imported(
   if (reply.type === "replied" && !["blocked", "decomposition", "plan"].includes(reply.reply.kind)) {
     refuse('This text is no Task Contract: it needs fields such as "Goal:" and "Modify:".');
   }
-  const request = (reply.type === "drafted" && reply.revision.contract.goal) || text;
+  const request = (reply.type === "contractRevised" && reply.revision.contract.goal) || text;
   const source = (builtIn ?? !(await ports.runner())) ? "built-in" : "runner";
   const { backlog, earlier } = await carriedOver(ports, root, continues);
   const title = await titleFor(ports, root, request);

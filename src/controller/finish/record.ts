@@ -1,9 +1,9 @@
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import { recordMarkdown } from "../../task/markdown.ts";
 import { recordOf } from "../../task/record.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { lookForSecrets } from "../../workspace/reading/secrets.ts";
 import type { Target } from "../../workspace/target.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
 
 /** The record as it leaves the editor. The journal has what the developer typed as it was, with any secret in it. */
 export async function sharedRecord({ task, disk, target }: ReadOnlyTask, format: "markdown" | "json"): Promise<string> {

@@ -1,10 +1,10 @@
 import { messageOf } from "../../errors.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import { changedSince } from "../../workspace/git/changes.ts";
 import { survey } from "../../workspace/git/survey.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
 import { lookForSecrets } from "../../workspace/reading/secrets.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Ports } from "../ports.ts";
 
 /** Runs a check or a generator in a terminal, and finds what changed meanwhile. It never rejects. */

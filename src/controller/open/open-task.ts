@@ -1,26 +1,28 @@
 import { dirname } from "node:path";
+import type { LimitFunction } from "p-limit";
+import { driftOf, type ReadOnlyTask, readFiles, storeFile } from "../../project/disk.ts";
 import { type Contents, contentsIn } from "../../store/contents.ts";
 import { append, type Journal } from "../../store/journal.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
-import { interrupt, settle } from "../../task/settle.ts";
+import { interrupt, isOpen } from "../../task/jobs.ts";
+import { settle } from "../../task/settle.ts";
 import { type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
 import type { Target } from "../../workspace/target.ts";
 import type { Live } from "../live.ts";
 import type { Ports } from "../ports.ts";
 import { typedIn, unsavedEdits } from "../review/proposing.ts";
 import { makeBatch, prepareBatch, resumeBatch } from "../review/writing.ts";
-import { driftOf, type ReadOnlyTask, readFiles, storeFile } from "./disk.ts";
 
 export interface Queue {
-  /** Runs a job in its turn, unless the task has been closed by then. */
-  later(open: OpenTask, job: () => Promise<void>): Promise<void>;
+  /** Runs `work` in its turn, unless the task has been closed by then. Normally the task is settled first. */
+  later(open: OpenTask, work: () => Promise<void>, how?: { readsDisk: boolean }): Promise<void>;
   publish(): void;
 }
 
-/** The current task, for code that changes it: it records events, and keeps the task in step with the disk. */
+/** A task, for code that changes it: it records events, and keeps the task in step with the disk. */
 export class OpenTask implements ReadOnlyTask {
-  readonly live: Live = { problems: [], outside: [] };
+  readonly live: Live = { streams: new Map(), questions: [], problems: [], outside: [] };
   readonly contents: Contents;
   journal: Journal;
   disk: Disk = { files: new Map(), gone: [], drift: {} };
@@ -28,12 +30,14 @@ export class OpenTask implements ReadOnlyTask {
   private readonly queue: Queue;
   private readonly wasGone = new Map<string, boolean>();
   private looks = { begun: 0, shown: 0 };
-  private program?: AbortController;
-  private effects: { abort: AbortController; wanted(task: Task): boolean }[] = [];
+  private readonly aborts = new Map<string, AbortController>();
+  private readonly commands: LimitFunction;
 
-  constructor(ports: Ports, queue: Queue, journal: Journal) {
+  /** `commands` is shared by the tasks of one folder. */
+  constructor(ports: Ports, queue: Queue, commands: LimitFunction, journal: Journal) {
     this.ports = ports;
     this.queue = queue;
+    this.commands = commands;
     this.journal = journal;
     this.contents = contentsIn(dirname(journal.file), this.target.codec);
   }
@@ -42,51 +46,68 @@ export class OpenTask implements ReadOnlyTask {
     return this.journal.task;
   }
 
+  /** Whether this window runs any of its jobs. */
+  get isRunning(): boolean {
+    return this.aborts.size > 0;
+  }
+
   get target(): Target {
     return this.ports.target(this.task.root);
   }
 
-  /** The only way in which a task changes. An effect that the new state no longer wants is aborted. */
+  /** The only way in which a task changes. The work of a job that has ended is aborted. */
   async record(events: TaskEvent[], kind?: "decision" | "fact"): Promise<void> {
     if (!events.length) return;
+    const { epoch } = this.task;
     this.journal = await append(this.journal, events, kind);
     this.ports.log(`${this.task.id}: ${events.map((event) => event.type).join(", ")}`);
-    for (const effect of this.effects) if (!effect.wanted(this.task)) effect.abort.abort();
-    this.effects = this.effects.filter((effect) => !effect.abort.signal.aborted);
+    for (const [id, abort] of this.aborts) if (!isOpen(this.task, id) && this.aborts.delete(id)) abort.abort();
+    // The question was about that moment of the task.
+    if (this.task.epoch !== epoch) this.live.undo = undefined;
     if (this.disk.gone.length || taskPaths(this.task).some((path) => !this.disk.files.has(path))) await this.readDisk();
-    if (events.some(({ type }) => ["checkEnded", "trialEnded", "reviewed"].includes(type))) await this.readProject();
+    if (events.some(({ type }) => ["checked", "rehearsed", "reviewed"].includes(type))) await this.readProject();
   }
 
-  /** For what has happened, or only ends something. It holds even if the storage is full. */
-  note(events: TaskEvent[]): Promise<void> {
+  /** Records a fact, even if it cannot be saved yet. */
+  recordFact(events: TaskEvent[]): Promise<void> {
     return this.record(events, "fact");
   }
 
-  signalWhile(wanted: (task: Task) => boolean): AbortSignal {
+  signalOf(job: string): AbortSignal {
     const abort = new AbortController();
-    this.effects.push({ abort, wanted });
+    this.aborts.set(job, abort);
     return abort.signal;
   }
 
-  /** For a command or a commit. It can still write as it ends, so after Stop the task is busy until it reports back. */
-  untilStopped(): AbortSignal {
-    this.program = new AbortController();
-    return this.program.signal;
+  /** Tells every job's work to stop. A job that winds down stays open, until it reports back. */
+  abortAll(): void {
+    for (const abort of this.aborts.values()) abort.abort();
   }
 
-  stop(): void {
-    this.program?.abort();
+  /** Runs a real command or a commit once no other task of the folder is running one. Rejects if it is stopped before. */
+  alone<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = () => reject(signal.reason);
+      signal.addEventListener("abort", giveUp);
+      this.live.isQueued = this.commands.activeCount > 0;
+      this.commands(async () => {
+        signal.removeEventListener("abort", giveUp);
+        signal.throwIfAborted();
+        const hasWaited = this.live.isQueued;
+        this.live.isQueued = false;
+        if (hasWaited) await this.later(async () => {});
+        return work();
+      }).then(resolve, reject);
+    });
   }
 
-  /** How an effect, which runs outside the queue, gets back into it. */
-  later(job: () => Promise<void>): Promise<void> {
-    return this.queue.later(this, job);
+  /** How a job's work, which runs outside the queue, gets back into it. */
+  later(work: () => Promise<void>, how?: { readsDisk: boolean }): Promise<void> {
+    return this.queue.later(this, work, how);
   }
 
   /** Shows a change of `live`. */
-  publish(): void {
-    this.queue.publish();
-  }
+  readonly publish = (): void => this.queue.publish();
 
   /** The task's own files, which is cheap enough for every turn. */
   async readDisk(): Promise<void> {
@@ -116,10 +137,10 @@ export class OpenTask implements ReadOnlyTask {
         await unsavedEdits(this, editor)
           .then((edits) => this.record(edits))
           .catch(log);
-        await this.store(event.path ?? "").catch(log);
+        await this.store(event.path).catch(log);
       }
       // Storing reads the files again, so the events are about what was stored.
-      await this.note(found());
+      await this.recordFact(found());
     }
   }
 
@@ -143,15 +164,16 @@ export class OpenTask implements ReadOnlyTask {
     await this.readDisk();
     await resumeBatch(this, this.ports.editor).catch(this.ports.log);
     await this.settle(false);
-    await this.note(interrupt(this.task));
+    await this.recordFact(interrupt(this.task));
     if (this.task.batch) await this.settle(false);
     await this.readProject();
   }
 
   close(): void {
     this.live.goal = undefined;
-    for (const effect of this.effects.splice(0)) effect.abort.abort();
-    this.stop();
+    this.live.undo = undefined;
+    this.abortAll();
+    this.aborts.clear();
   }
 
   private async store(path: string): Promise<void> {

@@ -1,22 +1,22 @@
+import type { Log } from "../../errors.ts";
+import { type ReadOnlyTask, storedSurvey, storeSurvey } from "../../project/disk.ts";
 import { fileState, isFinished, type Step, taskPaths } from "../../task/state.ts";
 import { changedSince, type OutsideChange } from "../../workspace/git/changes.ts";
 import { standingOf } from "../../workspace/git/standing.ts";
-import type { Log } from "../ports.ts";
-import { type ReadOnlyTask, storedSurvey, storeSurvey } from "./disk.ts";
+import type { RunningJob } from "../jobs/run-job.ts";
 import type { OpenTask } from "./open-task.ts";
 
 // The files outside the contract that have changed during a task.
 
 /** Notes the whole project once, to compare with later. A failure costs only that comparison. */
-export async function noteSurvey(open: OpenTask, { id, path }: Step, log: Log): Promise<void> {
-  const { task } = open;
+export async function noteSurvey(open: OpenTask, job: RunningJob, { path }: Step, log: Log): Promise<void> {
+  const { task, live } = open;
   const untouched = path !== undefined && !fileState(task, path).writes.length;
-  const [survey, standing] = await Promise.all([
-    task.survey ? undefined : storeSurvey(open, true).catch(log),
-    untouched && standingOf(task.root, path),
-  ]);
+  if (!task.survey) live.surveying ??= storeSurvey(open, true).catch(log);
+  const [survey, standing] = await Promise.all([live.surveying, untouched && standingOf(task.root, path)]);
   const uncommitted = standing === "uncommitted" ? path : undefined;
-  if (survey || uncommitted) await open.later(() => open.note([{ type: "surveyed", step: id, survey, uncommitted }]));
+  if (survey || uncommitted) await job.record({ type: "surveyed", survey, uncommitted });
+  live.surveying = undefined;
 }
 
 /** What has changed since the task's first step, and is not the task's to write. */

@@ -4,9 +4,9 @@ import { refuse } from "../../task/refusal.ts";
 import { findCopy, findPlace, type Place } from "../../workspace/rehearsal/place.ts";
 import { secretsOfProject } from "../../workspace/rehearsal/sandbox/sandbox.ts";
 import { settingFor } from "../../workspace/rehearsal/stage.ts";
+import type { RunningJob } from "../jobs/run-job.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports, RehearsalSettings } from "../ports.ts";
-import { asker } from "../steps/progress.ts";
 
 // Where a task's rehearsals run, and what the developer has allowed them there.
 
@@ -47,13 +47,11 @@ export async function allow(open: OpenTask, ports: Ports, what: Agreement | "not
 }
 
 /** The place for a trial, once the developer has answered what it needs. Undefined if they decline a copy. */
-export async function agreedPlace(open: OpenTask, ports: Ports, commands: string[], signal: AbortSignal) {
+export async function agreedPlace(open: OpenTask, ports: Ports, commands: string[], { ask, signal }: RunningJob) {
   const place = await placeFor(open, ports);
-  const ask = asker(open.live, () => open.publish());
   if (place.kind === "copy") {
     if (open.live.mayUseCopy) return place;
-    if (!(await ask({ kind: "copy", title: "Rehearse in a copy", input: commands.join("\n") }, signal)))
-      return undefined;
+    if (!(await ask({ kind: "copy", title: "Rehearse in a copy", input: commands.join("\n") }))) return undefined;
     await allow(open, ports, "copy");
     return place;
   }
@@ -66,7 +64,7 @@ export async function agreedPlace(open: OpenTask, ports: Ports, commands: string
     return open.live.place;
   }
   const title = "Open the network, with this project's secrets";
-  const isAgreed = await ask({ kind: "network", title, input: secrets.join("\n") }, signal);
+  const isAgreed = await ask({ kind: "network", title, input: secrets.join("\n") });
   signal.throwIfAborted();
   await allow(open, ports, isAgreed ? "network-setting" : "closed");
   return placeFor(open, ports);

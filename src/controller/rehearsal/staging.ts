@@ -1,14 +1,13 @@
 import { isOutdated } from "../../task/drafts.ts";
-import { commandsToRehearse } from "../../task/rehearsal.ts";
-import { type Draft, isFinished } from "../../task/state.ts";
+import type { Draft } from "../../task/state.ts";
+import { lastChars } from "../../text/cutting.ts";
 import { plainOutput } from "../../workspace/programs/command.ts";
-import { prepareCopy } from "../../workspace/rehearsal/copy/copy.ts";
 import type { CopyProgress } from "../../workspace/rehearsal/layout.ts";
 import type { Place } from "../../workspace/rehearsal/place.ts";
-import { onStage, type Stage, type StageWish, settingFor } from "../../workspace/rehearsal/stage.ts";
+import { onStage, type Stage, type StageWish } from "../../workspace/rehearsal/stage.ts";
+import type { Stream } from "../live.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
-import { placeFor } from "./places.ts";
 
 // Puts a task's drafts on a stage, and shows what runs there.
 
@@ -19,6 +18,8 @@ interface Staging extends Pick<StageWish, "onChanged"> {
   drafts: Draft[];
   commands: string[];
   signal: AbortSignal;
+  /** Where the running command is shown. */
+  stream: Stream;
 }
 
 export interface TaskStage extends Omit<Stage, "run"> {
@@ -29,7 +30,7 @@ export interface TaskStage extends Omit<Stage, "run"> {
 export async function withDrafts<T>(
   open: OpenTask,
   ports: Ports,
-  { drafts, ...staging }: Staging,
+  { drafts, stream, ...staging }: Staging,
   use: (stage: TaskStage) => Promise<T>,
 ): Promise<T> {
   const { live, contents, disk } = open;
@@ -42,20 +43,20 @@ export async function withDrafts<T>(
   }
 
   async function run(stage: Stage, ...[command, { ms, isCheck, isWithoutDrafts }]: Parameters<TaskStage["run"]>) {
-    const shown = { command, isWithoutDrafts, output: "", since: Date.now() };
+    const shown = { text: command, isWithoutDrafts, output: "", since: Date.now() };
     let raw = "";
     function onOutput(text: string): void {
-      raw = (raw + text).slice(-SHOWN_CHARACTERS);
+      raw = lastChars(raw + text, SHOWN_CHARACTERS);
       shown.output = plainOutput(raw);
       open.publish();
     }
-    live.rehearsing = shown;
+    stream.command = shown;
     open.publish();
     try {
       // As for real, a check gets CI and a generator does not.
       return await stage.run(command, { signal, ms, onOutput, env: isCheck ? { CI: "true" } : {} });
     } finally {
-      if (live.rehearsing === shown) live.rehearsing = undefined;
+      stream.command = undefined;
     }
   }
   function onChanged(paths: string[]): void {
@@ -71,19 +72,7 @@ export async function withDrafts<T>(
   }).finally(end);
 }
 
-/** While the model drafts for a rehearsal, brings the copy up to date, if the developer has agreed to one. */
-export async function copyAhead(open: OpenTask, ports: Ports): Promise<void> {
-  const signal = open.signalWhile((task) => !isFinished(task) && !task.isInTrial && !task.notice);
-  const place = await placeFor(open, ports, false);
-  if (place.kind !== "copy" || !open.live.mayUseCopy) return;
-  const commands = commandsToRehearse(open.task, open.disk).map(({ command }) => command);
-  const { onProgress, end } = showingProgress(open);
-  await prepareCopy(await settingFor(open.target, { drafts: new Map(), commands, signal, onProgress }), place).finally(
-    end,
-  );
-}
-
-function showingProgress(open: OpenTask) {
+export function showingProgress(open: OpenTask) {
   let shown: CopyProgress | undefined;
   function onProgress(progress?: CopyProgress): void {
     if (progress || open.live.copying === shown) open.live.copying = progress;

@@ -1,12 +1,12 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import type { Version } from "../../task/batch.ts";
 import { fileState } from "../../task/state.ts";
 import { createLike } from "../../workspace/files/access.ts";
 import { explained } from "../../workspace/files/faults.ts";
 import { confine, entryAt } from "../../workspace/files/paths.ts";
 import { hashOf } from "../../workspace/files/snapshot.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
 
 // A file that is deleted or moved leaves a file in the task's storage with its owner, mode, ACL and extended attributes.
 

@@ -1,21 +1,22 @@
 import { limits } from "../../limits.ts";
-import { baseOf, filesToWrite } from "../../task/drafts.ts";
+import { asModelSees, type ReadOnlyTask } from "../../project/disk.ts";
+import { baseOf, filesToWrite, waitingDrafts } from "../../task/drafts.ts";
 import { codeOf, definitionsIn } from "../../text/definitions.ts";
 import { type Search, usesOfFile, usesOfName } from "../../workspace/reading/callers.ts";
 import { SOURCE } from "../../workspace/reading/file-kinds.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { LeftBehind, UsesLeft } from "../live.ts";
-import { asModelSees, type ReadOnlyTask } from "../open/disk.ts";
 
 const IMPORT = /^.*\b(?:import|require|use)\b(?: (?:type )?\{[^}]*\}| \([^)]*\))?.*/gm;
 
 /** Searches the project as it would be with the drafts. A file that is still to be written gets its turn anyway. */
 export async function leftBehind(open: ReadOnlyTask, signal = AbortSignal.timeout(limits.searchMs)): Promise<UsesLeft> {
   const { task, contents } = open;
+  const drafts = waitingDrafts(task);
   const lost: { home: string; name?: string; change: string }[] = [];
   const unfinished: string[] = [];
-  for (const { path, origin, proposal } of task.drafts.filter(({ proposal }) => !proposal.command)) {
-    const to = task.drafts.find((draft) => draft.origin.from?.path === path)?.path;
+  for (const { path, origin, proposal } of drafts.filter(({ proposal }) => !proposal.command)) {
+    const to = drafts.find((draft) => draft.origin.from?.path === path)?.path;
     if (proposal.after === null) lost.push({ home: path, change: `${path} is ${to ? `moved to ${to}` : "deleted"}.` });
     // A move's old path may get new content, and then has to be compared with what it held.
     const before = origin.startsEmpty ? origin.before : baseOf(origin);
@@ -46,7 +47,7 @@ export async function leftBehind(open: ReadOnlyTask, signal = AbortSignal.timeou
 
   const visibility = await visibilityOf(asModelSees(open).target).catch(() => undefined);
   if (!visibility) return { files: [], unfinished: lost.map(({ home, name }) => name ?? home) };
-  const generated = task.drafts.flatMap(({ path, proposal }) => (proposal.command ? path : []));
+  const generated = drafts.flatMap(({ path, proposal }) => (proposal.command ? path : []));
   const waiting = [...filesToWrite(task), ...generated];
   const found = new Map<string, LeftBehind>();
   for (const { home, name, change } of lost) {
@@ -57,7 +58,7 @@ export async function leftBehind(open: ReadOnlyTask, signal = AbortSignal.timeou
     const isSeenTo = (path: string) =>
       !name &&
       change.includes(" moved ") &&
-      task.drafts.some((draft) => draft.path === path && draft.proposal.after !== baseOf(draft.origin));
+      drafts.some((draft) => draft.path === path && draft.proposal.after !== baseOf(draft.origin));
     for (const use of uses.filter(({ path }) => !waiting.includes(path) && !isSeenTo(path)))
       if (!found.has(use.path))
         found.set(use.path, { ...use, what: name ?? home, change: `${change} Bring this file's use of it in line.` });

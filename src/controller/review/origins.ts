@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import { fileChangeOf, tickedFiles } from "../../contract/revision.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import { plainProposal } from "../../task/drafts.ts";
-import type { Hash, Origin, TaskEvent } from "../../task/events.ts";
+import type { TaskEvent } from "../../task/events.ts";
 import { destinationOf, ownerOf, sourceOf } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
-import { type Authorization, fileState, inForce, originOf, shownRevision, type Task } from "../../task/state.ts";
+import type { WriteStep } from "../../task/state.ts";
+import { fileState, inForce, originOf, shownRevision, type Task } from "../../task/state.ts";
+import type { Hash, Origin } from "../../task/values.ts";
 import { readText } from "../../workspace/files/encoding.ts";
 import { linkAt } from "../../workspace/files/links.ts";
 import { assertWritable, snapshot } from "../../workspace/files/snapshot.ts";
 import { visibilityOf } from "../../workspace/reading/visibility.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 
 /** What a step starts from: its file, the text to change, and the drafts that come with its own. */
@@ -17,7 +19,7 @@ export async function readGrant(
   open: ReadOnlyTask,
   editor: Editor,
   path: string,
-): Promise<Pick<Authorization, "origin" | "others"> & { text: string }> {
+): Promise<Pick<WriteStep, "origin" | "others"> & { text: string }> {
   const { task, disk } = open;
   const revision = shownRevision(task);
   const moved = disk.gone.includes(path) && originOf(task, path)?.from?.path;

@@ -1,22 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { fileChangeOf } from "../../contract/revision.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
+import { propose } from "../../project/proposal.ts";
 import * as decide from "../../task/decide-files.ts";
 import { baseOf, draftFor, earlierChange, setAside } from "../../task/drafts.ts";
-import type { Origin, Pace, Proposal, TaskEvent } from "../../task/events.ts";
+import { jobEnded, stepOf } from "../../task/jobs.ts";
 import { refuse } from "../../task/refusal.ts";
 import { type Draft, shownRevision } from "../../task/state.ts";
+import type { GoalName, Origin, Proposal } from "../../task/values.ts";
 import { overlaid } from "../../text/overlay.ts";
 import { linkIn } from "../../workspace/files/links.ts";
-import type { ReadOnlyTask } from "../open/disk.ts";
+import type { Started } from "../jobs/run-job.ts";
+import type { OpenTask } from "../open/open-task.ts";
 import type { Editor } from "../ports.ts";
 import { readGrant } from "./origins.ts";
-import { propose } from "./proposing.ts";
 
 // An earlier change, laid over its file as that is now.
 
 /** Drafts again, with no model, a change that was set aside, outdated or undone, or is gone. */
-export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string, pace: Pace): Promise<TaskEvent[]> {
+export async function reuse(open: OpenTask, editor: Editor, chosen: string, goal: GoalName): Promise<Started> {
   const { task, disk } = open;
   const path = decide.writablePath(task, chosen);
   const earlier = earlierChange(task, disk, path) ?? refuse(`No earlier change to ${path} is waiting.`);
@@ -31,12 +34,14 @@ export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string,
     );
   if (proposal.after === origin.before && !proposal.command && !origin.from)
     refuse(`${path} holds that change already.`);
-  const step = randomUUID();
-  return [
-    ...decide.authorize(task, disk, { path, pace, ...grant }, { step, route: task.steps.at(-1)?.route ?? "session" }),
-    { type: "proposed", proposal },
-    { type: "stepEnded", step, end: "answered" },
-  ];
+  const job = randomUUID();
+  const route = task.steps.at(-1)?.route ?? "session";
+  await open.record([
+    ...decide.startWrite(task, disk, { path, makes: "reuse", ...grant }, { id: job, route, goal }),
+    { type: "draftMade", job, proposal },
+    jobEnded(job, "done"),
+  ]);
+  return { job, done: Promise.resolve() };
 }
 
 /**
@@ -45,9 +50,9 @@ export async function reused(open: ReadOnlyTask, editor: Editor, chosen: string,
  */
 export async function earlierDraft(open: ReadOnlyTask, path: string, now: Origin, text: string) {
   const { task } = open;
-  const step = task.steps.find(({ id }) => id === draftFor(task, path)?.step) ?? setAside(task, path);
-  const { origin, proposal, fate, revision = -1 } = step ?? {};
-  if (!origin || !proposal || fate || proposal.command || origin.opaque) return undefined;
+  const { origin, proposal, status, step } = draftFor(task, path) ?? setAside(task, path) ?? {};
+  if (!origin || !proposal || status === "rejected" || proposal.command || origin.opaque) return undefined;
+  const { revision = -1 } = stepOf(task, step) ?? {};
   const [then, asked] = [task.revisions[revision], shownRevision(task)].map((each) => fileChangeOf(each, path));
   if (!proposal.edited && (!isDeepStrictEqual(then, asked) || baseOf(origin) !== baseOf(now))) return undefined;
   const after = (await laidOver(open, path, { origin, proposal }, now, text))?.after;

@@ -1,17 +1,18 @@
+import { storeFile } from "../../project/disk.ts";
 import { losesWork, planUndo, planUndoAll } from "../../task/batch.ts";
-import { closeDraft, revoke } from "../../task/decide.ts";
+import { closeDraft } from "../../task/decide.ts";
+import { revokeWrites } from "../../task/decide-files.ts";
 import { failedCommand } from "../../task/drafts.ts";
-import type { Undo } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
-import { notUndone } from "../../task/notice.ts";
+import { notices } from "../../task/notice.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState } from "../../task/state.ts";
+import type { Undo } from "../../task/values.ts";
 import { locate, parentOf } from "../../workspace/files/paths.ts";
 import { isStorable } from "../../workspace/files/snapshot.ts";
-import { storeFile } from "../open/disk.ts";
 import type { OpenTask } from "../open/open-task.ts";
+import { problemNotes } from "../open/problem-list.ts";
 import type { Editor } from "../ports.ts";
-import { problemNotes } from "../prompts/problems.ts";
 import { requireSaved } from "./origins.ts";
 
 export async function undo(open: OpenTask, editor: Editor, intent: IntentOf<"undo" | "undoTask">): Promise<void> {
@@ -21,12 +22,6 @@ export async function undo(open: OpenTask, editor: Editor, intent: IntentOf<"und
   if (!risky.length) return carryOut(open, editor, undos);
   await storable(open, editor, undos);
   open.live.undo = undos;
-  // The question is about this moment of the task, and lapses with it.
-  open
-    .signalWhile(({ epoch }) => epoch === task.epoch)
-    .addEventListener("abort", () => {
-      open.live.undo = undefined;
-    });
   refuse(
     `Nothing is undone yet: ${risky.join(", ")} holds changes that this task did not make. Confirm in the sidebar.`,
   );
@@ -42,14 +37,14 @@ async function carryOut(open: OpenTask, editor: Editor, wanted: Undo[]): Promise
   const undos = await storable(open, editor, wanted);
   const paths = undos.map(({ path }) => path);
   const left = wanted.map(({ path }) => path).filter((path) => !paths.includes(path));
-  if (!undos.length) refuse(left.map(notUndone).join(" "));
+  if (!undos.length) refuse(left.map(notices.notUndone).join(" "));
   // A command that failed was a part of the batch, and its draft goes with it.
   const failed = paths.some((path) => open.task.lastBatch.includes(path)) && failedCommand(open.task)?.path;
   await open.record([
     ...(failed && !paths.includes(failed) ? closeDraft(open.task, failed) : []),
     ...(await problemNotes(open, open.live.problems, paths)),
     ...paths.flatMap((path) => closeDraft(open.task, path)),
-    ...(paths.includes(open.task.authorization?.path ?? "") ? revoke(open.task) : []),
+    ...revokeWrites(open.task, paths),
   ]);
   await open.write({ type: "undoing", undos, left: left.length ? left : undefined });
 }

@@ -1,8 +1,8 @@
+import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
 import { changesToMake } from "../../task/batch.ts";
 import type { Task } from "../../task/state.ts";
 import { clearLeftovers, type Writer } from "../../workspace/files/prepare.ts";
 import { inverseOf, removeEmptyFolders, writeBatch } from "../../workspace/files/write.ts";
-import { type ReadOnlyTask, storeFile } from "../open/disk.ts";
 import type { Editor } from "../ports.ts";
 import { accessFile, keepAccess } from "./access.ts";
 

@@ -1,5 +1,5 @@
 import { limits } from "../../limits.ts";
-import { attachment } from "../../task/events.ts";
+import { attachment } from "../../task/values.ts";
 import { post, useChips } from "./host.ts";
 import { Caution, Icon } from "./text.tsx";
 

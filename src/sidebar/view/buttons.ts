@@ -61,11 +61,11 @@ export function undoLastBatch({ task }: TaskFacts): Action | false {
 
 /** The ways back to a proposal that was set aside. */
 export function earlierProposal({ task }: TaskFacts, path: string): Action[] {
-  const step = setAside(task, path);
-  if (!step) return [];
-  const what = step.proposal?.edited ? "your edited proposal" : "the earlier proposal";
+  const draft = setAside(task, path);
+  if (!draft) return [];
+  const what = draft.proposal.edited ? "your edited proposal" : "the earlier proposal";
   return [
     action(`Reuse ${what}`, { type: "reuse", path }),
-    action(`Show ${what}`, { type: "showProposal", step: step.id }),
+    action(`Show ${what}`, { type: "showProposal", step: draft.step }),
   ];
 }

@@ -1,4 +1,3 @@
-import type { Evidence } from "../../task/events.ts";
 import { describeEvidence } from "../../task/markdown.ts";
 import {
   CHANGING,
@@ -12,6 +11,7 @@ import {
 } from "../../task/progress.ts";
 import { roundAfter } from "../../task/rehearsal.ts";
 import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
+import type { Evidence } from "../../task/values.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";

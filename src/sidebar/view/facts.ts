@@ -1,8 +1,8 @@
 import type { Live } from "../../controller/live.ts";
 import type { RehearsalSettings } from "../../controller/ports.ts";
-import type { Route } from "../../task/events.ts";
 import { checksOf } from "../../task/progress.ts";
 import { type Disk, inForce, isUnderTcaf, type Task } from "../../task/state.ts";
+import type { Route } from "../../task/values.ts";
 
 /** All that a task's screen is made from. */
 export interface TaskFacts {
@@ -42,3 +42,6 @@ export const mayDraft = (facts: TaskFacts) => routeOf(facts) === "session" && !i
 /** The commands that a button can run once the last file is kept. */
 export const checksToFollow = ({ task, disk }: TaskFacts) =>
   inForce(task)?.checkMode === "CI" ? [] : checksOf(task, disk).flatMap((check) => check.command ?? []);
+
+/** The command that is running on a stage. */
+export const stagedCommand = (live: Live) => [...live.streams.values()].find(({ command }) => command)?.command;

@@ -1,8 +1,7 @@
 import { describeReplacements, type FileChange } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, listedPaths, type Revision } from "../../contract/revision.ts";
 import { draftFor, isCollecting, watchedWrites } from "../../task/drafts.ts";
-import type { Feedback } from "../../task/events.ts";
-import { isBusy } from "../../task/phase.ts";
+import { isBusy } from "../../task/jobs.ts";
 import { type FileStatus, fileStatus } from "../../task/progress.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import {
@@ -16,6 +15,7 @@ import {
   underReview,
   writtenPaths,
 } from "../../task/state.ts";
+import type { Feedback } from "../../task/values.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
 import { action, command, writeAgain } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";

@@ -1,17 +1,20 @@
 import {
   changedUnder,
   failedCommand,
+  filesToDraft,
   filesToWrite,
+  isCollecting,
+  isFileByFile,
   isOutdated,
   missingMove,
   nextFile,
   ownDrafts,
+  waitingDrafts,
 } from "../../task/drafts.ts";
-import { filesToDraft } from "../../task/goal.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
 import { openTrial, repairedTests } from "../../task/rehearsal.ts";
-import { type Draft, isUnderTcaf, type Step } from "../../task/state.ts";
+import { type Draft, isUnderTcaf } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { withLooseEnds } from "./before-apply.ts";
@@ -22,30 +25,31 @@ import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
 import { writeLabel } from "./next-write.ts";
 import { cureFor, harmIn } from "./place.ts";
 
-/** For the drafts that wait, at either pace. */
+/** For the drafts that wait, file by file or all together. */
 export function pendingCard(facts: TaskFacts): Card {
   const { task, disk } = facts;
   const drafts = ownDrafts(task);
-  const outdated = task.drafts.find((draft) => isOutdated(disk, draft));
+  const outdated = waitingDrafts(task).find((draft) => isOutdated(disk, draft));
   const own = drafts.find(({ step }) => step === outdated?.step);
   if (outdated && own) return outdatedCard(facts, changedUnder(disk, outdated) ?? own.path, own);
   const failed = failedCommand(task);
   const isOnlyCommands = drafts.every(({ proposal }) => proposal.command);
-  if (failed && isOnlyCommands && drafts.some(({ step }) => step === failed.id)) return failedCard(facts, failed);
+  if (failed && isOnlyCommands && drafts.some(({ step }) => step === failed.step)) return failedCard(facts, failed);
   const [first] = drafts;
-  const isAlone = task.pace === "file" && drafts.length === 1 && !missingMove(task, task.drafts) && !openTrial(task);
+  const isAlone =
+    isFileByFile(task) && drafts.length === 1 && !missingMove(task, waitingDrafts(task)) && !openTrial(task);
   return withLooseEnds(facts, first && isAlone ? proposalCard(facts, first) : draftsCard(facts));
 }
 
-function failedCard(facts: TaskFacts, { path = "", proposal, run }: Step): Card {
+function failedCard(facts: TaskFacts, { path, proposal, run }: Draft): Card {
   const { task } = facts;
   const written = withoutOldPaths(task, [...new Set(task.lastBatch)]);
-  const again = action("Run it again", task.pace === "all" ? { type: "applyAll" } : { type: "apply" });
+  const again = action("Run it again", isCollecting(task) ? { type: "applyAll" } : { type: "apply" });
   const fix = routeOf(facts) === "session" && action("Fix", { type: "fix" });
   return {
     title: `The command for ${literal(path)} failed`,
     body: written.length ? `It ran after ${named(written)} had been written.` : undefined,
-    code: `${script([proposal?.command ?? ""])}\n${run?.output.trim().split("\n").slice(-12).join("\n")}`,
+    code: `${script([proposal.command ?? ""])}\n${run?.output.trim().split("\n").slice(-12).join("\n")}`,
     primary: fix || again,
     actions: present([fix && again, undoLastBatch(facts), action("Skip", { type: "skip", path })]),
   };
@@ -62,7 +66,7 @@ function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Draft)
   );
   if (command) {
     return {
-      title: `Generate ${named(facts.task.drafts.map((each) => each.path))}`,
+      title: `Generate ${named(waitingDrafts(facts.task).map((each) => each.path))}`,
       body: "The command runs in a terminal, and can change anything. Its diff follows, and Undo restores the file.",
       code: script([command]),
       primary: action("Run the command", { type: "apply", step }),
@@ -91,7 +95,7 @@ function draftsCard(facts: TaskFacts): Card {
   const { task } = facts;
   const drafts = ownDrafts(task);
   const left = filesToWrite(task);
-  const untried = task.pace === "all" ? filesToDraft(task) : [];
+  const untried = isCollecting(task) ? filesToDraft(task) : [];
   const checks = left.length || isUnderTcaf(task) ? [] : checksToFollow(facts);
   const commands = drafts.flatMap(({ proposal }) => proposal.command ?? []);
   const runs = present([
@@ -101,7 +105,7 @@ function draftsCard(facts: TaskFacts): Card {
   const applyAll = (label: string, check: boolean) =>
     action(label, { type: "applyAll", goal: check ? "check" : "keep" });
   const apply = applyAll(runs.length ? `Apply all and run ${runs.join(" and ")}` : "Apply all", checks.length > 0);
-  const move = task.pace === "file" && missingMove(task, task.drafts);
+  const move = isFileByFile(task) && missingMove(task, waitingDrafts(task));
   const rest = move
     ? action(`Write ${literal(move)}`, { type: "authorize", route: routeOf(facts), path: move })
     : untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
@@ -110,8 +114,8 @@ function draftsCard(facts: TaskFacts): Card {
   const offer = verdict?.word === "passed" ? undefined : rehearsalOffer(facts);
   const again = offer && rehearse(facts);
   const cure = trial && again && verdict?.word !== "stale" ? cureFor(facts, trial, apply) : undefined;
-  // After a failed or stale rehearsal, Rehearse comes before Apply.
-  const primary = cure?.action || (trial && again) || rest || apply;
+  // After a rehearsal that failed, went stale or was stopped, offer Rehearse first.
+  const primary = cure?.action || ((trial || task.lastGoal === "rehearse") && again) || rest || apply;
   return {
     title: `${plural(drafts.length, "draft")} to review${verdict ? `: rehearsal ${verdict.word}` : ""}`,
     about: verdict && "Rehearsal",
@@ -125,7 +129,7 @@ function draftsCard(facts: TaskFacts): Card {
       verdict?.word !== "passed" && verdict?.text,
       cure?.terms,
       harmIn(facts),
-      left.length > 0 && task.pace === "all" && `No draft for ${named(left)}.`,
+      left.length > 0 && isCollecting(task) && `No draft for ${named(left)}.`,
       ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
     ]),

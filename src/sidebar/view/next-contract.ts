@@ -1,7 +1,6 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
 import { reopenAmended } from "../../task/decide.ts";
-import { filesToWrite, isCollecting } from "../../task/drafts.ts";
-import type { Reply } from "../../task/events.ts";
+import { filesToWrite, hasDrafts, isCollecting, isFileByFile } from "../../task/drafts.ts";
 import { evolve } from "../../task/evolve.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import { isAsked, lastApproved, shownRevision } from "../../task/state.ts";
@@ -36,8 +35,9 @@ export function retryCard(facts: TaskFacts): Card {
   };
 }
 
-export function replyCard(facts: TaskFacts, reply: Reply): Card {
+export function replyCard(facts: TaskFacts): Card {
   const { task } = facts;
+  const reply = task.reply ?? { kind: "unknown", text: "" };
   const route = routeOf(facts);
   const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
   const answer = replyBox(facts, "Reply", "What should the model do instead?");
@@ -120,7 +120,7 @@ export function approvalCard(facts: TaskFacts): Card {
   );
   const approved = reopenAmended(task).reduce((state, event) => evolve(state, event, ""), task);
   // File by file, a draft that outlasts the amendment is decided on before the next file starts.
-  const waiting = approved.drafts.length && approved.pace === "file" ? [] : filesToWrite(approved);
+  const waiting = isFileByFile(approved) ? [] : filesToWrite(approved);
   const [path] = waiting;
   const approve = action("Approve", { type: "approve" });
   const andWrite =
@@ -133,7 +133,7 @@ export function approvalCard(facts: TaskFacts): Card {
     waiting.length > (isDrafting ? 0 : 1) &&
     action("Approve and draft all", { type: "approve", goal: "draftAll" });
   const paces = present(isDrafting || facts.habits?.draftAll ? [andDraft, andWrite] : [andWrite, andDraft]);
-  const offer = waiting.length || approved.drafts.length ? rehearsalOffer({ ...facts, task: approved }) : undefined;
+  const offer = waiting.length || hasDrafts(approved) ? rehearsalOffer({ ...facts, task: approved }) : undefined;
   const andRehearse = offer && action("Approve and rehearse", { type: "approve", goal: "rehearse" });
   const rehearses = facts.habits?.rehearse !== false || openTrial(task) !== undefined;
   const unrehearsed = paces.slice(0, isDrafting ? 1 : 2);

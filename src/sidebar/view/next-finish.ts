@@ -1,4 +1,5 @@
 import { offeredMessage } from "../../task/commit-message.ts";
+import { lastDraft } from "../../task/drafts.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
 import { commitDiffers } from "../../task/record.ts";
 import { unlikeTrial } from "../../task/rehearsal.ts";
@@ -27,7 +28,7 @@ export function checksCard(facts: TaskFacts): Card {
   const change = askForChange(facts);
   const fix = route === "session" && hasFindings(task, disk) && action("Fix", { type: "fix" });
   const undo = undoLastBatch(facts);
-  const others = task.steps.flatMap(({ path = "", run }) => (task.lastBatch.includes(path) && run?.others) || []);
+  const others = task.lastBatch.flatMap((path) => lastDraft(task, path)?.run?.others ?? []);
   const unlike = unlikeTrial(task);
   const warnings = present([
     others.length > 0 && `The command also changed ${named(others, 8)}.`,

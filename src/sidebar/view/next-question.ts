@@ -1,4 +1,4 @@
-import type { Live } from "../../controller/live.ts";
+import type { Question } from "../../controller/live.ts";
 import type { Card } from "../protocol.ts";
 import { action, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
@@ -6,7 +6,7 @@ import { literal, named, present, script } from "./labels.ts";
 import { COPY_TERMS, NETWORK_TERMS, protection } from "./place.ts";
 
 /** The card for something that waits for a click while a step or a trial runs. */
-export function questionCard({ live, rehearsal }: TaskFacts, { kind, title, input }: NonNullable<Live["call"]>): Card {
+export function questionCard({ live, rehearsal }: TaskFacts, { kind, title, input }: Question): Card {
   const { place } = live;
   const allow = (label: string, always?: true) =>
     action(label, { type: "answerCall", allowed: true, ...(always && { always }) });

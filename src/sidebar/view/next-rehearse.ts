@@ -13,7 +13,7 @@ import { type DatedTrial, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, addNote, stop } from "./buttons.ts";
-import { mayDraft, type TaskFacts } from "./facts.ts";
+import { mayDraft, stagedCommand, type TaskFacts } from "./facts.ts";
 import { named, present, script } from "./labels.ts";
 import { copyProgress, harmIn, protection } from "./place.ts";
 
@@ -49,7 +49,7 @@ export const rehearse = ({ task }: TaskFacts): Action =>
 export function rehearsalProgress(live: Live): string | undefined {
   const { goal } = live;
   if (!goal?.rehearse) return copyProgress(live);
-  const round = roundsIn(goal.done, "diagnose");
+  const round = roundsIn(goal, "diagnose");
   return present([
     round > 0 && `Round ${round} of ${goal.rehearse.rounds}.`,
     copyProgress(live) ?? protection(live.place),
@@ -60,7 +60,7 @@ export function trialCard(facts: TaskFacts): Card {
   const { live } = facts;
   if (!live.goal?.rehearse)
     return { title: "Running it on your project, without the drafts", busy: true, actions: [stop] };
-  const { isWithoutDrafts, since } = live.rehearsing ?? {};
+  const { isWithoutDrafts, since } = stagedCommand(live) ?? {};
   const trying = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
   const [title, body] = [live.copying ? "Preparing the copy" : trying, rehearsalProgress(live)];
   return {

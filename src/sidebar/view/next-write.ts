@@ -1,6 +1,15 @@
-import { earlierChange, failedCommand, filesToWrite, isNeedless, nextFile } from "../../task/drafts.ts";
+import {
+  earlierChange,
+  failedCommand,
+  filesToWrite,
+  hasDrafts,
+  isNeedless,
+  lastDraft,
+  nextFile,
+} from "../../task/drafts.ts";
 import { fileStatus } from "../../task/progress.ts";
-import { fileState, inForce } from "../../task/state.ts";
+import { fileState, inForce, underReview } from "../../task/state.ts";
+import { clipped } from "../../text/cutting.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, askForChange, earlierProposal, undoLastBatch, writeAgain } from "./buttons.ts";
@@ -34,7 +43,7 @@ export function writeCard(facts: TaskFacts, path: string): Card {
   if (again && last.needless) {
     return {
       title: `The model finds nothing to change in ${literal(path)}`,
-      body: said ? said.slice(0, 600) : undefined,
+      body: said ? clipped(said, 600) : undefined,
       primary: skip,
       actions: [writeAgain(facts, path), change],
     };
@@ -55,12 +64,15 @@ export function writeCard(facts: TaskFacts, path: string): Card {
       path: isSeveral ? undefined : undone[0],
     });
   const offer = rehearsalOffer(facts);
-  const isAllFirst = all && facts.habits?.draftAll;
+  const rehearsal = offer && rehearse(facts);
+  const isAllFirst = facts.habits?.draftAll || task.lastGoal === "draftAll";
+  // What was stopped or failed is offered again.
+  const primary = (task.lastGoal === "rehearse" && !undone.length && rehearsal) || (isAllFirst && all) || write;
   return {
     title: again ? "Ready for another attempt" : "Ready for the next file",
     body: present([
       said
-        ? `The model said: ${said.slice(0, 600)}`
+        ? `The model said: ${clipped(said, 600)}`
         : route === "manual"
           ? "The step goes to the clipboard, for a new task in Cline's own extension."
           : "The model proposes a change to one file. Nothing is written until you apply it.",
@@ -68,10 +80,9 @@ export function writeCard(facts: TaskFacts, path: string): Card {
     ]).join("\n"),
     code: offer?.code,
     warnings: present([unsavedWarning(facts)]),
-    primary: isAllFirst ? all : write,
+    primary,
     actions: present([
-      isAllFirst ? write : all,
-      offer && rehearse(facts),
+      ...[write, all, rehearsal].filter((each) => each !== primary),
       bringBack,
       ...earlierProposal(facts, path),
       skip,
@@ -90,15 +101,18 @@ export function goneCard(facts: TaskFacts, path: string): Card {
   };
 }
 
-export function reviewCard(facts: TaskFacts, path: string): Card {
+export function reviewCard(facts: TaskFacts): Card {
   const { task, disk, live } = facts;
+  const path = underReview(task) ?? "";
+  if (disk.gone.includes(path) && fileState(task, path).status === "written" && inForce(task))
+    return goneCard(facts, path);
   const keep = action("Keep", { type: "keep" });
   const changed = fileStatus(task, disk, path) === "changed";
   const edited = changed && fileState(task, path).status === "written";
   const commands = checksToFollow(facts);
-  const { run } = task.steps.findLast((step) => step.path === path) ?? {};
+  const { run } = lastDraft(task, path) ?? {};
   const next = nextFile(task);
-  const thenCheck = next === undefined && commands.length > 0 && !task.drafts.length;
+  const thenCheck = next === undefined && commands.length > 0 && !hasDrafts(task);
   const onward: Action | undefined =
     next !== undefined
       ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })

@@ -1,11 +1,16 @@
 import { nextFile } from "../../task/drafts.ts";
+import { jobKinds } from "../../task/job-kinds.ts";
+import { awaitedJob, openSteps, openWrites, stepOf } from "../../task/jobs.ts";
+import { noticeOf } from "../../task/notice.ts";
 import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
-import { fileState, inForce, isDone, pendingStep, type Step, shownRevision, underReview } from "../../task/state.ts";
+import type { Task } from "../../task/state.ts";
+import { isDone, type Step } from "../../task/state.ts";
+import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, addNote, asking, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
-import { literal, present } from "./labels.ts";
+import { literal, named, present } from "./labels.ts";
 import { pendingCard } from "./next-apply.ts";
 import { approvalCard, replyCard, retryCard } from "./next-contract.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
@@ -16,12 +21,11 @@ import { harmIn } from "./place.ts";
 
 const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
 
-/** The one thing to do now. Earlier cases win. */
+/** The one thing to do now. */
 export function nextCard(facts: TaskFacts): Card {
   const { task, live } = facts;
-  const step = pendingStep(task);
-  const reviewed = underReview(task);
-  if (live.call) return questionCard(facts, live.call);
+  const [question] = live.questions;
+  if (question) return questionCard(facts, question);
   if (live.undo) {
     return {
       title: "Undo your own changes too?",
@@ -33,50 +37,28 @@ export function nextCard(facts: TaskFacts): Card {
       ],
     };
   }
-  switch (phaseOf(task)) {
-    case "committing":
-      return { title: "Committing", busy: true, actions: [stop] };
+  const phase = phaseOf(task);
+  switch (phase) {
+    case "working":
+      return workingCard(facts);
     case "finished":
       return finishedCard(facts);
-    case "checking":
-      return { title: "Running the checks", busy: true, actions: [stop] };
-    case "generating":
-      return { title: "Running the command", busy: true, actions: [stop] };
-    case "trial":
-      return trialCard(facts);
+    case "manual":
+      return manualCard(facts);
+    case "reply":
+      return replyCard(facts);
+    case "review":
+      return reviewCard(facts);
+    case "request":
+      return retryCard(facts);
+    default:
+      return withRetry(facts, restingCard(facts, phase));
   }
-  if (step?.route === "manual") return manualCard(facts, step);
-  if (step) {
-    const warnings = present([live.stream?.retry, harmIn(facts)]);
-    return {
-      title: doing(step),
-      body: rehearsalProgress(live),
-      busy: true,
-      since: Date.parse(step.at),
-      warnings,
-      actions: present([stop, ["WRITE", "DIAGNOSE"].includes(step.kind) && addNote]),
-    };
-  }
-  if (task.reply) return replyCard(facts, task.reply);
-  if (reviewed !== undefined) {
-    const isGone = facts.disk.gone.includes(reviewed) && fileState(task, reviewed).status === "written";
-    return (isGone && inForce(task) ? goneCard : reviewCard)(facts, reviewed);
-  }
-  const last = task.steps.at(-1);
-  const needsModel = last?.fault?.kind === "settings" && !facts.model;
-  const needsEnvelope = last?.fault?.kind === "runner" && task.envelope === undefined;
-  if (!shownRevision(task) || (task.notice && (needsModel || needsEnvelope))) return retryCard(facts);
-  const card = restingCard(facts);
-  const unanswered = last?.kind === "INSPECT" && last.end !== "answered" && task.notice;
-  return unanswered
-    ? { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] }
-    : card;
 }
 
 /** Nothing runs, and nothing waits for review. */
-function restingCard(facts: TaskFacts): Card {
+function restingCard(facts: TaskFacts, phase: "approval" | "drafts" | "files" | "checks"): Card {
   const { task, disk } = facts;
-  const phase = phaseOf(task);
   if (phase === "approval") return approvalCard(facts);
   if (phase === "drafts") return pendingCard(facts);
   const gone = disk.gone.find((path) => isDone(task, path));
@@ -84,15 +66,46 @@ function restingCard(facts: TaskFacts): Card {
   return phase === "files" ? writeCard(facts, nextFile(task) ?? "") : checksCard(facts);
 }
 
-const doing = ({ kind, path = "" }: Step) =>
-  ({
+/** The last step may have failed before it began, or a message may be unanswered. */
+function withRetry(facts: TaskFacts, card: Card): Card {
+  const { task, model } = facts;
+  const last = noticeOf(task) ? task.steps.at(-1) : undefined;
+  const needsModel = last?.fault?.kind === "settings" && !model;
+  if (needsModel || (last?.fault?.kind === "runner" && task.envelope === undefined)) return retryCard(facts);
+  if (last?.kind !== "INSPECT" || last.end === "answered") return card;
+  return { ...card, actions: [action("Send again", { type: "retry", route: last.route }), ...card.actions] };
+}
+
+function workingCard(facts: TaskFacts): Card {
+  const { task, live } = facts;
+  const { kind = "session", id } = awaitedJob(task) ?? {};
+  const step = stepOf(task, id);
+  if (live.isQueued) return { title: "Waiting for another task's command", busy: true, actions: [stop] };
+  if (kind === "trial") return trialCard(facts);
+  if (!step) return { title: jobKinds[kind].doing, busy: true, actions: [stop] };
+  const retry = [...live.streams.values()].find((stream) => stream.retry)?.retry;
+  return {
+    title: doing(task, step),
+    body: rehearsalProgress(live),
+    busy: true,
+    since: Date.parse(openSteps(task)[0]?.at ?? step.at),
+    warnings: present([retry, harmIn(facts)]),
+    actions: present([stop, ["WRITE", "DIAGNOSE"].includes(step.kind) && addNote]),
+  };
+}
+
+function doing(task: Task, { kind }: Step): string {
+  const paths = openWrites(task).map(({ path }) => path);
+  return {
     INSPECT: "Inspecting, read-only",
-    WRITE: `Drafting ${literal(path)}`,
+    WRITE: `Drafting ${paths.length > 1 ? plural(paths.length, "file") : named(paths)}`,
     VALIDATE: "Validating, read-only",
     DIAGNOSE: "Finding the cause, read-only",
-  })[kind];
+  }[kind];
+}
 
-function manualCard({ task, disk }: TaskFacts, { kind, path = "", prompt }: Step): Card {
+function manualCard({ task, disk }: TaskFacts): Card {
+  const { kind, path = "", prompt, origin } = openSteps(task)[0] ?? {};
   const again = action("Copy again", { type: "copyNextStep" }, "copy");
   if (!prompt) return { title: `Preparing ${kind}`, busy: true, actions: [stop, again] };
   const warnings = ["On this route changes to files are detected. They cannot be prevented."];
@@ -100,7 +113,7 @@ function manualCard({ task, disk }: TaskFacts, { kind, path = "", prompt }: Step
     const body = "Paste it into a new Cline task, then bring the reply back here.";
     return { title: `${kind} is on the clipboard`, body, warnings, primary: paste, actions: [again, stop] };
   }
-  if (disk.files.get(path) === EMPTY && task.authorization?.origin.before !== EMPTY) {
+  if (disk.files.get(path) === EMPTY && origin?.before !== EMPTY) {
     const body =
       "Cline makes a new file before it asks you. Approve its write there. If it is meant to stay empty, go on to its review.";
     return {

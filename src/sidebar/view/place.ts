@@ -1,7 +1,7 @@
 import type { Live } from "../../controller/live.ts";
-import type { Trial } from "../../task/events.ts";
 import { checksOf } from "../../task/progress.ts";
 import { openTrial } from "../../task/rehearsal.ts";
+import type { Trial } from "../../task/values.ts";
 import type { Action } from "../protocol.ts";
 import { action, asking, command } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
@@ -46,7 +46,7 @@ export function harmIn({ task, live }: TaskFacts): string | undefined {
 export function aboutPlace({ live }: TaskFacts): { note?: string; actions: Action[] } {
   const { place, mayUseCopy, hasOpened, goal } = live;
   // Agreeing now lets the copy be made while the model drafts.
-  const asks = place?.kind === "copy" && !mayUseCopy && goal?.rehearse && !live.call;
+  const asks = place?.kind === "copy" && !mayUseCopy && goal?.rehearse && !live.questions.length;
   const opened =
     place?.kind === "sandbox" && (place.network ? "the network and your secrets" : place.secrets && "your secrets");
   const notes = [

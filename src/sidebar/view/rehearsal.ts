@@ -1,9 +1,13 @@
+import { draftById } from "../../task/drafts.ts";
+import { openJob } from "../../task/jobs.ts";
 import { describeRun } from "../../task/markdown.ts";
 import { failuresOf, hasPassed, openTrial, roundAfter, trialsOf } from "../../task/rehearsal.ts";
 import { type DatedTrial, inForce, isFinished, type Step, type Task } from "../../task/state.ts";
+import { clipped } from "../../text/cutting.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
+import { stagedCommand } from "./facts.ts";
 import { named, present } from "./labels.ts";
 import { mayRehearse, placeName, verdictOn } from "./next-rehearse.ts";
 import { aboutPlace } from "./place.ts";
@@ -11,15 +15,16 @@ import { aboutPlace } from "./place.ts";
 /** The story of the drafts: each trial, and what was found and changed after it. */
 export function rehearsalSection(facts: TaskFacts): Section | undefined {
   const { task, live } = facts;
+  const isInTrial = openJob(task, "trial") !== undefined;
   const trials = trialsOf(task);
   const last = trials.at(-1);
   const isOffered = mayRehearse(facts) && !inForce(task) && !isFinished(task);
   const { note, actions } = aboutPlace(facts);
-  if (!last && !task.isInTrial) {
+  if (!last && !isInTrial) {
     const isAhead = isOffered || live.goal?.rehearse;
     return isAhead && note ? { title: "Rehearsal", open: true, note, actions } : undefined;
   }
-  const isOpen = Boolean(task.isInTrial || openTrial(task));
+  const isOpen = Boolean(isInTrial || openTrial(task));
   const verdict = last && isOpen && !live.goal?.rehearse ? `${verdictOn(facts, last).word} ` : "";
   const hidden =
     last &&
@@ -28,14 +33,14 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
     `The rehearsal did not have these files as they are on your disk: ${named(last.hidden, 8).replaceAll("`", "")}.`;
   return {
     title: "Rehearsal",
-    badge: verdict + placeName(task.isInTrial ? live.place?.kind : last?.place),
+    badge: verdict + placeName(isInTrial ? live.place?.kind : last?.place),
     open: isOpen,
     rows: [
-      ...(task.isInTrial && !openTrial(task) ? [] : trials).flatMap((trial) => [
-        ...trialRows(trial, trial === last && !task.isInTrial),
+      ...(isInTrial && !openTrial(task) ? [] : trials).flatMap((trial) => [
+        ...trialRows(trial, trial === last && !isInTrial),
         ...roundRows(task, trial),
       ]),
-      ...(task.isInTrial ? runningRow(facts) : []),
+      ...(isInTrial ? runningRow(facts) : []),
     ],
     note: present([
       hidden,
@@ -48,8 +53,9 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
 
 /** The command that is running on a stage, with its output so far. */
 export function runningRow({ live }: TaskFacts): Row[] {
-  if (!live.rehearsing) return [];
-  const { command, isWithoutDrafts, output } = live.rehearsing;
+  const running = stagedCommand(live);
+  if (!running) return [];
+  const { text: command, isWithoutDrafts, output } = running;
   const status = isWithoutDrafts ? "running without the drafts" : "running";
   return [
     { label: command, literal: true, icon: "loading", tone: "active", status, output: output.trim() || undefined },
@@ -99,18 +105,19 @@ function roundRows(task: Task, trial: DatedTrial): Row[] {
     label: `Round ${trial.round + 1}`,
     icon: "lightbulb",
     tone: "plain",
-    note: diagnosis.text.slice(0, 2000),
+    note: clipped(diagnosis.text, 2000),
   };
-  return [cause, ...repairs.flatMap(repairRow)];
+  return [cause, ...repairs.flatMap((step) => repairRow(task, step))];
 }
 
-function repairRow({ id, path = "", origin, proposal, offered, takenBack }: Step): Row[] {
+function repairRow(task: Task, { id, path = "", origin, takenBack }: Step): Row[] {
+  const { proposal } = draftById(task, id) ?? {};
   if (takenBack) {
     const [icon, tone] = takenBack === "test" ? (["warning", "warning"] as const) : (["discard", "plain"] as const);
     return [{ label: path, literal: true, icon, tone, status: `its ${takenBack} was taken back` }];
   }
   if (!proposal || proposal.command) return [];
-  const isChanged = offered !== origin?.draft;
+  const isChanged = proposal.after !== origin?.draft;
   const isTest = isChanged && proposal.repairedTest;
   return [
     {

@@ -1,7 +1,10 @@
-import type { Tried } from "../../task/events.ts";
+import { draftOfStep } from "../../task/drafts.ts";
+import { openSteps } from "../../task/jobs.ts";
 import { describeRun, describeUsage } from "../../task/markdown.ts";
 import { totalUsage } from "../../task/progress.ts";
-import type { Step } from "../../task/state.ts";
+import type { Step, Task } from "../../task/state.ts";
+import type { Tried } from "../../task/values.ts";
+import { firstChars, lastChars } from "../../text/cutting.ts";
 import { plural } from "../../text/lines.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
@@ -11,13 +14,25 @@ import { present } from "./labels.ts";
 import { placeName } from "./next-rehearse.ts";
 import { runningRow } from "./rehearsal.ts";
 
+/** One session shows all that it does. Several show a line each. */
 export function streamSection(facts: TaskFacts): Section {
-  const { activity = [], text = "" } = facts.live.stream ?? {};
+  const steps = openSteps(facts.task).map(({ id, path }) => ({ path, ...facts.live.streams.get(id) }));
+  const { activity = [], text = "" } = steps[0] ?? {};
+  const rows: Row[] =
+    steps.length > 1
+      ? steps.map(({ path = "", activity }) => ({
+          label: path,
+          literal: true,
+          icon: "loading",
+          tone: "active",
+          note: activity?.at(-1),
+        }))
+      : activity.map((label) => ({ label, icon: "chevron-right", tone: "plain" }));
   return {
     title: "What the model is doing",
     open: true,
-    rows: [...activity.map((label): Row => ({ label, icon: "chevron-right", tone: "plain" })), ...runningRow(facts)],
-    stream: text,
+    rows: [...rows, ...runningRow(facts)],
+    stream: steps.length > 1 ? "" : text,
   };
 }
 
@@ -43,12 +58,13 @@ export function stepsSection({ task }: TaskFacts): Section | undefined {
     open: false,
     rows: task.steps
       .slice(-200)
-      .flatMap((step) => [stepRow(step, step === diagnosis), ...(step.tried ?? []).map(triedRow)]),
+      .flatMap((step) => [stepRow(task, step, step === diagnosis), ...(step.tried ?? []).map(triedRow)]),
   };
 }
 
-function stepRow(step: Step, isShownAbove: boolean): Row {
-  const { id, kind, path, model, rules, end, usage, proposal, calls = [] } = step;
+function stepRow(task: Task, step: Step, isShownAbove: boolean): Row {
+  const { id, kind, path, model, rules, end, usage, calls = [] } = step;
+  const { proposal } = draftOfStep(task, id) ?? {};
   const details = [
     step.route === "manual" ? "Copied for Cline's own extension" : `Session ${step.session}`,
     step.withoutTools ? `${model}, without tools` : model,
@@ -63,7 +79,7 @@ function stepRow(step: Step, isShownAbove: boolean): Row {
     tone: end === "failed" ? "bad" : "plain",
     status: end ?? "pending",
     note: present(details).join("\n"),
-    output: kind === "INSPECT" || isShownAbove ? undefined : step.text?.slice(0, 4000),
+    output: kind === "INSPECT" || isShownAbove ? undefined : step.text && firstChars(step.text, 4000),
     actions: present([
       step.prompt && action("Show what was sent", { type: "showSent", step: id }),
       proposal &&
@@ -80,6 +96,6 @@ function triedRow({ command, place, result }: Tried): Row {
     tone: "plain",
     status: result ? `tried ${placeName(place)}` : "declined",
     note: result && present([describeRun(result), result.trouble]).join(". "),
-    output: result?.output.trim().slice(-4000),
+    output: result && lastChars(result.output.trim(), 4000),
   };
 }

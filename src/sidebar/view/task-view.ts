@@ -1,8 +1,9 @@
-import type { Fault } from "../../task/events.ts";
+import { openJob } from "../../task/jobs.ts";
 import { outcomeOf, stateOf, type TaskState } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
 import { openTrial } from "../../task/rehearsal.ts";
-import { asItEnded, pendingStep, shownRevision, type Task, titleOf } from "../../task/state.ts";
+import { asItEnded, shownRevision, type Task, titleOf } from "../../task/state.ts";
+import type { Fault } from "../../task/values.ts";
 import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
 import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
@@ -32,8 +33,8 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
   const outcome = outcomeOf(task, disk);
   const manual = task.steps.at(-1)?.route === "manual";
   // The story comes first while its drafts wait.
-  const isAboutDrafts = Boolean(openTrial(task) || task.isInTrial);
-  const stream = pendingStep(task)?.route === "session" && streamSection(facts);
+  const isAboutDrafts = Boolean(openTrial(task) || openJob(task, "trial"));
+  const stream = openJob(task, "session") && streamSection(facts);
   return withoutRefused(now, {
     screen: "task",
     id: task.id,
@@ -90,9 +91,8 @@ const remedies: Record<Remedy, Action[]> = {
 
 export function noticeView(notice: { text: string; remedy?: Remedy } | undefined, task?: Task): ViewNotice | undefined {
   if (!notice) return undefined;
-  const fault = task?.steps.at(-1)?.fault;
-  const isFault = fault !== undefined && notice.text.startsWith(fault.message);
-  return { text: notice.text, actions: notice.remedy ? remedies[notice.remedy] : isFault ? cures(fault) : [] };
+  const { fault } = task?.steps.findLast(({ fault }) => fault && notice.text.startsWith(fault.message)) ?? {};
+  return { text: notice.text, actions: notice.remedy ? remedies[notice.remedy] : fault ? cures(fault) : [] };
 }
 
 function cures({ kind, message }: Fault): Action[] {

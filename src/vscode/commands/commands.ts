@@ -7,6 +7,7 @@ import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import { requestBox } from "../../sidebar/protocol.ts";
 import { taskId } from "../../store/tasks.ts";
+import { waitingDrafts } from "../../task/drafts.ts";
 import type { Intent } from "../../task/intents.ts";
 import { Refusal, refuse } from "../../task/refusal.ts";
 import { readEnvelope } from "../../tcaf/envelope.ts";
@@ -18,7 +19,7 @@ import { chooseModel, setKey, setMcpSecret, testConnection } from "../models/pic
 import { modelLabel } from "../models/settings.ts";
 import { pathIn, placeOf } from "../ports/buffers.ts";
 import { editContract } from "../tabs/contract.ts";
-import { stepOf } from "../tabs/proposal.ts";
+import { stepIn } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
 import { allTasks, describePast } from "../views/history.ts";
 import type { Sidebar } from "../views/sidebar.ts";
@@ -61,7 +62,7 @@ const folder = path
 const attached = z
   .array(path.transform((given) => ({ name: vscode.workspace.asRelativePath(given, false), path: given })))
   .optional();
-const stored = z.object({ root: text, id: taskId });
+const stored = z.object({ root: text.optional(), id: taskId });
 
 function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
   function tell(refusal: Notice | undefined): void {
@@ -72,7 +73,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
   const ask = (prompt: string) => vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
   /** A button in a diff's title bar passes the proposal that it is above. */
   const onScreen = (argument: unknown) =>
-    argument instanceof vscode.Uri && argument.scheme === schemes.proposal ? stepOf(argument) : undefined;
+    argument instanceof vscode.Uri && argument.scheme === schemes.proposal ? stepIn(argument) : undefined;
   const plain = (argument: unknown) => (argument instanceof vscode.Uri ? undefined : argument);
 
   async function choose(argument: unknown, placeHolder: string) {
@@ -150,7 +151,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     },
     applyAll: () => send({ type: "applyAll" }),
     async reject(argument) {
-      const { step, proposal } = controller.open?.task.drafts[0] ?? {};
+      const { step, proposal } = (controller.open && waitingDrafts(controller.open.task)[0]) ?? {};
       const given = z
         .object({ reason: text.default("") })
         .optional()
@@ -198,11 +199,13 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     async deleteTask(argument) {
       const task = await choose(argument, "The task to delete");
       if (!task) return;
-      const { title = "" } = (await allTasks(ports.storage)).find(({ id }) => id === task.id) ?? {};
+      const { title, root } =
+        (await allTasks(ports.storage)).find(({ id }) => id === task.id) ??
+        refuse("No open folder has a task with that id.");
       const detail = "Its record, stored content and transcripts go, and with them Undo. Your files stay as they are.";
       const question = withoutLinks(`Delete the task "${title}"?`);
       if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
-      await send({ type: "delete", root: task.root, id: task.id });
+      await send({ type: "delete", root, id: task.id });
       onHistory();
     },
     chooseModel: () => chooseModel(context, ports.agent),

@@ -59,8 +59,8 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
     case "showCall":
       return showText(
         task,
-        live.call?.kind === "try" ? "The command.txt" : "Arguments of the call.json",
-        await contents.put(live.call?.input ?? refuse("No call is waiting.")),
+        live.questions[0]?.kind === "try" ? "The command.txt" : "Arguments of the call.json",
+        await contents.put(live.questions[0]?.input ?? refuse("No call is waiting.")),
       );
     case "editRequest":
       return restoreRequest(open, form);
@@ -96,12 +96,12 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
         { modal: true, detail },
         "Undo All",
       );
-      return answer && controller.dispatch({ type: "undoTask" }, seen);
+      return answer && controller.dispatch({ type: "undoTask", task: task.id }, seen);
     }
     case "pickFiles": {
       const paths = await pickFiles(task, open.target, gesture.replacing);
-      if (!paths.length || controller.open?.task.id !== task.id) return undefined;
-      return controller.dispatch({ type: "addFiles", paths, replacing: gesture.replacing });
+      if (!paths.length) return undefined;
+      return controller.dispatch({ type: "addFiles", task: task.id, paths, replacing: gesture.replacing });
     }
   }
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ReadOnlyTask } from "../../controller/open/disk.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
 import { type Continued, requestBox } from "../../sidebar/protocol.ts";
 import { plural } from "../../text/lines.ts";
 import type { textBoxes } from "../views/boxes.ts";

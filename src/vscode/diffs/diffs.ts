@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { type ReadOnlyTask, storedSurvey } from "../../controller/open/disk.ts";
+import { type ReadOnlyTask, storedSurvey } from "../../project/disk.ts";
 import { losesWork } from "../../task/batch.ts";
-import { baseOf, draftFor, hasDiff, startOf } from "../../task/drafts.ts";
-import type { Undo } from "../../task/events.ts";
+import { baseOf, draftById, draftFor, draftOfStep, hasDiff, startOf } from "../../task/drafts.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
 import { fileState, type Task, writtenPaths } from "../../task/state.ts";
+import type { Undo } from "../../task/values.ts";
 import type { OutsideChange } from "../../workspace/git/changes.ts";
 import { earlierContent } from "../../workspace/git/survey.ts";
 import { allTabs, fileUri } from "../ports/buffers.ts";
@@ -100,7 +100,7 @@ export async function showUndone(open: ReadOnlyTask, path: string): Promise<void
 
 /** A step's proposal as it was last edited, read-only, to copy from. */
 export function showProposal(task: Task, id: string): Thenable<unknown> {
-  const { path, origin, proposal } = task.steps.find((step) => step.id === id) ?? {};
+  const { path, origin, proposal } = draftOfStep(task, id) ?? {};
   if (!path || !origin || !proposal) refuse("This step proposed nothing.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
   return diff(side(baseOf(origin)), side(proposal.after), path, "earlier proposal").show();
@@ -108,10 +108,9 @@ export function showProposal(task: Task, id: string): Thenable<unknown> {
 
 /** What a repair changed in a draft. */
 export function showRepair(task: Task, id: string): Thenable<unknown> {
-  const { path, origin, offered } = task.steps.find((step) => step.id === id) ?? {};
-  if (!path || !origin || offered === undefined) refuse("This step proposed nothing.");
+  const { path, origin, proposal } = draftById(task, id) ?? refuse("This step proposed nothing.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
-  return diff(side(startOf(origin)), side(offered), path, "repair").show();
+  return diff(side(startOf(origin)), side(proposal.after), path, "repair").show();
 }
 
 export async function showOutside(open: ReadOnlyTask, path: string, change?: OutsideChange): Promise<void> {

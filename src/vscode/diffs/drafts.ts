@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { ReadOnlyTask } from "../../controller/open/disk.ts";
-import { hasDiff, ownDrafts } from "../../task/drafts.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
+import { hasDiff, ownDrafts, waitingDrafts } from "../../task/drafts.ts";
 import { changedParts } from "../../text/compare.ts";
 import { withEndings } from "../../text/lines.ts";
 import { allTabs } from "../ports/buffers.ts";
-import { stepOf, unsavedProposal } from "../tabs/proposal.ts";
+import { stepIn, unsavedProposal } from "../tabs/proposal.ts";
 import { storedUri, textToShow } from "../tabs/stored.ts";
 import { sidebarFocus } from "../views/focus.ts";
 import { type Diff, fileDiff, many, rowsOf, titlePrefix } from "./diffs.ts";
@@ -18,7 +18,7 @@ const overviewName = "All drafts";
  */
 export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
   const own = ownDrafts(open.task);
-  const paths = open.task.drafts
+  const paths = waitingDrafts(open.task)
     .filter((draft) => hasDiff(draft) && (draft.proposal.command || own.includes(draft)))
     .map(({ path }) => path);
   const [only, ...others] = paths;
@@ -57,7 +57,7 @@ async function overviewOf({ task, contents }: ReadOnlyTask, files: Sides[]): Pro
   let [left, right] = [note, note];
   for (const { path, from, before, after, encoding, uris } of files) {
     const was = await textToShow(contents, before, encoding);
-    const is = unsavedProposal(stepOf(uris[1])) ?? (await textToShow(contents, after, encoding));
+    const is = unsavedProposal(stepIn(uris[1])) ?? (await textToShow(contents, after, encoding));
     const parts = changedParts(withEndings(was, "\n"), withEndings(is, "\n"));
     const remark = from ? `, moved from ${from}` : after === null ? ", deleted" : before === null ? ", new" : "";
     const heading = `\n━━━ ${path}${remark} ━━━\n`;

@@ -1,13 +1,14 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import type { ReadOnlyTask } from "../../controller/open/disk.ts";
 import { messageOf } from "../../errors.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
+import { waitingDrafts } from "../../task/drafts.ts";
+import { isBusy, openWrites } from "../../task/jobs.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
-import { isBusy } from "../../task/phase.ts";
 import { isImplemented } from "../../task/progress.ts";
-import { isFinished, pendingStep, underReview, writtenPaths } from "../../task/state.ts";
+import { isFinished, underReview, writtenPaths } from "../../task/state.ts";
 import { allTabs } from "../ports/buffers.ts";
-import { releaseProposals, stepOf } from "../tabs/proposal.ts";
+import { releaseProposals, stepIn } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
 import { sidebarFocus } from "../views/focus.ts";
 import { type Diff, fileDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
@@ -30,10 +31,10 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
     const due = dueDiff(controller);
     if (!due || (due.key === shown.key && !shown.diff?.isStale?.())) return;
     shown = { key: due.key, diff: due.diff?.(), isBehind: isAtWork() };
-    await releaseProposals(controller.open);
+    await releaseProposals(controller.all);
     await shown.diff?.show({ ...unasked, background: shown.isBehind });
     // A draft from which stray keys were taken out still counts as unsaved.
-    await releaseProposals(controller.open);
+    await releaseProposals(controller.all);
     // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
     await vscode.window.tabGroups.close(outdated().filter(isClean), true);
   }
@@ -42,7 +43,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
   function isAtWork(): boolean {
     const uri = typing.typedIn();
     if (uri?.scheme !== schemes.proposal) return uri !== undefined;
-    return Boolean(controller.open?.task.drafts.some(({ step }) => step === stepOf(uri)));
+    return Boolean(controller.open && waitingDrafts(controller.open.task).some(({ step }) => step === stepIn(uri)));
   }
 
   const outdated = () => allTabs().filter((tab) => isOurs(tab) && !shown.diff?.isIn(tab));
@@ -62,7 +63,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
 
 /** If another proposal is on screen and the waiting one is not, shows that one and says so. */
 export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
-  const { step, path } = open?.task.drafts[0] ?? {};
+  const { step, path } = (open && waitingDrafts(open.task)[0]) ?? {};
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
   const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
   if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
@@ -74,7 +75,8 @@ export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
 function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined } | undefined {
   if (!open) return { key: "" };
   const { task, live } = open;
-  const { drafts, id, changes } = task;
+  const { id, changes } = task;
+  const drafts = waitingDrafts(task);
   const reviewed = underReview(task);
   const { undo } = live;
   if (undo) return { key: `${id} undo`, diff: () => undoLossDiff(task, undo) };
@@ -93,7 +95,7 @@ function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined
   if (last !== undefined && isImplemented(task))
     return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
   // While the next file is drafted, the one just kept stays in sight.
-  return pendingStep(task)?.kind === "WRITE" ? undefined : { key: id };
+  return openWrites(task).length ? undefined : { key: id };
 }
 
 function isOurs(tab: vscode.Tab): boolean {
@@ -112,7 +114,7 @@ const editedIn = ({ input }: vscode.Tab) =>
 
 function proposalIn(tab: vscode.Tab): string | undefined {
   const uri = editedIn(tab);
-  return uri?.scheme === schemes.proposal ? stepOf(uri) : undefined;
+  return uri?.scheme === schemes.proposal ? stepIn(uri) : undefined;
 }
 
 /** A document knows sooner than its tab. */

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import type * as vscode from "vscode";
-import { type ReadOnlyTask, storeFile } from "../../controller/open/disk.ts";
 import { limits } from "../../limits.ts";
+import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
 import { baseOf, draftFor } from "../../task/drafts.ts";
-import type { Hash, Origin } from "../../task/events.ts";
 import { fileState, type Task, underReview } from "../../task/state.ts";
+import type { Hash, Origin } from "../../task/values.ts";
 import { changedParts } from "../../text/compare.ts";
 import { linkIn } from "../../workspace/files/links.ts";
 import { fileUri } from "../ports/buffers.ts";

@@ -5,7 +5,8 @@ import { parseBaseUrl } from "../../agent/base-url.ts";
 import { keyFor, type Secrets } from "../../agent/keys.ts";
 import { parseMcpServers, settingPath } from "../../agent/mcp-settings.ts";
 import { proxyFrom } from "../../agent/proxy.ts";
-import type { RehearsalSettings, RunSettings } from "../../controller/ports.ts";
+import type { RehearsalSettings } from "../../controller/ports.ts";
+import type { RunSettings } from "../../model/request.ts";
 import { throughBridge } from "./bridge.ts";
 import { EDITOR_PROVIDER } from "./editor-models.ts";
 import { knownRemoteHost, remoteHostOf } from "./remote-hosts.ts";
@@ -35,6 +36,7 @@ export async function runSettings(context: Context, folder: string): Promise<Run
     mcpServers: await parseMcpServers(mcpServers, { env: process.env, secret, folder }),
     proxy: editorProxy(),
     maxIterations: setting("maxIterations", z.int().min(1).max(1000), "a whole number from 1 to 1000"),
+    sessionsAtOnce: setting("sessionsAtOnce", z.int().min(0).max(16), "a whole number from 0 to 16"),
     stallMs: setting("stallSeconds", z.number().min(1).max(86_400), "a number from 1 to 86400") * 1000,
     tools: setting("model.tools", z.enum(["auto", "on", "off"]), '"auto", "on" or "off"'),
     contextTokens:

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { createAgent } from "../../agent/client.ts";
-import type { Log, Ports } from "../../controller/ports.ts";
+import type { Ports } from "../../controller/ports.ts";
+import type { Log } from "../../errors.ts";
 import { messageOf } from "../../errors.ts";
+import { runSession } from "../../model/session.ts";
 import { findRunner } from "../../workspace/programs/runner.ts";
 import { listSetting, rehearsalSettings, runSettings, withKnownSecrets } from "../models/settings.ts";
 import { hasUnsavedContract } from "../tabs/contract.ts";
@@ -20,16 +22,18 @@ export function createPorts(context: vscode.ExtensionContext, channel: vscode.Lo
   const forSteps = withKnownSecrets(context);
   const settingsFor = (root: string) => runSettings(forSteps, root);
   const keysFor = ownKeys(context, settingsFor);
+  const agent = createAgent({
+    workerPath: context.asAbsolutePath("dist/worker.cjs"),
+    stateDir: join(storage, "cline"),
+    log,
+  });
   let ripgrep: string | undefined;
   return {
     storage,
     landlock: context.asAbsolutePath(`dist/landlock-${process.arch}`),
     log,
-    agent: createAgent({
-      workerPath: context.asAbsolutePath("dist/worker.cjs"),
-      stateDir: join(storage, "cline"),
-      log,
-    }),
+    agent,
+    askModel: (request) => runSession(agent, request),
     editor: {
       isUnsaved,
       unsavedProposal,

@@ -1,7 +1,8 @@
 import { join, posix, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import { watchedWrites } from "../../task/drafts.ts";
+import { waitingDrafts, watchedWrites } from "../../task/drafts.ts";
+import { openWrites } from "../../task/jobs.ts";
 import { isFinished, underReview } from "../../task/state.ts";
 import { stampAt } from "../../workspace/files/snapshot.ts";
 import { gitFolderOf, workTreeOf } from "../../workspace/git/repository.ts";
@@ -20,7 +21,8 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   const lookAround = throttled(500, () => controller.look(true));
   const openTask = () =>
     controller.open?.task.commit || controller.open?.task.abandoned ? undefined : controller.open?.task;
-  const isStepOpen = () => controller.open && watchedWrites(controller.open.task).length > 0;
+  const isStepOpen = () =>
+    controller.all.some((open) => (open === controller.open || open.isRunning) && watchedWrites(open.task).length > 0);
   let gitStamp = "";
   let watchers: vscode.Disposable[] = [];
 
@@ -33,7 +35,9 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   function watched() {
     const task = openTask();
-    return { root: task?.root, path: task && ((task.authorization ?? task.drafts[0])?.path ?? underReview(task)) };
+    // Tasks that are off screen go out of date too.
+    const { root } = task ?? controller.all.find((open) => !isFinished(open.task))?.task ?? {};
+    return { root, path: task && ((openWrites(task)[0] ?? waitingDrafts(task)[0])?.path ?? underReview(task)) };
   }
 
   function follow({ root, path }: ReturnType<typeof watched>): void {
@@ -47,7 +51,7 @@ export function watchTarget(controller: Controller): vscode.Disposable {
 
   /** A result is about the whole repository, also when only one of its folders is open. */
   async function watchRepository(group: vscode.Disposable[]): Promise<void> {
-    const target = controller.open?.target;
+    const target = controller.all.find(({ task }) => task.root === watched().root)?.target;
     const up = target && (await surroundingsOf(target)).prefix?.replace(/[^/]+/g, "..");
     if (up && group === watchers) group.push(watch(fileUri(target.root, up), "**", lookAround));
   }
@@ -64,7 +68,8 @@ export function watchTarget(controller: Controller): vscode.Disposable {
   const stepPoll = setInterval(() => isStepOpen() && lookSoon(), stepPollMs);
   return vscode.Disposable.from(
     controller.watch(watched, follow),
-    vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.open && lookAround()),
+    vscode.workspace.onDidChangeWorkspaceFolders(lookAround),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && controller.all.length && lookAround()),
     vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === schemes.proposal && lookSoon()),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === schemes.proposal && lookSoon()),
     vscode.languages.onDidChangeDiagnostics(() => openTask() && controller.open?.live.problemsBefore && lookSoon()),

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import type { ReadOnlyTask } from "../../controller/open/disk.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
+import { draftOfStep } from "../../task/drafts.ts";
 import type { Draft } from "../../task/state.ts";
 import { withEndings } from "../../text/lines.ts";
 import { fileUri } from "../ports/buffers.ts";
@@ -11,20 +12,20 @@ import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";
 export const proposalUri = (root: string, { path, step }: Draft) =>
   textUri(schemes.proposal, fileUri(root, path).path, { step, path });
 
-export const stepOf = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
+export const stepIn = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
 
-const discarding = new Set<string>();
+/** The texts, by their step, that are saved only to clear their tabs. A key typed meanwhile makes it a real save. */
+const discarding = new Map<string, string>();
 
 /** The editable side of a proposal's diff. Saving it records the developer's version, and writes nothing. */
 export function serveProposals(controller: Controller): vscode.Disposable {
+  /** Its task need not be the one on screen. */
   function stored(uri: vscode.Uri) {
-    const { open } = controller;
     // The old path of a move shares its step with the new one.
-    const waiting = open?.task.drafts.find(
-      ({ step, path }) => step === stepOf(uri) && path === queryOf(uri).get("path"),
-    );
-    const { origin, proposal } = waiting ?? open?.task.steps.find(({ id }) => id === stepOf(uri)) ?? {};
-    return open && origin && proposal ? { open, origin, proposal } : undefined;
+    const isShown = ({ step, path }: Draft) => step === stepIn(uri) && path === queryOf(uri).get("path");
+    const open = controller.all.find(({ task }) => task.drafts.some(isShown));
+    const draft = open?.task.drafts.findLast(isShown);
+    return open && draft && { open, ...draft };
   }
   return serveTexts(schemes.proposal, {
     stat: (uri) =>
@@ -32,12 +33,15 @@ export function serveProposals(controller: Controller): vscode.Disposable {
         ? { permissions: vscode.FilePermission.Readonly }
         : {},
     async read(uri) {
+      await controller.allOpen;
       const found = stored(uri);
       return found ? textToShow(found.open.contents, found.proposal.after, found.origin.encoding) : "";
     },
     async write(uri, text) {
-      if (discarding.has(stepOf(uri))) return;
-      const refusal = await controller.dispatch({ type: "editProposal", step: stepOf(uri), text });
+      if (discarding.get(stepIn(uri)) === withEndings(text, "\n")) return;
+      await controller.allOpen;
+      const task = stored(uri)?.open.task.id;
+      const refusal = await controller.dispatch({ type: "editProposal", task, step: stepIn(uri), text });
       if (refusal) throw new Error(refusal.text);
     },
   });
@@ -49,16 +53,19 @@ export function unsavedProposal(step: string): string | undefined {
 }
 
 /** Lets the tabs of proposals close without a question, where the task has stored what they hold. */
-export async function releaseProposals(open: ReadOnlyTask | undefined): Promise<void> {
-  for (const { id, origin, proposal } of open?.task.steps ?? []) {
-    const document = proposal && documentOf(id);
-    if (!document?.isDirty || !open || !origin || !proposal) continue;
-    const kept = await open.contents.text(proposal.after, origin.encoding);
-    if (withEndings(kept, "\n") !== withEndings(document.getText(), "\n")) continue;
-    discarding.add(id);
-    await Promise.resolve(document.save()).finally(() => discarding.delete(id));
+export async function releaseProposals(tasks: ReadOnlyTask[]): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.uri.scheme !== schemes.proposal || !document.isDirty) continue;
+    const step = stepIn(document.uri);
+    const open = tasks.find(({ task }) => draftOfStep(task, step));
+    const draft = open && draftOfStep(open.task, step);
+    if (!open || !draft) continue;
+    const kept = withEndings(await open.contents.text(draft.proposal.after, draft.origin.encoding), "\n");
+    if (kept !== withEndings(document.getText(), "\n")) continue;
+    discarding.set(step, kept);
+    await Promise.resolve(document.save()).finally(() => discarding.delete(step));
   }
 }
 
 const documentOf = (step: string) =>
-  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === schemes.proposal && stepOf(uri) === step);
+  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === schemes.proposal && stepIn(uri) === step);

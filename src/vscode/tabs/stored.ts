@@ -1,7 +1,7 @@
 import { type Contents, contentsIn } from "../../store/contents.ts";
 import { storeFor, taskDirectory } from "../../store/tasks.ts";
-import type { Hash } from "../../task/events.ts";
 import type { Task } from "../../task/state.ts";
+import type { Hash } from "../../task/values.ts";
 import { fileUri } from "../ports/buffers.ts";
 import { editorCodec } from "../ports/codec.ts";
 import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";

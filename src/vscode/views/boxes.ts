@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Ports } from "../../controller/ports.ts";
 import { messageOf } from "../../errors.ts";
 import type { Pointer, ToWebview } from "../../sidebar/protocol.ts";
-import { type Attachment, attachment } from "../../task/events.ts";
+import { type Attachment, attachment } from "../../task/values.ts";
 import { completer } from "./completions.ts";
 import { attachmentAt } from "./pointing.ts";
 

@@ -45,7 +45,10 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
     const hasSaved = Date.now() - savedAt < 2000;
     if (box !== undefined && takesAttachments(click)) click.attach = await page.boxes.attachedTo(box);
     const habits = habitsIn(click, controller.open?.task, controller.open && mayRehearse(factsOf(controller.open)));
-    const refusal = await controller.dispatch(click, hasSaved && seen ? momentOf(seen) : seen);
+    const refusal = await controller.dispatch(
+      { ...click, task: seen?.split(":", 1)[0] || undefined },
+      hasSaved && seen ? momentOf(seen) : seen,
+    );
     // A click that came late, or whose refusal has a remedy, is worth making again.
     const isFinal = refusal && !refusal.remedy && seen === controller.seen;
     refused = isFinal ? { click, reason: refusal.text, state: state() } : undefined;

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import { admitted } from "../../controller/contract/attachments.ts";
+import { problemList } from "../../controller/open/problem-list.ts";
 import type { Ports } from "../../controller/ports.ts";
-import { problemList } from "../../controller/prompts/problems.ts";
 import { limits } from "../../limits.ts";
 import type { Pointer } from "../../sidebar/protocol.ts";
-import type { Attachment } from "../../task/events.ts";
 import { refuse } from "../../task/refusal.ts";
+import type { Attachment } from "../../task/values.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { type GitSubject, gitAttachment } from "../../workspace/history/attachments.ts";
 import { short } from "../../workspace/history/refs.ts";

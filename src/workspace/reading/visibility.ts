@@ -192,3 +192,9 @@ function passagesTo(pattern: string): ((folder: string) => boolean)[] {
       (way.includes("**") || folder.split("/").length === way.length) && matcher.ignores(`${folder}/`);
   });
 }
+
+export async function readableAmong<T extends { path: string }>(target: Target, items: T[]): Promise<T[]> {
+  const visibility = items.length > 0 && (await visibilityOf(target));
+  const verdicts = visibility ? await Promise.all(items.map(({ path }) => visibility.verdictOf(path))) : [];
+  return items.filter((_, at) => isReadable(verdicts[at] ?? "forbidden"));
+}

@@ -101,7 +101,7 @@ async function play(rig, files, actions, reached) {
   if (w.task.changes.length) await w.controller.dispatch({ type: "undoTask" });
   if (w.live.undo) await w.act("answerUndo", { confirmed: true });
   const shown = [
-    ...w.task.steps.map((step) => step.proposal?.after),
+    ...w.task.drafts.map(({ proposal }) => proposal.after),
     ...[...w.task.files.values()].map((file) => file.undone?.from),
   ];
   const inReach = [
@@ -116,7 +116,7 @@ async function play(rig, files, actions, reached) {
   assert.deepEqual(Object.fromEntries(withoutSaves), first, "Undo all did not give back the starting tree.");
 
   async function editDraft(at) {
-    const drafts = w.task.drafts.filter(({ proposal }) => proposal.after && !proposal.command);
+    const drafts = w.drafts.filter(({ proposal }) => proposal.after && !proposal.command);
     const { step, proposal } = drafts[at % drafts.length] ?? {};
     if (!step) return;
     typed.push(`typed ${++count}\n`);
@@ -137,7 +137,11 @@ async function play(rig, files, actions, reached) {
       assert.deepEqual(tree(w.root), before, "A batch that failed has changed the project.");
     } else if (isOffered && refusal)
       assert.match(refusal.text, ONLY_AN_ATTEMPT_TELLS, `${intent.type} was offered, and refused.`);
-    if (killed?.restore && !w.task.steps.at(-1).proposal?.command && !w.task.steps.some(({ run }) => run)) {
+    if (
+      killed?.restore &&
+      !w.task.drafts.findLast(({ owner }) => !owner)?.proposal.command &&
+      !w.task.drafts.some(({ run }) => run)
+    ) {
       const whole = tree(w.root);
       await w.controller.dispose();
       killed.restore();
@@ -145,7 +149,7 @@ async function play(rig, files, actions, reached) {
       reached.add("killed");
       assert.deepEqual(tree(w.root), killed.hasBegun ? whole : before, "After a kill, a batch is half made.");
     }
-    if (w.task.steps.some(({ run }) => run?.exitCode)) reached.add("command failed");
+    if (w.task.drafts.some(({ run }) => run?.exitCode)) reached.add("command failed");
     // Each file starts with its name, and only a deletion that the contract asks for may take that away.
     const deleted = files.filter(({ action }) => action === "delete").map(({ path }) => start[path]);
     const texts = Object.values(tree(w.root));

@@ -57,7 +57,7 @@ describe("task: batches", () => {
           if (pace === "all") await w.act("draftAll").then(() => w.act("applyAll"));
           else {
             await w.act("authorize", session);
-            while (w.task.drafts.length) await w.act("apply", { goal: "writeNext" });
+            while (w.drafts.length) await w.act("apply", { goal: "writeNext" });
           }
           assert.deepEqual([tree(w.root), new Set(w.statuses)], [after, new Set(["kept"])]);
           await w.act(pace === "all" ? "undo" : "undoTask");
@@ -76,12 +76,12 @@ describe("task: batches", () => {
     it("never writes over a file whose move is dropped, rejected or not applied with it", async () => {
       const w = await agreed([move("a", "core/a"), create("a")]);
       await w.draft("shim\n");
-      await w.refuses(/before it is moved to core\/a/, "apply", { step: w.task.drafts[1].step });
-      await w.act("reject", { reason: "", step: w.task.drafts[0].step });
+      await w.refuses(/before it is moved to core\/a/, "apply", { step: w.drafts[1].step });
+      await w.act("reject", { reason: "", step: w.drafts[0].step });
       await w.refuses(/before it is moved to core\/a/, "applyAll");
       await w.refuses(/Move a to core\/a first/, "authorize", { route: "manual", path: "a" });
       await w.act("skip", { path: "core/a" });
-      assert.deepEqual([w.statuses, w.task.drafts, tree(w.root)], [["skipped", "skipped"], [], abc]);
+      assert.deepEqual([w.statuses, w.drafts, tree(w.root)], [["skipped", "skipped"], [], abc]);
     });
 
     it("loses no edit that is made to the old path between two steps", async () => {
@@ -364,7 +364,7 @@ describe("task: batches", () => {
       const w = await agreed(entries, { ...abc, a: text });
       rig.model.script(proposal(edit("one", "1")));
       await w.act(begin, session);
-      w.editor.proposal = { [w.task.drafts[0].step]: "1\ntwo\nthree\nmine\n" };
+      w.editor.proposal = { [w.drafts[0].step]: "1\ntwo\nthree\nmine\n" };
       await w.act("look");
       w.editor.proposal = undefined;
       return w;
@@ -394,9 +394,9 @@ describe("task: batches", () => {
     it("keeps the edit of a plain move that is drafted again", async () => {
       const w = await agreed([move("a", "d")]);
       await w.act("draftAll");
-      await w.act("editProposal", { step: w.task.drafts[0].step, text: "mine\n" });
+      await w.act("editProposal", { step: w.drafts[0].step, text: "mine\n" });
       await w.act("authorize", { ...session, path: "d" });
-      assert.equal(w.task.drafts[0].proposal.added, 1);
+      assert.equal(w.drafts[0].proposal.added, 1);
       await w.act("applyAll");
       assert.equal(w.read("d"), "mine\n");
     });

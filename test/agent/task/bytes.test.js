@@ -122,7 +122,7 @@ describe("task: bytes", () => {
   it("writes no proposal whose stored content is damaged", async () => {
     const w = await rig.approved();
     await w.propose("b\n");
-    fs.writeFileSync(join(w.controller.open.contents.folder, w.task.drafts[0].proposal.after), "x");
+    fs.writeFileSync(join(w.controller.open.contents.folder, w.drafts[0].proposal.after), "x");
     await w.refuses(/damaged/, "apply");
     assert.equal(w.read(), "a\n");
   });
@@ -130,7 +130,7 @@ describe("task: bytes", () => {
   it("can undo a write although the stored original was damaged before it", async () => {
     const w = await rig.approved();
     await w.propose("b\n");
-    fs.writeFileSync(join(w.controller.open.contents.folder, w.task.drafts[0].origin.before), "x");
+    fs.writeFileSync(join(w.controller.open.contents.folder, w.drafts[0].origin.before), "x");
     await w.act("apply");
     await w.act("undo");
     assert.equal(w.read(), "a\n");

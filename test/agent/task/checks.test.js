@@ -166,7 +166,7 @@ describe("task: checks and evidence", () => {
       rig.model.script({ calls: commands.flatMap((command) => ask(command).calls) }, "Done.");
       await w.begin("validate", session);
       for (const command of commands) {
-        await w.when(() => w.live.call?.input === command);
+        await w.when(() => w.live.questions[0]?.input === command);
         await w.begin("answerCall", { allowed: true });
       }
       await w.idle();
@@ -179,8 +179,8 @@ describe("task: checks and evidence", () => {
       rig.model.script(ask(`${command} && node mark.cjs more`), ask(command), ask(command), "Done.");
       await w.begin("validate", session);
       for (const allowed of [false, true]) {
-        await w.when(() => w.live.call);
-        assert.deepEqual([w.live.call.input, w.read("ran")], [command, null]);
+        await w.when(() => w.live.questions[0]);
+        assert.deepEqual([w.live.questions[0].input, w.read("ran")], [command, null]);
         await w.begin("answerCall", { allowed });
       }
       assert.equal((await w.idle()).outcome, "PASS");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { workLeftOut } from "../../../src/controller/finish/commit.ts";
+import { workLeftOut } from "../../../src/controller/jobs/commit.ts";
 import { recordMarkdown } from "../../../src/task/markdown.ts";
 import { git, hook } from "../../support/target.js";
 import { edit, useRig } from "../../support/task-rig.js";

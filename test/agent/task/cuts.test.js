@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { problemList } from "../../../src/controller/prompts/problems.ts";
+import { problemList } from "../../../src/controller/open/problem-list.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
 import { useRig } from "../../support/task-rig.js";
 

@@ -32,7 +32,7 @@ describe("task: reading dependencies", () => {
       "Done",
     );
     await w.begin("new", { request: "Go" });
-    await until(() => w.live.call);
+    await until(() => w.live.questions[0]);
     await w.click("Allow for this project");
     assert.deepEqual(
       results().map((result) => /needle in dep/.test(result)),
@@ -50,7 +50,7 @@ describe("task: reading dependencies", () => {
     const w = await rig.project({ files, git: true, storage });
     rig.model.script(reading("node_modules/dep/index.js"), "Done", reading("env/lib/site-packages/mod.py"), "Done");
     await w.begin("new", { request: "Go" });
-    await until(() => w.live.call);
+    await until(() => w.live.questions[0]);
     await w.click("Deny");
     await w.act("reply", { text: "Again" });
     assert.doesNotMatch(results().join(), /needle/);

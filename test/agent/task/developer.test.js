@@ -50,7 +50,7 @@ describe("task: the developer at the gate", () => {
     await stale("approve", () => w.act("addFiles", { paths: ["g.txt"] }));
     await w.act("approve");
     await w.propose("b\n");
-    const { step } = w.task.drafts[0];
+    const { step } = w.drafts[0];
     await stale("apply", () => w.act("reject", { reason: "" }).then(() => w.propose("c\n")));
     await w.refuses(/no longer waiting/, "apply", { step });
     await w.act("apply");
@@ -116,7 +116,7 @@ describe("task: the developer at the gate", () => {
       const w = await rig.approved({ files: { "f.txt": "\ufeffa\r\nb\nc\r\n" } });
       await w.propose(edit("c", "C"));
       const text = "a\nb\nmine\n";
-      if (how === "saved") await w.act("editProposal", { step: w.task.drafts[0].step, text });
+      if (how === "saved") await w.act("editProposal", { step: w.drafts[0].step, text });
       else w.editor.proposal = text;
       await w.act("apply");
       assert.deepEqual([w.read(), w.task.changes[0].by], ["\ufeffa\r\nb\nmine\r\n", "edited proposal"]);

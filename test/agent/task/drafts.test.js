@@ -106,7 +106,7 @@ describe("task: the pace of writing", () => {
     await w.act("skip", { path: "new/c.txt" });
     await w.propose("B again\n", { path: "b.txt", feedback: "Say again" });
     assert.match(rig.model.requests.at(-1).system, /# b.txt\n`+\nB\n[\s\S]*Say again/);
-    w.editor.proposal = { [w.task.drafts[0].step]: "by hand\n" };
+    w.editor.proposal = { [w.drafts[0].step]: "by hand\n" };
     await w.act("applyAll");
     assert.deepEqual(
       [tree(w.root), w.statuses],
@@ -163,7 +163,7 @@ describe("task: the pace of writing", () => {
     await w.act("reply", { text: "Less of c, more of b" });
     await w.refuses(/amendment first/, "applyAll");
     await w.act("approve");
-    assert.deepEqual([w.statuses, w.task.drafts.length], [["proposed", "todo"], 1]);
+    assert.deepEqual([w.statuses, w.drafts.length], [["proposed", "todo"], 1]);
   });
 
   it("gives a write in a long contract only the earlier changes that fit", async function () {
@@ -177,7 +177,7 @@ describe("task: the pace of writing", () => {
     });
     rig.model.respond(proposal(edit("x", "a long new line\n".repeat(60))));
     await w.act("draftAll");
-    assert.equal(w.task.drafts.length, 30);
+    assert.equal(w.drafts.length, 30);
     const { system } = rig.model.requests.at(-1);
     assert.match(system, /Changed so far: f0\.txt\n```/);
     assert.ok(system.length < 4096 * 3 * 0.75);

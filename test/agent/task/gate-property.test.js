@@ -83,7 +83,7 @@ async function play(first, all, seen) {
   for (const [index, { action, wait }] of all.entries()) {
     if (action.outside) {
       // What lands during a step of the manual route is taken for Cline's write.
-      const isManual = w.task.authorization?.path === action.outside && w.task.steps.at(-1).route === "manual";
+      const isManual = w.task.jobs.some(({ kind }) => kind === "manual") && w.task.steps.at(-1).path === action.outside;
       if (action.how === "delete") rmSync(w.at(action.outside), { force: true });
       else putFiles(w.root, { [action.outside]: `${isManual ? "cline" : "mine"} ${index}\n` });
       expected = filesOf(w);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { sharedRecord } from "../../../src/controller/finish/record.ts";
-import { conversationFor } from "../../../src/controller/prompts/conversation.ts";
+import { conversationFor } from "../../../src/model/prompts/conversation.ts";
 import { pastTasks, storeFor } from "../../../src/store/tasks.ts";
 import { offeredMessage } from "../../../src/task/commit-message.ts";
 import { titleOf } from "../../../src/task/state.ts";
@@ -29,7 +29,7 @@ describe("task: keys in source", () => {
     it(`keeps their bytes through ${name}`, async () => {
       const w = await rig.approved({ files });
       await w.propose(inputFor(await seen()));
-      assert.deepEqual(w.task.drafts[0].proposal.warnings, []);
+      assert.deepEqual(w.drafts[0].proposal.warnings, []);
       await w.act("apply");
       assert.equal(w.read(), source.replace("debug = 0", "debug = 1"));
     });
@@ -140,13 +140,13 @@ describe("task: keys in source", () => {
   it("warns of a proposal that removes one", async () => {
     const w = await rig.approved({ files });
     await w.propose(edit(`"${await hideKeys(key)}"`, "env.TOKEN"));
-    assert.match(w.task.drafts[0].proposal.warnings.join(), /removes a key/);
+    assert.match(w.drafts[0].proposal.warnings.join(), /removes a key/);
   });
 
   it("warns of a proposal that copies one to a second place", async () => {
     const w = await rig.approved({ files });
     await w.propose(edit("end = 1", `log("${await hideKeys(key)}")`));
-    assert.match(w.task.drafts[0].proposal.warnings.join(), /writes a key .* in a new place/);
+    assert.match(w.drafts[0].proposal.warnings.join(), /writes a key .* in a new place/);
   });
 
   it("writes one that the developer typed, which the model never saw", async () => {

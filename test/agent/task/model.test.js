@@ -36,7 +36,7 @@ describe("task: a model that misbehaves", () => {
         [state, outcome],
         step === "INSPECT" ? ["DRAFTING", undefined] : ["IMPLEMENTED", "READY FOR CHECK"],
       );
-      assert.deepEqual([tree(w.root), w.task.evidence, w.task.authorization], [before, [], undefined]);
+      assert.deepEqual([tree(w.root), w.task.evidence, w.task.jobs], [before, [], []]);
     });
   }
 
@@ -124,7 +124,7 @@ describe("task: a model that misbehaves", () => {
       rig.model.script(proposal(fragment), second);
       await w.act("authorize", session);
       assert.match(rig.model.requests[1].toolResults[0], /leaves out:.*function keep/s);
-      assert.match(w.task.drafts[0].proposal.warnings.join(), warning);
+      assert.match(w.drafts[0].proposal.warnings.join(), warning);
       await w.act("apply");
       assert.deepEqual([w.read(), rig.model.requests.length], [after, 2]);
     });
@@ -142,7 +142,7 @@ describe("task: a model that misbehaves", () => {
     it(`draws a warning for ${name}`, async () => {
       const w = await rig.approved({ files: { "f.txt": "f1\nf2\nf3\n" } });
       await w.propose(input);
-      assert.match(w.task.drafts[0].proposal.warnings.join(), warning);
+      assert.match(w.drafts[0].proposal.warnings.join(), warning);
     });
   }
 

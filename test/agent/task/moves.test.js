@@ -49,7 +49,7 @@ describe("task: moves and deletions", () => {
     const long = `${text}\n${"more\n".repeat(20)}`;
     const w = await agreed([move("a.txt", "b.txt", "Shout two")], { "a.txt": long }, { git: true });
     await w.draft(edit("two", "TWO"));
-    const { added, removed } = w.task.drafts[0].proposal;
+    const { added, removed } = w.drafts[0].proposal;
     assert.deepEqual([added, removed, rig.model.requests.length], [1, 1, 1]);
     await w.act("applyAll");
     await w.act("accept", { message: "Move" });

@@ -24,11 +24,14 @@ describe("task: what a person typed or chose", () => {
   it("takes a save of the proposal that comes after its file's, and refuses to guess at an overlap", async () => {
     const w = await rig.approved({ files });
     await w.propose("a\nb\nC\n");
-    const { step } = w.task.drafts[0];
+    const { step } = w.drafts[0];
     await w.save({ "f.txt": "a\nb\nmine\n" });
     await w.act("editProposal", { step, text: "by hand\n" });
     await w.refuses(/differ in the same lines/, "reuse", { path: "f.txt" });
-    assert.deepEqual([await w.stored(w.task.steps[0].proposal.after), w.read()], ["by hand\n", "a\nb\nmine\n"]);
+    assert.deepEqual(
+      [await w.stored(w.task.drafts.findLast(({ step }) => step === w.task.steps[0].id).proposal.after), w.read()],
+      ["by hand\n", "a\nb\nmine\n"],
+    );
   });
 
   it("does not reuse an insertion that the file holds but for its last line break", async () => {
@@ -36,7 +39,7 @@ describe("task: what a person typed or chose", () => {
     await w.propose("f {\n}\n\ng {\n}\n");
     await w.save({ "f.txt": "f {\n}\n\ng {\n}" });
     await w.refuses(/holds that change already/, "reuse", { path: "f.txt" });
-    assert.deepEqual([w.read(), w.task.drafts], ["f {\n}\n\ng {\n}", []]);
+    assert.deepEqual([w.read(), w.drafts], ["f {\n}\n\ng {\n}", []]);
   });
 
   for (const [type, fields] of [
@@ -50,7 +53,10 @@ describe("task: what a person typed or chose", () => {
       await w.propose("b\n");
       w.editor.proposal = "by hand\n";
       await w.act(type, fields);
-      assert.equal(await w.stored(w.task.steps[0].proposal.after), "by hand\n");
+      assert.equal(
+        await w.stored(w.task.drafts.findLast(({ step }) => step === w.task.steps[0].id).proposal.after),
+        "by hand\n",
+      );
       assert.equal(w.screen.section("Sessions").rows[0].actions.at(-1).label, "Show the proposal, with your edits");
     });
   }

@@ -88,7 +88,7 @@ async function play(rig, first, actions, reached) {
   }
 
   async function handEdit() {
-    const { step, proposal } = w.task.drafts.at(-1) ?? {};
+    const { step, proposal } = w.drafts.at(-1) ?? {};
     if (proposal?.after)
       await w.act("editProposal", { step, text: `${await w.stored(proposal.after)}by hand ${++count}\n` });
   }
@@ -112,7 +112,7 @@ async function play(rig, first, actions, reached) {
   async function click(intent) {
     if (/^(show|command|commit|abandon|reply|editRequest)/.test(intent.type)) return;
     const before = visible();
-    const chosen = w.task.drafts.filter(({ step }) => step === (intent.step ?? step));
+    const chosen = w.drafts.filter(({ step }) => step === (intent.step ?? step));
     const reviewed = await Promise.all(
       chosen.map(async ({ path, proposal }) => [path, await w.stored(proposal.after)]),
     );

@@ -33,7 +33,7 @@ const [best] = places;
     rig.model.script(...replies);
     return w.act("approve", { goal: "rehearse" });
   };
-  const drafts = (w) => Promise.all(w.task.drafts.map(({ proposal }) => w.stored(proposal.preview ?? proposal.after)));
+  const drafts = (w) => Promise.all(w.drafts.map(({ proposal }) => w.stored(proposal.preview ?? proposal.after)));
   const story = (w) => w.screen.section("Rehearsal").rows.map(({ label, status }) => [label, status]);
   const wrong = [proposal("wrong\n"), proposal("G\n")];
   const right = [proposal("right\n"), proposal("G\n")];
@@ -161,7 +161,7 @@ const [best] = places;
       const w = await proposed();
       rig.model.script(...wrong, blame("f.txt"));
       rig.model.respond(async () => {
-        const { step } = w.task.drafts[0];
+        const { step } = w.drafts[0];
         if (isSaved) await w.begin("editProposal", { step, text: "mine\n" });
         else w.editor.proposal = { [step]: "mine\n" };
         return proposal("right\n");
@@ -261,7 +261,7 @@ const [best] = places;
   });
 
   for (const [name, change] of [
-    ["a draft", (w) => w.act("editProposal", { step: w.task.drafts[1].step, text: "mine\n" })],
+    ["a draft", (w) => w.act("editProposal", { step: w.drafts[1].step, text: "mine\n" })],
     ["a drafted file", (w) => w.save({ "g.txt": "mine\n" })],
     ["another file", (w) => w.save({ "other.txt": "mine\n" })],
     ["the check", (w) => w.act("editCheck", { index: 0, command: "true" })],
@@ -301,11 +301,11 @@ const [best] = places;
       w.live.place = undefined;
       rig.model.script(...right);
       await w.begin("approve", { goal: "rehearse" });
-      await until("the question", () => w.live.call);
+      await until("the question", () => w.live.questions[0]);
       assert.match(w.screen.next.body, /sandbox/);
       assert.match((await w.click("Review the drafts without it")).notice, /Nothing was run/);
       await w.begin("rehearse");
-      await until("the question", () => w.live.call);
+      await until("the question", () => w.live.questions[0]);
       assert.equal((await w.click("Agree and rehearse")).rehearsal.status, "passed");
       assert.equal((await (await w.restart()).act("rehearse")).rehearsal.status, "passed");
     } finally {
@@ -336,7 +336,7 @@ const [best] = places;
     const w = await proposed();
     await rehearse(w, ...right);
     await w.propose(edit("right", "still right"), { path: "f.txt", feedback: "More" });
-    assert.deepEqual(await drafts(w), ["G\n", "still right\n"]);
+    assert.deepEqual(await drafts(w), ["still right\n", "G\n"]);
     rig.model.script(submission([editOf("f.txt", "Something else"), editOf("g.txt")]));
     await w.act("reply", { text: "No" });
     await w.act("approve");
@@ -350,7 +350,7 @@ const [best] = places;
     const project = (rehearsal, more) =>
       rig.project({ files, git: true, rehearsal: { mode: modeOf(best), ...rehearsal }, ...more });
     const results = () => rig.model.requests.at(-1).toolResults.map((result) => JSON.stringify(result));
-    const asked = (w, input) => until(`the question about ${input}`, () => w.live.call?.input === input);
+    const asked = (w, input) => until(`the question about ${input}`, () => w.live.questions[0]?.input === input);
 
     it("waits for a click, changes nothing, and is in the record", async () => {
       const w = await project();

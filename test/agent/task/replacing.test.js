@@ -81,7 +81,7 @@ describe("task: replacements", () => {
   it("is made once when it is redone, anew when it is amended, and by a model when more is asked", async () => {
     const w = await rig.project();
     await w.agree([replacing("f.txt", { find: "a", with: "aa" })]);
-    const draft = () => w.stored(w.task.drafts[0].proposal.after);
+    const draft = () => w.stored(w.drafts[0].proposal.after);
     await w.act("draftAll");
     await w.act("authorize", { route: "session", path: "f.txt" });
     assert.equal(await draft(), "aa\n");

@@ -9,8 +9,8 @@ const approved = { "f.txt": "b\n", "new/g.txt": "g\n" };
 /** A file's status after a restart, by the last thing that the journal says of it and by what it holds. */
 const settled = {
   nothing: { before: "todo", approved: "todo", other: "todo" },
-  authorized: { before: "todo", approved: "changed", other: "changed" },
-  proposed: { before: "proposed", approved: "written", other: "changed" },
+  writing: { before: "todo", approved: "changed", other: "changed" },
+  draftMade: { before: "proposed", approved: "written", other: "changed" },
   landed: { before: "todo", approved: "written", other: "changed" },
   kept: { before: "kept", approved: "kept", other: "kept" },
 };
@@ -88,7 +88,7 @@ describe("task: a restart after every line of the journal", function () {
 
   it("goes on to PASS from every line that leaves a step or a check unfinished", async () => {
     rig.model.respond(respond);
-    const cuts = lines.flatMap((line, i) => (/"(stepStarted|applying|checkStarted)"/.test(line) ? [i + 1] : []));
+    const cuts = lines.flatMap((line, i) => (/"(jobStarted|applying)"/.test(line) ? [i + 1] : []));
     assert.ok(cuts.length >= 10);
     for (const count of cuts) {
       const { path, phase } = fileInHand(lines.slice(1, count).flatMap((line) => JSON.parse(line).events));
@@ -111,7 +111,8 @@ describe("task: a restart after every line of the journal", function () {
 });
 
 function fileInHand(events) {
-  const path = events.findLast((event) => event.type === "authorized")?.path ?? "f.txt";
-  const last = events.findLast(({ type }) => type in settled || type === "undone" || type === "closed");
-  return { path, phase: last?.type in settled ? last.type : "nothing" };
+  const path = events.findLast(({ kind }) => kind === "WRITE")?.path ?? "f.txt";
+  const types = events.map(({ type, kind }) => (kind === "WRITE" ? "writing" : type));
+  const last = types.findLast((type) => type in settled || type === "undone" || type === "draftsClosed");
+  return { path, phase: last in settled ? last : "nothing" };
 }

@@ -61,8 +61,8 @@ describe("task: sessions, faults and limits", () => {
     rig.model.script({ status: 401 }, { text: "Looking", hang: true }, "Hello!", contract());
     await w.act("new", { request: "My long request" });
     await w.begin("retry", session);
-    await w.when(() => w.live.stream.text === "Looking");
-    await w.refuses(/still running/, "new", { request: "Another" });
+    await w.when(() => [...w.live.streams.values()][0]?.text === "Looking");
+    await w.refuses(/still running/, "retry", session);
     await w.act("stop");
     w = await w.restart();
     assert.deepEqual([(await w.act("retry", session)).state, w.task.reply.kind], ["DRAFTING", "answer"]);
@@ -89,11 +89,11 @@ describe("task: sessions, faults and limits", () => {
       const w = await rig.approved({ settings });
       rig.model.script(call("notes__list_notes", {}), save("one"), save("two"), proposal("b\n"));
       await w.begin("authorize", session);
-      await w.when(() => w.live.call);
-      assert.deepEqual([JSON.parse(w.live.call.input), server.notes], [{ text: "one" }, []]);
+      await w.when(() => w.live.questions[0]);
+      assert.deepEqual([JSON.parse(w.live.questions[0].input), server.notes], [{ text: "one" }, []]);
       const { seen } = w.controller;
       await w.begin("answerCall", { allowed: false });
-      await w.when(() => w.live.call);
+      await w.when(() => w.live.questions[0]);
       assert.ok(await w.controller.dispatch({ type: "answerCall", allowed: false }, seen));
       await w.act("answerCall", { allowed: true });
       assert.deepEqual([server.notes, w.statuses], [["two"], ["proposed"]]);
@@ -114,7 +114,7 @@ describe("task: sessions, faults and limits", () => {
       const w = await rig.approved({ settings });
       rig.model.script(save("one"));
       await w.begin("authorize", session);
-      await until(() => w.live.call);
+      await until(() => w.live.questions[0]);
       await w.act("stop");
       await w.refuses(/No call is waiting/, "answerCall", { allowed: true });
       assert.deepEqual(server.notes, []);

@@ -115,7 +115,7 @@ describe("task: windows, folders and damaged journals", () => {
   }
 
   for (const [name, spoil, reason] of [
-    ["corrupt in the middle", (text) => text.replace('"drafted"', '"draf'), /damaged at line 2/],
+    ["corrupt in the middle", (text) => text.replace('"contractRevised"', '"contr'), /damaged at line 2/],
     ["of a newer version", (text) => text.replace(/"format":\d+/, '"format":99'), /needs a newer version/],
     ["empty", () => "", /damaged at line 1/],
   ]) {

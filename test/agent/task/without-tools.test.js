@@ -232,7 +232,7 @@ describe("task: a model without tools", () => {
       rig.model.script(lossy, second);
       await w.act("authorize", session);
       assert.match(rig.model.requests[1].prompts[1], /leaves out:\nfunction keep/);
-      assert.deepEqual([w.task.drafts[0].proposal.warnings.join(), rig.model.requests.length], [warnings, 2]);
+      assert.deepEqual([w.drafts[0].proposal.warnings.join(), rig.model.requests.length], [warnings, 2]);
     });
   }
 

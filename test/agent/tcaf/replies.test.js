@@ -92,7 +92,7 @@ describe("a reply", () => {
     const window = await rig.approved();
     rig.model.script(blocked);
     const { state } = await window.act("authorize", { route: "session" });
-    assert.deepEqual([state, window.statuses, window.task.authorization], ["BLOCKED", ["todo"], undefined]);
+    assert.deepEqual([state, window.statuses, window.task.jobs], ["BLOCKED", ["todo"], []]);
     assert.equal((await window.act("dismiss")).state, "APPROVED");
   });
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contractIn, looseContract } from "../../../src/replies/contract.ts";
+import { contractIn, looseContract } from "../../../src/model/replies/contract.ts";
 
 describe("a submitted contract", () => {
   const file = { path: "a.js", action: "edit", change: "Do it" };

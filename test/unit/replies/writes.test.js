@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { editsOf } from "../../../src/replies/blocks.ts";
-import { droppedLines } from "../../../src/replies/dropped.ts";
-import { readWrite } from "../../../src/replies/write-call.ts";
-import { changesIn, writeIn } from "../../../src/replies/write-text.ts";
+import { droppedLines } from "../../../src/model/replies/dropped.ts";
+import { readWrite } from "../../../src/model/replies/write-call.ts";
+import { changesIn, writeIn } from "../../../src/model/replies/write-text.ts";
+import { editsOf } from "../../../src/model/small/blocks.ts";
 import { compare } from "../../../src/text/compare.ts";
 import { applyEdits } from "../../../src/text/edits.ts";
 import { withoutThoughts } from "../../../src/text/thoughts.ts";

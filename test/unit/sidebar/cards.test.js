@@ -10,7 +10,7 @@ const lastWritten = [approved, s.kept("a"), s.written("b")];
 const gone = (hash) => s.onDisk({ a: hash }, { gone: ["a"] });
 const call = (input) => ({ live: { call: { title: "Call notes", input } } });
 const accepted = [s.verified, s.accepted()];
-const needless = s.ended("a", "answered", { needless: true, text: "It has dates" });
+const needless = s.ended("a", "done", { needless: true, text: "It has dates" });
 const drafts = [approved, s.draft("a"), s.draft("b", { warnings: ["It deletes"] })];
 const inGit = { live: { subjects: [] } };
 const stale = [s.verified, s.onDisk({ a: "edited" })];
@@ -54,14 +54,14 @@ const cards = [
   ["the last proposal, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.proposed("a")], "Proposal for `a`", "Apply and keep | Apply | Reject | Show the diff"],
   ["a proposal under TCAF", [s.underTcaf, approved, s.proposed("a")], "Proposal for `a`", "Apply | Reject | Show the diff"],
   ["a command", [approved, s.proposed("a", { command: "make" })], "Generate `a`", "Run the command | Skip"],
-  ["a running command", [approved, s.proposed("a", { command: "make" }), { type: "commandStarted", step: "a" }], "Running the command", "- | Stop"],
+  ["a running command", [approved, s.proposed("a", { command: "make" }), s.generating("a")], "Running the command", "- | Stop"],
   ["a contract, with the habit of drafting", [s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and draft all | Approve and write `a` | Approve only | Correct | Reject"],
   ["a contract under TCAF", [s.underTcaf, s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and write `a` | Approve only | Correct | Reject"],
   ["some drafts", [approved, s.draft("a")], "1 draft to review", "Draft the remaining 1 file | Apply all | Show the diff | Ask for a change"],
   ["all drafts", [drafts], "2 drafts to review", "Apply all and run 1 check | Apply all | Show the diff | Ask for a change"],
   ["an outdated draft", [drafts, s.onDisk({ b: "mine" })], "`b` has changed since it was drafted", "Update the draft | Redo the draft | Drop the draft"],
   ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],
-  ["a revoked proposal", [approved, s.proposed("a"), { type: "closed", why: "revoked" }], "Ready for another attempt", "Write `a` again | Draft all | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
+  ["a revoked proposal", [approved, s.proposed("a"), s.closed("set aside")], "Ready for another attempt", "Write `a` again | Draft all | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
   ["a reopened file", [approved, s.kept("a"), s.kept("b"), { type: "reopened", path: "a" }], "Ready for the next file", "Write `a` | Leave as it is | Copy for Cline | Ask for a change"],
 
   ["a write", [approved, s.written("a")], "Written: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
@@ -74,7 +74,7 @@ const cards = [
   ["a change that is all gone", [s.implemented(), gone("old")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
   ["a change that is gone under review", [approved, s.written("a"), gone("other")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
 
-  ["a step to copy", [s.step("INSPECT", "manual")[0]], "Preparing INSPECT", "- | Stop | Copy again"],
+  ["a step to copy", [s.step("INSPECT", "manual").slice(0, 2)], "Preparing INSPECT", "- | Stop | Copy again"],
   ["a copied INSPECT", [s.step("INSPECT", "manual")], "INSPECT is on the clipboard", "Use this reply | Copy again | Stop"],
   ["a copied WRITE", [copied], "WRITE `a` is on the clipboard", "- | Copy again | Paste a reply | Stop"],
   ["Cline's empty file", [copied, s.onDisk({ a: EMPTY })], "`a` is empty so far", "- | Review it as it is"],
@@ -82,7 +82,7 @@ const cards = [
   ["Cline's write", [copied, s.landed("manual route"), s.ended("a", "settled")], "Changed: `a`", "Keep and copy the step for `b` | Keep | Undo | Write again | Show the diff"],
 
   ["kept files", [s.implemented()], "Ready for the checks", "Run 1 check | Validate | Accept anyway | Ask for a change"],
-  ["a running check", [s.implemented(), { type: "checkStarted", check: "npm test" }], "Running the checks", "- | Stop"],
+  ["a running check", [s.implemented(), s.checking()], "Running the checks", "- | Stop"],
   ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
   ["a failure on the manual route", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.step("VALIDATE", "manual"), s.ended("VALIDATE", "stopped"), s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Copy the VALIDATE step | Accept anyway | Ask for a change"],
   ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
@@ -101,7 +101,7 @@ const cards = [
   ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | Include `b` | Follow up | Copy record | New task"],
   ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | Leave out `b` | Follow up | Copy record | New task"],
   ["nothing to commit", [s.approved({ files: [] }), s.accepted()], "Accepted", "New task | Follow up | Copy record"],
-  ["committing", [accepted, { type: "committing", message: "Add dates" }], "Committing", "- | Stop"],
+  ["committing", [accepted, s.committing], "Committing", "- | Stop"],
   ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Follow up | Copy record"],
   ["an abandoned task", [approved, { type: "abandoned" }], "Abandoned", "New task | Edit the request | Copy record"],
 ];
@@ -119,7 +119,7 @@ const explanations = [
   ["a retry", [s.step("INSPECT"), { live: { stream: { retry: "Trying again" } } }], /Trying again/],
   ["a call's input", [approved, s.writing("a"), call('{"text":1}')], /\{"text":1\}/],
   ["why nothing needs changing", [approved, s.writing("a"), needless], /It has dates/],
-  ["what came in place of a proposal", [approved, s.writing("a"), s.ended("a", "answered", { text: "No" })], /The model said: No/],
+  ["what came in place of a proposal", [approved, s.writing("a"), s.ended("a", "done", { text: "No" })], /The model said: No/],
   ["a proposal's size and warnings", [approved, s.proposed("a", { edited: true, warnings: ["It deletes"] })], /1 line added, 2 removed, with your edits.*It deletes/s],
   ["the drafts' size, checks and warnings", [drafts], /2 lines added, 4 removed.*\$ npm test.*`b`: It deletes/s],
   ["the limit of the manual route", [copied], /cannot be prevented/],
@@ -133,7 +133,7 @@ const explanations = [
   ["the model's doubts", [s.verified, s.reviewed("not met")], /1 of the criteria not met/],
   ["what a commit takes", [accepted], /takes only `a`/],
   ["own work in a commit's file", [accepted, { live: { leftOut: [{ path: "a" }] } }], /Your own changes in `a` stay uncommitted/],
-  ["an untracked file", [accepted, { type: "commitEnded", asks: [{ path: "a", why: "untracked" }] }], /had not committed `a` before this task/],
+  ["an untracked file", [accepted, { type: "commitAsked", asks: [{ path: "a", why: "untracked" }] }], /had not committed `a` before this task/],
   ["changes since acceptance", [accepted, s.onDisk({ a: "edited" })], /Changed since you accepted: `a`/],
   ["a commit that differs", [accepted, s.committed({ changed: ["a"] })], /commit differs/],
 ];

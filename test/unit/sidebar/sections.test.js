@@ -15,7 +15,7 @@ const unticked = { path: "b", action: "edit", change: "", ticked: false };
 const deleted = { path: "a", action: "delete", change: "" };
 const unresolved = [{ text: "lib/", reason: "A folder", candidates: ["lib/x"] }];
 const undone = { type: "undone", undo: { path: "a", from: "new", to: "old", writes: 1 } };
-const running = { type: "checkStarted", check: "npm test" };
+const running = s.checking();
 const stream = { live: { stream: { text: "Thinking", activity: ["Read a"] } } };
 const usage = { finishReason: "stop", iterations: 1, inputTokens: 7, outputTokens: 3 };
 const accepted = [s.verified, s.accepted()];
@@ -61,7 +61,7 @@ const rows = {
     ["a draft", [s.drafted({ checks: [{ command: "make" }, { manual: "Look" }] })], ["make: not run [Change the command]", "Look: manual [Set a command]"]],
     ["an approval", [approved], ["npm test: not run [Run, Change the command]"]],
     ["a run", [s.implemented(), running], ["npm test: running"]],
-    ["a stopped run", [s.implemented(), running, { type: "checkEnded" }], ["npm test: stopped [Run, Change the command, Report as passed, Report as failed]"]],
+    ["a stopped run", [s.implemented(), running, s.stopped("check")], ["npm test: stopped [Run, Change the command, Report as passed, Report as failed]"]],
     ["a failure", [s.implemented(), s.checked(false)], ["npm test: failed [Run, Change the command, Report as passed, Report as failed, Correct a]"]],
     ["an edit after the acceptance", [accepted, s.onDisk({ a: "edited" })], ["npm test: passed"]],
     ["an acceptance", [accepted], ["npm test: passed"]],
@@ -100,12 +100,12 @@ const texts = [
   ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2 done\nChange b$/],
   ["Files", "how many drafts wait", [approved, s.draft("a")], /^1 of 2 drafted\n/],
   ["Checks", "a failure's exit code and output", [s.implemented(), s.checked(false, { output: "Boom" })], /exit code 1.*Boom/s],
-  ["Checks", "that a failure outlasts a stop", [s.implemented(), s.checked(false), running, { type: "checkEnded" }], /earlier failure stands/],
+  ["Checks", "that a failure outlasts a stop", [s.implemented(), s.checked(false), running, s.stopped("check")], /earlier failure stands/],
   ["Checks", "that there are none", [s.drafted({ checks: [] })], /cannot be PASS/],
   ["Checks", "why the model cannot run them", [approved, { mayRunCommands: true }], /not offered run_commands/],
   ["The model's review", "a review in no form", [s.verified, s.reviewed("unclear")], /The whole review/],
   ["New problems", "where each is", [approved, s.written("a"), s.problem], /a:3/],
-  ["Sessions", "the tokens and the fault", [s.failed("auth"), { type: "spent", step: "INSPECT", usage }], /7 tokens in, 3 out.*It broke/s],
+  ["Sessions", "the tokens and the fault", [s.failed("auth"), { type: "spent", job: "INSPECT", usage }], /7 tokens in, 3 out.*It broke/s],
 ];
 
 /** Name, story, and the badges and links under the title. */

@@ -1,16 +1,21 @@
 import { toWebview } from "../../../src/sidebar/protocol.ts";
 import { taskView } from "../../../src/sidebar/view/task-view.ts";
+import { waitingDrafts } from "../../../src/task/drafts.ts";
 import { eventSchema } from "../../../src/task/events.ts";
 import { evolve } from "../../../src/task/evolve.ts";
+import { openJob, openWrites } from "../../../src/task/jobs.ts";
 import { emptyTask } from "../../../src/task/state.ts";
 
 /**
  * The sidebar at the end of a story, which is a nested list of events and of other facts, such as `{model}`.
+ * A function in it gives events from the task so far.
  * The disk holds "old" in each file until a write lands in it, unless `{disk}` says otherwise.
  */
 export function viewAfter(story) {
   const task = taskAfter(story);
-  const { disk, live, ...facts } = Object.assign({}, ...story.flat(Infinity).filter(({ type }) => !type));
+  const { disk, live, ...facts } = Object.assign({}, ...story.flat(Infinity).filter((part) => !isEvent(part)));
+  const { stream, call, ...rest } = live ?? {};
+  const streams = new Map(stream && task.jobs.map(({ id }) => [id, stream]));
   const files = new Map([
     ...task.revisions.flatMap(({ files }) => files.map((path) => [path, "old"])),
     ...task.changes.map(({ path, after }) => [path, after]),
@@ -19,8 +24,8 @@ export function viewAfter(story) {
   const view = taskView(
     {
       task,
-      disk: { gone: [], drift: {}, ...disk, files },
-      live: { problems: [], outside: [], ...live },
+      disk: { gone: [], drift: { survey: [] }, ...disk, files },
+      live: { problems: [], outside: [], streams, questions: call ? [call] : [], ...rest },
       model: "scripted",
       unsaved: [],
       ...facts,
@@ -31,20 +36,36 @@ export function viewAfter(story) {
   return toWebview.parse({ type: "view", view }).view;
 }
 
+const isEvent = (part) => part.type || typeof part === "function";
+
+const after = (task, part) =>
+  typeof part === "function"
+    ? [part(task)].flat(Infinity).reduce(after, task)
+    : evolve(task, eventSchema.parse(part), now);
+
 export const taskAfter = (story) =>
-  [started, ...story.flat(Infinity).filter(({ type }) => type)].reduce(
-    (task, event) => evolve(task, eventSchema.parse(event), now),
-    emptyTask("id", "/project", now),
-  );
+  [started, ...story.flat(Infinity).filter(isEvent)].reduce(after, emptyTask("id", "/project", now));
 
 const now = new Date().toISOString();
 const started = { type: "started", request: "Add dates", operation: "task", source: "built-in" };
 
-export const step = (kind, route = "session", id = kind) => [
-  { type: "stepStarted", step: id, kind, route, session: "s1" },
-  { type: "sent", step: id, prompt: "stored", model: "scripted", rules: [] },
+export const job = (kind, about, id = kind) => ({ type: "jobStarted", job: id, kind, about });
+export const step = (kind, route = "session", id = kind, { goal, ...told } = {}) => [
+  { ...job(route, undefined, id), goal },
+  { type: "stepStarted", job: id, kind, session: "s1", ...told },
+  { type: "sent", job: id, prompt: "stored", model: "scripted", rules: [] },
 ];
-export const ended = (step, end = "answered", rest = {}) => ({ type: "stepEnded", step, end, ...rest });
+export const ended = (job, end = "done", { fault, ...told } = {}) => [
+  end === "done" ? { type: "answered", job, ...told } : [],
+  { type: "jobEnded", job, end, fault },
+];
+export const checking = (check = "npm test") => job("check", check);
+export const stopped = (job) => ({ type: "jobEnded", job, end: "stopped" });
+export const generating = (step, keep) => [
+  job("command", step),
+  { type: "commandStarted", job: "command", step, keep },
+];
+export const committing = [job("commit"), { type: "committing", message: "Add dates" }];
 export const failed = (kind, message = "It broke.") => [
   step("INSPECT"),
   ended("INSPECT", "failed", { fault: { kind, message } }),
@@ -68,39 +89,69 @@ export function drafted({ files = ["a", "b"], checks = [{ command: "npm test" }]
     problems: [],
     ...rest,
   };
-  return { type: "drafted", revision, amendment };
+  return { type: "contractRevised", revision, amendment };
 }
 export const approved = (contract) => [drafted(contract), { type: "approved", revision: 0 }];
 
-export const writing = (path, route = "session", grant = {}) => [
-  step("WRITE", route, path),
-  { type: "authorized", step: path, path, pace: "file", origin: { before: "old", encoding: "utf8" }, ...grant },
+export const writing = (path, route = "session", grant = {}) =>
+  step("WRITE", route, path, { path, goal: "fileByFile", origin: { before: "old", encoding: "utf8" }, ...grant });
+export const made = (job, rest) => [
+  { type: "draftMade", job, proposal: { after: "new", edited: false, added: 1, removed: 2, warnings: [], ...rest } },
+  ended(job),
 ];
-export const proposed = (path, rest, grant) => [
-  writing(path, "session", grant),
-  { type: "proposed", proposal: { after: "new", edited: false, added: 1, removed: 2, warnings: [], ...rest } },
-  ended(path),
-];
-export const draft = (path, rest) => proposed(path, rest, { pace: "all" });
+export const proposed = (path, rest, grant) => [writing(path, "session", grant), made(path, rest)];
+export const draft = (path, rest) => proposed(path, rest, { goal: "draftAll" });
 export const underTcaf = { type: "enveloped", source: "pasted", text: "An envelope" };
-export const landed = (by, after = "new") => ({ type: "landed", after, by });
+export const landed =
+  (by, after = "new", path) =>
+  (task) => ({
+    type: "landed",
+    path: path ?? (openWrites(task)[0] ?? waitingDrafts(task)[0]).path,
+    after,
+    by,
+  });
 export const written = (path) => [proposed(path), landed("proposal")];
 export const kept = (path) => [written(path), { type: "kept", path, hash: "new" }];
-export const rejected = { type: "closed", why: "rejected" };
+export const closed = (status) => (task) => ({ type: "draftsClosed", step: waitingDrafts(task)[0].step, status });
+export const rejected = closed("rejected");
 
 /** A contract for `a` alone, which is written and kept. */
 export const implemented = (contract) => [approved({ files: ["a"], ...contract }), kept("a")];
-const hashes = { a: "new" };
-export const checked = (passed, rest) => ({
-  type: "checkEnded",
-  evidence: { check: "npm test", command: "npm test", how: "run", exitCode: passed ? 0 : 1, passed, hashes, ...rest },
-});
+const basis = { hashes: { a: "new" }, survey: "survey" };
+export const checked = (passed, rest) => (task) => [
+  {
+    type: "checked",
+    evidence: {
+      check: "npm test",
+      command: "npm test",
+      how: "run",
+      exitCode: passed ? 0 : 1,
+      passed,
+      ...basis,
+      ...rest,
+    },
+  },
+  openJob(task, "check") ? { type: "jobEnded", job: "check", end: "done" } : [],
+];
 export const verified = [implemented(), checked(true)];
 export const reviewed = (opinion) => ({
   type: "reviewed",
-  review: { text: "The whole review", verdict: "PASS", criteria: [{ text: "Dates show", opinion, note: "" }], hashes },
+  review: {
+    text: "The whole review",
+    verdict: "PASS",
+    criteria: [{ text: "Dates show", opinion, note: "" }],
+    ...basis,
+  },
 });
-export const accepted = (rest) => ({ type: "accepted", outcome: "PASS", hashes, outside: [], ...rest });
+export const accepted = (rest) => ({
+  type: "accepted",
+  outcome: "PASS",
+  ...basis,
+  gone: [],
+  drift: { survey: [] },
+  outside: [],
+  ...rest,
+});
 export const committed = (rest) => ({ type: "committed", sha: "0123456789abcdef", ...rest });
 
 export const noModel = { model: undefined };

@@ -3,10 +3,10 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { listedPaths, namedChecks } from "../../../src/contract/revision.ts";
-import { fromFormat1 } from "../../../src/store/format-1.ts";
-import { readJournal, upgrade } from "../../../src/store/journal.ts";
+import { readJournal } from "../../../src/store/journal.ts";
+import { fromFormat1 } from "../../../src/store/old-formats/format-1.ts";
 import { pastTasks, setCurrent, storeFor, taskDirectory } from "../../../src/store/tasks.ts";
-import { eventSchema } from "../../../src/task/events.ts";
+import { waitingDrafts } from "../../../src/task/drafts.ts";
 import { recordOf } from "../../../src/task/record.ts";
 import { printedFields } from "../../../src/tcaf/print.ts";
 import { startController } from "../../support/headless.js";
@@ -31,15 +31,42 @@ async function stored(format, files, last) {
   return { root, storage, store, file };
 }
 
-function assertWhole(format) {
-  for (const event of eventsOf(format))
-    assert.deepEqual(eventSchema.parse(upgrade(event, format)), upgrade(event, format));
+const valuesIn = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(valuesIn) : [value]);
+
+/** Every value of the old events is in the new ones, apart from the few words that have changed. */
+async function assertWhole(format) {
+  const { converted } = await readJournal(join(fixtureOf(format), "journal.jsonl"));
+  const kept = new Set(valuesIn(converted));
+  const old = eventsOf(format).map(({ type, pace, isDraft, end, why, ...rest }) => rest);
+  assert.deepEqual(
+    valuesIn(format === 1 ? old.filter(({ revision }) => !revision) : old).filter((value) => !kept.has(value)),
+    [],
+  );
 }
 
+describe("store: a task with rehearsed drafts", () => {
+  for (const format of ["4-rehearsed", 5]) {
+    it(`opens whole in format ${format}, with its repair and its hand edit`, async () => {
+      const { root, storage } = await stored(format, { "f.txt": "f\n", "g.txt": "g\n" });
+      const { controller, act } = await startController({ roots: [root], storage });
+      const { task } = controller.open;
+      assert.deepEqual(controller.summary().rehearsal, { status: "passed", rounds: 1 });
+      assert.deepEqual(
+        waitingDrafts(task).map(({ by, parent }) => [by, task.drafts.find(({ id }) => id === parent).status]),
+        [
+          ["repair", "replaced"],
+          ["hand", "replaced"],
+        ],
+      );
+      await act("applyAll");
+      await controller.dispose();
+      assert.deepEqual(tree(root), { "f.txt": "right\n", "g.txt": "G by hand\n" });
+    });
+  }
+});
+
 describe("store: a task of format 4", () => {
-  it("is read with no field dropped", () => {
-    assertWhole(4);
-  });
+  it("is read with no field dropped", () => assertWhole(4));
 
   it("opens whole: its edited draft can be applied, and its moves undone", async () => {
     const { root, storage } = await stored(4, { a: "shim\n", "core/a": "A\n", c: "B\n" });
@@ -60,9 +87,7 @@ describe("store: a task of format 4", () => {
 });
 
 describe("store: a task of format 3", () => {
-  it("is read with no field dropped", () => {
-    assertWhole(3);
-  });
+  it("is read with no field dropped", () => assertWhole(3));
 
   const [before, written] = [
     { "f.txt": "f\n", "old.txt": "old\n" },
@@ -91,7 +116,7 @@ describe("store: a task of format 3", () => {
         statuses,
       );
       await act("skip", { path: "lock.txt" });
-      if (controller.open.task.drafts.length) await act("applyAll");
+      if (waitingDrafts(controller.open.task).length) await act("applyAll");
       assert.deepEqual(tree(root), { ...written, lib: null });
       await act("undoTask");
       await controller.dispose();
@@ -122,9 +147,7 @@ describe("store: a task of format 3", () => {
 });
 
 describe("store: a task of format 2", () => {
-  it("is read with no field dropped", () => {
-    assertWhole(2);
-  });
+  it("is read with no field dropped", () => assertWhole(2));
 
   it("opens whole", async () => {
     const { root, storage } = await stored(2, { "f.txt": "A\n", "g.txt": "g\n" });
@@ -144,12 +167,10 @@ describe("store: a task of format 2", () => {
 });
 
 describe("store: a task of format 1", () => {
-  it("is read with no field dropped", () => {
-    for (const event of eventsOf(1)) {
-      const read = eventSchema.parse(upgrade(event, 1));
-      if (event.type !== "drafted") assert.deepEqual(read, upgrade(event, 3));
-      else assert.deepEqual({ ...read, revision: factsOf(read.revision) }, event);
-    }
+  it("is read with no field dropped", async () => {
+    await assertWhole(1);
+    for (const event of eventsOf(1).filter(({ type }) => type === "drafted"))
+      assert.deepEqual(factsOf(fromFormat1(event).revision), event.revision);
     assert.equal(new Set(eventsOf(1).map((event) => event.type)).size, 29);
   });
 
@@ -175,17 +196,17 @@ describe("store: a task of format 1", () => {
     );
   });
 
-  it("that is half done is left as it is until it goes on, and is then of format 4", async () => {
+  it("that is half done is left as it is until it goes on, and is then of format 5", async () => {
     const { root, storage, file } = await stored(1, { "f.txt": "\ufeffA\r\nB\r\n" }, 41);
     const before = readFileSync(file, "utf8");
     const { controller, act } = await startController({ roots: [root], storage });
     assert.deepEqual([controller.summary().files[1].status, readFileSync(file, "utf8")], ["proposed", before]);
     await act("apply");
-    const { task } = controller.open;
+    const { task, disk } = controller.open;
     await controller.dispose();
     assert.equal(readFileSync(join(root, "new/g.txt"), "utf8"), "g\n");
-    assert.match(readFileSync(file, "utf8"), /^\{"format":4,/);
-    assert.deepEqual((await readJournal(file)).task, task);
+    assert.match(readFileSync(file, "utf8"), /^\{"format":5,/);
+    assert.deepEqual(recordOf((await readJournal(file)).task, disk), recordOf(task, disk));
   });
 
   it("opens whole, and can still be undone", async () => {

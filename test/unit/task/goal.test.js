@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { goalOf, nextAction } from "../../../src/task/goal.ts";
+import { goalOf } from "../../../src/task/goal.ts";
+import { nextActions } from "../../../src/task/next-actions.ts";
 import { phaseOf } from "../../../src/task/phase.ts";
 import { whyNot } from "../../../src/task/why-not.ts";
 import * as s from "../sidebar/story.js";
@@ -7,20 +8,18 @@ import * as s from "../sidebar/story.js";
 const diskOf = (task) => ({
   files: new Map([...["a", "b"].map((path) => [path, "old"]), ...task.changes.map(({ path, after }) => [path, after])]),
   gone: [],
-  drift: {},
+  drift: { survey: [] },
 });
 const approved = s.approved({ checks: [{ command: "npm test" }, { manual: "Look" }, { command: "lint" }] });
 const applied = (...paths) =>
-  paths.map((path) => [
-    { ...s.landed("proposal"), path },
-    { type: "kept", path, hash: "new" },
-  ]);
+  paths.map((path) => [s.landed("proposal", "new", path), { type: "kept", path, hash: "new" }]);
 const drafts = [approved, s.draft("a"), s.draft("b")];
-const running = (check) => ({ type: "checkStarted", check });
+const running = s.checking;
 const lock = [approved, s.draft("a"), s.draft("b", { after: "old", command: "make" })];
 const ran = (exitCode) => [
-  { type: "commandStarted", step: "b", keep: true },
-  { type: "commandEnded", run: { exitCode, output: "", others: [] } },
+  s.generating("b", true),
+  { type: "commandRan", step: "b", run: { exitCode, output: "", others: [] } },
+  s.ended("command"),
 ];
 
 describe("what follows a click", () => {
@@ -78,7 +77,7 @@ describe("what follows a click", () => {
       drafts,
       { type: "applyAll", goal: "check" },
       ["write a,b", applied("a", "b")],
-      ["check npm test", [running("npm test"), { type: "checkEnded" }]],
+      ["check npm test", [running("npm test"), s.stopped("check")]],
     ],
     [
       "Apply all and check, with a file left",
@@ -107,16 +106,16 @@ describe("what follows a click", () => {
       let task = s.taskAfter(told);
       const goal = goalOf(task, diskOf(task), intent);
       for (const [expected, result] of turns) {
-        const action = nextAction(task, diskOf(task), goal);
+        const [action] = nextActions(task, diskOf(task), goal);
         assert.equal(
           `${action?.type} ${action?.path ?? action?.steps ?? action?.step ?? action?.check ?? ""}`.trim(),
           expected,
         );
-        goal.done.push(action);
+        goal.started.push({ ...action, job: action.path });
         told.push(result);
         task = s.taskAfter(told);
       }
-      assert.equal(nextAction(task, diskOf(task), goal), undefined);
+      assert.deepEqual(nextActions(task, diskOf(task), goal), []);
     });
   }
 });
@@ -124,22 +123,17 @@ describe("what follows a click", () => {
 describe("a task's phase, and what it refuses", () => {
   for (const [phase, story, intent, reason] of [
     ["request", [], { type: "approve" }, /no contract to approve/],
-    ["session", [s.step("INSPECT")], { type: "retry" }, /INSPECT is still running/],
+    ["working", [s.step("INSPECT")], { type: "retry" }, /INSPECT is still running/],
     ["manual", [approved, s.writing("a", "manual")], { type: "runChecks" }, /step for a is still pending/],
     ["reply", [s.replied("answer")], { type: "authorize" }, /Approve a contract first/],
     ["approval", [drafts, s.drafted()], { type: "applyAll" }, /amendment first/],
     ["files", [approved], { type: "validate" }, /Write or skip a first/],
     ["drafts", [approved, s.proposed("a")], { type: "authorize" }, /Apply or reject the proposal for a/],
-    ["generating", [lock, ran(0)[0]], { type: "abandon" }, /command is still running/],
+    ["working", [lock, ran(0)[0]], { type: "abandon" }, /command is still running/],
     ["review", [approved, s.written("a")], { type: "accept" }, /Keep or undo a/],
-    ["checking", [s.implemented(), running("npm test")], { type: "undoTask" }, /check is still running/],
+    ["working", [s.implemented(), running("npm test")], { type: "undoTask" }, /check is still running/],
     ["checks", [s.implemented()], { type: "stop" }, /Nothing is running/],
-    [
-      "committing",
-      [s.verified, s.accepted(), { type: "committing", message: "" }],
-      { type: "undoTask" },
-      /commit is still running/,
-    ],
+    ["working", [s.verified, s.accepted(), s.committing], { type: "undoTask" }, /commit is still running/],
     ["finished", [s.verified, s.accepted()], { type: "reply" }, /is accepted/],
   ]) {
     it(`${phase}: ${intent.type}`, () => {

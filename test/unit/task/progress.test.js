@@ -20,24 +20,38 @@ const holding = (hash, rest) => ({
 const disk = holding("new");
 
 const drafted = ({ text = "", fields = [], ...terms } = {}) => ({
-  type: "drafted",
-  revision: { text, fields, files: ["f"], contract: { checks: [{ manual: "one" }, { manual: "two" }], ...terms } },
+  type: "contractRevised",
+  revision: {
+    text,
+    fields,
+    files: ["f"],
+    contract: { files: [], checks: [{ manual: "one" }, { manual: "two" }], ...terms },
+  },
 });
 const approval = { type: "approved", revision: 0 };
 const approved = [drafted(), approval];
 const proposed = [
-  { type: "authorized", step: "s", path: "f", pace: "file", origin: { before: "old" } },
-  { type: "proposed", proposal: { after: "new" } },
+  { type: "jobStarted", job: "s", kind: "session", goal: "fileByFile" },
+  { type: "stepStarted", job: "s", kind: "WRITE", path: "f", origin: { before: "old" } },
+  { type: "draftMade", job: "s", proposal: { after: "new" } },
+  { type: "jobEnded", job: "s", end: "done" },
 ];
-const written = [...proposed, { type: "landed", after: "new", by: "proposal" }];
+const written = [...proposed, { type: "landed", path: "f", after: "new", by: "proposal" }];
 const keep = { type: "kept", path: "f", hash: "new" };
 const kept = [...approved, ...written, keep];
 const result = (check, passed, rest) => ({
-  type: "checkEnded",
-  evidence: { check, passed, hashes: { f: "new" }, ...rest },
+  type: "checked",
+  evidence: { check, passed, hashes: { f: "new" }, survey: "same", ...rest },
 });
-const rerun = { type: "checkStarted", check: "one" };
-const accepted = { type: "accepted", outcome: "PASS", hashes: { f: "new" }, outside: [] };
+const rerun = { type: "jobStarted", job: "run", kind: "check", about: "one" };
+const accepted = {
+  type: "accepted",
+  outcome: "PASS",
+  hashes: { f: "new" },
+  gone: [],
+  drift: { same: [] },
+  outside: [],
+};
 const passed = [result("one", true), result("two", true)];
 
 describe("task: states and outcomes", () => {
@@ -63,12 +77,7 @@ describe("task: states and outcomes", () => {
       "VERIFICATION_PENDING",
       "READY FOR CHECK",
     ],
-    [
-      "a check that runs again",
-      [kept, passed, { type: "checkStarted", check: "one" }],
-      "VERIFICATION_PENDING",
-      "READY FOR CHECK",
-    ],
+    ["a check that runs again", [kept, passed, rerun], "VERIFICATION_PENDING", "READY FOR CHECK"],
     [
       "a pass for another project",
       [kept, passed, result("one", true, { survey: "other" })],
@@ -85,7 +94,7 @@ describe("task: states and outcomes", () => {
     ["a failure that runs again", [kept, result("one", false), rerun], "VERIFICATION_PENDING", "FAIL"],
     [
       "a failure whose next run was stopped",
-      [kept, result("one", false), rerun, { type: "checkEnded" }],
+      [kept, result("one", false), rerun, { type: "jobEnded", job: "run", end: "stopped" }],
       "VERIFICATION_PENDING",
       "FAIL",
     ],
@@ -112,7 +121,7 @@ describe("task: states and outcomes", () => {
   });
 
   it("does not claim that nothing was written when a formatter follows Apply at once", () => {
-    const events = [...approved, ...proposed, { type: "applying" }];
+    const events = [...approved, ...proposed, { type: "applying", paths: ["f"] }];
     const notice = noticeOf(replay(events, settle(replay(events), holding("formatted"))));
     assert.match(notice, /just as the proposal was applied/);
   });
@@ -126,7 +135,15 @@ describe("task: the record", () => {
     const task = replay(drafted({ text, fields, goal, checks: [{ manual: text }] }), approval, written, keep, [
       result(text, true, { output: text, note: text }),
       { type: "reviewed", review: { text, hashes: {} } },
-      { type: "accepted", outcome: "PASS", reason: text, hashes: { f: "new" }, outside: [text] },
+      {
+        type: "accepted",
+        outcome: "PASS",
+        reason: text,
+        hashes: { f: "new" },
+        gone: [],
+        drift: { same: [] },
+        outside: [text],
+      },
     ]);
     const html = new MarkdownIt({ html: true, linkify: true }).render(recordMarkdown(task, disk));
     assert.equal(html.match(/example\.invalid/g).length, 9);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { passageFor } from "../../../src/controller/prompts/passage.ts";
-import { withRewrite } from "../../../src/replies/passage.ts";
+import { passageFor } from "../../../src/model/small/choosing-passage.ts";
+import { withRewrite } from "../../../src/model/small/passage.ts";
 import { spliced, unitsOf } from "../../../src/text/passages.ts";
 
 const filler = (indent) => Array.from({ length: 80 }, (_, at) => `${indent}step${at}(value, other);\n`).join("");

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { smallTasks } from "../../../scripts/eval/small-tasks.js";
-import { LARGE_BUDGET, SMALL_BUDGET } from "../../../src/controller/prompts/budget.ts";
-import { lookAround } from "../../../src/controller/prompts/showing.ts";
+import { lookAround } from "../../../src/controller/open/look-around.ts";
+import { LARGE_BUDGET, SMALL_BUDGET } from "../../../src/model/prompts/budget.ts";
 import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 const { signal } = new AbortController();

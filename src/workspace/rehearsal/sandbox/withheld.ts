@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
+import { isSecretVariable } from "../../../text/keys/values.ts";
 import { within } from "../../files/paths.ts";
 import { blobsAt, heldOnDisk } from "../../git/blobs.ts";
 import { inertGitIn, succeeded } from "../../git/process.ts";
 import { workTreeOf } from "../../git/repository.ts";
 import { sendable } from "../../reading/door.ts";
 import { clineRulesIn } from "../../reading/ignore-rules.ts";
-import { isSecretVariable } from "../../reading/secrets.ts";
 import { openedBy } from "../../reading/visibility.ts";
 import type { Target } from "../../target.ts";
 import type { Setting } from "../layout.ts";

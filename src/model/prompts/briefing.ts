@@ -1,0 +1,206 @@
+import { offers } from "../../agent/policy.ts";
+import { fileChangeOf } from "../../contract/revision.ts";
+import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
+import { draftFor, startOf } from "../../task/drafts.ts";
+import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
+import { isPassing } from "../../text/failing-lines.ts";
+import type { Sendable } from "../../text/sendable.ts";
+import { gitOverview } from "../../workspace/history/overview.ts";
+import { abridged } from "../../workspace/programs/command.ts";
+import { sendable } from "../../workspace/reading/door.ts";
+import { projectRules } from "../../workspace/reading/rules.ts";
+import { type Visibility, visibilityOf } from "../../workspace/reading/visibility.ts";
+import type { Learned } from "../small/asking-afresh.ts";
+import { passageFor } from "../small/choosing-passage.ts";
+import { attachedText, attachmentsFor, withoutMiddle } from "./attachments.ts";
+import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
+import { changesOf, earlierAttempt, patchOf, storedText } from "./changes.ts";
+import { conversationFor } from "./conversation.ts";
+import { isNeeded } from "./prompt.ts";
+import { resultsFor } from "./results.ts";
+import { filesToShow, type Showing, shownText, sizeOf } from "./showing.ts";
+import type { Briefing, Shown, Wording, WriteForm } from "./types.ts";
+import { byHand } from "./wording.ts";
+
+/** The most characters of diffs and files in one prompt, however large the model's window is. */
+const MOST = 120_000;
+/** A model without tools types a file of up to this length again. It changes a longer one by a passage or by blocks. */
+const WHOLE = 4000;
+const NO_ROOM = "[Left out, for lack of room.]";
+
+/** What a briefing needs to know of its session. A step that is copied for Cline's own extension has no session. */
+type Session = Omit<Showing, "words"> & Learned & { wording: Wording; resume: boolean };
+
+/** Gathers what a step has to be told. The most important parts come first, and the rest share what is left. */
+export async function briefing(
+  open: ReadOnlyTask,
+  step: Step,
+  session?: Session,
+  targetText?: Sendable,
+): Promise<Briefing> {
+  const { task, disk, target } = open;
+  const { wording = byHand, budget = LARGE_BUDGET, room = MOST, resume = false } = session ?? {};
+  const revision = shownRevision(task);
+  const git =
+    step.kind === "INSPECT" && session && offers(session.policy, "read_git") ? gitOverview(target) : undefined;
+  let left = Math.min(room, MOST);
+  const within = (text: string | undefined) => {
+    if (text === undefined || text.length > left) return undefined;
+    left -= text.length;
+    return text;
+  };
+
+  const shortened = async (text: string | undefined, most: number) =>
+    text && withoutMiddle(await sendable(target, text), most);
+  /** Where even a shortened text has no room, the model is told so. */
+  const fitted = async (text: string | undefined, most = left * 0.8) =>
+    text && (within(await shortened(text, most)) ?? NO_ROOM);
+
+  const checks: Briefing["checks"] = [];
+  for (const result of resultsFor(task, disk, step)) {
+    const keep = Math.min(left / 4, budget.checkOutput);
+    const whole = result.hasFailed || budget.showsPassedOutput || step.kind !== "VALIDATE" ? (result.output ?? "") : "";
+    checks.push({ ...result, output: within(abridged(await sendable(target, whole), keep)) });
+  }
+  // The files to show are found by these, and a test that passes is not among them.
+  const failures = checks.flatMap(
+    ({ hasFailed, output }) =>
+      (hasFailed &&
+        output
+          ?.split("\n")
+          .filter((line) => !isPassing(line))
+          .join("\n")) ||
+      [],
+  );
+
+  const shown: Shown[] = [];
+  function show(path: string, text: Sendable, share = left * 0.8): Shown {
+    const most = Math.min(share, budget.file);
+    const file = shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
+    left -= sizeOf(file);
+    shown.push(file);
+    return file;
+  }
+  const { path, origin } = step;
+  const own = targetText !== undefined && path && origin && startOf(origin) ? show(path, targetText) : undefined;
+  const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
+  const byPassage = isLong && path && targetText && !wording.canRead && budget === SMALL_BUDGET;
+  const form: WriteForm = (byPassage && passageFor(targetText, askedOf(task, path), session?.passage)) || {
+    form: isLong ? "blocks" : "whole",
+  };
+  if (path && form.form === "passage") shown[0] = { path, passages: [form.unit], isWhole: false };
+  if (form.form === "choice") shown.pop();
+
+  const attached: Briefing["attached"] = [];
+  // Newest first. Each gets an equal share of the room that is left.
+  for (const [at, attachment] of attachmentsFor(task, step).toReversed().entries()) {
+    const share = Math.min((left * 0.8) / (attachmentsFor(task, step).length - at), budget.attachment);
+    const text = await attachedText(target, attachment);
+    const file = attachment.text === undefined && !attachment.lines && attachment.path;
+    const { name, picture } = attachment;
+    if (picture || text === "") attached.unshift({ name });
+    else if (text === undefined) attached.unshift({ name, note: "It is gone, or may no longer be read." });
+    else if (file && !file.endsWith("/")) {
+      const { isWhole } = shown.find((each) => each.path === file) ?? show(file, text, share);
+      attached.unshift({ name, isCut: !isWhole });
+    } else {
+      const part = within(withoutMiddle(text, share));
+      attached.unshift({ name, text: part, note: NO_ROOM, isCut: part !== text });
+    }
+  }
+
+  const { feedback } = fileState(task, step.path ?? "");
+  const attempt = path && origin ? await earlierAttempt(open, path, origin) : undefined;
+  const [rejected, earlierDraft] = [await fitted(attempt?.rejected), await fitted(attempt?.earlierDraft)];
+  // The newest come first, since a long review must not crowd out what the developer said of it.
+  const conversation: string[] = [];
+  for (const turn of (await conversationFor(target, task, step, resume)).reverse())
+    if (conversation[0] !== NO_ROOM)
+      conversation.unshift((await fitted(turn, Math.min(left * 0.8, budget.attachment))) ?? "");
+  const report = step.kind === "INSPECT" ? undefined : await fitted(task.report, left);
+
+  const earlier = step.kind === "INSPECT" ? await fitted(task.earlier) : undefined;
+
+  const changed: Briefing["changed"] = [];
+  const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
+  const near = isNeeded(task, step);
+  let visibility: Visibility | undefined;
+  for (const { path, origin, before, after } of changesOf(task).filter(({ path }) => near(path))) {
+    const now = isReview && !draftFor(task, path) ? await storeFile(open, path) : after;
+    // If this fails, each diff says why it is missing.
+    visibility ??= await visibilityOf(target).catch(() => undefined);
+    const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now, visibility)) : undefined;
+    changed.push({ path, from: origin.from?.path, patch });
+    const isShown = session && isReview && before !== null && now !== null && left > WHOLE;
+    const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));
+    if (text) show(path, text);
+  }
+
+  /** The words by which to find further files for this step, if it gets any. */
+  function searchFor(): { words: string; only?: { found: number } } | undefined {
+    const words = [step.message, ...failures].join("\n");
+    const plan = step.contractOnly && task.steps.findLast(({ text }) => text)?.text;
+    if (step.kind === "INSPECT")
+      return {
+        words: [plan || step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n"),
+      };
+    if (step.kind === "DIAGNOSE") return { words, only: { found: 0 } };
+    if (!path || wording.canRead) return undefined;
+    // The model cannot open files. Send those that its instruction names, and for a new file the best match too.
+    return own
+      ? { words: fileChangeOf(revision, path)?.change ?? "", only: { found: 0 } }
+      : { words: askedOf(task, path), only: { found: 1 } };
+  }
+  const search = searchFor();
+  const besides = [...shown, ...changed, ...(path ? [{ path }] : [])].map((file) => file.path);
+  const found =
+    session &&
+    search &&
+    (await filesToShow(
+      target,
+      { ...session, ...search, room: left },
+      search.only ? besides : shown.map((file) => file.path),
+    ));
+  shown.push(...(found?.shown ?? []));
+  const overview = search?.only ? undefined : found?.overview;
+
+  const named = [...shown.map(({ path }) => path), ...(revision?.files ?? []), ...(overview?.map ?? [])];
+  const files = [...new Set(named)].filter((path) => !path.endsWith("/"));
+  const realFiles = session?.hasInvented ? await Promise.all(files.map((path) => sendable(target, path))) : undefined;
+
+  return {
+    step,
+    task,
+    revision,
+    wording,
+    shown,
+    overview,
+    realFiles,
+    report,
+    conversation,
+    changed,
+    checks,
+    rejected,
+    earlierDraft,
+    attached,
+    earlier,
+    git: await git,
+    mayTry: session?.mayTry,
+    feedback: feedback.map((note) => note.text),
+    review:
+      step.kind === "DIAGNOSE" && !failures.length && !step.message
+        ? await shortened(task.review?.text, WHOLE)
+        : undefined,
+    target: origin && { exists: startOf(origin) !== null, ...form },
+  };
+}
+
+/** The project's rules that apply to a WRITE's file or, in other steps, to any file of the task and those that are `shown`. */
+export function rulesFor({ task, target }: ReadOnlyTask, { path }: Step, room: number, shown: Shown[] = []) {
+  const all = [
+    ...taskPaths(task),
+    ...shown.map((file) => file.path),
+    ...task.attachments.flatMap((each) => each.path ?? []),
+  ];
+  return projectRules(target, room, path ? [path] : all);
+}

@@ -1,0 +1,71 @@
+import { failedCommand } from "../../task/drafts.ts";
+import { describeEvidence, describeRun } from "../../task/markdown.ts";
+import { checksOf } from "../../task/progress.ts";
+import { failuresOf, openTrial } from "../../task/rehearsal.ts";
+import type { Disk, Step, Task } from "../../task/state.ts";
+import type { Result } from "./types.ts";
+
+/** What a step is told of the commands that have run. VALIDATE hears of every check, INSPECT of every result, and other steps of failures. */
+export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
+  const trial = step.kind === "VALIDATE" ? undefined : openTrial(task);
+  // Once a file's draft has been repaired or dropped, only a further repair is about that trial.
+  const isBehind =
+    step.path !== undefined && step.makes !== "repair" && step.origin?.draft !== trial?.hashes[step.path];
+  // The drafts have moved on from whatever failed in the project before their trial.
+  const isNews = (at = "") => !trial || at > trial.at;
+  const checks = checksOf(task, disk).map(({ text, command, status, evidence }): Result => {
+    const how =
+      evidence && `${evidence.passed ? "Passed" : "Failed"}, ${describeEvidence(evidence)}. ${evidence.note ?? ""}`;
+    const words = `${command ?? text}: ${status}. ${how ?? "No result."}`;
+    return { words, hasFailed: evidence?.passed === false, output: evidence?.output };
+  });
+  return [
+    ...failedGenerator(task),
+    ...(isNews(task.evidence.at(-1)?.at)
+      ? checks.filter(
+          ({ hasFailed, output }) =>
+            hasFailed || step.kind === "VALIDATE" || (step.kind === "INSPECT" && output !== undefined),
+        )
+      : (trial && !isBehind ? failuresOf(trial) : [])
+          .filter(({ trouble }) => !trouble)
+          .flatMap(failedInTrial(trial?.hidden))),
+    ...triedBy(task, step),
+  ];
+}
+
+function failedGenerator(task: Task): Result[] {
+  const { run, proposal } = failedCommand(task) ?? {};
+  if (!run || !proposal?.command) return [];
+  return [{ words: `${proposal.command}: failed, ${describeRun(run)}.`, hasFailed: true, output: run.output }];
+}
+
+const failedInTrial =
+  (hidden: string[] = []) =>
+  ({ command, without, ...run }: ReturnType<typeof failuresOf>[number]): Result[] => {
+    const missing = hidden.filter((path) => run.output.includes(path.slice(path.lastIndexOf("/") + 1)));
+    const words = [
+      `${command}: failed with the drafts, ${describeRun(run)}.`,
+      without?.exitCode === 0 && "It passes without the drafts.",
+      missing.length > 0 && `In this run ${missing.join(", ")} was left out on purpose, which no draft can mend.`,
+    ];
+    const own = { words: words.filter(Boolean).join(" "), hasFailed: true, output: run.output };
+    if (!without || without.exitCode === 0) return [own];
+    const isSame = without.output === run.output;
+    const already = `${command} failed already, without the drafts, ${isSame ? "with the same output." : "like this:"}`;
+    return [own, { words: already, hasFailed: true, output: isSame ? undefined : without.output }];
+  };
+
+/** A model without tools has no other memory of a script that it asked for, and its writes need that output too. */
+function triedBy(task: Task, step: Step): Result[] {
+  const asking = task.steps.findLast(({ kind, tried, withoutTools }) => kind === "INSPECT" && tried && withoutTools);
+  const isCurrent = step.kind === "INSPECT" ? asking?.id === step.id : !task.trials.length && !task.evidence.length;
+  return (isCurrent ? (asking?.tried ?? []) : []).flatMap(({ command, result }) =>
+    result
+      ? {
+          words: `${command}, before any change: ${describeRun(result)}.`,
+          hasFailed: result.exitCode !== 0,
+          output: result.output,
+        }
+      : [],
+  );
+}

@@ -1,0 +1,39 @@
+import { draftById, lastDraft, withParents } from "../task/drafts.ts";
+import type { WriteStep } from "../task/state.ts";
+import { printable } from "../text/printable.ts";
+import type { ReadOnlyTask } from "./disk.ts";
+
+/** What a session has done to the developer's edits of the draft that it was `given`. */
+export async function handEditsIn(
+  { task, contents }: ReadOnlyTask,
+  { path, origin }: WriteStep,
+  given: string,
+  after: string,
+) {
+  const edits = origin.draft ? withParents(task, lastDraft(task, path)).filter(({ by }) => by === "hand") : [];
+  if (!edits.length) return { warnings: [] };
+  const linesAt = async (hash: string | null = null) => counted(await contents.text(hash, origin.encoding));
+  /** For each line, how many more of it the developer wanted. */
+  const wanted = new Map<string, number>();
+  for (const { parent, proposal } of edits) {
+    const [was, is] = [await linesAt(draftById(task, parent)?.proposal.after), await linesAt(proposal.after)];
+    for (const line of new Set([...was.keys(), ...is.keys()]))
+      wanted.set(line, (wanted.get(line) ?? 0) + growth(was, is, line));
+  }
+  const [was, is] = [counted(given), counted(after)];
+  const edited = [...wanted].filter(([, more]) => more !== 0);
+  const undone = edited.filter(([line, more]) => growth(was, is, line) * more < 0);
+  const [first] = undone.toSorted(([, one], [, other]) => other - one);
+  if (!first) return { warnings: [] };
+  const what = first[1] > 0 ? "drops or changes a line that you typed" : "brings back a line that you removed";
+  return {
+    warnings: [`It ${what}: ${printable(first[0])}`],
+    dropsEdits: edited.every((each) => undone.includes(each) || (each[1] < 0 && first[1] > 0)) || undefined,
+  };
+}
+
+type Counts = Map<string, string[]>;
+
+const counted = (text: string): Counts => Map.groupBy(text.match(/\S(?:.*\S)?/g) ?? [], (line) => line);
+
+const growth = (was: Counts, is: Counts, line: string) => (is.get(line)?.length ?? 0) - (was.get(line)?.length ?? 0);
