@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import type { TestRun } from "../../runners/test-run.ts";
 import { firstChars } from "../../text/cutting.ts";
 import { within } from "../files/paths.ts";
 import { workTreeOf } from "../git/repository.ts";
@@ -18,7 +19,10 @@ import { type WatchLimits, watch } from "./watchdog.ts";
 
 /** The project as it would be with some drafts applied. Commands that run on one stage see each other's writes. */
 export interface Stage extends Pick<Layout, "hidden" | "read" | "whyBlind"> {
-  run(command: string, io: CommandIo & WatchLimits & { env?: NodeJS.ProcessEnv }): Promise<StageResult>;
+  run(
+    command: string,
+    io: CommandIo & WatchLimits & { env?: NodeJS.ProcessEnv; readsTests?: boolean },
+  ): Promise<StageResult>;
 }
 
 export interface StageResult {
@@ -28,6 +32,7 @@ export interface StageResult {
   output: string;
   /** What suggests that the place is at fault, the likeliest first. */
   signs: Sign[];
+  tests?: TestRun;
 }
 
 export interface StageWish extends Pick<Setting, "drafts" | "signal" | "onProgress"> {
