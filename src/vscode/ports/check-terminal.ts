@@ -9,7 +9,7 @@ import { fileUri, pathFrom } from "./buffers.ts";
 const LAUNCH_MS = 700;
 
 /** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
-export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, env }) => {
+export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, env, readsTests }) => {
   const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
   const interrupted = new AbortController();
   const written = new vscode.EventEmitter<string>();
@@ -27,7 +27,14 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, 
       const folder = cwd.startsWith("\\\\") ? fileUri(cwd, "").fsPath : cwd;
       const stop = AbortSignal.any([signal, interrupted.signal]);
       const encoding = vscode.workspace.getConfiguration("files", fileUri(cwd, "")).get<string>("encoding");
-      running = runCommand(command, folder, { signal: stop, env, encoding, shell: vscode.env.shell, onOutput });
+      running = runCommand(command, folder, {
+        signal: stop,
+        env,
+        readsTests,
+        encoding,
+        shell: vscode.env.shell,
+        onOutput,
+      });
       const launched = sleep(LAUNCH_MS);
       void running
         .then(async ({ exitCode, stopped }) => {

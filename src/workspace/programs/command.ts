@@ -1,7 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../errors.ts";
+import type { TestRun } from "../../runners/test-run.ts";
 import { lastChars } from "../../text/cutting.ts";
 import { CUT } from "../../text/failing-lines.ts";
 import type { Sendable } from "../../text/sendable.ts";
@@ -10,6 +14,7 @@ import { OutputBuffer } from "./output-buffer.ts";
 import { childEnvironment, exitOf } from "./processes.ts";
 import { type Invocation, invocationOf } from "./shells.ts";
 import { shortened } from "./shortening.ts";
+import { type OutputFilter, readingTests } from "./test-reports/reading.ts";
 
 export interface CommandResult {
   /** Null when the command was stopped or killed. */
@@ -18,6 +23,8 @@ export interface CommandResult {
   /** The output as plain text. Of a flood, it is the start, the failing lines and the end. Keys are not yet hidden. */
   output: string;
   stopped: boolean;
+  /** Keys in their names are not yet hidden. */
+  tests?: TestRun;
 }
 
 export const RAW_CHARACTERS = 256_000;
@@ -37,11 +44,22 @@ export interface CommandIo {
   onOutput(text: string): void;
   /** What the program prints in, as `files.encoding` names it. The default is UTF-8. */
   encoding?: string;
+  filter?: OutputFilter;
 }
 
 /** Runs a check with no input. `shell` is the developer's own, and `env` has defaults for variables that are not set. */
-export function runCommand(command: string, cwd: string, io: CommandIo & { shell?: string; env?: NodeJS.ProcessEnv }) {
-  return runProgram(invocationOf(command, cwd, io.shell), { ...io.env, ...childEnvironment() }, io);
+export async function runCommand(
+  command: string,
+  cwd: string,
+  io: CommandIo & { shell?: string; env?: NodeJS.ProcessEnv; readsTests?: boolean },
+): Promise<CommandResult> {
+  const invocation = invocationOf(command, cwd, io.shell);
+  const env = { ...io.env, ...childEnvironment() };
+  if (!io.readsTests) return runProgram(invocation, env, io);
+  const folder = await mkdtemp(join(await realpath(tmpdir()), "task-contract-tests-"));
+  return readingTests({ command, root: cwd, env, folder }, (variables, filter) =>
+    runProgram(invocation, { ...env, ...variables }, { ...io, filter }),
+  ).finally(() => rm(folder, { recursive: true, force: true }).catch(() => {}));
 }
 
 /** Runs a program with these variables and no others. */
@@ -58,6 +76,7 @@ export async function runProgram(
     buffer.add(text);
     io.onOutput(text);
   };
+  const filter = io.filter?.(collect);
 
   try {
     const child = start(invocation, env);
@@ -67,8 +86,10 @@ export async function runProgram(
       stopped = io.signal.aborted;
       if (!stopped) child.stdio[3]?.destroy();
     });
-    for (const stream of [child.stdout, child.stderr]) if (stream) throttled(stream, io.encoding, collect);
+    for (const stream of [child.stdout, child.stderr])
+      if (stream) throttled(stream, io.encoding, filter?.write ?? collect);
     const exitCode = await exitOf(child, io.signal);
+    filter?.end();
     const durationMs = Math.round(ended - started);
     return { exitCode: stopped ? null : exitCode, durationMs, output: asInTerminal(buffer.text()), stopped };
   } catch (cause) {

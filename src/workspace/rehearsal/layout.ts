@@ -42,8 +42,10 @@ export interface Layout {
   secretFiles: string[];
   /** A folder on the disk that commands write to, and how many bytes they have written there. */
   disk: { folder: string; written(): Promise<number> };
-  /** How to start a command. Its `env` is all of its variables. */
-  invocation(command: string, shell?: string): Promise<Invocation>;
+  /** How to start a command. Its `env` is all of its variables. `shared` is a folder in the scratch that it may write to. */
+  invocation(command: string, shell?: string, shared?: string): Promise<Invocation>;
+  /** The path by which a command reaches its shared folder, if that is not the folder's own. */
+  sharedAs?: string;
   /** Output with the stage's paths turned into the project's. */
   asInProject(output: string): string;
   /** What the last command's result says about this place. */

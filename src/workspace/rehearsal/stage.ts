@@ -1,12 +1,16 @@
+import { mkdtemp } from "node:fs/promises";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import type { TestRun } from "../../runners/test-run.ts";
 import { firstChars } from "../../text/cutting.ts";
 import { within } from "../files/paths.ts";
 import { workTreeOf } from "../git/repository.ts";
 import { abridged, type CommandIo, type CommandResult, runProgram } from "../programs/command.ts";
+import { type OutputFilter, readingTests } from "../programs/test-reports/reading.ts";
 import { sendable } from "../reading/door.ts";
 import { surroundingsOf } from "../reading/ignore-rules.ts";
 import { lookForSecrets } from "../reading/secrets.ts";
+import { withSendableNames } from "../reading/test-names.ts";
 import type { Target } from "../target.ts";
 import { buildCopy } from "./copy/copy.ts";
 import { environmentFor } from "./environment.ts";
@@ -69,9 +73,13 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
       const watchdog = await watch(built.disk, scratch.mark, io);
       const signal = AbortSignal.any([io.signal, watchdog.signal]);
       async function attempt(triesLeft: number): Promise<CommandResult> {
-        const invocation = await built.invocation(command, shell);
+        const folder = io.readsTests ? await mkdtemp(join(scratch.folder, "tests-")) : undefined;
+        const invocation = await built.invocation(command, shell, folder);
         const env = { ...io.env, ...invocation.env, ...scratch.mark };
-        const ran = await runProgram({ ...invocation, env: {} }, env, { ...io, signal, encoding });
+        const start = (variables?: Record<string, string>, filter?: OutputFilter) =>
+          runProgram({ ...invocation, env: {} }, { ...env, ...variables }, { ...io, signal, encoding, filter });
+        const reading = { command, root: target.root, env, seenAs: built.sharedAs, drafts: wish.drafts };
+        const ran = await (folder ? readingTests({ ...reading, folder }, start) : start());
         return triesLeft && ran.exitCode !== 0 && IS_PASSING.test(ran.output) ? attempt(triesLeft - 1) : ran;
       }
       const ran = await attempt(5).finally(watchdog.end);
@@ -89,6 +97,7 @@ export async function onStage<T>(target: Target, wish: StageWish, use: (stage: S
         durationMs: ran.durationMs,
         output: abridged(await shown(ran.output)),
         signs: await Promise.all(signs.map(async (sign) => ({ ...sign, text: await shown(sign.text) }))),
+        ...(ran.tests && { tests: await withSendableNames(target, ran.tests, built.asInProject) }),
       };
     };
     return await use({ ...built, run });

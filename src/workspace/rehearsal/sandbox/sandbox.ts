@@ -30,6 +30,8 @@ const OFFLINE = {
   ...{ PIP_RETRIES: "0", CARGO_NET_RETRY: "0", UV_OFFLINE: "1" },
 };
 
+const SHARED = "/dev/shm/task-contract-tests";
+
 /** The first opens a file outside the sandbox. The second runs the command, and then writes the network's counters there. */
 const OPEN_REPORT = 'exec 4>"$1"; shift; exec "$@"';
 const REPORT = '"$@" 4>&-; code=$?; while read -r line; do echo "$line"; done </proc/net/snmp >&4; exit $code';
@@ -74,7 +76,7 @@ export const buildSandbox: BuildLayout<Sandbox> = async (setting, sandbox, { fol
    * The private places start empty for each command. An old bubblewrap follows a link where it makes a mount point, so
    * no mount point lies in a folder that the project or an earlier command could have changed.
    */
-  async function sandboxed(): Promise<string[]> {
+  async function sandboxed(shared?: string): Promise<string[]> {
     const empty = await mkdtemp(join(scratch, "places-"));
     for (const folder of [...privatePlaces, home, "/dev/shm"]) await mkdir(join(empty, folder), { recursive: true });
     for (const [path, file] of changes) if (file && isHidden(path)) await putFile(empty, path, file);
@@ -89,6 +91,7 @@ export const buildSandbox: BuildLayout<Sandbox> = async (setting, sandbox, { fol
       ...["--unshare-pid", "--unshare-ipc", "--unshare-uts", ...(sandbox.network ? [] : ["--unshare-net"])],
       ...["--new-session", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"],
       ...["--bind", join(empty, "dev/shm"), "/dev/shm", "--remount-ro", "/dev"],
+      ...(shared ? ["--bind", shared, SHARED] : []),
       ...privatePlaces
         .filter((folder) => !isIn(["/dev"], folder))
         .flatMap((folder) => ["--bind", join(empty, folder), folder]),
@@ -117,12 +120,13 @@ export const buildSandbox: BuildLayout<Sandbox> = async (setting, sandbox, { fol
     hidden: [...walls.files, ...walls.links].map((path) => relative(target.root, path)),
     secretFiles,
     disk: { folder: scratch, written: () => bytesUnder(scratch, signal) },
-    async invocation(command, shell) {
+    sharedAs: SHARED,
+    async invocation(command, shell, shared) {
       const { program, args } = invocationOf(command, target.root, shell);
       const inside = ["/bin/sh", "-c", REPORT, "sh", program, ...args];
       return {
         program: "/bin/sh",
-        args: ["-c", OPEN_REPORT, "sh", report, ...(await sandboxed()), ...inside],
+        args: ["-c", OPEN_REPORT, "sh", report, ...(await sandboxed(shared)), ...inside],
         cwd: "/",
         env,
       };
