@@ -60,7 +60,10 @@ export function outputReader(command: string, files: Record<string, string> = {}
       const sure = found.filter(isSure);
       const read = sure.length || reports.length ? sure : found.filter((run) => run.hasEnded);
       const runsOf = (runs: Tally[], runner: string) => runs.filter((run) => run.runner === runner);
-      const isReported = ({ runner }: Tally) => runsOf(reports, runner).length >= runsOf(read, runner).length;
+      // A report from a runner that the output does not show was started by a test, unless some output was diverted.
+      const isNested = (runner: string) => sure.length > 0 && !runsOf(read, runner).length && !wasAsked(/[|>](?!&)/);
+      const isReported = ({ runner }: Tally) =>
+        !isNested(runner) && runsOf(reports, runner).length >= runsOf(read, runner).length;
       const all = [...read.filter((run) => !isReported(run)), ...reports.filter(isReported)];
       const run = testRunOf(all);
       const isCut = read.some((each) => each.wasCutShort) || mayStopEarly({ scripts, files, gaveUp, runs: all });

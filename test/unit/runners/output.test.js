@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { outputReader } from "../../../src/runners/output.ts";
 import { quieter } from "../../../src/runners/quieting.ts";
+import { reportReader } from "../../../src/runners/report.ts";
 
 // The fixtures are real output. In most of the mixed ones, a test prints the summaries of several runners.
 const folder = new URL("../../fixtures/runners/", import.meta.url);
@@ -132,6 +133,13 @@ describe("reading tests from output", () => {
         read(tail(recorded(`${name}-${name === "cargo" ? "bail" : "mixed"}`), 20), "x | tail -20").failed,
         name,
       );
+  });
+
+  it("leaves out the report of a runner that another runner's test started", () => {
+    const [reports, reader] = [reportReader(), outputReader("npm test")];
+    reports.write("start pytest\nfailed sample.py::test_fails\nend complete\n");
+    reader.write(recorded("mocha-pass"));
+    assert.deepEqual(countsOf(reader.end(reports.runs)), [1, 0, 0]);
   });
 
   it("reads the packages of a workspace apart", () => {
