@@ -4,6 +4,7 @@ import type { TaskSummary } from "./task/summary.ts";
 import { registerCommands } from "./vscode/commands/commands.ts";
 import { offerOnProblems } from "./vscode/commands/requests.ts";
 import { followDiffs } from "./vscode/diffs/following.ts";
+import { markUnnoticed } from "./vscode/diffs/marks.ts";
 import { createPorts } from "./vscode/ports/ports.ts";
 import { watchTarget } from "./vscode/ports/watcher.ts";
 import { serveContract } from "./vscode/tabs/contract.ts";
@@ -52,6 +53,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
     followDiffs(controller, ports.log),
     showStatus(controller, sidebar),
     markFiles(controller),
+    markUnnoticed(controller),
     announceOffScreen(controller),
     // Streamed text is no change.
     controller.watch(

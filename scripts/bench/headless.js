@@ -10,10 +10,11 @@ export async function startHeadless({
   baseUrl,
   idleMs,
   settings,
+  rehearsal,
   storage = scratchDirectory("store"),
 }) {
   const agent = createAgent({ workerPath, stateDir: join(storage, "cline"), log() {}, idleMs });
   const model = { provider: "openai-compatible", id: "scripted", baseUrl };
-  const headless = await startController({ roots: [root], storage, agent, model, settings });
+  const headless = await startController({ roots: [root], storage, agent, model, settings, rehearsal });
   return { ...headless, agent, stop: () => Promise.all([headless.controller.dispose(), agent.dispose()]) };
 }

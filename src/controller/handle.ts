@@ -17,9 +17,10 @@ import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { attachmentsToCarry, pickedStep } from "./contract/splitting.ts";
 import { imported, requested } from "./contract/starting.ts";
+import { baselineAhead } from "./jobs/baseline.ts";
 import { markCheckOutputs } from "./jobs/check.ts";
 import { accept, commit, include } from "./jobs/commit.ts";
-import { copyAhead } from "./jobs/copy.ts";
+import { startExperiments } from "./jobs/experiments.ts";
 import type { Started } from "./jobs/run-job.ts";
 import { answerQuestion } from "./jobs/stream.ts";
 import { tryOnProject } from "./jobs/trial.ts";
@@ -28,6 +29,7 @@ import type { OpenTasks } from "./open/open-tasks.ts";
 import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
 import { allow, requireRehearsals } from "./rehearsal/places.ts";
+import { askForTest } from "./review/asking-for-test.ts";
 import { editedProposal, unsavedEdits } from "./review/proposing.ts";
 import { reuse } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
@@ -102,13 +104,16 @@ type TaskIntent = Exclude<Intent, { type: "new" | "importContract" | "pickStep" 
 async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | undefined> {
   const why = whyNot(open.task, open.disk, intent);
   if (why) refuse(why);
-  const rehearses = intent.type === "rehearse" || (intent.type === "approve" && intent.goal === "rehearse");
+  const rehearses =
+    intent.type === "rehearse" ||
+    intent.type === "askForTest" ||
+    (intent.type === "approve" && intent.goal === "rehearse");
   const goal = goalOf(open.task, open.disk, intent, rehearses ? requireRehearsals(ports).rounds : 0);
   const started = (await decideOn(open, ports, intent)) || undefined;
   // A goal that begins with an action has had it taken by the decision.
   if (goal) open.live.goal = { ...goal, started: goal.started.map((action) => ({ ...action, job: started?.job })) };
   const next = await pursue(open, ports);
-  if (rehearses || intent.type === "allowRehearsals") await copyAhead(open, ports);
+  if (rehearses || intent.type === "allowRehearsals") await baselineAhead(open, ports);
   return next ?? started;
 }
 
@@ -142,6 +147,11 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
       return intent.allow && allow(open, ports, intent.allow);
     case "allowRehearsals":
       return allow(open, ports, intent.what);
+    case "runExperiments":
+      if (intent.always) await allow(open, ports, "experiments");
+      return startExperiments(open, ports, true);
+    case "askForTest":
+      return askForTest(open, ports);
     case "tryOnProject":
       return tryOnProject(open, ports);
     // The goal does all the work of these.

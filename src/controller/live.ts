@@ -7,6 +7,7 @@ import type { LeftOut } from "../workspace/git/plan.ts";
 import type { Use } from "../workspace/reading/callers.ts";
 import type { CopyProgress } from "../workspace/rehearsal/layout.ts";
 import type { Place } from "../workspace/rehearsal/place.ts";
+import type { StageResult } from "../workspace/rehearsal/stage.ts";
 import type { Problem } from "./ports.ts";
 
 /** What is known about a task and is not worth keeping across a reload. */
@@ -20,6 +21,7 @@ export interface Live {
   isQueued?: boolean;
   /** The survey from before the task's first write, while it is being taken. */
   surveying?: Promise<string | undefined>;
+  baseline?: Baseline;
   /** Where a rehearsal would run, as last found. */
   place?: Place;
   /** The developer has agreed to rehearsals in a copy of this folder. */
@@ -54,6 +56,13 @@ export interface Live {
   traits?: Traits & { about: string };
   /** The repository's recent commit subjects. Missing where there is no repository. */
   subjects?: string[];
+}
+
+/** Each check's result without the drafts. `key` names the state of the project, and `goal` the click that ran it. */
+export interface Baseline {
+  key: string;
+  goal?: Goal;
+  results: Promise<Map<string, StageResult>>;
 }
 
 export interface UsesLeft {

@@ -31,6 +31,7 @@ export interface RehearsalSettings {
   rounds: number;
   commands: "ask" | "allow" | "off";
   network: boolean;
+  proofSeconds: number;
   /** The developer's own shell. */
   shell?: string;
 }

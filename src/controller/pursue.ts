@@ -3,6 +3,7 @@ import { jobsAhead, nextActions } from "../task/next-actions.ts";
 import { startCheck } from "./jobs/check.ts";
 import { generate } from "./jobs/command.ts";
 import { accept } from "./jobs/commit.ts";
+import { startExperiments } from "./jobs/experiments.ts";
 import type { Started } from "./jobs/run-job.ts";
 import { startTrial } from "./jobs/trial.ts";
 import type { OpenTask } from "./open/open-task.ts";
@@ -54,6 +55,8 @@ async function carryOut(open: OpenTask, ports: Ports, action: Action, { name: go
       return startTrial(open, ports, action);
     case "diagnose":
       return diagnoseTrial(open, ports);
+    case "experiments":
+      return startExperiments(open, ports, false);
     case "check":
       return startCheck(open, ports, action.check, "run");
     case "accept":

@@ -13,6 +13,7 @@ import {
 } from "../contract/revision.ts";
 import { messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { hidesExitCode } from "../runners/exit-code.ts";
 import { requireFileCount } from "../task/decide.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
 import { holdsPlaceholder } from "../text/keys/placeholders.ts";
@@ -65,6 +66,13 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     earlier,
   );
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
+  for (const { command = "" } of namedChecks(terms)) {
+    const why = hidesExitCode(command);
+    if (why)
+      faults.push(
+        `The check ${command} hides its exit code: ${why}. Give the command alone. Long output is cut for you.`,
+      );
+  }
   const missing: string[] = [];
   for (const file of revision.contract.files) {
     const exists = await isThere(target, file.path);

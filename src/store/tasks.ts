@@ -80,6 +80,8 @@ export type Agreement =
   /** They have both while the setting for the network is on, or that setting does not count for this target. */
   | "network-setting"
   | "closed"
+  /** Experiments start by themselves, even outside the closed sandbox. */
+  | "experiments"
   /** The model may read the installed dependencies. */
   | "dependencies";
 

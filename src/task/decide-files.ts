@@ -2,7 +2,7 @@ import { fileChangeOf } from "../contract/revision.ts";
 import { closeDraft, type NewStep, startStep } from "./decide.ts";
 import { baseOf, batchOf, draftFor, isCollecting, nextFile, waitingDrafts } from "./drafts.ts";
 import type { TaskEvent } from "./events.ts";
-import { jobEnded, openJob, openWrites } from "./jobs.ts";
+import { endKinds, jobEnded, openWrites } from "./jobs.ts";
 import { ownerOf, withSources } from "./moves.ts";
 import { refuse } from "./refusal.ts";
 import { filesToRepair } from "./rehearsal.ts";
@@ -34,10 +34,9 @@ export type Grant = Pick<WriteStep, "path" | "origin" | "others" | "makes">;
 
 /** While drafts are being collected, a new one joins them. A draft that is to be repaired stays until it is replaced. */
 export function startWrite(task: Task, disk: Disk, grant: Grant, start: NewStep): TaskEvent[] {
-  const manual = openJob(task, "manual");
   const isAlone = start.goal === "fileByFile";
   return [
-    ...(manual ? [jobEnded(manual.id, "revoked")] : []),
+    ...endKinds(task, "manual", "experiments"),
     ...(filesToRepair(task).includes(grant.path) && !isAlone ? [] : closeDraft(task, grant.path)),
     ...keep(task, disk, grant.path),
     ...startStep(

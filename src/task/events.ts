@@ -118,6 +118,8 @@ const aboutResults = [
   event("rehearsed", { job, trial: value.trial, made: z.record(path, z.string()) }),
   /** The last trial's runs, after some of its checks were tried on the project itself. */
   event("triedOnProject", { runs: z.array(value.trialRun) }),
+  /** `trial` is the job whose drafts it is about. */
+  event("experimented", { trial: job, proof: value.proof, isOver: z.boolean() }),
   event("reviewed", { review: value.review }),
   event("accepted", { outcome: value.outcome, reason: z.string().optional(), outside: texts, ...value.ending.shape }),
   event("included", { path, included: z.boolean() }),

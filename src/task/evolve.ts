@@ -6,6 +6,7 @@ import { afterJob, withJob, withNewStep, withStep } from "./evolve-jobs.ts";
 import { jobKinds } from "./job-kinds.ts";
 import { stepOf } from "./jobs.ts";
 import { notices } from "./notice.ts";
+import type { DatedTrial } from "./state.ts";
 import { fileState, lastApproved, type Task } from "./state.ts";
 import type { Feedback } from "./values.ts";
 
@@ -179,6 +180,11 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return {
         trials: task.trials.map((each) => (each === task.trials.at(-1) ? { ...each, runs: event.runs } : each)),
       };
+    case "experimented": {
+      const proof = { ...event.proof, isOver: event.isOver };
+      const withProof = (trial: DatedTrial) => ({ ...trial, proof, blind: proof.seesDrafts ? undefined : trial.blind });
+      return { trials: task.trials.map((trial) => (trial.job === event.trial ? withProof(trial) : trial)) };
+    }
     case "reviewed":
       return { review: event.review };
     case "accepted":

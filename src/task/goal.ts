@@ -1,6 +1,7 @@
 import { batchOf, waitingDrafts } from "./drafts.ts";
 import type { Intent } from "./intents.ts";
 import { checksOf } from "./progress.ts";
+import { testFileOf } from "./proof.ts";
 import { type Disk, isUnderTcaf, type Task } from "./state.ts";
 import type { GoalName, Route } from "./values.ts";
 
@@ -30,6 +31,7 @@ export type Action =
   | { type: "draft" | "reuse"; path: string; route: Route }
   | { type: "trial"; round: number; rounds: number }
   | { type: "diagnose" }
+  | { type: "experiments" }
   | { type: "check"; check: string }
   | { type: "accept" };
 
@@ -69,6 +71,8 @@ function wishOf(task: Task, disk: Disk, intent: Intent, rounds: number): Wish | 
     case "draftAll":
     case "rehearse":
       return afterwards[intent.type];
+    case "askForTest":
+      return testFileOf(task) === undefined ? undefined : afterwards.rehearse;
     // For these three, the click itself takes the first action.
     case "fix":
       return { ...afterwards.draftAll, started: [{ type: "diagnose" }] };

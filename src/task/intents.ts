@@ -58,6 +58,10 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("allowRehearsals", { what: z.enum(["copy", "nothing"]) }),
   /** Runs on the real project the checks that fail in a rehearsal even without the drafts. */
   tagged("tryOnProject", {}),
+  /** With `always`, they start by themselves in this folder from now on. */
+  tagged("runExperiments", { always: flag }),
+  /** Has the model write a test for the hunks that no check notices. */
+  tagged("askForTest", {}),
   tagged("copyNextStep", {}),
   /** With no `path`, every file that has an earlier change, as after an Undo. */
   tagged("reuse", { path: path.optional() }),

@@ -40,7 +40,13 @@ const kinds = {
     stopped: "The rehearsal was stopped before its result. The drafts are kept.",
     interrupted: "The rehearsal ended when the editor closed. The drafts are kept.",
   },
-  copy: { name: "The copy", doing: "Preparing the copy", isInBackground: true, isQuiet: true },
+  baseline: {
+    name: "The run without the drafts",
+    doing: "Trying it without the drafts",
+    isInBackground: true,
+    isQuiet: true,
+  },
+  experiments: { name: "An experiment", doing: "Running experiments", isInBackground: true, isQuiet: true },
   command: {
     name: "A command",
     doing: "Running the command",

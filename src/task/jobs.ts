@@ -35,6 +35,9 @@ export const endSteps = (task: Task, end: JobEnd): TaskEvent[] => openSteps(task
 export const endJobs = (task: Task, end: JobEnd): TaskEvent[] =>
   task.jobs.filter(({ kind }) => !jobKinds[kind].windsDown).map(({ id }) => jobEnded(id, end));
 
+export const endKinds = (task: Task, ...kinds: JobKind[]): TaskEvent[] =>
+  task.jobs.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => jobEnded(id, "revoked"));
+
 /** Ends the jobs of a window that is gone. */
 export const interrupt = (task: Task): TaskEvent[] =>
   task.jobs.filter(({ kind }) => !jobKinds[kind].outlivesWindow).map(({ id }) => jobEnded(id, "interrupted"));

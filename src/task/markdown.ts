@@ -1,8 +1,11 @@
 import { code, fence } from "../text/quoting.ts";
 import type { totalUsage } from "./progress.ts";
 import { changedUnderCheck } from "./progress.ts";
+import { findingsIn, lostTestsIn } from "./proof.ts";
 import { recordOf } from "./record.ts";
+import { namesIn } from "./rehearsal.ts";
 import type { Disk, Task } from "./state.ts";
+import { describeTests } from "./test-results.ts";
 import type { Evidence, Hash } from "./values.ts";
 
 type TaskRecord = ReturnType<typeof recordOf>;
@@ -46,6 +49,7 @@ export function recordMarkdown(task: Task, disk: Disk): string {
     ),
     "### Checks",
     ...checks(record),
+    ...section("What the tests show", testsShow(task, record)),
     ...section("Rehearsals (on drafts, so not evidence)", rehearsals(record)),
     ...section(
       "Commands that the model tried",
@@ -96,6 +100,10 @@ function summary(record: TaskRecord): Part[] {
     checkedWithUncommitted.length > 0 &&
       `The checks passed with work that the commit leaves out, in: ${names(checkedWithUncommitted)}`,
     uncommittedByHooks.length > 0 && `Changed by a hook and left uncommitted: ${names(uncommittedByHooks)}`,
+    ...record.checks.map(
+      ({ edited, text, command = "" }) =>
+        edited && command !== text && `The developer changed a check from ${code(text)} to ${code(command)}`,
+    ),
     `Envelope: ${record.envelope}`,
     models.length > 0 && `Model: ${names(models)}; ${describeUsage(record.total)}`,
   ];
@@ -122,6 +130,19 @@ function checks({ checks, evidence: runs }: TaskRecord): Part[] {
   ];
 }
 
+function testsShow({ trials }: Task, { proof }: TaskRecord): string[] {
+  const last = trials.at(-1);
+  if (!last) return [];
+  const old = namesIn(last, "oldFailures");
+  return [
+    lostTestsIn(last, names) ?? [],
+    old.length ? `These failed before this task too: ${names(old)}.` : [],
+    proof?.status === "stale"
+      ? "The experiments are stale, since files changed after them."
+      : findingsIn(last, names).map(({ text }) => text),
+  ].flat();
+}
+
 function rehearsals({ rehearsals: trials, steps }: TaskRecord): string[] {
   const tests = new Set(
     steps.flatMap(({ path, proposal, takenBack }) => ((proposal?.repairedTest || takenBack === "test") && path) || []),
@@ -141,13 +162,13 @@ function rehearsals({ rehearsals: trials, steps }: TaskRecord): string[] {
   ];
 }
 
-export const describeRun = ({ exitCode, durationMs }: Pick<Evidence, "exitCode" | "durationMs">) =>
-  `exit code ${exitCode ?? "none"}${durationMs === undefined ? "" : ` after ${(durationMs / 1000).toFixed(1)} s`}`;
+export const describeRun = ({ exitCode, durationMs, tests }: Pick<Evidence, "exitCode" | "durationMs" | "tests">) =>
+  `${tests ? `${describeTests(tests)}; ` : ""}exit code ${exitCode ?? "none"}${durationMs === undefined ? "" : ` after ${(durationMs / 1000).toFixed(1)} s`}`;
 
-export function describeEvidence({ how, exitCode, durationMs }: Evidence): string {
+export function describeEvidence({ how, ...run }: Evidence): string {
   if (how === "manual") return "checked by the developer";
   if (how === "reported") return "reported from elsewhere";
-  return describeRun({ exitCode, durationMs }) + (how === "agent" ? ", run at the model's request" : "");
+  return describeRun(run) + (how === "agent" ? ", run at the model's request" : "");
 }
 
 function changedInRun(evidence: Evidence): string {

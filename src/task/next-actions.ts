@@ -49,6 +49,7 @@ function goesWell(task: Task, action: Goal["started"][number]): boolean {
       return !task.cutShort.includes(action.check);
     case "trial":
       return task.trials.some(({ job }) => job === action.job);
+    case "experiments":
     case "accept":
       return false;
     default:
@@ -84,8 +85,11 @@ function toRehearse(task: Task, disk: Disk, goal: Goal, rounds: number): Action[
   const round = roundsIn(goal, "trial");
   const trials = round ? task.trials.slice(-round) : [];
   const last = trials.at(-1);
-  if (last && started.at(-1)?.type === "trial")
-    return callsForRepair(last) && !isRepeating(task, disk, trials.slice(0, -1)) ? [{ type: "diagnose" }] : [];
+  if (last && started.at(-1)?.type === "trial") {
+    if (last.experiments === "start") return [{ type: "experiments" }];
+    const isNew = last.brokenByRepair || !isRepeating(task, disk, trials.slice(0, -1));
+    return callsForRepair(task, last) && isNew ? [{ type: "diagnose" }] : [];
+  }
   const tried = pathsTried(task, started.slice(started.findLastIndex(({ type }) => type === "trial") + 1));
   // A draft that a later file's session wants changed is set aside, and gets one more session in the round.
   const isDue = (path: string) => tried.filter((each) => each === path).length <= Number(isSentBack(task, path));

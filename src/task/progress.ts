@@ -12,6 +12,7 @@ import {
   type Task,
   taskPaths,
 } from "./state.ts";
+import { ranNoTest } from "./test-results.ts";
 import type { Basis, Evidence, Outcome, Usage } from "./values.ts";
 
 export type TaskState =
@@ -26,7 +27,7 @@ export type TaskState =
   | "COMMITTED"
   | "ABANDONED";
 export type FileStatus = FileState["status"] | "running" | "proposed";
-export type CheckStatus = "pending" | "running" | "passed" | "failed" | "stale";
+export type CheckStatus = "pending" | "running" | "passed" | "failed" | "inconclusive" | "stale";
 
 export interface Check {
   text: string;
@@ -88,11 +89,12 @@ export function checksOf(task: Task, disk: Disk): Check[] {
     const evidence = task.evidence.findLast(({ check }) => check === text);
     const fresh = evidence !== undefined && evidence.command === command && isCurrent(task, disk, evidence);
     // A failure stands until a later run finishes.
-    const failure = fresh && !evidence.passed ? { evidence } : undefined;
+    const failure = fresh && !evidence.passed && !ranNoTest(evidence) ? { evidence } : undefined;
     if (openJob(task, "check")?.about === text) return { text, command, status: "running", ...failure };
     if (task.cutShort.includes(text))
       return { text, command, status: failure ? "failed" : "pending", stopped: true, ...failure };
     if (!evidence) return { text, command, status: "pending" };
+    if (fresh && ranNoTest(evidence)) return { text, command, evidence, status: "inconclusive" };
     if (failure) return { text, command, evidence, status: "failed" };
     return { text, command, evidence, status: fresh && !changedUnderCheck(evidence).length ? "passed" : "stale" };
   });

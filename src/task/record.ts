@@ -2,6 +2,7 @@ import { fieldValue } from "../contract/revision.ts";
 import { contractText } from "../tcaf/print.ts";
 import { draftOfStep } from "./drafts.ts";
 import { changedAfter, checksOf, isCurrent, outcomeOf, stateOf, totalUsage } from "./progress.ts";
+import { proofOf } from "./proof.ts";
 import type { Draft } from "./state.ts";
 import {
   asItEnded,
@@ -49,6 +50,7 @@ export function recordOf(task: Task, now: Disk) {
     checks: checksOf(task, disk).map((check) => ({ ...check, edited: task.commands.has(check.text) })),
     evidence: task.evidence,
     rehearsals: task.trials.map(({ job, steps, changes, survey, ...trial }) => trial),
+    proof: proofOf(task, disk),
     review: review && { ...review, stale: !isCurrent(task, disk, review) },
     acceptance: acceptance && { at: acceptance.at, reason: acceptance.reason, changedOutside: acceptance.outside },
     overturned: task.overturned,

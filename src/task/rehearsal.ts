@@ -2,6 +2,7 @@ import { tickedFiles } from "../contract/revision.ts";
 import { draftFor, isOutdated, waitingDrafts } from "./drafts.ts";
 import { CHANGING, changedAfter, checksOf } from "./progress.ts";
 import { type DatedTrial, type Disk, hashesOn, isDone, type Step, shownRevision, type Task } from "./state.ts";
+import { isPass } from "./test-results.ts";
 import type { Hashes, Trial } from "./values.ts";
 
 // A rehearsal is a trial of the drafts and, while that fails, rounds of a diagnosis, repairs and another trial. Nothing
@@ -27,7 +28,7 @@ export function draftedHashes(task: Task, disk: Disk): Hashes {
   return { ...hashesOn(task, disk), ...Object.fromEntries(drafted) };
 }
 
-export const failuresOf = (trial: Trial) => trial.runs.filter(({ exitCode, trouble }) => exitCode !== 0 || trouble);
+export const failuresOf = (trial: Trial) => trial.runs.filter((run) => !isPass(run) || run.trouble);
 
 export const hasPassed = (trial: Trial) => !failuresOf(trial).length && !trial.blind;
 
@@ -42,7 +43,7 @@ export function unexplained(task: Task, disk: Disk, trial: Trial): Trial["runs"]
   const checks = checksOf(task, disk).map(({ command }) => command);
   return trial.runs.filter(
     ({ command, without, trouble, forReal }) =>
-      without && without.exitCode !== 0 && !trouble && !forReal && checks.includes(command),
+      without && !isPass(without) && !trouble && !forReal && checks.includes(command),
   );
 }
 
@@ -126,17 +127,45 @@ export function isRepeating(task: Task, disk: Disk, trials: Trial[]): boolean {
   return trials.some(({ hashes }) => now.every(([path, hash]) => hashes[path] === hash));
 }
 
-/** Whether a repair is the next thing to try after this trial. */
-export const callsForRepair = (trial: Trial) =>
-  failuresOf(trial).length > 0 &&
-  !trial.blind &&
-  !trial.runs.some(({ trouble }) => trouble) &&
-  trial.round < trial.rounds;
+/** The names of one kind from all of a trial's runs. */
+export const namesIn = (trial: Trial, list: "newFailures" | "oldFailures" | "lostTests") => [
+  ...new Set(trial.runs.flatMap(({ compared }) => compared?.[list] ?? [])),
+];
+
+/** It failed, but every test ran, and only old failures are left. */
+export const isNothingNew = (trial: Trial) =>
+  resultOf(trial) === "failed" &&
+  failuresOf(trial).every(({ compared, trouble }) => compared?.isNothingNew && !trouble);
+
+/** Whether a repair is the next thing to try after this trial. A task can be meant to mend an old failure, so that gets one diagnosis. */
+export function callsForRepair(task: Task, trial: Trial): boolean {
+  const diagnosed = task.trials
+    .filter((earlier) => roundAfter(task, earlier).diagnosis?.end === "answered")
+    .flatMap((earlier) => namesIn(earlier, "oldFailures"));
+  if (isNothingNew(trial) && namesIn(trial, "oldFailures").every((name) => diagnosed.includes(name))) return false;
+  const isTroubled = trial.blind || trial.runs.some(({ trouble }) => trouble);
+  return failuresOf(trial).length > 0 && !isTroubled && trial.round < trial.rounds;
+}
+
+/** What fails after a repair and did not before it, if the repair has mended nothing. */
+export function brokenBy(before: Trial, after: Trial): string[] {
+  const isNamed = ({ tests, trouble }: Trial["runs"][number]) =>
+    !trouble && (!tests || (tests.failures.length === tests.failed && !tests.notLoaded.length));
+  // A repair that lets a file load, or a build finish, may well bring failures to light.
+  if (!failuresOf(before).every((run) => isNamed(run) && run.tests?.failed) || resultOf(after) !== "failed") return [];
+  const failing = (trial: Trial) =>
+    failuresOf(trial).flatMap(({ command, tests }) => (tests?.failed ? tests.failures : command));
+  const [was, is] = [failing(before), failing(after)];
+  return was.every((name) => is.includes(name)) ? is.filter((name) => !was.includes(name)) : [];
+}
 
 export interface RehearsalSummary {
   status: "running" | "passed" | "failed" | "inconclusive" | "stale";
   /** The rounds of repair that the last click has started. */
   rounds: number;
+  newFailures?: string[];
+  oldFailures?: string[];
+  lostTests?: string[];
 }
 
 /** The result of the last rehearsal. */
@@ -144,5 +173,10 @@ export function rehearsalOf(task: Task, disk: Disk): RehearsalSummary | undefine
   const trial = task.trials.at(-1);
   if (!trial) return undefined;
   const rounds = trial.round + Number(trial === openTrial(task) && roundAfter(task, trial).diagnosis !== undefined);
-  return { status: changedSinceTrial(task, disk, trial) ? "stale" : resultOf(trial), rounds };
+  const lists = (["newFailures", "oldFailures", "lostTests"] as const).map((list) => [list, namesIn(trial, list)]);
+  return {
+    status: changedSinceTrial(task, disk, trial) ? "stale" : resultOf(trial),
+    rounds,
+    ...(trial.runs.some(({ compared }) => compared) && Object.fromEntries(lists)),
+  };
 }

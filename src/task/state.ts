@@ -19,6 +19,7 @@ import type {
   Hashes,
   JobEnd,
   Origin,
+  Proof,
   Proposal,
   Reply,
   Review,
@@ -114,7 +115,13 @@ export interface Job {
 export type DatedRevision = Revision & { at: string; amendment?: string };
 
 /** `steps` and `changes` are how many of each the task had when the trial ended. */
-export type DatedTrial = Trial & { job: string; at: string; steps: number; changes: number };
+export type DatedTrial = Trial & {
+  job: string;
+  at: string;
+  steps: number;
+  changes: number;
+  proof?: Proof & { isOver: boolean };
+};
 
 type Told<Type extends "stepStarted" | "sent" | "answered"> = Omit<EventOf<Type>, "type" | "job">;
 

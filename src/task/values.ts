@@ -64,7 +64,18 @@ export const proposal = z.object({
 /** What a result is about: the task's files by their hashes, and all others by a stored survey. It is empty if none could be taken. */
 export const basis = z.object({ hashes, survey: z.string() });
 
+/** What a known test runner reported. The lists hold the first names only. */
+export const tests = z.object({
+  runner: z.string(),
+  passed: z.number(),
+  failed: z.number(),
+  skipped: z.number(),
+  failures: texts,
+  notLoaded: texts,
+});
+
 export const evidence = basis.extend({
+  tests: tests.optional(),
   check: z.string(),
   command: z.string().optional(),
   how: z.enum(["run", "agent", "reported", "manual"]),
@@ -88,6 +99,19 @@ export const rehearsed = z.object({
   durationMs: z.number(),
   output: z.string(),
   trouble: z.string().optional(),
+  tests: tests.optional(),
+});
+
+/** A run with the drafts against one without them, test by test. A test about which that cannot be told is in no list. */
+export const comparison = z.object({
+  newFailures: texts,
+  oldFailures: texts,
+  lostTests: texts,
+  /** How many tests no longer run, named or not, and how many are new. */
+  lost: z.number(),
+  added: z.number(),
+  /** Every test ran, and all that fail are old failures. */
+  isNothingNew: z.boolean(),
 });
 
 /** `without` is the result with no drafts, for a command that fails, and `forReal` that on the project itself. */
@@ -96,6 +120,7 @@ export const trialRun = rehearsed.extend({
   /** The click that would remove the trouble. */
   cure: z.enum(["network", "secrets", "copy", "command", "apply"]).optional(),
   without: rehearsed.optional(),
+  compared: comparison.optional(),
   forReal: rehearsed.optional(),
 });
 
@@ -114,6 +139,32 @@ export const trial = basis.extend({
   changed: texts.optional(),
   /** Why the commands may not have seen the drafts. */
   blind: z.string().optional(),
+  /** A repair was taken back, because these failed with it as well. The runs are those from before it. */
+  brokenByRepair: texts.optional(),
+  /** Whether experiments follow by themselves, or wait for a click. */
+  experiments: z.enum(["start", "offer"]).optional(),
+});
+
+/** With `isNew`, the tests that fail do not run in the project as it is. */
+const experiment = z.object({
+  result: z.enum(["fails", "does not load", "passes"]),
+  failures: texts,
+  isNew: z.boolean().optional(),
+});
+
+/** What the experiments on one trial's drafts have found so far. */
+export const proof = z.object({
+  withoutChange: experiment.optional(),
+  withOldTests: experiment.optional(),
+  unloaded: texts,
+  unnoticed: z.array(z.object({ path, line: z.number() })),
+  /** How many hunks a check has noticed. */
+  noticed: z.number(),
+  /** How many experiments have not run, and how many gave no clear result. */
+  left: z.number(),
+  unclear: z.number(),
+  /** Breaking a draft made a check fail, so the checks do see the drafts. */
+  seesDrafts: z.boolean().optional(),
 });
 
 /** A command that the model asked to try. It has no result if the developer declined. */
@@ -180,7 +231,7 @@ export const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
  */
 export const jobEnd = z.enum(["done", "failed", "stopped", "interrupted", "revoked", "settled", "restarted"]);
 /** What made a draft from its parent. A first draft is the model's, even if the contract alone says what it is. */
-export const draftMaker = z.enum(["model", "repair", "reuse", "hand"]);
+export const draftMaker = z.enum(["model", "repair", "reuse", "hand", "taking back"]);
 
 export const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -213,3 +264,6 @@ export type JobEnd = z.infer<typeof jobEnd>;
 export type DraftMaker = z.infer<typeof draftMaker>;
 export type Trial = z.infer<typeof trial>;
 export type Tried = z.infer<typeof tried>;
+export type Tests = z.infer<typeof tests>;
+export type Comparison = z.infer<typeof comparison>;
+export type Proof = z.infer<typeof proof>;

@@ -18,6 +18,7 @@ import { jobKinds } from "./job-kinds.ts";
 import { awaitedJob, openJob, openWrites, stepOf } from "./jobs.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
 import { checksOf, isImplemented } from "./progress.ts";
+import { proofOf } from "./proof.ts";
 import { commandsToRehearse, openTrial, unexplained } from "./rehearsal.ts";
 import {
   type Disk,
@@ -85,6 +86,17 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       const trial = openTrial(task);
       return (
         notReady(task) || (!(trial && unexplained(task, disk, trial).length) && "No check is waiting to be tried.")
+      );
+    }
+    case "runExperiments":
+      return notReady(task) || (proofOf(task, disk)?.status !== "offered" && "No experiment is waiting to be run.");
+    case "askForTest": {
+      const { status, unnoticed = [] } = proofOf(task, disk) ?? {};
+      const isDue = status !== "stale" && unnoticed.length > 0 && hasDrafts(task);
+      return (
+        notReady(task) ||
+        (!isDue && "The experiments have found no hunk that needs a test.") ||
+        notToRehearse(task, disk)
       );
     }
     case "reuse": {

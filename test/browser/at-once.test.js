@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { developer } from "../support/editor/developer.js";
+import { editor } from "../support/editor/shared.js";
 import { until } from "../support/editor/until.js";
 import { proposal } from "../support/task-rig.js";
 
@@ -8,7 +9,7 @@ describe("files and tasks at once", () => {
   const paths = ["src/format.js", "src/list.js", "src/task.js"];
 
   it("answers a question while three files are drafted, says when they are ready, and keeps an edit with its task", async () => {
-    await me.editor.addSettings({ "taskContract.sessionsAtOnce": 4 });
+    await editor.addSettings({ "taskContract.sessionsAtOnce": 4 });
     const held = Promise.withResolvers();
     me.model.respond(({ marker }) =>
       marker === "INSPECT" ? "It lists tasks." : held.promise.then(() => proposal("export {};\n")),

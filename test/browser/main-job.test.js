@@ -46,14 +46,15 @@ describe("the main job, by clicks", () => {
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));
     await me.click("Accept");
-    assert.deepEqual(await me.when(({ state }) => state === "ACCEPTED"), {
+    const { id, ...accepted } = await me.when(({ state }) => state === "ACCEPTED");
+    assert.deepEqual(accepted, {
       state: "ACCEPTED",
       outcome: "PASS",
       busy: false,
       files: files.map(({ path }) => ({ path, status: "kept" })),
       unresolved: [],
       checks: [
-        { text: "npm test", status: "passed" },
+        { text: "npm test", status: "passed", tests: { passed: 5, failed: 0, skipped: 0 } },
         { text: "npm run check", status: "passed" },
       ],
     });

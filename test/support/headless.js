@@ -45,7 +45,14 @@ export async function startController({
     folders: async () => roots,
     target: (root) => makeTarget(root, { ownKeys, ...target }),
     runSettings,
-    rehearsalSettings: () => ({ mode: "off", rounds: 3, commands: "ask", network: false, ...rehearsal }),
+    rehearsalSettings: () => ({
+      mode: "off",
+      rounds: 3,
+      commands: "ask",
+      network: false,
+      proofSeconds: 0,
+      ...rehearsal,
+    }),
     runner: async () => runner,
     log: (what) => void log.push(messageOf(what)),
   });

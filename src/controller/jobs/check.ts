@@ -6,6 +6,7 @@ import { jobEnded } from "../../task/jobs.ts";
 import { CHANGING, checksOf } from "../../task/progress.ts";
 import { refuse } from "../../task/refusal.ts";
 import { hashesOn } from "../../task/state.ts";
+import { isPass, storedTests } from "../../task/test-results.ts";
 import { watchTracked } from "../../workspace/git/watching.ts";
 import { runInProject } from "../finish/running.ts";
 import type { OpenTask } from "../open/open-task.ts";
@@ -24,7 +25,13 @@ export function startCheck(open: OpenTask, ports: Ports, check: string, how: "ru
     const own = Object.keys(hashes);
     const endWatch = await watchTracked(open.target, own).catch(ports.log);
     // With CI set, a test runner that would watch runs once. A generator gets none: package managers would freeze their lock file.
-    const { stopped, saved = [], changes, ...ran } = await runInProject(open, ports, command, signal, { CI: "true" });
+    const {
+      stopped,
+      saved = [],
+      changes,
+      tests,
+      ...ran
+    } = await runInProject(open, ports, command, signal, { CI: "true" }, true);
     // The watch ends after the survey, so that no change falls between the two.
     const basis = stopped ? undefined : await basisOf(open, ports.log);
     const changed = await endWatch?.(changes).catch(ports.log);
@@ -39,7 +46,8 @@ export function startCheck(open: OpenTask, ports: Ports, check: string, how: "ru
     return () => {
       if (stopped) return [jobEnded(id, "stopped")];
       for (const [path, hash] of open.disk.files) if (hash !== hashes[path]) hashes[path] = CHANGING;
-      const evidence = { check, command, how, passed: ran.exitCode === 0, hashes, survey, ...ran, ...files };
+      const result = { ...ran, tests: storedTests(tests) };
+      const evidence = { check, command, how, passed: isPass(result), hashes, survey, ...result, ...files };
       return [{ type: "checked", evidence }];
     };
   }

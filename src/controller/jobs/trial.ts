@@ -4,42 +4,37 @@ import { basisOf } from "../../project/disk.ts";
 import { waitingDrafts } from "../../task/drafts.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { Action } from "../../task/goal.ts";
-import { jobEnded } from "../../task/jobs.ts";
+import { endKinds, jobEnded } from "../../task/jobs.ts";
 import { refuse } from "../../task/refusal.ts";
 import { commandsToRehearse, draftedHashes, openTrial, trialsOf, unexplained } from "../../task/rehearsal.ts";
+import { isPass } from "../../task/test-results.ts";
 import type { GoalName, Trial } from "../../task/values.ts";
 import { whyNot } from "../../task/why-not.ts";
-import { faultIn } from "../../workspace/rehearsal/faults.ts";
-import type { Place } from "../../workspace/rehearsal/place.ts";
-import type { StageResult } from "../../workspace/rehearsal/stage.ts";
 import { runInProject } from "../finish/running.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
-import { agreedPlace, placeFor } from "../rehearsal/places.ts";
+import type { Played } from "../rehearsal/judging.ts";
+import { judged, passesForReal, withoutWorseRepair } from "../rehearsal/judging.ts";
+import { agreedPlace, isClosed, placeFor, startsExperiments } from "../rehearsal/places.ts";
 import { type TaskStage, withDrafts } from "../rehearsal/staging.ts";
 import { unsavedEdits } from "../review/proposing.ts";
+import { baselineFor } from "./baseline.ts";
 import type { RunningJob, Started } from "./run-job.ts";
 import { jobStart, runJob } from "./run-job.ts";
 
 type Round = Action & { type: "trial" };
 type Run = Trial["runs"][number];
 
-/** One command on the drafts and, if it fails, without them. `unmade` is a file that a generator failed to make. */
-interface Played {
-  command: string;
-  isGenerator: boolean;
-  result: StageResult;
-  without?: StageResult;
-  unmade?: string;
-}
-
 const ms = limits.rehearsedCheckMs;
 
 export async function startTrial(open: OpenTask, ports: Ports, round: Round): Promise<Started> {
-  await open.record(await unsavedEdits(open, ports.editor));
+  await open.record([...(await unsavedEdits(open, ports.editor)), ...endKinds(open.task, "experiments")]);
   const why = whyNot(open.task, open.disk, { type: "rehearse" });
   if (why) refuse(why);
-  return start(open, "rehearse", (job) => runTrial(open, ports, round, job));
+  return start(open, "rehearse", async (job) => {
+    const result = await runTrial(open, ports, round, job);
+    return result.type === "rehearsed" ? withoutWorseRepair(open.task, result) : [result];
+  });
 }
 
 /** Runs the checks that fail with and without the drafts on the project itself. One that passes there fails by the place's fault. */
@@ -53,19 +48,19 @@ export const tryOnProject = (open: OpenTask, ports: Ports) =>
       const ran = isAsked
         ? await open.alone(signal, () => runInProject(open, ports, run.command, signal, { CI: "true" }))
         : undefined;
-      if (ran?.stopped) return jobEnded(id, "stopped");
+      if (ran?.stopped) return [jobEnded(id, "stopped")];
       const forReal = ran ? { exitCode: ran.exitCode, durationMs: ran.durationMs, output: ran.output } : run.forReal;
       runs.push({ ...run, forReal, ...(ran?.exitCode === 0 && passesForReal(place, trial?.hidden)) });
     }
-    return { type: "triedOnProject", runs };
+    return [{ type: "triedOnProject", runs }];
   });
 
-const start = (open: OpenTask, goal: GoalName | undefined, run: (job: RunningJob) => Promise<TaskEvent>) =>
+const start = (open: OpenTask, goal: GoalName | undefined, run: (job: RunningJob) => Promise<TaskEvent[]>) =>
   runJob(open, [jobStart({ kind: "trial", goal })], async (job) => {
-    const result = await run(job).catch((error) =>
+    const result = await run(job).catch((error) => [
       failed(job, `The rehearsal could not run, and the drafts are kept. ${messageOf(error)}`),
-    );
-    return () => [result];
+    ]);
+    return () => result;
   });
 
 const failed = ({ id }: RunningJob, message: string): TaskEvent => ({
@@ -88,6 +83,8 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
   if (!place) return failed(job, "Nothing was run. The drafts are kept.");
 
   const basis = basisOf(open, ports.log);
+  // Two runs at once would share a copy, or a database.
+  if (!isClosed(place)) await open.live.baseline?.results.catch(() => {});
   const played: Played[] = [];
   const made: Record<string, string> = {};
   const changed = new Set<string>();
@@ -116,59 +113,46 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
   }
   const seen = await withDrafts(open, ports, { ...staging, drafts }, play);
 
-  // What fails without the drafts too is not their doing. That is found once for each command of a click, unless there
-  // are signs of the place to compare.
+  // What fails without the drafts too is not their doing.
   const earlier = trialsOf(task).flatMap(({ runs }) => runs);
-  const ofClick = round ? trialsOf(task).slice(-round) : [];
-  const failures = played.filter(({ result }) => result.exitCode !== 0);
-  for (const each of failures) {
-    const known = ofClick.flatMap(({ runs }) => runs).find((run) => run.command === each.command && run.without);
-    if (known?.without && !each.result.signs.length) each.without = { ...known.without, signs: [] };
-  }
-  const lastUnknown = drafts.length ? played.findLastIndex((each) => failures.includes(each) && !each.without) : -1;
-  if (lastUnknown >= 0) {
-    await withDrafts(open, ports, { ...staging, drafts: [] }, async (stage) => {
-      // A check can need the one before it, as tests need a build. A generator is a part of the drafts.
-      for (const each of played.slice(0, lastUnknown + 1)) {
-        if (each.isGenerator && !failures.includes(each)) continue;
-        const without = await stage.run(each.command, { ms, isCheck: !each.isGenerator, isWithoutDrafts: true });
-        if (failures.includes(each)) each.without = without;
-      }
-    });
+  const baseline =
+    drafts.length && played.some(({ isGenerator }) => !isGenerator)
+      ? await baselineFor(open, ports, job, place, await basis)
+      : undefined;
+  for (const each of played) {
+    if (!each.isGenerator) each.without = baseline?.get(each.command);
+    else if (each.result.exitCode !== 0)
+      each.without = await withDrafts(open, ports, { ...staging, drafts: [] }, (stage) =>
+        stage.run(each.command, { ms, isCheck: false, isWithoutDrafts: true }),
+      );
   }
 
   const runs = played.map((each) => {
     const { forReal } = earlier.findLast((run) => run.command === each.command && run.forReal) ?? {};
-    const isStillUnlike = forReal?.exitCode === 0 && each.without && each.without.exitCode !== 0;
+    const isStillUnlike =
+      forReal?.exitCode === 0 && !isPass(each.result) && each.without && each.without.exitCode !== 0;
     return { ...(isStillUnlike && { forReal, ...passesForReal(place, seen.hidden) }), ...judged(each) };
   });
   const hashes = { ...draftedHashes(task, disk), ...made };
   const harm = changed.size > 0 && { changed: [...changed].slice(0, 100) };
+  const mayExperiment =
+    drafts.length > 0 && ports.rehearsalSettings().proofSeconds > 0 && runs.every((run) => isPass(run) && !run.trouble);
+  const experiments = mayExperiment ? (startsExperiments(open, ports, place) ? "start" : "offer") : undefined;
   return {
     type: "rehearsed",
     job: job.id,
-    trial: { ...(await basis), hashes, place: place.kind, round, rounds, commands, runs, ...seen, ...harm },
+    trial: {
+      ...(await basis),
+      hashes,
+      place: place.kind,
+      round,
+      rounds,
+      commands,
+      runs,
+      experiments,
+      ...seen,
+      ...harm,
+    },
     made,
   };
-}
-
-/** A command's result as it is recorded, with the fault of the place if there is one. */
-function judged({ command, result, without, unmade }: Played): Run {
-  const stored = ({ signs, ...rest }: StageResult) => rest;
-  const fault = unmade ? { text: `It did not make ${unmade}.`, cure: undefined } : faultIn(result, without);
-  return {
-    command,
-    ...stored(result),
-    ...(without && { without: stored(without) }),
-    ...(fault && { trouble: fault.text, cure: fault.cure }),
-    // The drafts made it hang or the like, and its output does not say so.
-    ...(!fault && result.exitCode === null && { output: `${result.output}\n${result.signs[0]?.text ?? ""}`.trim() }),
-  };
-}
-
-/** The cause is not known, so the cure is the smallest step towards a real run that is still left. */
-function passesForReal(place: Place, hidden: string[] = []): Pick<Run, "trouble" | "cure"> {
-  const trouble = `Without the drafts it passes in your project and fails in the ${place.kind}, so the ${place.kind} is at fault.`;
-  if (place.kind === "copy") return { trouble, cure: "apply" };
-  return { trouble, cure: hidden.length && !place.secrets ? "secrets" : place.network ? "copy" : "network" };
 }

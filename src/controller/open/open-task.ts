@@ -5,7 +5,7 @@ import { type Contents, contentsIn } from "../../store/contents.ts";
 import { append, type Journal } from "../../store/journal.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
-import { interrupt, isOpen } from "../../task/jobs.ts";
+import { endKinds, interrupt, isOpen } from "../../task/jobs.ts";
 import { settle } from "../../task/settle.ts";
 import { type Disk, fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
 import type { Target } from "../../workspace/target.ts";
@@ -147,7 +147,7 @@ export class OpenTask implements ReadOnlyTask {
   /** Announces a batch, writes it, and lets the disk say how it went, exactly as it would after a crash. */
   async write(announcement: EventOf<"applying" | "undoing">): Promise<void> {
     await prepareBatch(this, evolve(this.task, announcement, ""));
-    await this.record([announcement]);
+    await this.record([...endKinds(this.task, "experiments", "baseline"), announcement]);
     await makeBatch(this, this.ports.editor).finally(() => this.settle());
   }
 

@@ -17,7 +17,15 @@ export function requireRehearsals(ports: Ports): RehearsalSettings {
 
 const BY_SETTING = 'The setting taskContract.rehearsal.mode is "copy".';
 const BY_CLICK = "You chose that for this folder.";
-const AGREEMENTS = ["copy", "copy-instead", "secrets", "network", "network-setting", "closed"] satisfies Agreement[];
+const AGREEMENTS = [
+  "copy",
+  "copy-instead",
+  "secrets",
+  "network",
+  "network-setting",
+  "closed",
+  "experiments",
+] satisfies Agreement[];
 
 /** Where the checks would run. Before a rehearsal `starts`, the sandbox is looked for again, as it may have been installed or removed. */
 export async function placeFor({ task, live }: OpenTask, ports: Ports, starts = true): Promise<Place> {
@@ -69,3 +77,9 @@ export async function agreedPlace(open: OpenTask, ports: Ports, commands: string
   await allow(open, ports, isAgreed ? "network-setting" : "closed");
   return placeFor(open, ports);
 }
+
+export const isClosed = (place: Place) => place.kind === "sandbox" && !place.network;
+
+/** Experiments run code that is broken on purpose. Where that could reach a database, they need the developer's word. */
+export const startsExperiments = ({ task }: OpenTask, ports: Ports, place: Place) =>
+  isClosed(place) || hasAgreedTo(storeFor(ports.storage, task.root), "experiments");

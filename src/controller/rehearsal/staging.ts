@@ -54,7 +54,13 @@ export async function withDrafts<T>(
     open.publish();
     try {
       // As for real, a check gets CI and a generator does not.
-      return await stage.run(command, { signal, ms, onOutput, env: isCheck ? { CI: "true" } : {} });
+      return await stage.run(command, {
+        signal,
+        ms,
+        onOutput,
+        readsTests: isCheck,
+        env: isCheck ? { CI: "true" } : {},
+      });
     } finally {
       stream.command = undefined;
     }
@@ -72,7 +78,7 @@ export async function withDrafts<T>(
   }).finally(end);
 }
 
-export function showingProgress(open: OpenTask) {
+function showingProgress(open: OpenTask) {
   let shown: CopyProgress | undefined;
   function onProgress(progress?: CopyProgress): void {
     if (progress || open.live.copying === shown) open.live.copying = progress;

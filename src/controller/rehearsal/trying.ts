@@ -49,7 +49,7 @@ export function commandTrier(open: OpenTask, ports: Ports, job: RunningJob): Try
         ports,
         { place, drafts: waitingDrafts(open.task), commands, signal, stream: job.stream },
         async (stage) => {
-          const { signs, ...result } = await stage.run(command, { ms: limits.triedCommandMs, isCheck: true });
+          const { signs, tests, ...result } = await stage.run(command, { ms: limits.triedCommandMs, isCheck: true });
           const blind = hasDrafts(open.task) && (await stage.whyBlind());
           const trouble =
             faultIn({ ...result, signs })?.text ?? (blind && `It may not have seen the drafts, because ${blind}.`);

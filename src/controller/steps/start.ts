@@ -10,7 +10,7 @@ import { refuse } from "../../task/refusal.ts";
 import { isRepairDue } from "../../task/rehearsal.ts";
 import { forReview } from "../../task/settle.ts";
 import type { Task } from "../../task/state.ts";
-import { type Step, underReview } from "../../task/state.ts";
+import { fileState, type Step, underReview } from "../../task/state.ts";
 import type { GoalName, Route } from "../../task/values.ts";
 import type { Started } from "../jobs/run-job.ts";
 import { runStep } from "../jobs/step.ts";
@@ -53,7 +53,7 @@ export async function draftFile(open: OpenTask, ports: Ports, wish: Drafting): P
   const earlier = route === "session" ? await earlierDraft(open, path, grant.origin, text) : undefined;
   if (earlier) grant.origin.draft = earlier;
   const said = wish.feedback?.trim();
-  const makes = !said && isRepairDue(task) ? "repair" : undefined;
+  const makes = !said && !fileState(task, path).feedback.at(-1)?.isRequest && isRepairDue(task) ? "repair" : undefined;
   const events = [
     ...(wish.attached ?? []),
     ...(await problemNotes(open, live.problems, [path])),

@@ -3,6 +3,7 @@ import { describeEvidence, describeRun } from "../../task/markdown.ts";
 import { checksOf } from "../../task/progress.ts";
 import { failuresOf, openTrial } from "../../task/rehearsal.ts";
 import type { Disk, Step, Task } from "../../task/state.ts";
+import { isPass } from "../../task/test-results.ts";
 import type { Result } from "./types.ts";
 
 /** What a step is told of the commands that have run. VALIDATE hears of every check, INSPECT of every result, and other steps of failures. */
@@ -29,6 +30,14 @@ export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
       : (trial && !isBehind ? failuresOf(trial) : [])
           .filter(({ trouble }) => !trouble)
           .flatMap(failedInTrial(trial?.hidden))),
+    ...(trial?.brokenByRepair && !isBehind
+      ? [
+          {
+            words: `The last repair was taken back, because it also broke ${trial.brokenByRepair.slice(0, 20).join(", ")}.`,
+            hasFailed: false,
+          },
+        ]
+      : []),
     ...triedBy(task, step),
   ];
 }
@@ -41,15 +50,18 @@ function failedGenerator(task: Task): Result[] {
 
 const failedInTrial =
   (hidden: string[] = []) =>
-  ({ command, without, ...run }: ReturnType<typeof failuresOf>[number]): Result[] => {
+  ({ command, without, compared, ...run }: ReturnType<typeof failuresOf>[number]): Result[] => {
     const missing = hidden.filter((path) => run.output.includes(path.slice(path.lastIndexOf("/") + 1)));
     const words = [
       `${command}: failed with the drafts, ${describeRun(run)}.`,
-      without?.exitCode === 0 && "It passes without the drafts.",
+      without && isPass(without) && "It passes without the drafts.",
+      compared?.newFailures.length && `New failures: ${compared.newFailures.slice(0, 20).join(", ")}.`,
+      compared?.oldFailures.length &&
+        `Old failures, which fail without the drafts too: ${compared.oldFailures.slice(0, 20).join(", ")}. Blame a file for these only if the task is meant to mend them.`,
       missing.length > 0 && `In this run ${missing.join(", ")} was left out on purpose, which no draft can mend.`,
     ];
     const own = { words: words.filter(Boolean).join(" "), hasFailed: true, output: run.output };
-    if (!without || without.exitCode === 0) return [own];
+    if (!without || isPass(without) || compared?.oldFailures.length || compared?.newFailures.length) return [own];
     const isSame = without.output === run.output;
     const already = `${command} failed already, without the drafts, ${isSame ? "with the same output." : "like this:"}`;
     return [own, { words: already, hasFailed: true, output: isSame ? undefined : without.output }];

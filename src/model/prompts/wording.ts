@@ -1,4 +1,5 @@
 import { REPLY_FORMS } from "../../tcaf/built-in.ts";
+import { isTestPath } from "../../text/tests.ts";
 import type { Briefing, Wording } from "./types.ts";
 
 /** Asks for a call of the tool that ends the step. */
@@ -8,7 +9,8 @@ export const forCalls: Wording = {
     "Read-only. Use the tools only for what is not shown above, then call submit_contract, in place of any written " +
     `form.${wholeAgain(brief)} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
     "who sees only it, your contract and the drafts that it `needs`. Files that need no other are written at once. Give checks that can fail on this change, from the project's scripts; a " +
-    "change of wording needs none. Where a file needs only literal replacements, as in a rename, give `replace`, and " +
+    `change of wording needs none.${testFirst(brief)} ` +
+    "Where a file needs only literal replacements, as in a rename, give `replace`, and " +
     "no writer is needed. A file that a tool makes, such as a lock file or a snapshot, gets `generate` and its command.\n" +
     "If the developer asks a question or wants a review, answer in Markdown, with places as `path:line`. " +
     'If you need a decision, reply "BLOCKED — " and your question. If the request is several tasks, reply ' +
@@ -48,3 +50,9 @@ const assignment = (brief: Briefing, change: string) =>
   `This step implements the contract in ${brief.step.path} alone${despiteEnvelope(brief)}.${
     brief.step.origin?.draft ? " The file is shown with its draft so far, and your edits apply to that text." : ""
   }${change && `\nThe change: ${change}`}`;
+
+const testFirst = ({ overview, shown }: Briefing) =>
+  [...(overview?.map ?? []), ...shown.map(({ path }) => path)].some((path) => isTestPath(path)) ||
+  overview?.scripts.some((script) => /test/.test(script))
+    ? " For a bug or a feature, include a test that fails without the change, and a check that runs it."
+    : "";

@@ -15,13 +15,14 @@ import type { Evidence } from "../../task/values.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { literal, named, present } from "./labels.ts";
+import { describeResult, literal, named, present } from "./labels.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
   pending: ["circle-large-outline", "plain"],
   running: ["loading", "active"],
   passed: ["pass-filled", "good"],
   failed: ["error", "bad"],
+  inconclusive: ["question", "warning"],
   stale: ["history", "warning"],
 };
 
@@ -64,8 +65,13 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
     icon,
     tone,
     status: status !== "pending" ? status : stopped ? "stopped" : command === undefined ? "manual" : "not run",
-    note: present([why, evidence && describeEvidence(evidence), evidence?.note]).join(": ") || undefined,
-    output: status === "failed" ? evidence?.output?.trim() : undefined,
+    note:
+      present([
+        why,
+        evidence && (evidence.how === "run" ? describeResult(evidence) : describeEvidence(evidence)),
+        evidence?.note,
+      ]).join(": ") || undefined,
+    output: status === "failed" || status === "inconclusive" ? evidence?.output?.trim() : undefined,
     tools: present([
       action("Run", { type: "runChecks", index }, "play"),
       { ...edit, icon: "edit" },

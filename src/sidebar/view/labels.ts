@@ -1,4 +1,5 @@
-import { lastChars } from "../../text/cutting.ts";
+import { describeRun } from "../../task/markdown.ts";
+import { clipped, lastChars } from "../../text/cutting.ts";
 
 export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
 
@@ -14,3 +15,13 @@ export const named = (paths: string[], most = 3) =>
 
 /** A long command wraps, so each starts with a prompt. */
 export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");
+
+/** The names of tests, which can hold any character. */
+export function testNames(names: string[]): string {
+  const shown = names.slice(0, 3).map((name) => `\`${clipped(name.replaceAll("`", "'").replace(/\s+/g, " "), 100)}\``);
+  return shown.join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
+/** A run's result, and what it rests on. */
+export const describeResult = (run: Parameters<typeof describeRun>[0]) =>
+  `${describeRun(run)}${run.tests ? "" : ". No tests were read, so only the exit code counts"}`;

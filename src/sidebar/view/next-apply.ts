@@ -13,7 +13,7 @@ import {
 } from "../../task/drafts.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
-import { openTrial, repairedTests } from "../../task/rehearsal.ts";
+import { isNothingNew, openTrial, repairedTests } from "../../task/rehearsal.ts";
 import { type Draft, isUnderTcaf } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
@@ -24,6 +24,7 @@ import { literal, named, present, script } from "./labels.ts";
 import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
 import { writeLabel } from "./next-write.ts";
 import { cureFor, harmIn } from "./place.ts";
+import { whatTestsShow } from "./proof.ts";
 
 /** For the drafts that wait, file by file or all together. */
 export function pendingCard(facts: TaskFacts): Card {
@@ -114,19 +115,24 @@ function draftsCard(facts: TaskFacts): Card {
   const offer = verdict?.word === "passed" ? undefined : rehearsalOffer(facts);
   const again = offer && rehearse(facts);
   const cure = trial && again && verdict?.word !== "stale" ? cureFor(facts, trial, apply) : undefined;
+  const tests = whatTestsShow(facts);
+  const isSettled = trial && verdict?.word === "failed" && isNothingNew(trial);
   // After a rehearsal that failed, went stale or was stopped, offer Rehearse first.
-  const primary = cure?.action || ((trial || task.lastGoal === "rehearse") && again) || rest || apply;
+  const primary =
+    cure?.action || (isSettled && apply) || ((trial || task.lastGoal === "rehearse") && again) || rest || apply;
   return {
-    title: `${plural(drafts.length, "draft")} to review${verdict ? `: rehearsal ${verdict.word}` : ""}`,
+    title: `${plural(drafts.length, "draft")} to review${isSettled ? ": nothing new fails" : verdict ? `: rehearsal ${verdict.word}` : ""}`,
     about: verdict && "Rehearsal",
     body: present([
       verdict?.word === "passed" && verdict.text,
+      ...tests.facts,
       `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
-      !cure?.terms && offer?.body,
+      !cure?.terms && !isSettled && offer?.body,
     ]).join("\n"),
     code: offer?.code ?? (script([...commands, ...checks]) || undefined),
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,
+      ...tests.doubts,
       cure?.terms,
       harmIn(facts),
       left.length > 0 && isCollecting(task) && `No draft for ${named(left)}.`,
@@ -136,7 +142,10 @@ function draftsCard(facts: TaskFacts): Card {
     primary,
     actions: present([
       ...[rest, apply, again].filter((each) => each !== primary),
-      verdict?.word === "failed" && action("Run it on the project, without the drafts", { type: "tryOnProject" }),
+      ...tests.actions,
+      verdict?.word === "failed" &&
+        !isSettled &&
+        action("Run it on the project, without the drafts", { type: "tryOnProject" }),
       checks.length > 0 && applyAll(commands.length ? "Apply all, with no checks" : "Apply all", false),
       action("Show the diff", { type: "showDrafts" }),
       askForChange(facts),

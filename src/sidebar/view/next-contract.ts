@@ -1,7 +1,9 @@
 import { fileChangeOf, type Revision } from "../../contract/revision.ts";
+import { hidesExitCode } from "../../runners/exit-code.ts";
 import { reopenAmended } from "../../task/decide.ts";
 import { filesToWrite, hasDrafts, isCollecting, isFileByFile } from "../../task/drafts.ts";
 import { evolve } from "../../task/evolve.ts";
+import { checksOf } from "../../task/progress.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import { isAsked, lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
@@ -9,7 +11,7 @@ import { lineNumbersIn } from "../citations.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
-import { literal, named, present } from "./labels.ts";
+import { literal, named, present, testNames } from "./labels.ts";
 import { rehearsalOffer } from "./next-rehearse.ts";
 import { unsavedWarning, writeLabel } from "./next-write.ts";
 
@@ -160,6 +162,10 @@ export function approvalCard(facts: TaskFacts): Card {
         .map(({ given, path }) => `The path ${literal(given)} was corrected to ${literal(path)}.`),
       unresolved.length > 0 &&
         `${plural(unresolved.length, "unresolved item")} under Files cannot be written. Pick the files that are meant.`,
+      ...checksOf(task, facts.disk).map(({ command = "" }) => {
+        const why = hidesExitCode(command);
+        return why && `The check ${testNames([command])} hides its exit code, so it can pass when it should fail.`;
+      }),
       unsavedWarning(facts),
     ]),
     primary,

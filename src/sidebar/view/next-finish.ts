@@ -12,6 +12,7 @@ import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { commitCard, commitWarnings, passedWith, staysYours } from "./next-commit.ts";
 import { projectWarnings } from "./next-write.ts";
+import { whatTestsShow } from "./proof.ts";
 
 /** From the last kept file to acceptance. */
 export function checksCard(facts: TaskFacts): Card {
@@ -33,6 +34,7 @@ export function checksCard(facts: TaskFacts): Card {
   const warnings = present([
     others.length > 0 && `The command also changed ${named(others, 8)}.`,
     unlike.length > 0 && `The command made ${named(unlike)} differently than in the rehearsal. See the whole diff.`,
+    ...whatTestsShow(facts).doubts,
     ...projectWarnings(facts),
   ]);
 
@@ -55,6 +57,24 @@ export function checksCard(facts: TaskFacts): Card {
         accept,
         primary !== change && change,
       ]),
+    };
+  }
+  const empty = checks.findIndex(({ status }) => status === "inconclusive");
+  if (empty >= 0) {
+    const value = checks[empty]?.command ?? "";
+    return {
+      title: "No test ran",
+      about: "Checks",
+      body: "The runner found no test, or skipped every one. That is no pass.",
+      warnings,
+      primary: asking(
+        "Change the command",
+        { type: "editCheck", index: empty, command: "" },
+        "command",
+        "The exact command to run",
+        { value },
+      ),
+      actions: present([{ ...run, label: "Run again" }, undo, accept, change]),
     };
   }
   const waiting = checks.filter((check) => check.status !== "passed");

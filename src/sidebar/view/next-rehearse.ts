@@ -5,6 +5,8 @@ import {
   commandsToRehearse,
   failuresOf,
   filesToRepair,
+  isNothingNew,
+  namesIn,
   openTrial,
   resultOf,
   roundAfter,
@@ -14,7 +16,7 @@ import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, addNote, stop } from "./buttons.ts";
 import { mayDraft, stagedCommand, type TaskFacts } from "./facts.ts";
-import { named, present, script } from "./labels.ts";
+import { named, present, script, testNames } from "./labels.ts";
 import { copyProgress, harmIn, protection } from "./place.ts";
 
 // What the cards say of a rehearsal: before it, during it and after it.
@@ -93,7 +95,13 @@ function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
   const failures = failuresOf(trial);
   const troubled = failures.find(({ trouble }) => trouble);
   if (troubled) return `${commandName(troubled)} is inconclusive. ${troubled.trouble}`;
-  const fails = failures.length > 1 ? `${failures.length} commands fail` : `${failures.map(commandName)} fails`;
+  const [fresh, old] = [namesIn(trial, "newFailures"), namesIn(trial, "oldFailures")];
+  if (isNothingNew(trial))
+    return `Nothing new fails. ${testNames(old)} ${old.length > 1 ? "fail" : "fails"} without the drafts too, so the real check will fail as well.`;
+  const commands = failures.length > 1 ? `${failures.length} commands fail` : `${failures.map(commandName)} fails`;
+  const fails = fresh.length ? `With the drafts, ${testNames(fresh)} ${fresh.length > 1 ? "fail" : "fails"}` : commands;
+  if (trial.brokenByRepair)
+    return `${fails}. A repair also broke ${testNames(trial.brokenByRepair)}, and was taken back.`;
   const { diagnosis } = roundAfter(task, trial);
   if (!diagnosis) return trial.round ? `${fails} after ${plural(trial.round, "round")} of repair.` : `${fails}.`;
   if (diagnosis.end !== "answered" || filesToRepair(task).length) return `${fails}, and its repair is not finished.`;

@@ -1,14 +1,14 @@
 import { draftById } from "../../task/drafts.ts";
 import { openJob } from "../../task/jobs.ts";
-import { describeRun } from "../../task/markdown.ts";
 import { failuresOf, hasPassed, openTrial, roundAfter, trialsOf } from "../../task/rehearsal.ts";
 import { type DatedTrial, inForce, isFinished, type Step, type Task } from "../../task/state.ts";
+import { isPass } from "../../task/test-results.ts";
 import { clipped } from "../../text/cutting.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { stagedCommand } from "./facts.ts";
-import { named, present } from "./labels.ts";
+import { describeResult, named, present, testNames } from "./labels.ts";
 import { mayRehearse, placeName, verdictOn } from "./next-rehearse.ts";
 import { aboutPlace } from "./place.ts";
 
@@ -71,7 +71,8 @@ function trialRows(trial: DatedTrial, isLast: boolean): Row[] {
     const already =
       without &&
       !trouble &&
-      (without.exitCode === 0 ? "It passes without the drafts." : "It failed already, without the drafts.");
+      (comparisonOf(run) ||
+        (isPass(without) ? "It passes without the drafts." : "It failed already, without the drafts."));
     const [icon, tone, status] =
       trouble || trial.blind
         ? (["question", "warning", "inconclusive"] as const)
@@ -86,7 +87,7 @@ function trialRows(trial: DatedTrial, isLast: boolean): Row[] {
       status,
       note:
         present([trouble, already, forReal && !trouble && "It fails in your project too."]).join(" ") ||
-        describeRun(run),
+        describeResult(run),
       output: hasFailed && isLast ? output.trim() : undefined,
       actions: present([
         output.trim() && !(hasFailed && isLast) && action("Output", { type: "showOutput", trial: trial.at, command }),
@@ -97,6 +98,12 @@ function trialRows(trial: DatedTrial, isLast: boolean): Row[] {
     };
   });
 }
+
+const comparisonOf = ({ compared }: DatedTrial["runs"][number]) =>
+  present([
+    !!compared?.newFailures.length && `New failures: ${testNames(compared.newFailures)}.`,
+    !!compared?.oldFailures.length && `Old failures: ${testNames(compared.oldFailures)}.`,
+  ]).join(" ");
 
 function roundRows(task: Task, trial: DatedTrial): Row[] {
   const { diagnosis, repairs } = roundAfter(task, trial);

@@ -138,6 +138,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     applyAndContinue: (argument) => send({ type: "apply", step: onScreen(argument), goal: "writeNext" }),
     draftAll: () => send({ type: "draftAll" }),
     rehearse: () => send({ type: "rehearse" }),
+    runExperiments: () => send({ type: "runExperiments" }),
     async removeCopies() {
       const title = "Removing the copies that rehearsals keep";
       const { removed, bytes, inUse } = await vscode.window.withProgress(

@@ -55,6 +55,7 @@ export function rehearsalSettings(): RehearsalSettings {
     rounds: setting("rehearsal.rounds", z.int().min(0).max(20), "a whole number from 0 to 20"),
     commands: setting("rehearsal.commands", z.enum(["ask", "allow", "off"]), '"ask", "allow" or "off"'),
     network: setting("rehearsal.network", z.boolean(), "true or false"),
+    proofSeconds: setting("rehearsal.proofSeconds", z.int().min(0).max(3600), "a whole number from 0 to 3600"),
     shell: vscode.env.shell,
   };
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import type { ReadOnlyTask } from "../../project/disk.ts";
-import { draftOfStep } from "../../task/drafts.ts";
+import { beforeHandEdits, draftOfStep, waitingDrafts } from "../../task/drafts.ts";
 import type { Draft } from "../../task/state.ts";
 import { withEndings } from "../../text/lines.ts";
 import { fileUri } from "../ports/buffers.ts";
@@ -27,11 +27,25 @@ export function serveProposals(controller: Controller): vscode.Disposable {
     const draft = open?.task.drafts.findLast(isShown);
     return open && draft && { open, ...draft };
   }
-  return serveTexts(schemes.proposal, {
-    stat: (uri) =>
-      stored(uri)?.proposal.after === null || stored(uri)?.origin.opaque
-        ? { permissions: vscode.FilePermission.Readonly }
-        : {},
+  const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  // A draft can get a child that the developer did not type, as when a repair is taken back. Its tab then loads that.
+  const reloading = controller.watch(
+    () => controller.all.flatMap(({ task }) => waitingDrafts(task).map((draft) => beforeHandEdits(task, draft).id)),
+    () => {
+      const uris = vscode.workspace.textDocuments
+        .map(({ uri }) => uri)
+        .filter(({ scheme }) => scheme === schemes.proposal);
+      changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
+    },
+  );
+  const serving = serveTexts(schemes.proposal, {
+    onDidChange: changed.event,
+    stat(uri) {
+      const found = stored(uri);
+      const isReadonly = found?.proposal.after === null || found?.origin.opaque;
+      const mtime = found?.open.task.drafts.filter(({ step, by }) => step === found.step && by !== "hand").length;
+      return { mtime: mtime ?? 0, ...(isReadonly && { permissions: vscode.FilePermission.Readonly }) };
+    },
     async read(uri) {
       await controller.allOpen;
       const found = stored(uri);
@@ -45,6 +59,7 @@ export function serveProposals(controller: Controller): vscode.Disposable {
       if (refusal) throw new Error(refusal.text);
     },
   });
+  return vscode.Disposable.from(reloading, serving);
 }
 
 export function unsavedProposal(step: string): string | undefined {

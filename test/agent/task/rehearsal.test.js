@@ -341,7 +341,7 @@ const [best] = places;
     await w.act("reply", { text: "No" });
     await w.act("approve");
     await w.draft(edit("f", "other"));
-    assert.deepEqual(await drafts(w), ["G\n", "other\n"]);
+    assert.deepEqual(await drafts(w), ["other\n", "G\n"]);
   });
 
   describe("try_command", () => {
