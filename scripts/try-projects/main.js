@@ -1,7 +1,5 @@
-import { homedir } from "node:os";
 import { parseArgs } from "node:util";
-import { settingsFor } from "../../test/support/demo.js";
-import { startEditor, withoutLanguages } from "../../test/support/editor/editor.js";
+import { startEditor } from "../../test/support/editor/editor.js";
 import { startModel } from "../../test/support/scripted-model.js";
 import { useBubblewrap } from "../setup/bubblewrap.js";
 import { scratchDirectory } from "../setup/cleanup.js";
@@ -12,15 +10,7 @@ import { isDamaged, prepare, restore } from "./prepare.js";
 import { projects } from "./projects.js";
 import { table } from "./table.js";
 import { home, putToolsOnPath } from "./tools.js";
-
-const modes = { sandbox: "auto", copy: "copy" };
-
-const settings = {
-  ...withoutLanguages,
-  "taskContract.rehearsal.rounds": 0,
-  "terminal.integrated.env.linux": { HOME: homedir() },
-  "terminal.integrated.env.osx": { HOME: homedir() },
-};
+import { modes, openWithRealHome, settingsIn } from "./window.js";
 
 /** `node scripts/try-projects.js [NAME…] [--place sandbox|copy]`. Only the table goes to standard output. */
 export async function main(args) {
@@ -58,16 +48,6 @@ function parse(args) {
   }
 }
 
-/**
- * The editor for tests has an empty home folder, but the toolchains and their caches are in the real one. Rehearsals
- * take their environment from the extension host, and the real checks from the terminal's settings above.
- */
-async function openWithRealHome(editor, root) {
-  const window = await editor.open(root);
-  await window.evaluate((_vscode, home) => void Object.assign(process.env, { HOME: home }), homedir());
-  return window;
-}
-
 async function tryProject(data, places, { editor, model }) {
   const faults = Object.fromEntries(places.map((place) => [place, {}]));
   const seconds = {};
@@ -81,7 +61,7 @@ async function tryProject(data, places, { editor, model }) {
       try {
         if (!window) await editor.closeWindows();
         await (isDamaged(project) ? prepare(data) : restore(project));
-        await editor.setSettings({ ...settings, ...settingsFor(model, "scripted", modes[place]) });
+        await editor.setSettings(settingsIn(place, model));
         window ??= await openWithRealHome(editor, project.root);
         await run({ project, place, seconds, developer: developerAt({ editor, window, model }) });
         faults[place][name] = undefined;

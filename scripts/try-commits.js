@@ -1,0 +1,3 @@
+import { runWithToolchain } from "./setup/toolchain.js";
+
+await runWithToolchain(() => import("./try-commits/main.js"));
