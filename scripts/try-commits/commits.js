@@ -162,6 +162,8 @@ export const projects = [
   {
     name: "semver",
     address: "https://github.com/dtolnay/semver",
+    // Its lock file is not committed, and the sandbox has no network to make one.
+    install: "cargo fetch",
     code: /\.rs$/,
     tests: /^tests\//,
     doesNotLoad: /could not compile/,

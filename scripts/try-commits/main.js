@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { startModel } from "../../test/support/scripted-model.js";
 import { useBubblewrap } from "../setup/bubblewrap.js";
+import { shell } from "../try-projects/shell.js";
 import { modes } from "../try-projects/window.js";
 import { byHand } from "./by-hand.js";
 import { checkOut, goTo } from "./checkout.js";
@@ -48,8 +49,9 @@ async function withExtension(options, places) {
   const extension = await (options.headless ? headless : inEditor)(model, PROOF_SECONDS);
   return {
     places,
-    async faultsOf(_project, root, commit, place) {
+    async faultsOf(project, root, commit, place) {
       goTo(root, `${commit.id}^`);
+      if (project.install) await shell(project.install, root);
       playCommit(model, root, commit);
       const shown = await extension.rehearse(root, place);
       const faults = faultsIn(commit, place, shown);
