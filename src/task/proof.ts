@@ -60,7 +60,9 @@ export function lostTestsIn(trial: Trial, list: List): string | undefined {
   const names = namesIn(trial, "lostTests");
   const count = Math.max(names.length, ...trial.runs.map(({ compared }) => compared?.lost ?? 0));
   if (!count) return undefined;
-  return `${plural(count, "test")} no longer ${count > 1 ? "run" : "runs"}${names.length ? `: ${list(names)}` : ""}.`;
+  const [run, have] = count > 1 ? ["run", "have new names"] : ["runs", "has a new name"];
+  const or = trial.runs.some(({ compared }) => compared?.mayBeRenamed) ? `, or ${have}` : "";
+  return `${plural(count, "test")} no longer ${run}${or}${names.length ? `: ${list(names)}` : ""}.`;
 }
 
 /** The same sentences go above Apply and into the record. With `isRunning`, what is still to come is not mentioned. */
@@ -97,6 +99,8 @@ function withoutChange({ proof, runs }: DatedTrial, list: List): Finding | undef
   if (result === "passes") return doubt(`The new ${added > 1 ? "tests pass" : "test passes"} without this change.`);
   if (result !== "fails") return undefined;
   if (!failures.length) return fact("The checks fail without the fix.");
-  const [one, many] = isNew ? ["The new test fails", "new tests fail"] : ["A test fails", "tests fail"];
+  // A name that is new may be that of an old test.
+  const [one, many] =
+    isNew && failures.length <= added ? ["The new test fails", "new tests fail"] : ["A test fails", "tests fail"];
   return fact(`${failures.length > 1 ? `${failures.length} ${many}` : one} without the fix: ${list(failures)}.`);
 }

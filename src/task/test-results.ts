@@ -63,12 +63,15 @@ export function compareRuns(command: string, without: Run, withDrafts: Run): Com
   );
   const growth = countOf(now) - countOf(old);
   const lost = Math.max(lostTests.length, isWhole ? -growth : 0);
+  const appeared = Math.max(0, growth + lost);
+  const renamable = Math.min(appeared, lostTests.filter((name) => !skipped.has(name)).length);
   return {
     newFailures: first(newFailures),
     oldFailures: first(oldFailures),
     lostTests: first(lostTests),
     lost,
-    added: knowsAllOld ? Math.max(0, growth + lost) : 0,
+    added: knowsAllOld ? appeared - renamable : 0,
+    mayBeRenamed: renamable > 0,
     isNothingNew:
       now?.isComplete === true &&
       !now.notLoaded.length &&

@@ -107,9 +107,11 @@ export const comparison = z.object({
   newFailures: texts,
   oldFailures: texts,
   lostTests: texts,
-  /** How many tests no longer run, named or not, and how many are new. */
+  /** How many tests no longer run, named or not, and how many are surely new. */
   lost: z.number(),
   added: z.number(),
+  /** Some names are gone and others are new, so a lost test may only have been renamed. */
+  mayBeRenamed: z.boolean(),
   /** Every test ran, and all that fail are old failures. */
   isNothingNew: z.boolean(),
 });

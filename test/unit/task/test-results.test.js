@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { findingsIn, lostTestsIn } from "../../../src/task/proof.ts";
 import { compareRuns } from "../../../src/task/test-results.ts";
 
 /** A capital letter is a failed test, and one after "-" is skipped. */
@@ -36,4 +37,34 @@ describe("a run against the one without the drafts", () => {
       assert.equal([...lists, lost, isNothingNew].join("|"), expected);
     });
   }
+});
+
+describe("tests that may only have been renamed", () => {
+  function said(without, now, withoutChange) {
+    const proof = { withoutChange, unloaded: [], unnoticed: [] };
+    const trial = { runs: [{ compared: compareRuns("test", run(without), run(now)) }], proof };
+    const list = (names) => names.join("");
+    return [lostTestsIn(trial, list), ...findingsIn(trial, list).map(({ text }) => text)];
+  }
+  const passes = { result: "passes", failures: [] };
+  const fails = { result: "fails", failures: ["x"], isNew: true };
+
+  it("are called neither lost for sure nor new", () => {
+    assert.deepEqual(said("abc", "xy", passes), [
+      "3 tests no longer run, or have new names: abc.",
+      "The checks pass without this change, even with its edits to tests.",
+    ]);
+    assert.deepEqual(said("ab", "ax", fails), [
+      "1 test no longer runs, or has a new name: b.",
+      "A test fails without the fix: x.",
+    ]);
+  });
+
+  it("do not include a skipped test, or one that is gone with none in its place", () => {
+    assert.deepEqual(said("ab", "a-bx", fails), [
+      "1 test no longer runs: b.",
+      "The new test fails without the fix: x.",
+    ]);
+    assert.deepEqual(said("ab", "a"), ["1 test no longer runs: b."]);
+  });
 });
