@@ -137,6 +137,7 @@ export const projects = [
       },
       {
         id: "d6ce037",
+        renamesTests: true,
         check: "npx vitest run test/utilities.test.ts",
         withoutChange: "passes",
         withOldTests: "fails",
@@ -145,6 +146,7 @@ export const projects = [
       },
       {
         id: "47f4070",
+        renamesTests: true,
         check: "npx vitest run test/encoding.test.ts test/normalize.test.ts",
         withoutChange: "fails",
         withOldTests: "fails",

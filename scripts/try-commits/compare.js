@@ -25,6 +25,7 @@ export function faultsIn(commit, wantedPlace, { task, text, place }) {
     [/No check loads/, unloaded.length > 0],
     [/No check notices/, unnoticed.length > 0],
     [/A check fails if any one hunk/, unnoticed.length === 0],
+    [/no longer runs?, or/, commit.renamesTests === true],
     [/no clear result|There was no time/, false],
   ];
   return [
