@@ -62,7 +62,9 @@ export function lostTestsIn(trial: Trial, list: List): string | undefined {
   if (!count) return undefined;
   const [run, have] = count > 1 ? ["run", "have new names"] : ["runs", "has a new name"];
   const or = trial.runs.some(({ compared }) => compared?.mayBeRenamed) ? `, or ${have}` : "";
-  return `${plural(count, "test")} no longer ${run}${or}${names.length ? `: ${list(names)}` : ""}.`;
+  // Without names there is only the total, in which a new test hides a lost one.
+  const least = count > names.length ? "At least " : "";
+  return `${least}${plural(count, "test")} no longer ${run}${or}${names.length ? `: ${list(names)}` : ""}.`;
 }
 
 /** The same sentences go above Apply and into the record. With `isRunning`, what is still to come is not mentioned. */

@@ -1,5 +1,5 @@
 import { describeRun } from "../../task/markdown.ts";
-import { clipped, lastChars } from "../../text/cutting.ts";
+import { firstChars, lastChars } from "../../text/cutting.ts";
 
 export const present = <T>(items: (T | false | undefined | "")[]): T[] => items.filter((item): item is T => !!item);
 
@@ -16,9 +16,12 @@ export const named = (paths: string[], most = 3) =>
 /** A long command wraps, so each starts with a prompt. */
 export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");
 
+/** The cases of one test differ only at the end of their names. */
+const shortName = (name: string) => (name.length > 100 ? `${firstChars(name, 30)}…${lastChars(name, 70)}` : name);
+
 /** The names of tests, which can hold any character. */
 export function testNames(names: string[]): string {
-  const shown = names.slice(0, 3).map((name) => `\`${clipped(name.replaceAll("`", "'").replace(/\s+/g, " "), 100)}\``);
+  const shown = names.slice(0, 3).map((name) => `\`${shortName(name.replaceAll("`", "'").replace(/\s+/g, " "))}\``);
   return shown.join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 }
 

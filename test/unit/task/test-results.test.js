@@ -68,3 +68,10 @@ describe("tests that may only have been renamed", () => {
     assert.deepEqual(said("ab", "a"), ["1 test no longer runs: b."]);
   });
 });
+
+describe("lost tests that the runner does not name", () => {
+  it("are given as a least number", () => {
+    const runs = [{ compared: compareRuns("test", run("abc", unnamed), run("ax", unnamed)) }];
+    assert.equal(lostTestsIn({ runs }, String), "At least 1 test no longer runs.");
+  });
+});
