@@ -27,6 +27,8 @@ export async function byHand(project, root, { id, check, testsFrom }) {
 
   if ((await without([])) !== "passes") throw new Error(`\`${check}\` does not pass on the commit itself.`);
   const results = { withoutChange: await without(source), withOldTests: await without(tests), unloaded: [], hunks: {} };
+  // With today's toolchain an old test may fail on the parent too, which says nothing about the change.
+  if (results.withOldTests === "fails" && (await without(hunks)) === "fails") results.withOldTests = undefined;
   for (const hunk of source)
     results.hunks[`${hunk.path}:${hunk.line}`] = source.length === 1 ? results.withoutChange : await without([hunk]);
   for (const path of new Set(source.map(({ path }) => path))) {

@@ -181,7 +181,8 @@ export const projects = [
         id: "ce1fef1",
         check: "cargo test --test test_version_req",
         withoutChange: "passes",
-        withOldTests: "fails",
+        // Its old test fails on the parent too, with a Rust of today.
+        withOldTests: undefined,
         hunks: 2,
         unnoticed: ["src/error.rs:40"],
       },
