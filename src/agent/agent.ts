@@ -74,6 +74,8 @@ export interface Turn {
   system: Sendable;
   /** How many characters at the start of `system` every session of the task shares. */
   stablePrefix?: number;
+  /** The same for every session of the task. A provider sends requests with one key to the same cache. */
+  cacheKey?: string;
   prompt: Sendable;
   /** Sent with `prompt`. `data` is base64. */
   images?: { mediaType: string; data: string }[];

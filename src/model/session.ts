@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Agent, Turn } from "../agent/agent.ts";
 import { addedUsage } from "../agent/usage.ts";
 import { asModelSees, type ReadOnlyTask } from "../project/disk.ts";
@@ -50,6 +51,7 @@ export async function runSession(agent: Agent, request: StepRequest): Promise<St
       ...(await systemPrompt(project.target, { ...brief, instructions, rules, resume })),
       ...dialect.request(brief),
       sessionId: step.session,
+      cacheKey: hash("sha256", project.task.id).slice(0, 32),
       resume,
       contextTokens: traits.contextTokens,
       keep: step.kind === "INSPECT",

@@ -88,7 +88,7 @@ function refusal(info: ProviderInfo): string | undefined {
   if (info.capabilities?.includes("provider-tools") || info.id === "opencode") {
     return "It runs its own tools, which could change files without your approval.";
   }
-  if (info.id === "openai-codex") return "It needs a sign-in that only Cline's own extension has.";
+  if (info.id === "openai-codex") return "It needs a ChatGPT sign-in, which this extension does not offer yet.";
   if (info.id === "sapaicore") return "Its client library is not bundled.";
   if (info.id === "elevenlabs") return "It has no chat models.";
   return undefined;

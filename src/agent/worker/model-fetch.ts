@@ -1,6 +1,7 @@
 import { FaultError, faultOf } from "../agent.ts";
 import type { WorkerTurn } from "../protocol.ts";
 import type { Redact } from "../redact.ts";
+import { markForCache, REFUSES_CACHING } from "./caching.ts";
 import { noKey } from "./catalogue.ts";
 import { faults, type Setback } from "./faults.ts";
 import { fetchThrough, rootCause } from "./network.ts";
@@ -23,13 +24,15 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
   const reasoning = keepReasoning();
   let refusal: Setback | undefined;
   let binds = turn.withoutTools;
+  let marks = true;
   let last: string | undefined;
   let size = 0;
 
-  function completed(format: Format | undefined, json: string): string {
+  function completed(format: Format, json: string): string {
     const body: Wire = JSON.parse(json);
     reasoning.restore(format, body);
     Object.assign(body, corrections(turn, format, body));
+    if (marks) markForCache(turn, format, body);
     return JSON.stringify({ ...body, ...(binds && bindings(turn, format, body)) });
   }
 
@@ -46,7 +49,9 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     size = json?.length ?? 0;
     refusal = undefined;
     observer.alive();
-    const body = json && format ? completed(format, json) : init?.body;
+    // AWS signs the body, so a signed one must go out as it is.
+    const isSigned = headers.some(([name, value]) => name === "authorization" && value.startsWith("AWS4-"));
+    const body = json && format && !isSigned ? completed(format, json) : init?.body;
     const response = await send(input, { ...init, headers, body }).catch((error) => {
       if (init?.signal?.aborted) throw error;
       observer.fail(
@@ -71,6 +76,12 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     // The server refused the schema. Go on without it, since the prompt describes the same form.
     if (binds && REFUSES_BINDINGS.test(text)) {
       binds = false;
+      last = undefined;
+      return observed(input, init);
+    }
+    // A gateway in front of OpenAI may not know these fields.
+    if (marks && REFUSES_CACHING.test(text)) {
+      marks = false;
       last = undefined;
       return observed(input, init);
     }

@@ -5,7 +5,6 @@ import { type Format, listOf, type Wire } from "./wire.ts";
 
 /** What a provider documents, or needs to be told so that it drops nothing. */
 export function corrections(turn: WorkerTurn, format: Format | undefined, body: Wire): Wire {
-  const messages = listOf(body.messages);
   if (format === "ollama") {
     const { contextTokens, replyTokens } = turn;
     const limits = {
@@ -20,28 +19,7 @@ export function corrections(turn: WorkerTurn, format: Format | undefined, body: 
     const reasons = listOf(body.input).some(({ role }) => role === "developer");
     return { store: false, truncation: undefined, ...(reasons && { include: ["reasoning.encrypted_content"] }) };
   }
-  if (format === "anthropic") {
-    // The SDK marks only the user's last words, so every tool result after them would be paid for in full each time.
-    const last = listOf(messages.at(-1)?.content).at(-1);
-    if (last) last.cache_control = cached;
-    return { system: body.system?.flatMap(({ text }) => markedSystem(String(text), turn.stablePrefix)) };
-  }
-  // The SDK sets this for the models that need marks, and OpenRouter then marks the last block itself.
-  if (turn.model.provider === "openrouter" && body.cache_control) {
-    const [first] = messages;
-    if (first?.role === "system" && typeof first.content === "string")
-      first.content = markedSystem(first.content, turn.stablePrefix);
-  }
   return {};
-}
-
-const cached = { type: "ephemeral" };
-
-/** A cache is read only up to a mark, and a blank block is refused. */
-function markedSystem(system: string, stablePrefix = 0): Wire[] {
-  const parts = [system.slice(0, stablePrefix), system.slice(stablePrefix)];
-  const [stable, rest] = parts.every((part) => part.trim()) ? parts : [system];
-  return [{ type: "text", text: stable, cache_control: cached }, ...(rest ? [{ type: "text", text: rest }] : [])];
 }
 
 /** What a server answers when it does not take the bindings below. */

@@ -68,7 +68,7 @@ async function converse(turn: WorkerTurn, host: Host, { system, others, earlier,
   const agent: Agent = new Agent({
     model: modelFor(turn, supervisor.fetch, supervisor.logger),
     messageModelInfo: { provider: turn.model.provider, id: turn.model.id },
-    sessionId: turn.sessionId,
+    sessionId: providerSession(turn),
     systemPrompt: system,
     initialMessages: earlier,
     tools,
@@ -86,12 +86,15 @@ async function converse(turn: WorkerTurn, host: Host, { system, others, earlier,
   return { outcome: supervisor.outcome(result), messages: result.messages };
 }
 
+/** OpenRouter keeps a session with one of its providers, and so with one cache. To it, a whole task is one session. */
+const providerSession = ({ cacheKey, sessionId }: WorkerTurn) => cacheKey ?? sessionId;
+
 /** Given only a provider's name, `Agent` makes a model that takes neither our `fetch` nor a logger. */
-function modelFor({ model, sessionId }: WorkerTurn, fetch: typeof globalThis.fetch, logger: BasicLogger) {
-  const { provider: providerId, id: modelId, apiKey, baseUrl } = model;
+function modelFor(turn: WorkerTurn, fetch: typeof globalThis.fetch, logger: BasicLogger) {
+  const { provider: providerId, id: modelId, apiKey, baseUrl } = turn.model;
   // A few providers, such as Cline's own, are told the client and the session.
   const client = { client: { name: "task-contract" }, defaultSource: "core", coreVersion: CORE_BUILD_VERSION };
-  const headers = Llms.resolveProviderRequestHeaders({ providerId, sessionId, ...client });
+  const headers = Llms.resolveProviderRequestHeaders({ providerId, sessionId: providerSession(turn), ...client });
   // On Ollama the SDK would give up on a slow first token after five minutes, whatever the stall limit.
   const config = { providerId, apiKey, baseUrl, headers, fetch, timeoutMs: 2 ** 31 - 1 };
   const gateway = Llms.createGateway({ builtins: [providerId], providerConfigs: [config], logger });

@@ -17,7 +17,7 @@ export interface Wire {
   content_block?: Wire;
 }
 
-export type Format = "ollama" | "chat" | "responses" | "anthropic" | "gemini";
+export type Format = "ollama" | "chat" | "responses" | "anthropic" | "gemini" | "bedrock";
 
 const endings: [Format, RegExp][] = [
   ["ollama", /\/api\/chat$/],
@@ -25,6 +25,7 @@ const endings: [Format, RegExp][] = [
   ["responses", /\/responses$/],
   ["anthropic", /(\/messages|:streamRawPredict)$/],
   ["gemini", /:streamGenerateContent$/],
+  ["bedrock", /\/converse-stream$/],
 ];
 
 export const formatOf = (path: string) => endings.find(([, ending]) => ending.test(path))?.[0];

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
-import { recordingTool, startRuntime } from "../../support/agent.js";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { recordingTool, startRuntime, withEnvironment } from "../../support/agent.js";
 
 describe("runtime: requests as each provider documents them", () => {
   let runtime, model;
@@ -50,11 +53,55 @@ describe("runtime: requests as each provider documents them", () => {
       }
     });
 
-    it("marks it on OpenRouter for Anthropic's models alone", async () => {
+    it("marks it on OpenRouter for Anthropic's models, and not for one that needs no mark", async () => {
       const body = await sent("openrouter", [], prompt);
       assert.deepEqual([body.messages[0].content, body.cache_control], [split, cache_control]);
       const other = await sent("openrouter", [], { ...prompt, id: "openai/gpt-5" });
       assert.equal(other.messages[0].content, prompt.system);
+    });
+
+    const breakpoint = (type) => [
+      { type, text: "Rules.", prompt_cache_breakpoint: { mode: "explicit" } },
+      { type, text: "\n\nFiles." },
+    ];
+
+    it("gives OpenAI the key, and a breakpoint from GPT-5.6 on", async () => {
+      const marked = ["gpt-5.6", "gpt-5.6-sol", "gpt-5.10", "gpt-6-luna"];
+      for (const id of [...marked, "gpt-5.5", "gpt-5", "gpt-4.1", "o3"]) {
+        const body = await sent("openai-native", [], { ...prompt, id, cacheKey: "k" });
+        const content = marked.includes(id) ? breakpoint("input_text") : prompt.system;
+        assert.deepEqual([id, body.prompt_cache_key, body.input[0].content], [id, "k", content]);
+      }
+      const { messages } = await sent("openrouter", [], { ...prompt, id: "openai/gpt-5.6-sol" });
+      assert.deepEqual(messages[0].content, breakpoint("text"));
+      const other = await sent("openai-compatible", [], { ...prompt, id: "gpt-5.6", cacheKey: "k" });
+      assert.doesNotMatch(JSON.stringify(other), /prompt_cache/);
+    });
+
+    it("goes on without OpenAI's fields where a gateway refuses them", async () => {
+      const refusal = { status: 400, message: "Unknown parameter: 'input[0].content[0].prompt_cache_breakpoint'." };
+      const body = await sent("openai-native", [refusal], { ...prompt, id: "gpt-5.6", cacheKey: "k" });
+      assert.doesNotMatch(JSON.stringify(body), /prompt_cache/);
+    });
+
+    it("marks it on Bedrock, unless the model takes no marks or the request is signed", async () => {
+      const systems = [];
+      const server = createServer(async (request, response) => {
+        systems.push((await json(request)).system);
+        response.writeHead(401).end("{}");
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const baseUrl = `http://127.0.0.1:${server.address().port}`;
+      const aws = { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "secret", AWS_REGION: "us-east-1" };
+      const own = await startRuntime();
+      const id = "us.anthropic.claude-sonnet-4-6";
+      await withEnvironment({ ...aws, AWS_EC2_METADATA_DISABLED: "true", AWS_PROFILE: "" }, async () => {
+        for (const model of [{ id, apiKey: "key" }, { id: "meta.llama3-70b-instruct-v1:0", apiKey: "key" }, { id }])
+          await own.run({ ...prompt, model: { provider: "bedrock", baseUrl, ...model } });
+      }).finally(() => Promise.all([own.close(), server.close()]));
+      const whole = [{ text: prompt.system }];
+      const marked = [{ text: "Rules." }, { cachePoint: { type: "default" } }, { text: "\n\nFiles." }];
+      assert.deepEqual(systems, [marked, whole, whole]);
     });
 
     for (const provider of Object.keys(ids).filter((name) => name !== "ollama")) {
