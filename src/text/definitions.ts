@@ -18,7 +18,7 @@ const STATEMENT = /^\s*(?:(?:if|else|for|foreach|while|switch|match|when|try|usi
 const COMMENT = /^\s*(?:\/\/|#|\/?\*)/;
 
 /** Comments, strings and regular expressions, in most languages. Each is matched whole, so none starts inside another. */
-const NOT_CODE = new RegExp(
+export const NOT_CODE = new RegExp(
   [
     /(?<!\S)(?:\/\/|#(?!\S)).*/,
     /(?<!\S)\/\*[\s\S]*?(?:\*\/|$)/,

@@ -1,8 +1,8 @@
 import { definedIn } from "./definitions.ts";
 import { withEndings } from "./lines.ts";
+import { CONTINUES, endOf, FUNCTION, indentOf, LEADS } from "./outline/indentation.ts";
 
-// A small model cannot say an edit exactly, but it can give a function back whole. Indentation shows where functions
-// end in nearly every language, also where no language server runs.
+// A small model cannot say an edit exactly, but it can give a function back whole.
 
 /** Lines of a file, from 1, that can be rewritten by themselves. */
 export interface Unit {
@@ -14,11 +14,6 @@ export interface Unit {
 }
 
 const MOST_CHARACTERS = 1500;
-const CONTINUES = /^\s*(?:[)\]}]|end\s*$|(?:else|elif|except|finally|catch)\b|\{\s*$)/;
-const LEADS = /^\s*(?:\/\/|\/?\*|#|@)/;
-const FUNCTION = /\b(?:function|def|fn|func)\b|=>\s*\{?\s*$/;
-
-const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 /** The file's functions, and the runs of statements between them. What is too long is split into what it holds. */
 export function unitsOf(text: string): Unit[] {
@@ -56,19 +51,6 @@ export function unitsOf(text: string): Unit[] {
   }
   split(0, lines.length);
   return units;
-}
-
-/** The line after the statement that starts at `head`. */
-function endOf(lines: string[], head: number, limit: number): number {
-  const depth = indentOf(lines[head] ?? "").length;
-  let end = head + 1;
-  for (let at = end; at < limit; at++) {
-    const line = lines[at] ?? "";
-    if (!line.trim()) continue;
-    if (indentOf(line).length < depth || (indentOf(line).length === depth && !CONTINUES.test(line))) break;
-    end = at + 1;
-  }
-  return end;
 }
 
 /** The whole text, with LF line endings, with `rewritten` instead of the unit or after it, and indented as that is. */

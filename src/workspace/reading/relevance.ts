@@ -1,6 +1,8 @@
 import { pieceOf } from "../../text/cutting.ts";
 import { linesOf, withEndings } from "../../text/lines.ts";
+import type { Piece } from "../../text/outline/pieces.ts";
 import type { Sendable } from "../../text/sendable.ts";
+import { type Match, rangesToShow } from "./choosing-pieces.ts";
 
 /** The words to look for, in lower case, each with its weight. */
 export type Terms = Map<string, number>;
@@ -13,7 +15,9 @@ export interface Passage {
 }
 
 const MOST_TERMS = 24;
-const BLOCK_CHARACTERS = 400;
+const CODE_WEIGHT = 3;
+const USUAL_PIECE_CHARACTERS = 1000;
+const NAMED_CLASS_CHARACTERS = 6000;
 
 const CODE_LIKE = /\p{Ll}\p{Lu}|_|\p{L}\d/u;
 
@@ -29,6 +33,8 @@ const FILLER = new Set(
   investigate figure sort suite problem problems issue issues today yesterday thanks`.split(/\s+/),
 );
 
+const stemOf = (word: string) => word.replace(/(?<=\p{L}{4})(?:ing|e[sd]|s)$/u, "");
+
 /** What is written as code weighs more than prose, and a word of prose also finds its other forms. */
 export function termsOf(text: string): Terms {
   const terms: Terms = new Map();
@@ -39,8 +45,8 @@ export function termsOf(text: string): Terms {
     const isCode = CODE_LIKE.test(word) || /^[.`]|[(`]$/.test(around);
     const lower = word.toLowerCase();
     if (word.length < 3 || word.length > 80 || (!isCode && FILLER.has(lower))) continue;
-    const term = isCode ? lower : lower.replace(/(?<=\p{L}{4})(?:ing|e[sd]|s)$/u, "");
-    terms.set(term, Math.max(terms.get(term) ?? 0, isCode ? 3 : 1));
+    const term = isCode ? lower : stemOf(lower);
+    terms.set(term, Math.max(terms.get(term) ?? 0, isCode ? CODE_WEIGHT : 1));
   }
   return new Map([...terms].sort(([, one], [, other]) => other - one).slice(0, MOST_TERMS));
 }
@@ -63,50 +69,56 @@ export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) =
 /** A term counts for less the more places it occurs in. */
 export const rarity = (having: number, all: number) => Math.log(1 + all / having);
 
-/** The whole text if it fits `room`, or else the passages around its best matches, in order. */
-export function passagesOf(text: Sendable, terms: Terms, room: number): Passage[] {
+/**
+ * The whole text if it fits `room`, or else the functions or sections that `terms` are about, in order.
+ * `fills` adds weaker matches until the room is used, for a model that cannot ask for more.
+ */
+export function passagesOf(given: Sendable, terms: Terms, room: number, fills = false): Passage[] {
+  const text = withEndings(given, "\n");
   const lines = linesOf(text);
-  const passage = (from: number, to: number): Passage => ({
+  const ranges =
+    text.length <= room
+      ? [{ from: 0, to: text.length }]
+      : rangesToShow(text, room, (pieces) => matchesAmong(pieces, text, terms), fills);
+  return ranges.map(({ from, to }) => ({
     first: lines.lineAt(from) + 1,
     last: lines.lineAt(Math.max(from, to - 1)) + 1,
-    text: withEndings(pieceOf(text, from, to), "\n"),
-  });
-  if (text.length <= room) return [passage(0, text.length)];
+    text: pieceOf(text, from, to),
+  }));
+}
 
-  const pattern = new RegExp(patternOf(terms) || "$^", "giu");
-  const blocks: { from: number; to: number; found: Set<string> }[] = [];
+function matchesAmong(pieces: Piece[], text: string, terms: Terms): Match[] {
+  const pattern = new RegExp(patternOf(terms) || "(?!)", "gu");
+  const termsIn = (words = "") => [...new Set(words.toLowerCase().match(pattern))];
+  const found = pieces.map(({ from, to }) => termsIn(text.slice(from, to)));
   const having = new Map<string, number>();
-  for (let from = 0; from < text.length; ) {
-    const to = Math.min(lines.start(lines.lineAt(from + BLOCK_CHARACTERS) + 1), from + 3 * BLOCK_CHARACTERS);
-    const found = new Set(text.slice(from, to).toLowerCase().match(pattern));
-    for (const term of found) having.set(term, (having.get(term) ?? 0) + 1);
-    blocks.push({ from, to, found });
-    from = to;
-  }
-  const own = blocks.map(({ found }) =>
-    [...found].reduce(
-      (sum, term) => sum + (terms.get(term) ?? 0) * rarity(having.get(term) ?? 1, blocks.length) ** 2,
-      0,
-    ),
-  );
-  // A match brings its surroundings, and the top of a file has its imports.
-  const near = (at: number) =>
-    Math.max(...[-3, -2, -1, 0, 1, 2, 3].map((by) => (own[at + by] ?? 0) / (1 + Math.abs(by))));
-  const best = own.reduce((most, score) => Math.max(most, score), 1);
-  const ranked = blocks
-    .map((block, at) => ({ ...block, score: near(at) + (at === 0 ? best / 3 : 0) }))
-    .sort((one, other) => other.score - one.score);
+  for (const term of found.flat()) having.set(term, (having.get(term) ?? 0) + 1);
+  const worth = (some: string[]) =>
+    some.reduce((sum, term) => sum + (terms.get(term) ?? 0) * rarity(having.get(term) ?? 1, pieces.length) ** 2, 0);
 
-  let left = room;
-  const chosen = ranked.filter(({ from, to }, rank) => {
-    left -= to - from;
-    return left >= 0 || rank === 0;
+  const isCode = (word = "") => terms.get(word.toLowerCase().replace(/^`|(?:\(.*)?`?$/g, "")) === CODE_WEIGHT;
+  const isSaid = (name = "") => isCode(name) || terms.has(stemOf(name.toLowerCase()));
+  const isInSaid = ({ within }: Piece) => within.some(({ name }) => isSaid(name));
+  // `Cart.total` means the `total` of that class, and not that of every class.
+  const qualified = new Set(pieces.filter(isInSaid).map(({ name }) => name));
+  const isNamed = (piece: Piece) =>
+    (isCode(piece.name) && (isInSaid(piece) || !qualified.has(piece.name))) ||
+    piece.within.some(
+      ({ kind, name, size }) => isCode(name) && (kind === "function" || size <= NAMED_CLASS_CHARACTERS),
+    );
+
+  return pieces.map((piece, at) => {
+    const isNamesake = isCode(piece.name) && !isNamed(piece);
+    const others = (some: string[] = []) => some.filter((term) => !isNamesake || term !== piece.name?.toLowerCase());
+    const own = others(found[at]);
+    // A long piece has more words by chance.
+    const inText = worth(own) / Math.max(1, (piece.to - piece.from) / USUAL_PIECE_CHARACTERS) ** 0.3;
+    const inName = worth(others(termsIn(piece.name))) * (isSaid(piece.name) ? 3 : 1);
+    return {
+      piece,
+      score: (inText + inName) * (isInSaid(piece) ? 1.5 : 1),
+      isNamed: isNamed(piece),
+      codeWordIn: Math.min(...own.filter((term) => isCode(term)).map((term) => having.get(term) ?? 1)),
+    };
   });
-  const spans: { from: number; to: number }[] = [];
-  for (const { from, to } of chosen.sort((one, other) => one.from - other.from)) {
-    const last = spans.at(-1);
-    if (last?.to === from) last.to = to;
-    else spans.push({ from, to });
-  }
-  return spans.map(({ from, to }) => passage(from, to));
 }

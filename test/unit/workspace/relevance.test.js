@@ -47,7 +47,7 @@ describe("what a request is about", () => {
     );
     const passages = await passagesOf(text, termsOf("mend parseDate on that line"), 3000);
     assert.ok(passages.reduce((sum, each) => sum + each.text.length, 0) <= 3000);
-    assert.deepEqual([passages[0].first, passages.at(-1).text.includes("line 1501 parseDate\n")], [1, true]);
+    assert.deepEqual([passages[0].first, passages[1].text.includes("line 1501 parseDate\n")], [1, true]);
     for (const { first, last, text } of passages)
       assert.match(text, new RegExp(`^line ${first}\\n.*line ${last}\\n$`, "s"));
   });
