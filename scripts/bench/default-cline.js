@@ -7,7 +7,7 @@ import { scratchDirectory } from "../setup/cleanup.js";
 import { stopAtExit } from "../setup/processes.js";
 
 /** The built-in envelope, padded to the size of the TCAF runner's. */
-export const tcafSizedEnvelope = `${builtInEnvelope(request)}\n`.padEnd(
+const tcafSizedEnvelope = `${builtInEnvelope(request)}\n`.padEnd(
   14_000,
   "This sentence stands in for the instructions of a TCAF module. ",
 );

@@ -1,55 +1,89 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { files, request, respond } from "../../../test/support/demo.js";
-import { startDefaultCline, tcafSizedEnvelope, writePrompt } from "../default-cline.js";
+import { git } from "../../../test/support/target.js";
+import { useBubblewrap } from "../../setup/bubblewrap.js";
+import { prepare, restore } from "../../try-projects/prepare.js";
+import { startDefaultCline } from "../default-cline.js";
 import { startHeadless } from "../headless.js";
-
-const [{ path, edits, after }] = files;
+import { click } from "../tasks/click.js";
+import { inTurns, kilobytesOf, sharedBy } from "../tasks/counting.js";
+import { isForSlip, replyTo, shortestWay } from "../tasks/scripted.js";
+import { ufo } from "../tasks/ufo.js";
 
 export async function measure(rig) {
-  assert.equal(edits.length, 2);
-  const theirs = await defaultWrite(rig);
-  const builtIn = await ourWrite(rig, request);
-  const tcaf = await ourWrite(rig, tcafSizedEnvelope);
-  const against = "default session";
-  const bytes = { unit: "KB", baseline: kilobytesOf(theirs), against, ratio: 0.2 };
-  const count = Math.max(builtIn.length, tcaf.length);
+  await useBubblewrap();
   return [
-    { name: "Model requests for a two-hunk write", value: count, baseline: theirs.length, against, atMost: 1 },
-    { name: "Bytes sent for it, built-in envelope", value: kilobytesOf(builtIn), ...bytes },
-    { name: "Bytes sent for it, 14 KB envelope", value: kilobytesOf(tcaf), ...bytes, ratio: undefined },
+    ...(await rowsFor(rig, click, { kilobytes: 74 })),
+    ...(await rowsFor(rig, ufo, { kilobytes: 130, turns: 5 })),
   ];
 }
 
-const kilobytesOf = (requests) => requests.reduce((sum, { bytes }) => sum + bytes, 0) / 1000;
+async function rowsFor(rig, task, most) {
+  const project = await prepare(task.project);
+  const ours = await recorded(rig, project, () => rehearse(rig, task, project.root));
+  const theirs = await recorded(rig, project, () => defaultSession(rig, task, project.root));
+  assert.equal(ours.diff, theirs.diff);
 
-async function ourWrite(rig, request) {
-  const root = rig.sample();
-  rig.model.respond(respond);
-  const { act, stop } = await startHeadless({ root, workerPath: await rig.workerPath(), baseUrl: rig.model.baseUrl });
-  await act("new", { request, builtIn: true });
-  await act("approve");
-  rig.model.requests.length = 0;
-  await act("authorize", { route: "session" });
-  await act("apply");
-  await stop();
-  assert.equal(readFileSync(join(root, path), "utf8"), after);
-  return [...rig.model.requests];
+  const { requests } = ours;
+  const firstWrites = requests.filter(
+    (asked) => asked.marker.startsWith("WRITE") && asked.toolResults.length === 0 && !isForSlip(asked),
+  );
+  const { prefixBytes, share, later } = sharedBy(firstWrites);
+  for (const asked of requests) console.error(`${project.name}, ${described(asked)}`);
+  for (const line of later) console.error(`${project.name}, shared after the prefix: ${line.slice(0, 80)}`);
+
+  const beside = (count) => ({ value: count(requests), baseline: count(theirs.requests), against: "default session" });
+  return [
+    { name: "requests", ...beside((all) => all.length) },
+    { name: "requests that wait for one another", ...beside((all) => all.at(-1).turn), atMost: most.turns },
+    { name: "bytes sent", ...beside(kilobytesOf), unit: "KB", atMost: most.kilobytes },
+    ...(task.slip
+      ? [{ name: "requests for a formatting slip", value: requests.filter(isForSlip).length, atMost: 0 }]
+      : []),
+    { name: "the prefix that WRITE requests share", value: prefixBytes / 1000, unit: "KB" },
+    { name: "its part of those requests", value: 100 * share, unit: "%" },
+    { name: "what they share after it", value: Buffer.byteLength(later.join("")) / 1000, unit: "KB", atMost: 0 },
+  ].map((row) => ({ ...row, name: `${project.name}: ${row.name}` }));
 }
 
-/** At its best: both hunks are in one reply, though Cline's `editor` takes only one a call. */
-async function defaultWrite(rig) {
-  const root = rig.sample();
-  const file = join(root, path);
-  rig.model.script(
-    { calls: [{ name: "read_files", input: { files: [{ path: file }] } }] },
-    { calls: edits.map((edit) => ({ name: "editor", input: { path: file, ...edit } })) },
-    "Done.",
-  );
+const described = (asked) =>
+  `turn ${asked.turn}: ${asked.marker}${asked.toolResults.length ? ", after a read" : ""}, ${kilobytesOf([asked]).toFixed(1)} KB`;
+
+/** The requests that `work` sends and the change that it makes, which is then taken back. */
+async function recorded({ model }, project, work) {
+  model.reset();
+  await work();
+  git(project.root, "add", "-A");
+  const diff = String(git(project.root, "diff", "--cached"));
+  await restore(project);
+  return { requests: [...model.requests], diff };
+}
+
+async function rehearse(rig, task, root) {
+  rig.model.respond(inTurns((asked) => replyTo(asked, task, root)));
+  const { act, stop } = await startHeadless({
+    root,
+    workerPath: await rig.workerPath(),
+    baseUrl: rig.model.baseUrl,
+    // What a hosted model gets by default.
+    settings: { sessionsAtOnce: 4 },
+    rehearsal: { mode: "auto" },
+  });
+  try {
+    const planned = await act("new", { request: task.request, builtIn: true });
+    assert.equal(planned.state, "PROPOSED", JSON.stringify(planned));
+    const rehearsed = await act("approve", { goal: "rehearse" });
+    assert.equal(rehearsed.rehearsal?.status, "passed", JSON.stringify(rehearsed));
+    await act("applyAll");
+  } finally {
+    await stop();
+  }
+}
+
+async function defaultSession({ model }, task, root) {
+  const replies = shortestWay(task, root);
+  model.respond(inTurns(() => replies.shift(), 0));
   const cline = await startDefaultCline();
-  await cline.session(root, rig.model.baseUrl, writePrompt(path));
+  await cline.session(root, model.baseUrl, task.request);
   cline.stop();
-  assert.equal(readFileSync(file, "utf8"), after);
-  return [...rig.model.requests];
+  assert.match(model.requests.at(-1).toolResults.at(-1), /\d+ passed/);
 }
