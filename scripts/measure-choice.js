@@ -17,8 +17,8 @@ async function main(args) {
   if (!positionals.length) throw new Error("Give the folder of at least one git repository.");
   // These need the project's own Node.
   const { git, makeProject, makeTarget } = await import("../test/support/target.js");
-  const { LARGE_BUDGET, SMALL_BUDGET } = await import("../src/controller/prompts/budget.ts");
-  const { lookAround } = await import("../src/controller/prompts/showing.ts");
+  const { LARGE_BUDGET, SMALL_BUDGET } = await import("../src/model/prompts/budget.ts");
+  const { filesToShow } = await import("../src/model/prompts/showing.ts");
 
   const results = [];
   for (const folder of positionals) {
@@ -29,7 +29,7 @@ async function main(args) {
       git(root, "checkout", "-q", "--force", `${hash}^`);
       for (const [name, budget] of Object.entries({ large: LARGE_BUDGET, small: SMALL_BUDGET })) {
         const showing = { words: message, room: 120_000, budget, policy: POLICY, signal: new AbortController().signal };
-        const { shown, overview } = await lookAround(makeTarget(root), showing, []);
+        const { shown, overview } = await filesToShow(makeTarget(root), showing, []);
         const result = { budget: name, repository: basename(resolve(folder)), ...scoreOf(shown, overview, changed) };
         results.push(result);
         if (values.each)

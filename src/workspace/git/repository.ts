@@ -1,10 +1,19 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { dirname, join, posix, relative, resolve, sep } from "node:path";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 
 /** The nearest folder at or above `folder` that is a work tree. Found without git, which may not be installed. */
 export async function workTreeOf(folder: string): Promise<string | undefined> {
   if (await gitFolderOf(folder)) return folder;
   return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
+}
+
+/** The work tree of `root`, or else `root`. A repository of dotfiles holds the home folder, and is not the project's. */
+export async function topOf(root: string): Promise<string> {
+  const workTree = await workTreeOf(root);
+  if (!workTree) return root;
+  const ways = [homedir(), await realpath(homedir()).catch(homedir)].map((home) => relative(workTree, home));
+  return ways.every((way) => way.split(sep)[0] === ".." || isAbsolute(way)) ? workTree : root;
 }
 
 /** Turns a path from `root` into one from the top of its work tree, and back. Either folder is the empty path. */

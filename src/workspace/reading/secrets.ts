@@ -1,9 +1,7 @@
-import { homedir } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Known } from "../../text/keys/known.ts";
 import { isSecretVariable, secretsAmong } from "../../text/keys/values.ts";
-import { within } from "../files/paths.ts";
-import { workTreeOf } from "../git/repository.ts";
+import { topOf } from "../git/repository.ts";
 import type { Target } from "../target.ts";
 import { settingsAt } from "./secret-file.ts";
 import { type Listing, secretFilesUnder, stampOf, statOf, unlisted } from "./secret-walk.ts";
@@ -91,12 +89,6 @@ function secretsOf(root: string): Secrets {
   };
   byRoot.set(root, secrets);
   return secrets;
-}
-
-async function topOf(root: string): Promise<string> {
-  const workTree = await workTreeOf(root);
-  // A repository of dotfiles holds the whole home folder, which is no part of the project.
-  return workTree && within(workTree, homedir()) === undefined ? workTree : root;
 }
 
 async function readSettings(secrets: Secrets, top: Target, files: string[]): Promise<void> {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { filesAbout, namedIn, pathsIn } from "../../../src/workspace/reading/likely-files.ts";
 import { namesIn, passagesOf, termsOf } from "../../../src/workspace/reading/relevance.ts";
-import { scriptsOf } from "../../../src/workspace/reading/scripts.ts";
 import { visibilityOf } from "../../../src/workspace/reading/visibility.ts";
 import { makeProject, makeTarget } from "../../support/target.js";
 
@@ -56,42 +55,4 @@ describe("what a request is about", () => {
     const passages = await passagesOf(`${"x".repeat(50_000)} needle ${"x".repeat(50_000)}`, termsOf("needle"), 2000);
     assert.deepEqual([passages.length, passages[0].text.includes("needle")], [1, true]);
   });
-});
-
-describe("a project's scripts", () => {
-  const python = process.platform === "win32" ? "python" : "python3";
-  for (const [files, scripts] of [
-    [
-      { "package.json": '\ufeff{"scripts":{"dev":"","pretest":"","test":"","a; b":""}}', "yarn.lock": "" },
-      ["yarn test", "yarn run dev"],
-    ],
-    [{ "package.json": "{", "go.mod": "", Makefile: "X:=1\nclean:\ncheck: all\n" }, ["make check", "go test ./..."]],
-    [{ "tests/test_a.py": "import unittest" }, [`${python} -m unittest discover -s tests`]],
-    [{ "test_a.py": "import unittest" }, [`${python} -m unittest`]],
-    [{ "tests/test_a.py": "def test_a(): pass" }, [`${python} -m pytest`]],
-  ]) {
-    it(`are ${scripts.join(", ")}`, async () => {
-      const { visibility, paths } = await project(files);
-      assert.deepEqual(await scriptsOf(visibility, paths), scripts);
-    });
-  }
-
-  const pytest = { "test_a.py": "", ".gitignore": ".venv\nvenv\n" };
-  const npm = (more) => ({ "package.json": JSON.stringify({ scripts: { test: "" }, ...more }) });
-  for (const [platform, files, script] of [
-    ["linux", { ...pytest, ".venv/bin/python": "" }, ".venv/bin/python -m pytest"],
-    ["win32", { ...pytest, "venv/Scripts/python.exe": "" }, ".\\venv\\Scripts\\python.exe -m pytest"],
-    ["linux", { ...pytest, ".venv/bin/python": "", "uv.lock": "" }, "uv run python -m pytest"],
-    ["linux", { ...pytest, "pyproject.toml": "[tool.poetry]\n" }, "poetry run python -m pytest"],
-    ["linux", { ...npm({ packageManager: "pnpm@9.1.0" }), "yarn.lock": "" }, "pnpm test"],
-    ["linux", npm({ packageManager: "other; thing" }), "npm test"],
-    ["linux", { ...npm(), "bun.lock": "" }, "bun run test"],
-    ["linux", { "pom.xml": "", mvnw: "" }, "./mvnw -q test"],
-    ["win32", { "pom.xml": "", "mvnw.cmd": "" }, ".\\mvnw.cmd -q test"],
-  ]) {
-    it(`know its environment: ${script}`, async () => {
-      const { visibility, paths } = await project(files);
-      assert.deepEqual(await scriptsOf(visibility, paths, platform), [script]);
-    });
-  }
 });

@@ -19,12 +19,16 @@ const parser = new MarkdownIt("zero", { html: true }).enable([
 ]);
 
 /** The files that a rule brings in with `@path`, nearest first and each once. */
-export async function importsOf(read: ReadRule, rule: RuleFile, { imports, base }: RuleSource): Promise<RuleFile[]> {
+export async function importsOf(
+  read: ReadRule,
+  rule: RuleFile,
+  { imports, base, root }: RuleSource,
+): Promise<RuleFile[]> {
   if (!imports) return [];
   const reached = new Map([[rule.real, { file: rule, hops: 0 }]]);
   for (const { file, hops } of reached.values()) {
     if (hops === HOPS[imports] || !PROSE_FILE.test(file.path)) continue;
-    const folders = imports === "cursor" ? [parentOf(file.real), base, ""] : [parentOf(file.real)];
+    const folders = imports === "cursor" ? [parentOf(file.real), base, root] : [parentOf(file.real)];
     for (const mention of mentionsIn(file.text)) {
       if (reached.size > IMPORTED_FILES) break;
       let next: RuleFile | undefined;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove, locate } from "../../files/paths.ts";
+import { locate } from "../../files/paths.ts";
 import type { Target } from "../../target.ts";
 import { kindAt } from "../drafts.ts";
 import { entriesOf } from "../listing.ts";
@@ -20,8 +20,10 @@ interface Convention {
 }
 
 export interface RuleSource extends Convention {
-  /** The folder whose files its rules are for. Empty for the whole project. */
+  /** The folder whose files its rules are for. Empty for the target, and such as `../..` for a folder above it. */
   base: string;
+  /** The top folder of the project that it was written for: the target, or for one above it the repository's root. */
+  root: string;
   path: string;
   isFolder: boolean;
 }
@@ -42,14 +44,13 @@ const CONVENTIONS: Convention[] = [
   { name: ".github/instructions", scopeOf: copilotScope },
 ];
 
-/** The sources that exist: those at the root, then those on the way to `paths`. It reads no file. */
-export async function sourcesFor(target: Target, paths: string[]): Promise<RuleSource[]> {
-  const bases = [...new Set(["", ...paths.flatMap(foldersAbove)])].sort();
+/** The sources that exist in these folders. It reads no file. */
+export async function sourcesAt(target: Target, bases: string[]): Promise<RuleSource[]> {
   const sources = bases.flatMap((base) =>
     CONVENTIONS.filter(({ nests }) => nests || !base).map(async (convention) => {
       const path = posix.join(base, convention.name);
       const kind = await kindAt(target, path);
-      return kind === "absent" ? [] : [{ ...convention, base, path, isFolder: kind === "folder" }];
+      return kind === "absent" ? [] : [{ ...convention, base, root: "", path, isFolder: kind === "folder" }];
     }),
   );
   return (await Promise.all(sources)).flat();
