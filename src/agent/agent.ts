@@ -133,6 +133,10 @@ export interface McpServer {
 export interface TurnIo {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
+  /** Called after each reply, with all that the turn has used so far. */
+  onUsage?(usage: Usage): void;
+  /** Every request, also a retry, waits for this. That time does not count as a stall. */
+  beforeRequest?(): Promise<void>;
   approve(call: McpCall): Promise<boolean>;
   /** All that is said to the model after the prompt passes through this: tools' results, their errors and remedies. */
   sendable(text: string): Promise<Sendable>;
@@ -151,9 +155,13 @@ export type Progress =
   | { type: "called"; call: { name: string; input: string; outcome: "made" | "declined" } }
   | { type: "sent"; system: string; tools: string[] };
 
-export interface TurnResult {
+export interface TurnResult extends Usage {
   text: string;
   finishReason: string;
+  fault?: Fault;
+}
+
+export interface Usage {
   iterations: number;
   inputTokens: number;
   /** Those of `inputTokens` that the provider read from its cache. */
@@ -161,7 +169,6 @@ export interface TurnResult {
   outputTokens: number;
   /** US dollars, where the model's price is known. */
   cost?: number;
-  fault?: Fault;
 }
 
 export interface Fault {

@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.ts";
-import { FaultError, faultOf, type HostTool, type Turn, type TurnIo, type TurnResult } from "./agent.ts";
+import { FaultError, faultOf, type HostTool, type Turn, type TurnIo, type TurnResult, type Usage } from "./agent.ts";
 import { offers, policyProblem, withheld } from "./policy.ts";
-import { type Host, type TurnEnd, type Usage, unlessAborted, type WorkerTurn } from "./protocol.ts";
+import { type Host, type TurnEnd, unlessAborted, type WorkerTurn } from "./protocol.ts";
 
 type Run = (turn: WorkerTurn, host: Host) => Promise<TurnEnd>;
 
@@ -18,7 +18,9 @@ export async function hostTurn(turn: Turn, io: TurnIo, run: Run): Promise<TurnRe
       signal,
       onUsage(spent) {
         usage = spent;
+        io.onUsage?.(spent);
       },
+      beforeRequest: async () => io.beforeRequest?.(),
       hear: async (text) => io.sendable((await io.hear?.(text)) ?? ""),
       async runTool({ name, input }, together) {
         const tool = tools.find((offered) => offered.name === name);

@@ -12,9 +12,9 @@ import type {
   Turn,
   TurnIo,
   TurnResult,
+  Usage,
 } from "./agent.ts";
 
-export type Usage = Pick<TurnResult, "iterations" | "inputTokens" | "cachedTokens" | "outputTokens" | "cost">;
 /** How a turn ended. Its usage is reported separately, while it runs. */
 export type TurnEnd = Omit<TurnResult, keyof Usage>;
 
@@ -29,6 +29,7 @@ export interface Host extends Omit<TurnIo, "hear" | "sendable"> {
   /** For what the worker reads itself: skills, and the answers of MCP servers. */
   sendable(text: string): Promise<string>;
   onUsage(usage: Usage): void;
+  beforeRequest(): Promise<void>;
   runTool(call: Call, together?: Call[]): Promise<string>;
   /** Resolves to what the model is to be told next, or to "". */
   hear(text: string): Promise<string>;
@@ -48,6 +49,7 @@ export const toHost = {
   ready: new NotificationType0("ready"),
   progress: new NotificationType<InTurn<{ progress: Progress }>>("progress"),
   usage: new NotificationType<InTurn<{ usage: Usage }>>("usage"),
+  beforeRequest: new RequestType<InTurn<object>, void, void>("beforeRequest"),
   runTool: new RequestType<InTurn<{ call: Call; together?: Call[] }>, string, void>("runTool"),
   hear: new RequestType<InTurn<{ text: string }>, string, void>("hear"),
   sendable: new RequestType<InTurn<{ text: string }>, string, void>("sendable"),

@@ -1,4 +1,4 @@
-import type { Usage } from "./protocol.ts";
+import type { Usage } from "./agent.ts";
 
 export function addedUsage(one: Usage, other: Usage): Usage {
   const cost = (one.cost ?? 0) + (other.cost ?? 0);

@@ -120,6 +120,7 @@ function serve(connection: MessageConnection, hosts: Map<string, Host>): void {
   }
   connection.onNotification(toHost.progress, ({ sessionId, progress }) => hostOf(sessionId)?.onProgress(progress));
   connection.onNotification(toHost.usage, ({ sessionId, usage }) => hostOf(sessionId)?.onUsage(usage));
+  connection.onRequest(toHost.beforeRequest, ({ sessionId }) => answer(sessionId, (host) => host.beforeRequest()));
   connection.onRequest(toHost.hear, ({ sessionId, text }) => answer(sessionId, (host) => host.hear(text)));
   connection.onRequest(toHost.sendable, ({ sessionId, text }) => answer(sessionId, (host) => host.sendable(text)));
   connection.onRequest(toHost.approve, ({ sessionId, call }) => answer(sessionId, (host) => host.approve(call)));

@@ -123,7 +123,8 @@ export class Controller {
   }
 
   summary(open = this.open): TaskSummary | undefined {
-    const summary = open && summarize(open.task, open.disk, this.noticeFor(open)?.text, open.live.goal);
+    const pause = open?.live.questions.find(({ kind }) => kind === "spending")?.title;
+    const summary = open && summarize(open.task, open.disk, pause ?? this.noticeFor(open)?.text, open.live.goal);
     return summary && { ...summary, busy: summary.busy || (this.isInTurn && this.wasBusy === open) };
   }
 

@@ -34,6 +34,7 @@ import { editedProposal, unsavedEdits } from "./review/proposing.ts";
 import { reuse } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
 import { pastedReply } from "./steps/interpret.ts";
+import { allowSpending } from "./steps/spending.ts";
 import { diagnose, draftFile, inspect, requireSavedContract, validate } from "./steps/start.ts";
 
 /** Sends each intent to the code that carries it out. */
@@ -199,6 +200,10 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promi
     case "answerUndo":
       return answerUndo(open, editor, intent.confirmed);
     case "answerCall":
+      if (live.questions[0]?.kind === "spending") {
+        if (!intent.allowed) return handleOnTask(open, ports, { type: "stop" });
+        await allowSpending(open);
+      }
       return answerQuestion(live, intent);
     case "stop":
       return open.recordFact(decide.stop(task)).then(() => open.abortAll());

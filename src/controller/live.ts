@@ -81,8 +81,8 @@ export interface LeftBehind extends Use {
 
 /** Something outside the write gate, which waits for a click. */
 export interface Question {
-  /** A call that acts for real, a command to try in a rehearsal, or this folder's first rehearsal in a copy, with the network, or first read of a dependency. */
-  kind: "call" | "try" | "copy" | "network" | "dependencies";
+  /** A call that acts for real, a command to try in a rehearsal, or this folder's first rehearsal in a copy, with the network, or first read of a dependency. For "spending", `input` is the limit in dollars. */
+  kind: "call" | "try" | "copy" | "network" | "dependencies" | "spending";
   title: string;
   input: string;
 }
@@ -106,6 +106,8 @@ export interface Stream {
   text: string;
   activity: string[];
   retry?: string;
+  /** What the session has cost so far, in US dollars. */
+  cost?: number;
   /** The command that is running on a stage, with the end of its output. Until one starts, the stage is being set up. */
   command?: { text: string; isWithoutDrafts?: boolean; output: string; since: number };
 }

@@ -25,6 +25,10 @@ export interface StepRequest {
   memory: { traits?: Traits & { about: string } };
   help: Help;
   onProgress(progress: Progress): void;
+  /** Called after each reply, with all that the step has used so far. */
+  onUsage(usage: Usage): void;
+  /** Every request waits for this. It rejects if the step is stopped meanwhile. */
+  beforeRequest(): Promise<void>;
   /** A request has gone out. Here `prompt` is its text. */
   onSent(sent: Omit<EventOf<"sent">, "type" | "job">): void;
 }
@@ -44,7 +48,13 @@ export interface Help {
 export type RunSettings = Pick<
   Turn,
   "model" | "policy" | "skills" | "mcpServers" | "proxy" | "maxIterations" | "stallMs"
-> & { instructions?: string; tools?: "auto" | "on" | "off"; contextTokens?: number; sessionsAtOnce?: number };
+> & {
+  instructions?: string;
+  tools?: "auto" | "on" | "off";
+  contextTokens?: number;
+  sessionsAtOnce?: number;
+  spendingLimit?: number;
+};
 
 export interface StepResult {
   text: string;

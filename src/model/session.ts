@@ -76,6 +76,8 @@ export async function runSession(agent: Agent, request: StepRequest): Promise<St
       signal,
       sendable: (text) => sendable(project.target, text),
       approve: help.mayCall,
+      beforeRequest: request.beforeRequest,
+      onUsage: (spent) => request.onUsage({ ...addedUsage(usage, spent), finishReason: "" }),
       async hear(text) {
         const remedy = await listener?.hear(withoutThoughts(text));
         if (remedy) tell(`Ask again: ${remedy.split("\n", 1)[0]}`);

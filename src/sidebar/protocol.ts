@@ -130,6 +130,7 @@ const taskView = z.object({
   title: z.string(),
   badges: z.array(z.object({ text: z.string(), tone })),
   links: actions,
+  spending: z.string().optional(),
   sections: z.array(section),
   next: card,
 });

@@ -69,7 +69,10 @@ const aboutJobs = [
   event("surveyed", { survey: z.string().optional(), uncommitted: path.optional() }),
   event("called", { job, call: value.call }),
   event("tried", { job, tried: value.tried }),
+  /** All that the step has used so far. It is recorded after each reply, and with a `finishReason` at the end. */
   event("spent", { job, usage: value.usage }),
+  /** The developer lets the task go on past its spending limit. `spent` is what it had cost by then. */
+  event("spendingAllowed", { spent: z.number() }),
   event("answered", {
     job,
     text: z.string().optional(),

@@ -15,6 +15,7 @@ const quiet = new Set<TaskEvent["type"]>([
   "sent",
   "surveyed",
   "spent",
+  "spendingAllowed",
   "toolsFailed",
   "called",
   "tried",
@@ -81,6 +82,8 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return withStep(task, event.job, { tried: [...(stepOf(task, event.job)?.tried ?? []), event.tried] });
     case "spent":
       return withStep(task, event.job, { usage: event.usage });
+    case "spendingAllowed":
+      return { spentWhenAllowed: event.spent };
     case "replied":
       return {
         reply: event.reply,

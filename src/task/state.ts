@@ -54,6 +54,8 @@ export interface Task {
   steps: Step[];
   /** Typed while drafts were being made. `steps` is how many had started by then, and every later one is told. */
   notes: { text: string; steps: number }[];
+  /** What the task had cost when the developer last let it go on. The spending limit counts from there. */
+  spentWhenAllowed: number;
   /** The last reply that was no contract, until the developer acts on it. */
   reply?: Reply;
   /** The reply that a `bootstrap` or `adopt` file list came from. */
@@ -215,6 +217,7 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     jobs: [],
     steps: [],
     notes: [],
+    spentWhenAllowed: 0,
     revisions: [],
     approvals: [],
     refusals: [],

@@ -69,6 +69,7 @@ function hostOf(sessionId: string, signal: AbortSignal): { host: Host; flush(): 
       }
     },
     onUsage: (usage) => void connection.sendNotification(toHost.usage, { sessionId, usage }),
+    beforeRequest: () => ask(() => connection.sendRequest(toHost.beforeRequest, { sessionId })),
     runTool: (call, together) => ask(() => connection.sendRequest(toHost.runTool, { sessionId, call, together })),
     hear: (text) => ask(() => connection.sendRequest(toHost.hear, { sessionId, text })),
     sendable: (text) => ask(() => connection.sendRequest(toHost.sendable, { sessionId, text })),

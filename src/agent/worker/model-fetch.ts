@@ -12,6 +12,8 @@ import { bindings, corrections, REFUSES_BINDINGS } from "./request-body.ts";
 import { type Format, formatOf, type Wire } from "./wire.ts";
 
 interface Observer {
+  /** Resolves when a request may go out. */
+  beforeRequest(): Promise<void>;
   /** A request went out, or part of a reply came in. */
   alive(): void;
   /** Ends the SDK's run. */
@@ -45,6 +47,7 @@ export function modelFetch(turn: WorkerTurn, redact: Redact, observer: Observer)
     // After a stream that it could not read, the SDK asks again unseen, and joins the two replies into one.
     if (json && json === last) observer.fail(faults.unreadable);
     init?.signal?.throwIfAborted();
+    await observer.beforeRequest();
     last = json;
     size = json?.length ?? 0;
     refusal = undefined;

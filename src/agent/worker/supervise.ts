@@ -1,7 +1,8 @@
 import type { AgentHooks, AgentRunResult, BasicLogger } from "@cline/sdk";
 import * as z from "zod";
 import { limits } from "../../limits.ts";
-import type { Host, TurnEnd, Usage, WorkerTurn } from "../protocol.ts";
+import type { Usage } from "../agent.ts";
+import type { Host, TurnEnd, WorkerTurn } from "../protocol.ts";
 import { redactor, secretsOf } from "../redact.ts";
 import { addedUsage } from "../usage.ts";
 import type { CallGuard } from "./call-guard.ts";
@@ -34,6 +35,7 @@ export function supervise(turn: WorkerTurn, host: Host, { guard, rateLimit, earl
   let brokenReplies = 0;
   let replies = 0;
   let retries = 0;
+  let isNextAllowed = false;
 
   function fail(cause: Setback) {
     fault ??= cause;
@@ -43,6 +45,9 @@ export function supervise(turn: WorkerTurn, host: Host, { guard, rateLimit, earl
     clearTimeout(stallTimer);
     stallTimer = undefined;
   }
+  function arm() {
+    stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
+  }
   // Bytes that trail a reply must not start the clock again while a tool runs.
   const alive = () => void stallTimer?.refresh();
   function retry(why: string) {
@@ -50,7 +55,16 @@ export function supervise(turn: WorkerTurn, host: Host, { guard, rateLimit, earl
     if (turn.probe) fail({ kind: "server", message: why });
     else host.onProgress({ type: "retry", text: redact(`${why} Trying again.`) });
   }
-  const requests = modelFetch(turn, redact, { alive, fail });
+  /** Most requests have waited in `beforeModel`, before they were signed. Some retries do not pass through that hook. */
+  async function beforeRequest() {
+    if (!isNextAllowed) {
+      disarm();
+      await host.beforeRequest();
+      arm();
+    }
+    isNextAllowed = false;
+  }
+  const requests = modelFetch(turn, redact, { beforeRequest, alive, fail });
 
   const hooks: AgentHooks = {
     async beforeModel({ request: { messages } }) {
@@ -58,17 +72,21 @@ export function supervise(turn: WorkerTurn, host: Host, { guard, rateLimit, earl
       if (replies >= turn.maxIterations) fault ??= faults.iterations(turn.maxIterations);
       disarm();
       if (!fault && !turn.probe) await rateLimit.waitForOthers();
+      if (!fault) await host.beforeRequest();
       // An abort that arrives before the run has begun is lost on the SDK.
       if (host.signal.aborted || fault) return { stop: true };
       [streamed, recent] = [0, ""];
       requests.expectAnother();
-      stallTimer = setTimeout(() => fail(faults.stall(turn.stallMs)), turn.stallMs);
+      isNextAllowed = true;
+      arm();
       return turn.withoutTools ? { messages: messages.flatMap(withoutCalls) } : undefined;
     },
     afterModel({ assistantMessage, finishReason }) {
       disarm();
       const { content, metrics } = assistantMessage;
-      const { inputTokens = 0, cacheReadTokens: cachedTokens, outputTokens = 0, cost } = metrics ?? {};
+      const { inputTokens = 0, cacheReadTokens: cachedTokens, cost } = metrics ?? {};
+      // The SDK counts reasoning apart, but it is paid for as output.
+      const outputTokens = (metrics?.outputTokens ?? 0) + (metrics?.reasoningTokenCount ?? 0);
       spent = addedUsage(spent, { iterations: 1, inputTokens, cachedTokens, outputTokens, cost });
       replies++;
       retries = 0;

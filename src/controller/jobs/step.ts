@@ -27,6 +27,7 @@ import { unsavedEdits, withoutModel } from "../review/proposing.ts";
 import { byReplacing } from "../review/replacing.ts";
 import { helpFor } from "../steps/help.ts";
 import { interpret } from "../steps/interpret.ts";
+import { withinLimit } from "../steps/spending.ts";
 import type { RunningJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import { addTo } from "./stream.ts";
@@ -72,11 +73,18 @@ async function resultOf(open: OpenTask, ports: Ports, job: RunningJob, step: Ste
 
   const settings = await ports.runSettings(task.root).catch(blame("settings"));
   widen(open, sessionsAtOnce(settings));
+  const beforeRequest = () => withinLimit(open, job, settings.spendingLimit);
+  // A step that starts at the limit waits before it is briefed, so that nothing is recorded as sent.
+  await beforeRequest();
   let surveying: Promise<void> | undefined;
   let recording: Promise<void> | undefined;
   const result = await ports.askModel({
-    ...{ project: open, step, settings, message, before, signal, memory: live, onProgress },
+    ...{ project: open, step, settings, message, before, signal, memory: live, onProgress, beforeRequest },
     help: await helpFor(open, ports, job, settings.policy),
+    onUsage(usage) {
+      job.stream.cost = usage.cost;
+      void job.record({ type: "spent", job: job.id, usage });
+    },
     onSent(sent) {
       const storing = Promise.all([open.contents.put(sent.prompt).catch(ports.log), recording]);
       recording = storing.then(([prompt = ""]) => job.record({ type: "sent", job: job.id, ...sent, prompt }));

@@ -45,6 +45,6 @@ export function answerQuestion(live: Live, { allowed, always, network }: IntentO
   const isForAllCommands = allowed && always && first.kind === "try";
   live.allowsCommands ||= isForAllCommands;
   first.answer(allowed ? { network } : undefined);
-  if (isForAllCommands || first.kind === "dependencies")
+  if (isForAllCommands || first.kind === "dependencies" || first.kind === "spending")
     for (const other of others) if (other.kind === first.kind) other.answer(allowed ? {} : undefined);
 }

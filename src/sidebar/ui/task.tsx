@@ -40,6 +40,7 @@ export function Task({ view }: { view: TaskView }) {
           ))}
         </p>
         <Buttons actions={view.links} look="link" />
+        {view.spending && <p class="aside">{view.spending}</p>}
         {view.sections.map((section) => (
           <Part key={section.title} section={section} />
         ))}

@@ -4,9 +4,12 @@ import { action, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { COPY_TERMS, NETWORK_TERMS, protection } from "./place.ts";
+import { spendingCard } from "./spending.ts";
 
 /** The card for something that waits for a click while a step or a trial runs. */
-export function questionCard({ live, rehearsal }: TaskFacts, { kind, title, input }: Question): Card {
+export function questionCard({ task, live, rehearsal }: TaskFacts, question: Question): Card {
+  const { kind, title, input } = question;
+  if (kind === "spending") return spendingCard(task, question);
   const { place } = live;
   const allow = (label: string, always?: true) =>
     action(label, { type: "answerCall", allowed: true, ...(always && { always }) });

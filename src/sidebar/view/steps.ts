@@ -1,7 +1,6 @@
 import { draftOfStep } from "../../task/drafts.ts";
 import { openSteps } from "../../task/jobs.ts";
 import { describeRun, describeUsage } from "../../task/markdown.ts";
-import { totalUsage } from "../../task/progress.ts";
 import type { Step, Task } from "../../task/state.ts";
 import type { Tried } from "../../task/values.ts";
 import { firstChars, lastChars } from "../../text/cutting.ts";
@@ -51,10 +50,9 @@ export function cutSection({ task }: TaskFacts): Section | undefined {
 export function stepsSection({ task }: TaskFacts): Section | undefined {
   if (!task.steps.length) return undefined;
   const diagnosis = shownDiagnosis(task);
-  const total = totalUsage(task);
   return {
     title: "Sessions",
-    badge: total.inputTokens ? describeUsage(total) : `${task.steps.length}`,
+    badge: `${task.steps.length}`,
     open: false,
     rows: task.steps
       .slice(-200)
@@ -68,7 +66,10 @@ function stepRow(task: Task, step: Step, isShownAbove: boolean): Row {
   const details = [
     step.route === "manual" ? "Copied for Cline's own extension" : `Session ${step.session}`,
     step.withoutTools ? `${model}, without tools` : model,
-    usage && `${usage.finishReason}, ${plural(usage.iterations, "iteration")}, ${describeUsage(usage)}`,
+    usage &&
+      present([usage.finishReason || undefined, plural(usage.iterations, "iteration"), describeUsage(usage)]).join(
+        ", ",
+      ),
     rules?.length ? `Rules: ${rules.join(", ")}` : undefined,
     ...calls.map(({ name, outcome }) => `MCP call ${name}, ${outcome}`),
     step.fault?.message,

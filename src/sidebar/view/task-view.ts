@@ -15,6 +15,7 @@ import { nextCard } from "./next.ts";
 import { withoutRefused } from "./offered.ts";
 import { rehearsalSection } from "./rehearsal.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
+import { spendingLine } from "./spending.ts";
 import { cutSection, stepsSection, streamSection } from "./steps.ts";
 
 const envelopes = { runner: "TCAF runner envelope", pasted: "Pasted envelope" };
@@ -50,6 +51,7 @@ export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): Tas
       task.source !== "built-in" && action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
       command(manual ? "Manual route" : (facts.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
     ]),
+    spending: spendingLine(task),
     sections: present([
       replySection(facts),
       diagnosisSection(facts),

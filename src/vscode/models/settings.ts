@@ -37,6 +37,7 @@ export async function runSettings(context: Context, folder: string): Promise<Run
     proxy: editorProxy(),
     maxIterations: setting("maxIterations", z.int().min(1).max(1000), "a whole number from 1 to 1000"),
     sessionsAtOnce: setting("sessionsAtOnce", z.int().min(0).max(16), "a whole number from 0 to 16"),
+    spendingLimit: setting("spendingLimit", z.number().min(0), "a number of US dollars, or 0 for no limit"),
     stallMs: setting("stallSeconds", z.number().min(1).max(86_400), "a number from 1 to 86400") * 1000,
     tools: setting("model.tools", z.enum(["auto", "on", "off"]), '"auto", "on" or "off"'),
     contextTokens:

@@ -47,6 +47,17 @@ describe("runtime: a turn", () => {
     assert.deepEqual(model.requests[1].toolResults, ["read_files ran"]);
   });
 
+  it("does not count the wait before a request, or before a retry, as a stall", async () => {
+    model.script({ status: 400, message: "Unknown parameter: prompt_cache_key" }, "Done.");
+    const sentBefore = [];
+    async function beforeRequest() {
+      await new Promise((resolve) => setTimeout(resolve, 2500));
+      sentBefore.push(model.requests.length);
+    }
+    const { fault, text } = await run({ stallMs: 2000 }, { beforeRequest });
+    assert.deepEqual([fault, text, sentBefore], [undefined, "Done.", [0, 1]]);
+  });
+
   it("shows text before the reply is complete", async () => {
     const stop = new AbortController();
     model.script({ text: "So far", hang: true });
