@@ -14,6 +14,10 @@ export const fileChange = z.object({
     .array(z.string())
     .optional()
     .describe("Paths of the earlier files whose drafts this file's writer must see. Left out: all of them"),
+  read: z
+    .array(z.string())
+    .optional()
+    .describe("Paths of other existing files that its writer must see, such as a module that it will use"),
   replace: replacements
     .optional()
     .describe(
@@ -29,6 +33,12 @@ export const contractSchema = z.object({
   goal: z.string().describe("One sentence"),
   findings: z.string().optional().describe("What you learned that the developer, or the writer of a file, needs"),
   files: z.array(fileChange),
+  format: z
+    .string()
+    .optional()
+    .describe(
+      "The project's formatter, if it has one, as a command that rewrites these files. It runs before the checks",
+    ),
   checks: z.array(z.union([commandCheck, manualCheck])).optional(),
   criteria: z.array(z.string()).optional().describe("Results that can be observed"),
   allowed: z.string().optional(),

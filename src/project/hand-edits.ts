@@ -1,5 +1,6 @@
 import { draftById, lastDraft, withParents } from "../task/drafts.ts";
-import type { WriteStep } from "../task/state.ts";
+import type { Draft, WriteStep } from "../task/state.ts";
+import { hunksOf, lineAfter, newLinesOf } from "../text/hunks.ts";
 import { printable } from "../text/printable.ts";
 import type { ReadOnlyTask } from "./disk.ts";
 
@@ -37,3 +38,19 @@ type Counts = Map<string, string[]>;
 const counted = (text: string): Counts => Map.groupBy(text.match(/\S(?:.*\S)?/g) ?? [], (line) => line);
 
 const growth = (was: Counts, is: Counts, line: string) => (is.get(line)?.length ?? 0) - (was.get(line)?.length ?? 0);
+
+/** The lines of a draft that the developer typed, in it or in one that it was made from. */
+export async function typedLines({ task, contents }: ReadOnlyTask, draft: Draft): Promise<Set<number>> {
+  const versions = withParents(task, draft);
+  const since = versions.slice(0, versions.findLastIndex(({ by }) => by === "hand") + 2).reverse();
+  let typed: number[] = [];
+  let before: string | undefined;
+  for (const { by, origin, proposal } of since) {
+    const text = await contents.text(proposal.after, origin.encoding);
+    const hunks = hunksOf(before ?? text, text);
+    const kept = typed.map((line) => lineAfter(hunks, line)).flatMap(({ line, isGone }) => (isGone ? [] : line));
+    typed = by === "hand" ? [...kept, ...hunks.flatMap(newLinesOf)] : kept;
+    before = text;
+  }
+  return new Set(typed);
+}

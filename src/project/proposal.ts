@@ -28,3 +28,15 @@ export async function propose(
   ]);
   return { after: hash, added, removed, warnings: after === null ? [deletes] : warnings };
 }
+
+/** A draft's proposal with another text. What was said about the model's work stays, and what was said about its text is worked out again. */
+export async function revised(open: ReadOnlyTask, draft: Draft, text: string): Promise<Proposal> {
+  const { path, origin, proposal } = draft;
+  const [base = "", before = ""] = await Promise.all(
+    [baseOf(origin), proposal.after].map((hash) => open.contents.text(hash, origin.encoding)),
+  );
+  const aboutText = compare(path, base, before).warnings;
+  const next = await propose(open, draft, base, text);
+  const warnings = [...proposal.warnings.filter((warning) => !aboutText.includes(warning)), ...next.warnings];
+  return { ...proposal, ...next, warnings };
+}

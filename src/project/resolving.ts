@@ -33,7 +33,8 @@ import { withNeeds } from "./needs.ts";
 export async function resolveRevision(target: Target, outline: Outline, by: Revision["by"], earlier?: Revision) {
   const { terms, entries, ...rest } = outline;
   requireFileCount(entries.length);
-  for (const { command } of [...entries, ...namedChecks(terms)]) if (command) requireRunnable(command);
+  for (const { command } of [...entries, ...namedChecks(terms), { command: terms.format }])
+    if (command) requireRunnable(command);
   const { files, unresolved, corrected } = await resolveActions(target, entries, earlier);
   const revision: Revision = {
     ...rest,
@@ -47,7 +48,7 @@ export async function resolveRevision(target: Target, outline: Outline, by: Revi
   return { revision: { ...revision, ...title }, doubts: unresolved.filter(({ isHidden }) => !isHidden) };
 }
 
-function requireRunnable(command: string): void {
+export function requireRunnable(command: string): void {
   requireSize(command, limits.typedBytes, "A command");
   if (holdsPlaceholder(command))
     refuse("A command holds the placeholder of a hidden key, which would not be put back. Give one that needs no key.");
@@ -57,22 +58,17 @@ function requireRunnable(command: string): void {
 export async function submitted(target: Target, contract: Contract, earlier?: Revision) {
   const { terms, entries, ...outline } = outlineOf(contract);
   const { files, findings, ...before } = earlier?.contract ?? {};
+  const { format, ...said } = { ...before, ...terms };
   const kept = earlier && { fields: earlier.fields, checkMode: earlier.checkMode };
   const meant = await Promise.all(entries.map((entry) => withoutInventedFolder(target, rooted(target, entry))));
   const { revision, doubts } = await resolveRevision(
     target,
-    { ...outline, ...kept, terms: { ...before, ...terms }, entries: meant },
+    { ...outline, ...kept, terms: { ...said, ...(format && { format }) }, entries: meant },
     "model",
     earlier,
   );
   const faults = doubts.map(({ text, reason, candidates }) => `${text}: ${reason} ${candidates.join(", ")}`.trim());
-  for (const { command = "" } of namedChecks(terms)) {
-    const why = hidesExitCode(command);
-    if (why)
-      faults.push(
-        `The check ${command} hides its exit code: ${why}. Give the command alone. Long output is cut for you.`,
-      );
-  }
+  faults.push(...namedChecks(terms).flatMap(({ command = "" }) => faultInCheck(command) ?? []));
   const missing: string[] = [];
   for (const file of revision.contract.files) {
     const exists = await isThere(target, file.path);
@@ -86,6 +82,12 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
     }
   }
   return { revision, faults, missing };
+}
+
+/** What to tell a model about a check that could pass when it should fail. */
+export function faultInCheck(command: string): string | undefined {
+  const why = hidesExitCode(command);
+  return why && `The check ${command} hides its exit code: ${why}. Give the command alone. Long output is cut for you.`;
 }
 
 async function replacementFaults(target: Target, path: string, replace: NonNullable<FileChange["replace"]>) {
@@ -125,6 +127,7 @@ async function withoutInventedFolder(target: Target, entry: Entry): Promise<Entr
 export function rooted({ root }: Target, entry: Entry): Entry {
   const fromRoot = (path: string) =>
     isAbsolute(path) && within(root, path) !== undefined ? path : path.trim().replace(/^\/(?!\/)/, "./");
+  const inProject = (path: string) => (isAbsolute(path) && within(root, path)) || path;
   const path = entry.path && !/[*?]|\{.*,.*\}/.test(entry.path) ? fromRoot(entry.path) : undefined;
-  return { ...entry, path, from: entry.from && fromRoot(entry.from) };
+  return { ...entry, path, from: entry.from && fromRoot(entry.from), read: entry.read?.map(inProject) };
 }

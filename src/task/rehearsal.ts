@@ -19,6 +19,12 @@ export function commandsToRehearse(task: Task, disk: Disk): { command: string; i
   ];
 }
 
+/** All that a click on Rehearse allows to run: the formatter first. */
+export const allCommands = (task: Task, disk: Disk) => [
+  ...[shownRevision(task)?.contract.format || []].flat(),
+  ...commandsToRehearse(task, disk).map(({ command }) => command),
+];
+
 /** The task's files as they would be with the drafts applied. A generated file is as the last trial made it. */
 export function draftedHashes(task: Task, disk: Disk): Hashes {
   const drafted = waitingDrafts(task).map((draft) => {

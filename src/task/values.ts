@@ -126,6 +126,9 @@ export const trialRun = rehearsed.extend({
   forReal: rehearsed.optional(),
 });
 
+/** A run of the format command. It `changed` these drafts, and its edits to those that it `left` could not be separated. */
+const formatting = rehearsed.extend({ command: z.string(), changed: texts, left: texts });
+
 /** One run of the generators and checks on the drafts. `hashes` are those of the files as the commands saw them. */
 export const trial = basis.extend({
   place,
@@ -135,6 +138,7 @@ export const trial = basis.extend({
   /** All that it was to run. */
   commands: texts,
   runs: z.array(trialRun),
+  formatting: formatting.optional(),
   /** The project's files that were missing there, or not as they are on disk. */
   hidden: texts,
   /** Real files that changed while it ran in a copy. */
@@ -233,7 +237,7 @@ export const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
  */
 export const jobEnd = z.enum(["done", "failed", "stopped", "interrupted", "revoked", "settled", "restarted"]);
 /** What made a draft from its parent. A first draft is the model's, even if the contract alone says what it is. */
-export const draftMaker = z.enum(["model", "repair", "reuse", "hand", "taking back"]);
+export const draftMaker = z.enum(["model", "repair", "reuse", "hand", "formatter", "taking back"]);
 
 export const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });

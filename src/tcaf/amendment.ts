@@ -2,10 +2,18 @@ import { type NamedCheck, namedChecks, type Outline, storedChecks } from "../con
 import { wholeWords } from "../text/cutting.ts";
 import { readChecks } from "./checks/checks.ts";
 import { checkModeOf } from "./contract.ts";
-import { AMENDMENT_FIELDS, CONTRACT_FIELDS, canonicalName, FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
+import {
+  AMENDMENT_FIELDS,
+  CONTRACT_FIELDS,
+  canonicalName,
+  FILE_FIELDS,
+  FORMAT_FIELD,
+  TERM_FIELDS,
+} from "./fields/labels.ts";
 import { partsNamed, readSections, replyLines, type Section } from "./fields/sections.ts";
 import { amendFiles, withRequest } from "./files/delta.ts";
 import { isFence, itemsOf, type Part, saysNone, textOf } from "./markdown/parts.ts";
+import { formatIn } from "./outline.ts";
 
 /** The contract that results from an amendment. It is a delta, so what it doesn't mention stays. */
 export function amend(before: Outline, text: string): Outline {
@@ -37,6 +45,8 @@ function amendField(outline: Outline, name: string, parts: Part[]): void {
   if (name === "Acceptance criteria") {
     const added = itemsOf(parts).map((item) => item.replace(ADDS, ""));
     terms.criteria = [...new Set([...(terms.criteria ?? []), ...added])];
+  } else if (name === FORMAT_FIELD) {
+    terms.format = formatIn(parts) || undefined;
   } else if (term) {
     terms[term] = amendedValue(name, terms[term], parts);
   } else {

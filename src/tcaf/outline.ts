@@ -1,7 +1,7 @@
 import { fieldValue, type NamedCheck, type Outline, storedChecks } from "../contract/revision.ts";
 import { readChecks } from "./checks/checks.ts";
 import { checkModeOf, parseContract, valueIn } from "./contract.ts";
-import { FILE_FIELDS, TERM_FIELDS } from "./fields/labels.ts";
+import { FILE_FIELDS, FORMAT_FIELD, TERM_FIELDS } from "./fields/labels.ts";
 import { partsNamed } from "./fields/sections.ts";
 import { entryOf } from "./files/entries.ts";
 import { itemsOf, type Part, withExactText } from "./markdown/parts.ts";
@@ -11,8 +11,12 @@ import { splitOutside } from "./markdown/spans.ts";
 export function readOutline(text: string): Outline {
   const { fields, entries, problems, prose } = parseContract(text);
   const checks = readChecks(partsNamed(fields, "Checks"));
+  const sorted = termsAndFields(fields, checks, criteriaOf(partsNamed(fields, "Acceptance criteria")));
+  const format = formatIn(partsNamed(fields, FORMAT_FIELD));
   return {
-    ...termsAndFields(fields, checks, criteriaOf(partsNamed(fields, "Acceptance criteria"))),
+    terms: { ...sorted.terms, ...(format && { format }) },
+    // Words that name no command stay a field, and run nothing.
+    fields: sorted.fields.filter(({ name }) => !format || name !== FORMAT_FIELD),
     entries: entries.map(entryOf),
     checkMode: checkModeOf(fieldValue({ fields }, "Check mode")) ?? "DEVELOPER_RUN",
     problems: problems.map(({ message }) => message),
@@ -30,6 +34,11 @@ export function termsAndFields(fields: Outline["fields"], checks: NamedCheck[], 
   const placed = [...Object.keys(TERM_FIELDS), ...FILE_FIELDS, "Checks", "Acceptance criteria"];
   return { terms, fields: fields.flatMap(({ name, value }) => (placed.includes(name) ? [] : { name, value })) };
 }
+
+export const formatIn = (parts: Part[]) =>
+  readChecks(parts)
+    .flatMap(({ command }) => command ?? [])
+    .join(" && ");
 
 function criteriaOf(written: Part[]): string[] {
   const isExact = (part: Part) => part.exact !== undefined;

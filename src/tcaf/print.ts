@@ -1,11 +1,11 @@
 import { namedChecks, type Revision, tickedFiles } from "../contract/revision.ts";
-import { TERM_FIELDS } from "./fields/labels.ts";
+import { FORMAT_FIELD, TERM_FIELDS } from "./fields/labels.ts";
 import { type Field, listOf, printField } from "./printing/field.ts";
-import { checkItem, fileItem, oneLine, withDeletion } from "./printing/items.ts";
+import { checkItem, fileItem, formatOf, oneLine, withDeletion } from "./printing/items.ts";
 import { losslessField } from "./printing/lossless.ts";
 
 const ORDER =
-  "Task ID|Type|Title|Goal|Findings|Inspect|Modify|Allowed|Forbidden|Acceptance criteria|Check mode|Checks|Stop".split(
+  "Task ID|Type|Title|Goal|Findings|Inspect|Modify|Allowed|Forbidden|Acceptance criteria|Check mode|Format command|Checks|Stop".split(
     "|",
   );
 
@@ -41,6 +41,7 @@ export function printedFields(revision: Revision): Field[] {
     ...Object.entries(TERM_FIELDS).map(([name, key]) => ({ name, value: contract[key] ?? "" })),
     { name: "Modify", value: listOf(files) || "none" },
     { name: "Acceptance criteria", value: listOf((contract.criteria ?? []).map(oneLine)) },
+    { name: FORMAT_FIELD, value: listOf(formatOf(contract).map(checkItem)) },
     { name: "Checks", value: listOf(namedChecks(contract).map(checkItem)) || "none" },
   ];
   return [...own.filter(({ value }) => value), ...fields].sort((one, other) => rank(one) - rank(other));

@@ -36,3 +36,15 @@ const hunksIn = (before: Lines, after: Lines): Hunk[] =>
     newLine: newFrom + 1,
     newCount: newTo - newFrom,
   }));
+
+/** Where a line of `before` is in `after`. One that has been changed `isGone`, and gets the nearest place in its hunk. */
+export function lineAfter(hunks: Hunk[], line: number): { line: number; isGone: boolean } {
+  const hunk = hunks.findLast(({ oldLine }) => oldLine <= line);
+  if (!hunk) return { line, isGone: false };
+  const { oldLine, oldCount, newLine, newCount } = hunk;
+  if (line >= oldLine + oldCount) return { line: line - oldLine - oldCount + newLine + newCount, isGone: false };
+  return { line: newLine + Math.min(line - oldLine, Math.max(0, newCount - 1)), isGone: true };
+}
+
+/** The numbers of the lines that a hunk has put in. */
+export const newLinesOf = ({ newLine, newCount }: Hunk) => Array.from({ length: newCount }, (_, at) => newLine + at);

@@ -22,6 +22,7 @@ export function merged(base: Revision, typed: Revision, shown: Revision): Revisi
       findings: pick(({ contract }) => contract.findings),
       allowed: pick(({ contract }) => contract.allowed),
       forbidden: pick(({ contract }) => contract.forbidden),
+      format: pick(({ contract }) => contract.format),
       criteria: list(({ contract }) => contract.criteria ?? [], String),
       checks: list(({ contract }) => contract.checks ?? [], JSON.stringify),
       files,

@@ -1,7 +1,7 @@
 import { limits } from "../../limits.ts";
 import { basisOf } from "../../project/disk.ts";
 import { openJob } from "../../task/jobs.ts";
-import { commandsToRehearse } from "../../task/rehearsal.ts";
+import { allCommands, commandsToRehearse } from "../../task/rehearsal.ts";
 import { shownRevision } from "../../task/state.ts";
 import { isPass } from "../../task/test-results.ts";
 import type { Basis } from "../../task/values.ts";
@@ -48,7 +48,7 @@ export async function baselineFor(open: OpenTask, ports: Ports, job: RunningJob,
 
   const run = async (): Baseline["results"] => {
     const found: Awaited<Baseline["results"]> = new Map();
-    const all = commandsToRehearse(open.task, open.disk).map(({ command }) => command);
+    const all = allCommands(open.task, open.disk);
     const { signal, stream } = job;
     await withDrafts(open, ports, { place, commands: all, drafts: [], signal, stream }, async (stage) => {
       for (const command of commands) {

@@ -6,13 +6,21 @@ import type { TaskEvent } from "../../task/events.ts";
 import type { Action } from "../../task/goal.ts";
 import { endKinds, jobEnded } from "../../task/jobs.ts";
 import { refuse } from "../../task/refusal.ts";
-import { commandsToRehearse, draftedHashes, openTrial, trialsOf, unexplained } from "../../task/rehearsal.ts";
+import {
+  allCommands,
+  commandsToRehearse,
+  draftedHashes,
+  openTrial,
+  trialsOf,
+  unexplained,
+} from "../../task/rehearsal.ts";
 import { isPass } from "../../task/test-results.ts";
 import type { GoalName, Trial } from "../../task/values.ts";
 import { whyNot } from "../../task/why-not.ts";
 import { runInProject } from "../finish/running.ts";
 import type { OpenTask } from "../open/open-task.ts";
 import type { Ports } from "../ports.ts";
+import { formatDrafts } from "../rehearsal/formatting.ts";
 import type { Played } from "../rehearsal/judging.ts";
 import { judged, passesForReal, withoutWorseRepair } from "../rehearsal/judging.ts";
 import { agreedPlace, isClosed, placeFor, startsExperiments } from "../rehearsal/places.ts";
@@ -69,32 +77,34 @@ const failed = ({ id }: RunningJob, message: string): TaskEvent => ({
 });
 
 async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, job: RunningJob): Promise<TaskEvent> {
-  const { disk, contents } = open;
   const { signal, stream } = job;
+  const planned = commandsToRehearse(open.task, open.disk);
+  const commands = planned.map(({ command }) => command);
+  const place = await agreedPlace(open, ports, allCommands(open.task, open.disk), job);
+  if (!place) return failed(job, "Nothing was run. The drafts are kept.");
+
+  const basis = basisOf(open, ports.log);
+  // Two runs at once would share a copy, or a database.
+  if (!isClosed(place)) await open.live.baseline?.results.catch(() => {});
+  const changed = new Set<string>();
+  const staging = {
+    place,
+    commands: allCommands(open.task, open.disk),
+    signal,
+    stream,
+    onChanged: (paths: string[]) => paths.map((path) => changed.add(path)),
+  };
+  const formatting = await formatDrafts(open, ports, job, staging);
+
+  const { disk, contents } = open;
   // A generator must make its file anew, and not find the last trial's.
   const drafts = waitingDrafts(open.task).map((draft) => ({
     ...draft,
     proposal: { ...draft.proposal, preview: undefined },
   }));
   const task = { ...open.task, drafts };
-  const planned = commandsToRehearse(task, disk);
-  const commands = planned.map(({ command }) => command);
-  const place = await agreedPlace(open, ports, commands, job);
-  if (!place) return failed(job, "Nothing was run. The drafts are kept.");
-
-  const basis = basisOf(open, ports.log);
-  // Two runs at once would share a copy, or a database.
-  if (!isClosed(place)) await open.live.baseline?.results.catch(() => {});
   const played: Played[] = [];
   const made: Record<string, string> = {};
-  const changed = new Set<string>();
-  const staging = {
-    place,
-    commands,
-    signal,
-    stream,
-    onChanged: (paths: string[]) => paths.map((path) => changed.add(path)),
-  };
   async function play(stage: TaskStage) {
     for (const { command, isGenerator } of planned) {
       const each: Played = { command, isGenerator, result: await stage.run(command, { ms, isCheck: !isGenerator }) };
@@ -149,6 +159,7 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
       rounds,
       commands,
       runs,
+      formatting,
       experiments,
       ...seen,
       ...harm,

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { draftById, waitingDrafts } from "../../task/drafts.ts";
+import { waitingDrafts, withParents } from "../../task/drafts.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { brokenBy } from "../../task/rehearsal.ts";
 import type { Task } from "../../task/state.ts";
@@ -56,8 +56,8 @@ export function withoutWorseRepair(task: Task, result: EventOf<"rehearsed">): Ta
   for (const draft of drafts.filter(
     ({ path, proposal }) => !proposal.command && proposal.after !== before.hashes[path],
   )) {
-    const parent = draftById(task, draft.parent);
-    if (draft.by !== "repair" || !parent || parent.proposal.after !== before.hashes[draft.path]) return [result];
+    const [repair, parent] = withParents(task, draft).slice(draft.by === "formatter" ? 1 : 0);
+    if (repair?.by !== "repair" || !parent || parent.proposal.after !== before.hashes[draft.path]) return [result];
     takenBack.push({
       type: "draftChanged",
       id: randomUUID(),

@@ -13,7 +13,7 @@ import type { Ports } from "../ports.ts";
 
 const SHOWN_CHARACTERS = 8000;
 
-interface Staging extends Pick<StageWish, "onChanged"> {
+export interface Staging extends Pick<StageWish, "onChanged"> {
   place: Place;
   drafts: Draft[];
   commands: string[];

@@ -1,6 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { criteriaOf, isOldPath, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
+import {
+  criteriaOf,
+  isOldPath,
+  namedChecks,
+  type Outline,
+  outlineFrom,
+  outlineOf,
+  type Revision,
+  storedChecks,
+} from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import { asksForMore } from "../../model/listeners/listener.ts";
 import { contractIn, looseContract } from "../../model/replies/contract.ts";
@@ -68,7 +77,8 @@ export async function interpret(
 }
 
 /** An approved file that the model wants changed is reopened, and any other makes an amendment. */
-async function wished(target: Target, task: Task, step: Step, { reason, files }: Changes): Promise<TaskEvent[]> {
+async function wished(target: Target, task: Task, step: Step, changes: Changes): Promise<TaskEvent[]> {
+  const { reason, files } = changes;
   const shown = shownRevision(task);
   if (!shown) return [];
   const before = outlineFrom(shown);
@@ -102,17 +112,30 @@ async function wished(target: Target, task: Task, step: Step, { reason, files }:
         feedback: { text: `Why this file was added: ${reason}` },
       }),
     );
-  if (!added.length && !asked.unresolved.length) return again;
+  const checks = step.kind === "WRITE" ? undefined : correctedChecks(task, changes);
+  if (!added.length && !asked.unresolved.length && !checks) return again;
   const revision: Revision = {
     ...asked,
     contract: {
       ...shown.contract,
+      ...(checks && { checks }),
       files: [...shown.contract.files.filter(({ path }) => !added.some((file) => file.path === path)), ...added],
     },
     files: [...shown.files, ...added.map(({ path }) => path)],
     unresolved: [...shown.unresolved, ...asked.unresolved],
   };
   return [...again, ...reasons, ...revise(task, { type: "contractRevised", revision, amendment: reason })];
+}
+
+/** The contract's checks with the commands that the model proposes, if it proposes any. */
+function correctedChecks(task: Task, { checks: wishes = [] }: Changes) {
+  const checks = namedChecks(shownRevision(task)?.contract);
+  const corrected = checks.map((check) => {
+    const present = task.commands.get(check.text) ?? check.command;
+    const command = wishes.find(({ wrong, instead }) => wrong === present && instead !== present)?.instead;
+    return command ? { text: command, command } : check;
+  });
+  return corrected.some((check, at) => check !== checks[at]) ? storedChecks(corrected) : undefined;
 }
 
 /** The manual route's way back: Cline's reply, as the developer copied it. */

@@ -1,22 +1,35 @@
+import { namedChecks } from "../../contract/revision.ts";
 import { messageOf } from "../../errors.ts";
+import { faultInCheck, requireRunnable } from "../../project/resolving.ts";
 import type { Briefing } from "../prompts/types.ts";
 import { argumentsOf, objectIn } from "../replies/json.ts";
-import { changesInput, readChanges } from "../replies/write-call.ts";
+import { findingsInput, readChanges } from "../replies/write-call.ts";
 import { endingTool, type Listener, taking } from "./listener.ts";
 
 const requestChanges = {
   name: "request_changes",
   description: "Say what is wrong, and which files must change to put it right.",
-  schema: changesInput,
+  schema: findingsInput,
   activity: "Name the files to change",
 };
 
 /** Takes the list of files that must change. A diagnosis ends with one, and a review may. */
-export function changesListener({ step }: Briefing): Listener {
+export function changesListener({ step, task, revision }: Briefing): Listener {
   const isDiagnosis = step.kind === "DIAGNOSE";
+  const commands = namedChecks(revision?.contract).flatMap(
+    ({ text, command }) => task.commands.get(text) ?? command ?? [],
+  );
   const take = (inputs: unknown[]) =>
     taking(listener, () => {
-      listener.answer = { changes: readChanges(inputs) };
+      const changes = readChanges(inputs);
+      for (const { wrong, instead } of changes.checks ?? []) {
+        requireRunnable(instead);
+        const fault = commands.includes(wrong)
+          ? faultInCheck(instead)
+          : `wrong must be one of:\n${commands.join("\n")}`;
+        if (fault) throw new Error(`${fault}\nCall request_changes again.`);
+      }
+      listener.answer = { changes };
     });
   const listener: Listener = {
     misshapen: 0,

@@ -1,13 +1,16 @@
 import { offers } from "../../agent/policy.ts";
 import { fileChangeOf } from "../../contract/revision.ts";
 import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
-import { draftFor, startOf } from "../../task/drafts.ts";
+import { baseOf, draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import { isPassing } from "../../text/failing-lines.ts";
+import { linesChangedBy, linesNamedIn } from "../../text/places.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
 import { sendable } from "../../workspace/reading/door.ts";
+import { SOURCE } from "../../workspace/reading/file-kinds.ts";
+import { namedIn } from "../../workspace/reading/likely-files.ts";
 import { projectRules } from "../../workspace/reading/rules.ts";
 import { type Visibility, visibilityOf } from "../../workspace/reading/visibility.ts";
 import type { Learned } from "../small/asking-afresh.ts";
@@ -15,10 +18,12 @@ import { passageFor } from "../small/choosing-passage.ts";
 import { attachedText, attachmentsFor, withoutMiddle } from "./attachments.ts";
 import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
 import { changesOf, earlierAttempt, patchOf, storedText } from "./changes.ts";
+import { isNeeded } from "./contract-text.ts";
 import { conversationFor } from "./conversation.ts";
-import { isNeeded } from "./prompt.ts";
 import { resultsFor } from "./results.ts";
+import type { Only } from "./showing.ts";
 import { filesToShow, type Showing, shownText, sizeOf } from "./showing.ts";
+import { sourcesFor } from "./sources.ts";
 import type { Briefing, Shown, Wording, WriteForm } from "./types.ts";
 import { byHand } from "./wording.ts";
 
@@ -44,6 +49,7 @@ export async function briefing(
   const git =
     step.kind === "INSPECT" && session && offers(session.policy, "read_git") ? gitOverview(target) : undefined;
   let left = Math.min(room, MOST);
+  const fills = !wording.canRead || budget === SMALL_BUDGET;
   const within = (text: string | undefined) => {
     if (text === undefined || text.length > left) return undefined;
     left -= text.length;
@@ -74,15 +80,22 @@ export async function briefing(
   );
 
   const shown: Shown[] = [];
-  function show(path: string, text: Sendable, share = left * 0.8): Shown {
-    const most = Math.min(share, budget.file);
-    const file = shownText(path, text, [askedOf(task, path), ...failures].join("\n"), most);
+  /** `patch` is what the task has done to the file so far. */
+  function show(path: string, text: Sendable, share: number, patch = ""): Shown {
+    const words = [askedOf(task, path), ...failures].join("\n");
+    const lines = wording.canRead ? [...linesChangedBy(patch), ...linesNamedIn(words, path)] : [];
+    const file = shownText(path, text, words, Math.min(share, budget.file), { lines, fills });
     left -= sizeOf(file);
     shown.push(file);
     return file;
   }
   const { path, origin } = step;
-  const own = targetText !== undefined && path && origin && startOf(origin) ? show(path, targetText) : undefined;
+  // An excerpt that saves little is not worth the risk of a further request.
+  const roomFor = ({ length }: Sendable) =>
+    wording.canRead && length > budget.excerpt * 1.5 ? Math.min(left * 0.8, budget.excerpt) : left * 0.8;
+  const soFar = path && origin?.draft && (await patchOf(open, path, origin.encoding, baseOf(origin), origin.draft));
+  const hasText = targetText !== undefined && path && origin && startOf(origin);
+  const own = hasText ? show(path, targetText, roomFor(targetText), soFar) : undefined;
   const isLong = own !== undefined && (!own.isWhole || (targetText?.length ?? 0) > Math.min(WHOLE, room / 2));
   const byPassage = isLong && path && targetText && !wording.canRead && budget === SMALL_BUDGET;
   const form: WriteForm = (byPassage && passageFor(targetText, askedOf(task, path), session?.passage)) || {
@@ -97,15 +110,15 @@ export async function briefing(
     const share = Math.min((left * 0.8) / (attachmentsFor(task, step).length - at), budget.attachment);
     const text = await attachedText(target, attachment);
     const file = attachment.text === undefined && !attachment.lines && attachment.path;
-    const { name, picture } = attachment;
-    if (picture || text === "") attached.unshift({ name });
-    else if (text === undefined) attached.unshift({ name, note: "It is gone, or may no longer be read." });
+    const named = { name: attachment.name, isOwn: attachment.about !== undefined };
+    if (attachment.picture || text === "") attached.unshift(named);
+    else if (text === undefined) attached.unshift({ ...named, note: "It is gone, or may no longer be read." });
     else if (file && !file.endsWith("/")) {
       const { isWhole } = shown.find((each) => each.path === file) ?? show(file, text, share);
-      attached.unshift({ name, isCut: !isWhole });
+      attached.unshift({ ...named, isCut: !isWhole });
     } else {
       const part = within(withoutMiddle(text, share));
-      attached.unshift({ name, text: part, note: NO_ROOM, isCut: part !== text });
+      attached.unshift({ ...named, text: part, note: NO_ROOM, isCut: part !== text });
     }
   }
 
@@ -131,25 +144,42 @@ export async function briefing(
     visibility ??= await visibilityOf(target).catch(() => undefined);
     const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now, visibility)) : undefined;
     changed.push({ path, from: origin.from?.path, patch });
-    const isShown = session && isReview && before !== null && now !== null && left > WHOLE;
+    // The diff of a document says enough, unless a failure points at it.
+    const matters = !wording.canRead || SOURCE.test(path) || namedIn(failures.join("\n"), [path]).length > 0;
+    const isShown = session && isReview && matters && before !== null && now !== null && left > WHOLE;
     const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));
-    if (text) show(path, text);
+    if (text) show(path, text, roomFor(text), patch);
   }
 
   /** The words by which to find further files for this step, if it gets any. */
-  function searchFor(): { words: string; only?: { found: number } } | undefined {
+  function searchFor(): { words: string; only?: Only } | undefined {
     const words = [step.message, ...failures].join("\n");
     const plan = step.contractOnly && task.steps.findLast(({ text }) => text)?.text;
     if (step.kind === "INSPECT")
       return {
         words: [plan || step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n"),
       };
-    if (step.kind === "DIAGNOSE") return { words, only: { found: 0 } };
+    if (step.kind === "DIAGNOSE") return { words, only: { found: 0, isDiagnosis: wording.canRead } };
     if (!path || wording.canRead) return undefined;
     // The model cannot open files. Send those that its instruction names, and for a new file the best match too.
     return own
       ? { words: fileChangeOf(revision, path)?.change ?? "", only: { found: 0 } }
       : { words: askedOf(task, path), only: { found: 1 } };
+  }
+  const entry = fileChangeOf(revision, path ?? "");
+  if (session && entry) {
+    // The diff of a new file is all of it.
+    const created = changesOf(task).filter((file) => file.before === null && near(file.path));
+    const words = [askedOf(task, entry.path), ...failures].join("\n");
+    const wish = { ...session, words, room: left, isNew: !own && wording.canRead };
+    const sources = await sourcesFor(
+      target,
+      entry,
+      wish,
+      [entry, ...shown, ...created].map((file) => file.path),
+    );
+    shown.push(...sources);
+    for (const file of sources) left -= sizeOf(file);
   }
   const search = searchFor();
   const besides = [...shown, ...changed, ...(path ? [{ path }] : [])].map((file) => file.path);
@@ -158,11 +188,17 @@ export async function briefing(
     search &&
     (await filesToShow(
       target,
-      { ...session, ...search, room: left },
+      {
+        ...session,
+        ...search,
+        room: left,
+        mayFormat: wording.canRead && !search.only,
+        fills: fills || step.kind === "INSPECT",
+      },
       search.only ? besides : shown.map((file) => file.path),
     ));
   shown.push(...(found?.shown ?? []));
-  const overview = search?.only ? undefined : found?.overview;
+  const overview = search?.only && !search.only.isDiagnosis ? undefined : found?.overview;
 
   const named = [...shown.map(({ path }) => path), ...(revision?.files ?? []), ...(overview?.map ?? [])];
   const files = [...new Set(named)].filter((path) => !path.endsWith("/"));
@@ -174,6 +210,7 @@ export async function briefing(
     revision,
     wording,
     shown,
+    hasFilesFirst: !wording.canRead && budget === SMALL_BUDGET,
     overview,
     realFiles,
     report,

@@ -2,6 +2,10 @@
 export interface Budget {
   /** A WRITE's own file, or a changed one in a review. A longer file is shown in part. */
   file: number;
+  /** What is shown of such a longer file, to a model that can read the rest. */
+  excerpt: number;
+  /** The start of a test file, which the writer of a new one is shown. */
+  sampleTest: number;
   attachment: number;
   checkOutput: number;
   showsPassedOutput: boolean;
@@ -20,6 +24,8 @@ export interface Budget {
 
 export const LARGE_BUDGET: Budget = {
   file: Infinity,
+  excerpt: 12_000,
+  sampleTest: 2500,
   attachment: Infinity,
   checkOutput: Infinity,
   showsPassedOutput: true,
@@ -34,6 +40,8 @@ export const LARGE_BUDGET: Budget = {
 /** A small local model may read only ten tokens a second, and more text misleads it. */
 export const SMALL_BUDGET: Budget = {
   file: 20_000,
+  excerpt: 12_000,
+  sampleTest: 0,
   attachment: 12_000,
   checkOutput: 2000,
   showsPassedOutput: false,

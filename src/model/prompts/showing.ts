@@ -1,9 +1,12 @@
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
+import { linesNamedIn } from "../../text/places.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { SOURCE, testOf } from "../../workspace/reading/file-kinds.ts";
+import { formattersOf } from "../../workspace/reading/formatters.ts";
 import { filesAbout, namedIn, pathsIn } from "../../workspace/reading/likely-files.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
 import { visibleText } from "../../workspace/reading/reads.ts";
+import type { ExcerptWish } from "../../workspace/reading/relevance.ts";
 import { namesIn, passagesOf, termsOf } from "../../workspace/reading/relevance.ts";
 import { scriptsOf } from "../../workspace/reading/scripts.ts";
 import { usesOf } from "../../workspace/reading/uses.ts";
@@ -22,14 +25,24 @@ export interface Showing {
   words: string;
   /** How many characters they may take together. */
   room: number;
+  /** An excerpt uses all of its room: the model cannot open files, or does not know yet where to look. */
+  fills?: boolean;
+  /** The model is asked for a `format` command. */
+  mayFormat?: boolean;
   budget: Budget;
   policy: ToolPolicy;
   signal: AbortSignal;
 }
 
+/** A search adds at most `found` files. A diagnosis gets the project's scripts too, in case a check's command is wrong. */
+export interface Only {
+  found: number;
+  isDiagnosis?: boolean;
+}
+
 /** The whole text if it fits, or else its passages about `words`. */
-export function shownText(path: string, text: Sendable, words: string, room: number): Shown {
-  return { path, passages: passagesOf(text, termsOf(words), room), isWhole: text.length <= room };
+export function shownText(path: string, text: Sendable, words: string, room: number, wish?: ExcerptWish): Shown {
+  return { path, passages: passagesOf(text, termsOf(words), room, wish), isWhole: text.length <= room };
 }
 
 export const sizeOf = ({ passages }: Shown) => passages.reduce((sum, { text }) => sum + text.length + 30, 0);
@@ -37,9 +50,9 @@ export const sizeOf = ({ passages }: Shown) => passages.reduce((sum, { text }) =
 /**
  * Finds the files that the words name or match, and an overview of the project, to save the model its first requests.
  * It shows only what the read tools would show, and skips the work of any tool that the settings turn off.
- * With `only`, there is no overview, and a search adds at most `only.found` files.
+ * With `only`, there is no map.
  */
-export async function filesToShow(target: Target, showing: Showing & { only?: { found: number } }, besides: string[]) {
+export async function filesToShow(target: Target, showing: Showing & { only?: Only }, besides: string[]) {
   const { words, budget, policy, signal, only } = showing;
   const sizes = budget.likelyFiles;
   const visibility = await visibilityOf(target);
@@ -52,12 +65,13 @@ export async function filesToShow(target: Target, showing: Showing & { only?: { 
   const rows = Math.min(budget.mapRows, Math.ceil(showing.room / 200));
   const staysClosed = (folder: string) =>
     TOOL_FOLDER.test(folder) || !listed.some((path) => path.startsWith(`${folder}/`));
-  const [found, scripts, tree] = await Promise.all([
+  const [found, scripts, formatters, tree] = await Promise.all([
     mayRead && most ? filesAbout(visibility, termsOf(words), paths, signal) : [],
-    only ? [] : scriptsOf(visibility, paths),
+    only && !only.isDiagnosis ? [] : scriptsOf(visibility, paths),
+    showing.mayFormat ? formattersOf(visibility, paths) : [],
     mayList && !only ? treeOf(visibility, "", rows, signal, staysClosed) : undefined,
   ]);
-  const overview: Briefing["overview"] = { map: tree?.rows ?? [], scripts };
+  const overview: Briefing["overview"] = { map: tree?.rows ?? [], scripts, formatters };
 
   const named = namedIn(words, paths);
   const likely = [...new Set([...named, ...found.slice(0, most)])];
@@ -78,7 +92,9 @@ export async function filesToShow(target: Target, showing: Showing & { only?: { 
     if (left < 400) break;
     const text = besides.includes(path) ? undefined : await visibleText(visibility, path);
     if (!text) continue;
-    const file = shownText(path, text, words, Math.min(left, roomFor(path, text.length)));
+    const lines = only?.isDiagnosis ? linesNamedIn(words, path) : [];
+    const room = Math.min(left, roomFor(path, text.length), only?.isDiagnosis ? budget.excerpt : left);
+    const file = shownText(path, text, words, room, { lines, fills: showing.fills });
     shown.push(file);
     left -= sizeOf(file);
   }

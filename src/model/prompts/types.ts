@@ -11,13 +11,18 @@ export interface Briefing {
   wording: Wording;
   /** Project files, the one that matters most first. */
   shown: Shown[];
-  overview?: { map: string[]; scripts: string[] };
+  /**
+   * The files come before the contract. A small model's server keeps only its last prompt, and INSPECT's first file is
+   * usually the one that WRITE changes, so that file is read only once.
+   */
+  hasFilesFirst: boolean;
+  overview?: { map: string[]; scripts: string[]; formatters: string[] };
   /** The only files that a contract may edit or delete, for a model that has made one up. */
   realFiles?: string[];
   /** The branch, its base and the changed files. */
   git?: string;
-  /** An attached file has only its name here. Its text is in `shown`. A `note` says why there is no text. */
-  attached: { name: string; text?: string; note?: string; isCut?: boolean }[];
+  /** An attached file has only its name here. Its text is in `shown`. A `note` says why there is no text. `isOwn` is for this file alone. */
+  attached: { name: string; text?: string; note?: string; isCut?: boolean; isOwn?: boolean }[];
   /** For a follow-up task: what the task before it did. */
   earlier?: string;
   report?: string;

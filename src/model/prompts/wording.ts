@@ -8,7 +8,8 @@ export const forCalls: Wording = {
   inspect: (brief) =>
     "Read-only. Use the tools only for what is not shown above, then call submit_contract, in place of any written " +
     `form.${wholeAgain(brief)} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
-    "who sees only it, your contract and the drafts that it `needs`. Files that need no other are written at once. Give checks that can fail on this change, from the project's scripts; a " +
+    "who sees only it, your contract, the files in its `read` and the drafts that it `needs`. Of a long file they see the " +
+    "functions that its change names. Files that need no other are written at once. Give checks that can fail on this change, from the project's scripts; a " +
     `change of wording needs none.${testFirst(brief)} ` +
     "Where a file needs only literal replacements, as in a rename, give `replace`, and " +
     "no writer is needed. A file that a tool makes, such as a lock file or a snapshot, gets `generate` and its command.\n" +
@@ -23,7 +24,7 @@ export const forCalls: Wording = {
       brief.shown[0]?.isWhole === false ? " The file is shown in part: read what else you need, and give edits." : "";
     return `${assignment(brief, change)}\nCall propose_write once, with all of this file's changes.${inPart}`;
   },
-  diagnose: "Call request_changes once.",
+  diagnose: "Call request_changes once. If the command of a check is what is wrong, give another under checks.",
 };
 
 /** For a step that is copied into Cline's own extension, which replies in TCAF's forms and writes the file itself. */

@@ -13,6 +13,9 @@ const ACTIONS: Record<string, string> = {
   replace: "edit",
 };
 
+export const isOneLine = (command: string) => !/[\r\n\u2028\u2029]/.test(command);
+export const ONE_LINE = "A command must be one line. Join its lines with &&.";
+
 const lines = (value: unknown) => (Array.isArray(value) ? value.join("\n") : value);
 
 /** One file of a contract or of a request for changes, as models spell it. */
@@ -27,6 +30,7 @@ export const looseFile = z.preprocess((given) => {
     action: ACTIONS[action] ?? action,
     change: lines(file.change) ?? "",
     ...("needs" in file && { needs: file.needs === null ? undefined : listed(file.needs) }),
+    ...("read" in file && { read: listed(file.read) }),
     ...("replace" in file && { replace: replace.length ? replace : undefined }),
   };
 }, fileChange);
@@ -43,23 +47,32 @@ function looseChecks(given: unknown): unknown[] {
   });
 }
 
+/** An empty text stands for no formatter, which takes an earlier one out of the contract. */
+const looseFormat = (given: unknown) =>
+  listed(given)
+    .map((each) => String((isFields(each) ? each.command : each) || "").trim())
+    .filter((command) => !/^(?:none|n\/a|)$/i.test(command))
+    .join(" && ");
+
 export const looseContract: z.ZodType<Contract> = z.preprocess(
   (given) => {
     const whole = renamed(given, { criteria: /^acceptance.?criteria$/i });
     if (!isFields(whole)) return whole;
-    const { files, checks, criteria, ...prose } = whole;
+    const { files, checks, criteria, format, ...prose } = whole;
     return {
       ...Object.fromEntries(Object.entries(prose).map(([key, value]) => [key, lines(value)])),
       files: files === undefined ? files : listed(files),
       ...(checks !== undefined && { checks: looseChecks(checks) }),
+      ...(format !== undefined && { format: looseFormat(format) }),
       ...(criteria !== undefined && { criteria: listed(criteria) }),
     };
   },
   contractSchema
     .extend({ files: z.array(looseFile) })
     .refine(
-      ({ checks = [] }) => !checks.some((check) => "command" in check && /[\r\n\u2028\u2029]/.test(check.command)),
-      "A check's command must be one line. Join its lines with &&.",
+      ({ checks = [], format = "" }) =>
+        [format, ...checks.flatMap((check) => ("command" in check ? check.command : []))].every(isOneLine),
+      ONE_LINE,
     ),
 );
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { firstChars } from "../../text/cutting.ts";
 import type { Edit } from "../../text/edits.ts";
-import { looseFile } from "./contract.ts";
+import { isOneLine, looseFile, ONE_LINE } from "./contract.ts";
 import { isFields, listed, Malformed, PATH_KEY, renamed, shaped } from "./json.ts";
 
 const edit = z.strictObject({
@@ -20,6 +20,17 @@ export const writeInput = z.strictObject({
 export const changesInput = z.object({
   reason: z.string(),
   files: z.array(z.object({ path: z.string(), change: z.string() })),
+});
+
+const otherChecks = z.array(z.object({ wrong: z.string(), instead: z.string().trim().refine(isOneLine, ONE_LINE) }));
+
+/** A diagnosis or a review may also find that a check is at fault. */
+export const findingsInput = changesInput.extend({
+  checks: otherChecks
+    .optional()
+    .describe(
+      "Only where a check's command is itself mistaken: that command, and one to run instead. The developer decides",
+    ),
 });
 
 /** The schema for a model without tools. A small model may repeat itself for ever unless the list has a limit. */
@@ -79,6 +90,7 @@ export function readWrite(inputs: unknown[]): { write: Write; paths: string[] } 
 
 const looseChanges = changesInput.extend({
   files: z.preprocess((files) => listed(files ?? []), z.array(looseFile)).default([]),
+  checks: z.preprocess((checks) => listed(checks ?? []), otherChecks).optional(),
 });
 
 export type Changes = z.infer<typeof looseChanges>;
@@ -86,5 +98,7 @@ export type Changes = z.infer<typeof looseChanges>;
 /** All of a reply's calls of `request_changes` as one. Throws the remedy. */
 export function readChanges(inputs: unknown[]): Changes {
   const calls = inputs.map((input) => shaped(looseChanges, input, "Call request_changes again with reason and files."));
-  return { reason: calls.map(({ reason }) => reason).join("\n"), files: calls.flatMap(({ files }) => files) };
+  const checks = calls.flatMap((call) => call.checks ?? []).filter(({ instead }) => instead);
+  const reason = calls.map((call) => call.reason).join("\n");
+  return { reason, files: calls.flatMap(({ files }) => files), ...(checks.length > 0 && { checks }) };
 }

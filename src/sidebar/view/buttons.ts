@@ -69,3 +69,11 @@ export function earlierProposal({ task }: TaskFacts, path: string): Action[] {
     action(`Show ${what}`, { type: "showProposal", step: draft.step }),
   ];
 }
+
+/** The answer is an amendment, which waits for approval. */
+export const askForCommand = (command: string, why = "") =>
+  action("Ask the model for another command", {
+    type: "reply",
+    route: "session",
+    text: `This command gave no result: ${command}\n${why}\nPropose another in its place, and leave the rest of the contract as it is.`,
+  });

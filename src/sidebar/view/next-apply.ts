@@ -143,6 +143,7 @@ function draftsCard(facts: TaskFacts): Card {
     actions: present([
       ...[rest, apply, again].filter((each) => each !== primary),
       ...tests.actions,
+      cure?.other,
       verdict?.word === "failed" &&
         !isSettled &&
         action("Run it on the project, without the drafts", { type: "tryOnProject" }),

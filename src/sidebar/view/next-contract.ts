@@ -1,4 +1,4 @@
-import { fileChangeOf, type Revision } from "../../contract/revision.ts";
+import { fileChangeOf, namedChecks, type Revision } from "../../contract/revision.ts";
 import { hidesExitCode } from "../../runners/exit-code.ts";
 import { reopenAmended } from "../../task/decide.ts";
 import { filesToWrite, hasDrafts, isCollecting, isFileByFile } from "../../task/drafts.ts";
@@ -120,6 +120,10 @@ export function approvalCard(facts: TaskFacts): Card {
   const deleted = (lastApproved(task)?.files ?? []).filter(
     (each) => files.includes(each) && isDeletedBy(shownRevision(task), each) && !isDeletedBy(lastApproved(task), each),
   );
+  const commandsIn = (revision?: Revision) => namedChecks(revision?.contract).flatMap(({ command }) => command ?? []);
+  const droppedChecks = commandsIn(lastApproved(task)).filter(
+    (each) => !commandsIn(shownRevision(task)).includes(each),
+  );
   const approved = reopenAmended(task).reduce((state, event) => evolve(state, event, ""), task);
   // File by file, a draft that outlasts the amendment is decided on before the next file starts.
   const waiting = isFileByFile(approved) ? [] : filesToWrite(approved);
@@ -157,6 +161,7 @@ export function approvalCard(facts: TaskFacts): Card {
     code: offer?.code,
     warnings: present([
       deleted.length > 0 && `It now deletes ${named(deleted)}.`,
+      droppedChecks.length > 0 && `It takes out the check ${testNames(droppedChecks)}. See that no less is tested.`,
       ...corrected
         .filter(({ path }) => files.includes(path))
         .map(({ given, path }) => `The path ${literal(given)} was corrected to ${literal(path)}.`),

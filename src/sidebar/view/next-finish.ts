@@ -6,7 +6,7 @@ import { unlikeTrial } from "../../task/rehearsal.ts";
 import { committedPaths, inForce, isUnderTcaf, writtenPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
-import { action, askForChange, asking, command, report, undoLastBatch } from "./buttons.ts";
+import { action, askForChange, askForCommand, asking, command, report, undoLastBatch } from "./buttons.ts";
 import { changesEveryRun, markAsOutput, whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
@@ -74,7 +74,13 @@ export function checksCard(facts: TaskFacts): Card {
         "The exact command to run",
         { value },
       ),
-      actions: present([{ ...run, label: "Run again" }, undo, accept, change]),
+      actions: present([
+        route === "session" && askForCommand(value, "No test ran."),
+        { ...run, label: "Run again" },
+        undo,
+        accept,
+        change,
+      ]),
     };
   }
   const waiting = checks.filter((check) => check.status !== "passed");

@@ -1,6 +1,7 @@
 import type { Live } from "../../controller/live.ts";
 import { roundsIn } from "../../task/goal.ts";
 import {
+  allCommands,
   changedSinceTrial,
   commandsToRehearse,
   failuresOf,
@@ -40,7 +41,7 @@ export function rehearsalOffer(facts: TaskFacts): { body: string; code: string }
   const repairs = rounds ? `, with up to ${plural(rounds, "round")} of repair` : "";
   return {
     body: `A rehearsal runs the commands below on the drafts ${placeName(live.place?.kind)}${repairs}. ${protection(live.place)}`,
-    code: script(commandsToRehearse(task, disk).map(({ command }) => command)),
+    code: script(allCommands(task, disk)),
   };
 }
 

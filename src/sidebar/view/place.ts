@@ -3,7 +3,7 @@ import { checksOf } from "../../task/progress.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import type { Trial } from "../../task/values.ts";
 import type { Action } from "../protocol.ts";
-import { action, asking, command } from "./buttons.ts";
+import { action, askForCommand, asking, command } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { named, present } from "./labels.ts";
 
@@ -68,7 +68,7 @@ export function cureFor(
   { task, disk, live }: TaskFacts,
   trial: Trial,
   apply: Action,
-): { action: Action; terms?: string } | undefined {
+): { action: Action; other?: Action; terms?: string } | undefined {
   const run = trial.runs.find(({ trouble }) => trouble);
   const rehearse = (label: string, allow: "network" | "secrets" | "copy-instead", terms: string) =>
     live.place?.kind === "copy" ? undefined : { action: action(label, { type: "rehearse", allow }), terms };
@@ -95,6 +95,7 @@ export function cureFor(
           index < 0
             ? command("Edit the contract", "editContract")
             : asking("Change the command", edit, "command", "The exact command to run", { value: run.command }),
+        other: askForCommand(run.command, run.trouble),
       };
     }
     case "apply":

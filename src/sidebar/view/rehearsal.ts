@@ -37,6 +37,7 @@ export function rehearsalSection(facts: TaskFacts): Section | undefined {
     open: isOpen,
     rows: [
       ...(isInTrial && !openTrial(task) ? [] : trials).flatMap((trial) => [
+        ...(trial === last && !isInTrial ? formatRow(trial) : []),
         ...trialRows(trial, trial === last && !isInTrial),
         ...roundRows(task, trial),
       ]),
@@ -59,6 +60,29 @@ export function runningRow({ live }: TaskFacts): Row[] {
   const status = isWithoutDrafts ? "running without the drafts" : "running";
   return [
     { label: command, literal: true, icon: "loading", tone: "active", status, output: output.trim() || undefined },
+  ];
+}
+
+/** The formatter decides nothing: the checks say whether the drafts are good enough. */
+function formatRow({ formatting }: DatedTrial): Row[] {
+  if (!formatting) return [];
+  const { command, exitCode, trouble, output, changed, left } = formatting;
+  const isClean = exitCode === 0 && !left.length;
+  const note = present([
+    trouble,
+    changed.length > 0 && `It formatted ${named(changed)}.`,
+    left.length > 0 && `Its edits to ${named(left)} could not be limited to the model's lines, so none was taken.`,
+  ]).join(" ");
+  return [
+    {
+      label: command,
+      literal: true,
+      icon: isClean ? "wand" : "warning",
+      tone: isClean ? "plain" : "warning",
+      status: exitCode === 0 ? "formatter" : "the formatter failed",
+      note: note || "It changed no draft.",
+      output: exitCode === 0 ? undefined : output.trim(),
+    },
   ];
 }
 

@@ -17,8 +17,11 @@ export const TERM_FIELDS: Record<string, "goal" | "findings" | "allowed" | "forb
   Allowed: "allowed",
   Forbidden: "forbidden",
 };
+/** TCAF has no such field. A plain "Format" is left alone, since a contract may well use that for a file's format. */
+export const FORMAT_FIELD = "Format command";
 export const CONTRACT_FIELDS = [
   ...REQUIRED_FIELDS,
+  FORMAT_FIELD,
   ...names("Create|Delete|Findings|Do not touch|Profile|Source of truth|Origin|Expected behavior|Acceptance criteria"),
   ...names("Open decisions|Evidence/reproduction|Title|Concrete changes|Implementation surface|Relevant components"),
   ...names("Data models / schemas / DTOs / configuration|Dependencies / libraries|Test expectations"),

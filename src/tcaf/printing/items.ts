@@ -1,5 +1,5 @@
 import type { FileChange } from "../../contract/contract.ts";
-import type { NamedCheck, PlannedFile } from "../../contract/revision.ts";
+import type { NamedCheck, Outline, PlannedFile } from "../../contract/revision.ts";
 import { code } from "../../text/quoting.ts";
 import { COMMAND, MANUAL, readChecks } from "../checks/checks.ts";
 import { ACTION_NOTE, readEntries, SPECIAL_NOTE } from "../files/entries.ts";
@@ -61,3 +61,7 @@ export function oneLine(text: string): string {
   const lines = text.split(LINE_BREAK).map((line) => line.trim());
   return lines.filter(Boolean).join(" ");
 }
+
+/** The format command is printed and read as a check is. */
+export const formatOf = ({ format }: Outline["terms"]): NamedCheck[] =>
+  format ? [{ text: format, command: format }] : [];

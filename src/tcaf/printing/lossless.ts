@@ -1,11 +1,11 @@
 import type { FileChange } from "../../contract/contract.ts";
 import { type NamedCheck, namedChecks, type Outline, type Revision, tickedFiles } from "../../contract/revision.ts";
 import { EXACT_COMMAND, EXACT_MANUAL } from "../checks/checks.ts";
-import { TERM_FIELDS } from "../fields/labels.ts";
+import { FORMAT_FIELD, TERM_FIELDS } from "../fields/labels.ts";
 import { exactBlock } from "../markdown/exact.ts";
 import { readOutline } from "../outline.ts";
 import { type Field, listOf, printField } from "./field.ts";
-import { checkItem, fileItem, oneLine, withDeletion } from "./items.ts";
+import { checkItem, fileItem, formatOf, oneLine, withDeletion } from "./items.ts";
 
 // Each text is printed in its plain form and read back. If that changed it, it goes in an `exact` block instead.
 
@@ -22,6 +22,7 @@ export function losslessField(revision: Revision, field: Field, previous?: Field
 function itemsUnder(name: string, revision: Revision): string[] {
   const { contract, unresolved } = revision;
   if (name === "Checks") return namedChecks(contract).map(losslessCheck);
+  if (name === FORMAT_FIELD) return formatOf(contract).map(losslessCheck);
   if (name === "Acceptance criteria") return (contract.criteria ?? []).map(losslessCriterion);
   if (name !== "Modify") return [];
   const files = tickedFiles(revision).flatMap(withDeletion);

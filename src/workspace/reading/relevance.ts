@@ -69,17 +69,26 @@ export const patternOf = (terms: Terms) => [...terms.keys()].sort((one, other) =
 /** A term counts for less the more places it occurs in. */
 export const rarity = (having: number, all: number) => Math.log(1 + all / having);
 
-/**
- * The whole text if it fits `room`, or else the functions or sections that `terms` are about, in order.
- * `fills` adds weaker matches until the room is used, for a model that cannot ask for more.
- */
-export function passagesOf(given: Sendable, terms: Terms, room: number, fills = false): Passage[] {
+export interface ExcerptWish {
+  /** Adds weaker matches until the room is used, for a model that cannot ask for more. */
+  fills?: boolean;
+  /** Lines that a failure or a diff points at, counted from 1. They count as named. */
+  lines?: number[];
+}
+
+/** The whole text if it fits `room`, or else the functions or sections that `terms` are about, in order. */
+export function passagesOf(given: Sendable, terms: Terms, room: number, wish: ExcerptWish = {}): Passage[] {
   const text = withEndings(given, "\n");
   const lines = linesOf(text);
+  const places = (wish.lines ?? []).map((line) => lines.start(line - 1));
+  const withPlaces = (match: Match): Match =>
+    places.some((at) => at >= match.piece.from && at < match.piece.to)
+      ? { ...match, isNamed: true, score: match.score + 1000 }
+      : match;
   const ranges =
     text.length <= room
       ? [{ from: 0, to: text.length }]
-      : rangesToShow(text, room, (pieces) => matchesAmong(pieces, text, terms), fills);
+      : rangesToShow(text, room, (pieces) => matchesAmong(pieces, text, terms).map(withPlaces), wish.fills ?? false);
   return ranges.map(({ from, to }) => ({
     first: lines.lineAt(from) + 1,
     last: lines.lineAt(Math.max(from, to - 1)) + 1,

@@ -14,8 +14,8 @@ describe("task: how much a model is sent", () => {
     ["so does a small model with tools", "3.1B", { tools: "on" }, [call], false],
     ["so does a large model with a small window", "70B", { contextTokens: 15_000 }, [call], false],
     ["so does a local model of unknown size whose tools fail", undefined, {}, [refusal, blocks], false],
-    ["one whose tools work gets all of it", undefined, {}, [call], true],
-    ["so does a large model without tools", "70B", { tools: "off", contextTokens: 32_000 }, [blocks], true],
+    ["so does one that can read the rest", undefined, {}, [call], false],
+    ["a large model without tools gets all of it", "70B", { tools: "off", contextTokens: 32_000 }, [blocks], true],
   ]) {
     it(name, async () => {
       const model = { provider: "ollama", id: "m", baseUrl: rig.model.origin };

@@ -35,7 +35,7 @@ describe("task: a contract as a value", () => {
     await w.act("approve");
     await w.propose("export const alpha = 5;\n");
     const { system, prompt, tools } = rig.model.requests[1];
-    assert.match(system, /alpha = 1[\s\S]*Nothing imports alpha\.[\s\S]*The change: Make it 5/);
+    assert.match(system, /Nothing imports alpha\.[\s\S]*alpha = 1[\s\S]*The change: Make it 5/);
     assert.doesNotMatch(system + prompt + tools, /BLOCKED|READY|submit_contract/);
   });
 

@@ -4,7 +4,7 @@ import { passagesOf, termsOf } from "../../../src/workspace/reading/relevance.ts
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("");
 const shown = (text, words, room = 6000, fills = false) =>
-  passagesOf(text, termsOf(words), room, fills)
+  passagesOf(text, termsOf(words), room, { fills })
     .map((passage) => passage.text)
     .join("…\n");
 const steps = (indent, end = "") => times(80, (at) => `${indent}step(${at}, "of the long way")${end}\n`);
