@@ -82,17 +82,19 @@ ${neighbour}`,
       change: "Add an entry to the newest version: HelpFormatter.write_usage prints the usage line without args.",
       needs: [],
       lines: { start_line: 1, end_line: 40 },
-      // An entry, to copy its style.
-      mustSee: [{ path: "CHANGES.rst", from: "-   ", until: "\n-   " }],
+      // Any entry will do, to copy its style.
+      mustSee: [{ path: "CHANGES.rst", text: ":issue:`" }],
       edits: [
         {
-          old_text: "Unreleased\n\nVersion 8.3.3",
-          new_text: `Unreleased
+          old_text: "Version 8.4.0\n-------------\n\nUnreleased\n",
+          new_text: `Version 8.4.0
+-------------
+
+Unreleased
 
 -   :meth:\`HelpFormatter.write_usage\` writes the prefix and the program's
     name when there are no arguments, instead of a blank line.
-
-Version 8.3.3`,
+`,
         },
       ],
     },
