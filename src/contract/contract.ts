@@ -20,9 +20,7 @@ export const fileChange = z.object({
     .describe("Paths of other existing files that its writer must see, such as a module that it will use"),
   replace: replacements
     .optional()
-    .describe(
-      "For an edit that is only this, since change is then not carried out. Literal, every occurrence, in order",
-    ),
+    .describe("For an edit that is only this: change is then just its title. Literal, every occurrence, in order"),
 });
 
 export const commandCheck = z.object({ command: z.string() });

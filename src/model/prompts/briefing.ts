@@ -193,7 +193,7 @@ export async function briefing(
         ...search,
         room: left,
         mayFormat: wording.canRead && !search.only,
-        fills: fills || step.kind === "INSPECT",
+        fills,
       },
       search.only ? besides : shown.map((file) => file.path),
     ));

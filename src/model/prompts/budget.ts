@@ -11,6 +11,8 @@ export interface Budget {
   showsPassedOutput: boolean;
   /** The files that the request names or a search finds: all of them, a named one, the best match, and each other. */
   likelyFiles: { all: number; named: number; best: number; other: number };
+  /** A match that defines a name from the request gets as much room as the best one. */
+  showsDefinitions: boolean;
   /** The test file of the first of those. */
   testFile: number;
   /** Lines of other files that use the request's names. */
@@ -30,6 +32,7 @@ export const LARGE_BUDGET: Budget = {
   checkOutput: Infinity,
   showsPassedOutput: true,
   likelyFiles: { all: 48_000, named: 24_000, best: 10_000, other: 2500 },
+  showsDefinitions: true,
   testFile: 5000,
   uses: 0,
   wholeProject: 0,
@@ -46,6 +49,7 @@ export const SMALL_BUDGET: Budget = {
   checkOutput: 2000,
   showsPassedOutput: false,
   likelyFiles: { all: 16_000, named: 12_000, best: 12_000, other: 1200 },
+  showsDefinitions: false,
   testFile: 0,
   uses: 800,
   wholeProject: 2000,

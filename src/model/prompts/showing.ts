@@ -1,7 +1,8 @@
 import { offers, type ToolPolicy } from "../../agent/policy.ts";
+import { definitionsIn } from "../../text/definitions.ts";
 import { linesNamedIn } from "../../text/places.ts";
 import type { Sendable } from "../../text/sendable.ts";
-import { SOURCE, testOf } from "../../workspace/reading/file-kinds.ts";
+import { isAboutCode, SOURCE, testOf } from "../../workspace/reading/file-kinds.ts";
 import { formattersOf } from "../../workspace/reading/formatters.ts";
 import { filesAbout, namedIn, pathsIn } from "../../workspace/reading/likely-files.ts";
 import { treeOf } from "../../workspace/reading/listing.ts";
@@ -25,7 +26,7 @@ export interface Showing {
   words: string;
   /** How many characters they may take together. */
   room: number;
-  /** An excerpt uses all of its room: the model cannot open files, or does not know yet where to look. */
+  /** An excerpt uses all of its room: the model cannot open files. The planner's first file always does. */
   fills?: boolean;
   /** The model is asked for a `format` command. */
   mayFormat?: boolean;
@@ -82,19 +83,22 @@ export async function filesToShow(target: Target, showing: Showing & { only?: On
 
   const shown: Shown[] = [];
   let left = Math.min(sizes.all, showing.room - overview.map.join().length);
-  function roomFor(path: string, length: number): number {
+  const names = budget.showsDefinitions && !only ? namesIn(words) : [];
+  function roomFor(path: string, text: string): number {
     // Several named files share the room, so that the first does not take it all.
     if (named.includes(path)) return Math.min(sizes.named, left / Math.max(1, named.length - shown.length));
     if (!only && !besides.length && !shown.length) return sizes.best;
-    return path === test && length <= budget.testFile ? budget.testFile : sizes.other;
+    const defined = names.some((name) => text.includes(name)) && !isAboutCode(path) ? definitionsIn(text) : undefined;
+    if (names.some((name) => defined?.has(name))) return sizes.best;
+    return path === test && text.length <= budget.testFile ? budget.testFile : sizes.other;
   }
   for (const path of new Set(likely)) {
     if (left < 400) break;
     const text = besides.includes(path) ? undefined : await visibleText(visibility, path);
     if (!text) continue;
     const lines = only?.isDiagnosis ? linesNamedIn(words, path) : [];
-    const room = Math.min(left, roomFor(path, text.length), only?.isDiagnosis ? budget.excerpt : left);
-    const file = shownText(path, text, words, room, { lines, fills: showing.fills });
+    const room = Math.min(left, roomFor(path, text), only?.isDiagnosis ? budget.excerpt : left);
+    const file = shownText(path, text, words, room, { lines, fills: showing.fills || (isOpenEnded && !shown.length) });
     shown.push(file);
     left -= sizeOf(file);
   }

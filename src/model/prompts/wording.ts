@@ -9,12 +9,12 @@ export const forCalls: Wording = {
     "Read-only. Use the tools only for what is not shown above, then call submit_contract, in place of any written " +
     `form.${wholeAgain(brief)} List every file that must change, tests too, in the order of writing. Each is written by someone ` +
     "who sees only it, your contract, the files in its `read` and the drafts that it `needs`. Of a long file they see the " +
-    "functions that its change names. Files that need no other are written at once. Give checks that can fail on this change, from the project's scripts; a " +
+    "functions that its change names. Files that need no other are written in parallel. Give checks that can fail on this change, from the project's scripts; a " +
     `change of wording needs none.${testFirst(brief)} ` +
     "Where a file needs only literal replacements, as in a rename, give `replace`, and " +
     "no writer is needed. A file that a tool makes, such as a lock file or a snapshot, gets `generate` and its command.\n" +
     "If the developer asks a question or wants a review, answer in Markdown, with places as `path:line`. " +
-    'If you need a decision, reply "BLOCKED — " and your question. If the request is several tasks, reply ' +
+    'If you need a decision, reply "BLOCKED — " and your question. If the request is several large or separate tasks, reply ' +
     '"DECOMPOSITION REQUIRED — " and why, then "Proposed steps:" and a numbered list.' +
     (brief.task.approvals.length
       ? ' If the approved contract already covers the message, reply "CLARIFICATION — " and your answer.'

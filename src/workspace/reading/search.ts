@@ -1,4 +1,6 @@
 import { limits } from "../../limits.ts";
+import { firstChars } from "../../text/cutting.ts";
+import { definitionsIn } from "../../text/definitions.ts";
 import type { Hidden } from "../../text/keys/placeholders.ts";
 import type { Target } from "../target.ts";
 import { throughDoor } from "./door.ts";
@@ -7,6 +9,8 @@ import { BadQuery, prunedRows, ripgrepRows, rowsOfText, Unfinished } from "./rip
 import type { Verdict, Visibility } from "./visibility.ts";
 
 const MATCHES_PER_FILE = 15;
+const FEW_MATCHES = 3;
+const BODY_LINES = 40;
 
 const OPTIONS = [
   ...[`--max-filesize=${limits.fileBytes}`, "--smart-case", "--null", "--line-number", "--with-filename"],
@@ -57,6 +61,7 @@ export async function search(
   if ((visibility.target.readable.length || visibility.target.dependencies) && !findings.cut)
     await pass([...mode, "--engine=auto"], "opened");
 
+  if (room - findings.room <= FEW_MATCHES) await addBodies(visibility.target, findings.files);
   const rows = [...findings.files.keys()].sort().flatMap((path) => [path, ...(findings.files.get(path) ?? [])]);
   if (findings.stopped)
     rows.push(`[The search stopped ${findings.stopped}, so there may be more. Use a simpler query or give a path.]`);
@@ -64,6 +69,27 @@ export async function search(
   if (mode.includes("--fixed-strings")) rows.unshift("[Not a valid regex, so it was searched as plain text.]");
   if (findings.cut) rows.push("[More matches are cut. To narrow down, use a more specific query or give a path.]");
   return rows.join("\n");
+}
+
+/** A model that has found a function would spend its next request on reading it, so that comes along. */
+async function addBodies(target: Target, files: Findings["files"]): Promise<void> {
+  for (const [path, matches] of files) {
+    const hidden =
+      matches.some((match) => definitionsIn(match.replace(/^\d+:/, "").trim()).size) && (await hiddenAt(target, path));
+    // A hidden key can span lines, which would put the numbers out.
+    if (!hidden || hidden.parts.size) continue;
+    const lines = hidden.text.split(/\r?\n/);
+    const withBody = (match: string) => {
+      const first = Number.parseInt(match, 10);
+      const depth = lines[first - 1]?.search(/\S/) ?? 0;
+      const next = lines.slice(first, first + BODY_LINES);
+      const end = next.findIndex((line) => /^\s*[^\s)]/.test(line) && line.search(/\S/) <= depth);
+      const body = definitionsIn(lines[first - 1]?.trim() ?? "").size ? next.slice(0, end < 0 ? undefined : end) : [];
+      const shown = body.slice(0, body.findLastIndex((line) => line.trim()) + 1);
+      return [match, ...shown.map((line, at) => `${first + at + 1}-${firstChars(line, 240)}`)];
+    };
+    files.set(path, matches.flatMap(withBody));
+  }
 }
 
 async function collect(

@@ -42,7 +42,7 @@ export const REFUSED =
   /ECONNREFUSED|connection ?refused|actively refused|Failed to connect to|Can't connect to \w+ server/i;
 
 export const ABSENT =
-  /ENOENT|no such file|not found|(?:can(?:not|'t)|could(?: not|n't)|unable to|failed to) (?:find|open|load|read|connect)|does(?: not|n't) exist|\bmissing\b|not (?:set|defined)|must be set|required|KeyError|undefined/i;
+  /\bENOENT\b|no such file|not found|(?:can(?:not|'t)|could(?: not|n't)|unable to|failed to) (?:find|open|load|read|connect)|does(?: not|n't) exist|\bmissing\b|not (?:set|defined)|must be set|required|KeyError|undefined/i;
 
 const KILLED = /(?:^|\s)Killed(?:: 9)?(?:\s{2,}.*|\s*)$|\bsignal:? (?:killed|9\b)|\b(?:signal|by|with):? '?SIGKILL/;
 

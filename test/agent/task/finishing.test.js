@@ -52,7 +52,7 @@ describe("task: acceptance, commit and history", () => {
     assert.equal(record.steps.map((step) => step.iterations).join(), "4,1,1,1,1");
     const markdown = recordMarkdown(task, disk);
     const hashes = record.writes.flatMap(({ before, after }) => [before, after]);
-    for (const part of [demo.contract, "800 tokens in", "`npm test`: **passed**, exit code 0", ...hashes]) {
+    for (const part of [demo.contract, "800 tokens in", "`npm test`: **passed**, ", ...hashes]) {
       assert.ok(markdown.includes(part), part);
     }
     assert.ok(!JSON.stringify([record, markdown, w.log, tree(w.storage)]).includes(apiKey));

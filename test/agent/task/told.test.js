@@ -52,6 +52,20 @@ describe("task: what a step is told", function () {
     assert.ok(bytes < 25_000);
   });
 
+  it("gives the planner the class that the request names, and a function's body with its search", async () => {
+    const method = (name) =>
+      `    def ${name}(self):\n${"        step()\n".repeat(70)}        return ${name.toUpperCase()}\n`;
+    const files = {
+      "fields.py": `${"filler = 1\n\n".repeat(2000)}class TimeSpan:\n${["one", "two", "three"].map(method).join("\n")}`,
+      "dates.py": "def timespan(value):\n    return TimeSpan(value)\n\ndef other():\n    pass\n",
+    };
+    const w = await rig.project({ files });
+    rig.model.script(call("search_codebase", { queries: ["def timespan"] }), "Done.");
+    await w.act("new", { request: "TimeSpan takes booleans." });
+    assert.match(rig.model.requests[0].system, /return ONE.*return TWO.*return THREE/s);
+    assert.match(rig.model.requests[1].toolResults[0], /1:def timespan\(value\):\n2- {4}return TimeSpan\(value\)$/);
+  });
+
   for (const count of [3, 22]) {
     it(`starts the requests for ${count} files with the same contract`, async () => {
       const paths = Array.from({ length: count }, (_, at) => `f${at}.txt`);

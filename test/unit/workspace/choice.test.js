@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { smallTasks } from "../../../scripts/eval/small-tasks.js";
-import { lookAround } from "../../../src/controller/open/look-around.ts";
 import { LARGE_BUDGET, SMALL_BUDGET } from "../../../src/model/prompts/budget.ts";
+import { filesToShow } from "../../../src/model/prompts/showing.ts";
 import { git, makeProject, makeTarget, putFiles } from "../../support/target.js";
 
 const { signal } = new AbortController();
@@ -10,7 +10,7 @@ const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, 
 const others = many(30, (at) => [`lib/other${at}.py`, `# Four tests fail if this value is wrong.\nvalue = ${at}\n`]);
 
 function look(root, words, budget = LARGE_BUDGET, blocked = []) {
-  return lookAround(makeTarget(root), { words, room: 100_000, budget, policy: { enabled: [], blocked }, signal }, []);
+  return filesToShow(makeTarget(root), { words, room: 100_000, budget, policy: { enabled: [], blocked }, signal }, []);
 }
 const pathsFor = async (...given) => (await look(...given)).shown.map(({ path }) => path);
 

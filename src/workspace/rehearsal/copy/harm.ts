@@ -56,7 +56,9 @@ interface Walls {
 /** What a result says of the ways in which a copy differs from the project. */
 export function copySigns({ output }: CommandResult, { guard, closed, own, leftOut }: Walls): Sign[] {
   const sign = (cause: string, text: string): Sign => ({ cause, text, cure: "apply", isOfPlace: true });
-  const refusals = guard ? linesWith(/EROFS|EACCES|EPERM|Read-only file|Permission denied|not permitted/i, output) : [];
+  const refusals = guard
+    ? linesWith(/\b(?:EROFS|EACCES|EPERM)\b|Read-only file|Permission denied|not permitted/i, output)
+    : [];
   const above = guard?.name === "Landlock" ? closed.flatMap(ancestorsOf) : [];
   const refused = pathsIn(refusals).find(
     (path) => !isIn([own], path) && (isIn(closed, path) || above.includes(dirname(path))),

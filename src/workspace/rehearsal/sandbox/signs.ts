@@ -22,8 +22,9 @@ export interface Walls {
   counters: string;
 }
 
+/** A code such as ENOTFOUND counts only as a whole word, since Python's ModuleNotFoundError holds it too. */
 const NO_NETWORK =
-  /ENETUNREACH|EAI_AGAIN|ENOTFOUND|network is unreachable|could(?: not|n't) resolve host|failure in name resolution|dial tcp: lookup|dns error|UnknownHostException|Unknown host \S+\.\w|network (?:connectivity is|was) disabled|error sending request for url/i;
+  /\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|network is unreachable|could(?: not|n't) resolve host|failure in name resolution|dial tcp: lookup|dns error|UnknownHostException|Unknown host \S+\.\w|network (?:connectivity is|was) disabled|error sending request for url/i;
 
 /** Go lists no skipped tests unless it is asked to. */
 const MAY_HAVE_SKIPPED = /\b[1-9]\d* (?:skipped|pending|ignored)|\bskipped[:= ]+[1-9]|(?:#|---) SKIP|^ok\s+\S+\s+\d/im;
@@ -130,7 +131,7 @@ function refusedWrite({ output }: CommandResult): Sign | undefined {
   const sign = { cause: "write", cure: "copy", isOfPlace: true } as const;
   if (output.includes("Value too large for defined data type"))
     return { ...sign, text: "The sandbox can change only files that belong to you and to your own group." };
-  const lines = linesWith(/EROFS|Read-only file system/i, output);
+  const lines = linesWith(/\bEROFS\b|Read-only file system/i, output);
   const [path = "a folder"] = pathsIn(lines).map((each) => `\`${each}\``);
   return lines.length
     ? { ...sign, text: `It writes to ${path} outside the project, which the sandbox refuses.` }
