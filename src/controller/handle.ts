@@ -1,6 +1,7 @@
 import { limits } from "../limits.ts";
 import { workDone } from "../model/prompts/changes.ts";
 import { basisOf } from "../project/disk.ts";
+import { goesToDrafts } from "../task/asking.ts";
 import * as decide from "../task/decide.ts";
 import * as files from "../task/decide-files.ts";
 import { batchOf, nextFile } from "../task/drafts.ts";
@@ -10,13 +11,14 @@ import { openSteps } from "../task/jobs.ts";
 import { refuse, requireSize } from "../task/refusal.ts";
 import { openTrial } from "../task/rehearsal.ts";
 import { inForce, shownRevision } from "../task/state.ts";
-import type { Attachment } from "../task/values.ts";
+import type { Attachment, GoalName } from "../task/values.ts";
 import { whyNot } from "../task/why-not.ts";
 import { builtInEnvelope } from "../tcaf/built-in.ts";
 import { admitted, attached } from "./contract/attachments.ts";
 import { addFiles, editContract, move, tick } from "./contract/editing.ts";
 import { attachmentsToCarry, pickedStep } from "./contract/splitting.ts";
 import { imported, requested } from "./contract/starting.ts";
+import { prepareCommit } from "./finish/committing.ts";
 import { baselineAhead } from "./jobs/baseline.ts";
 import { markCheckOutputs } from "./jobs/check.ts";
 import { accept, commit, include } from "./jobs/commit.ts";
@@ -30,6 +32,8 @@ import type { Ports } from "./ports.ts";
 import { pursue } from "./pursue.ts";
 import { allow, requireRehearsals } from "./rehearsal/places.ts";
 import { askForTest } from "./review/asking-for-test.ts";
+import { askForChange, comment, sendComments } from "./review/commenting.ts";
+import { dropHunk, restoreHunk } from "./review/dropping.ts";
 import { editedProposal, unsavedEdits } from "./review/proposing.ts";
 import { reuse } from "./review/reusing.ts";
 import { answerUndo, undo } from "./review/undoing.ts";
@@ -77,11 +81,13 @@ export async function handle(tasks: OpenTasks, ports: Ports, intent: Intent): Pr
   }
 }
 
+/** Edits that cannot be taken stop these clicks, which are about the text on screen. */
+const NEED_EDITS: Intent["type"][] = ["apply", "applyAll", "applyAndCommit", "dropHunk", "sendComments"];
+
 /** What the developer has typed or saved is stored first, so that no decision can lose it. */
 async function storeOpenEdits(open: OpenTask, { editor, log }: Ports, { type }: Intent): Promise<void> {
   const recording = type !== "editProposal" && unsavedEdits(open, editor).then((events) => open.record(events));
-  // Only for Apply must edits that cannot be taken stop the click.
-  if (recording) await (type === "apply" || type === "applyAll" ? recording : recording.catch(log));
+  if (recording) await (NEED_EDITS.includes(type) ? recording : recording.catch(log));
   // Leaving must work with a full storage too.
   if (type !== "stop" && type !== "abandon") await open.storeEdited();
 }
@@ -109,8 +115,10 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
     intent.type === "rehearse" ||
     intent.type === "askForTest" ||
     (intent.type === "approve" && intent.goal === "rehearse");
-  const goal = goalOf(open.task, open.disk, intent, rehearses ? requireRehearsals(ports).rounds : 0);
-  const started = (await decideOn(open, ports, intent)) || undefined;
+  const mayRehearseAgain = ["sendComments", "reply"].includes(intent.type) && openTrial(open.task);
+  const settings = rehearses ? requireRehearsals(ports) : mayRehearseAgain ? ports.rehearsalSettings() : undefined;
+  const goal = goalOf(open.task, open.disk, intent, settings?.mode === "off" ? undefined : settings?.rounds);
+  const started = (await decideOn(open, ports, intent, goal?.name)) || undefined;
   // A goal that begins with an action has had it taken by the decision.
   if (goal) open.live.goal = { ...goal, started: goal.started.map((action) => ({ ...action, job: started?.job })) };
   const next = await pursue(open, ports);
@@ -119,26 +127,37 @@ async function handleOnTask(open: OpenTask, ports: Ports, intent: TaskIntent): P
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most intents start no step, and their functions return nothing.
-async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent): Promise<Started | void> {
+async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent, goal?: GoalName): Promise<Started | void> {
   const { editor, log } = ports;
   const { task, disk, live, target } = open;
   const given = await admitted(target, "attach" in intent ? intent.attach : []);
   const attach = (path?: string) => attached(open.contents, given, path);
   switch (intent.type) {
-    case "reply":
-      return inspect(
-        open,
-        ports,
-        intent.route ?? "session",
-        { message: intent.text.trim() || refuse("Type your reply first.") },
-        await attach(),
-      );
+    case "reply": {
+      const message = intent.text.trim() || refuse("Type your reply first.");
+      if (goesToDrafts(task, disk, intent)) return askForChange(open, ports, { message, goal }, attach);
+      return inspect(open, ports, intent.route ?? "session", { message }, await attach());
+    }
+    case "comment":
+      return open.record(await comment(open, intent));
+    case "closeThread":
+      return open.record([{ type: "threadsClosed", threads: [intent.thread] }]);
+    case "sendComments":
+      return open.record(sendComments(task, intent.findings));
+    case "dropHunk":
+      return open.record(await dropHunk(open, intent));
+    case "restoreHunk":
+      return open.record(restoreHunk(task, intent.path));
+    case "markRead":
+      return open.record([{ type: "markedRead", path: intent.path, hash: intent.hash }]);
+    case "applyAndCommit":
+      return prepareCommit(open, intent.message);
     case "note":
       return open.record([{ type: "noteAdded", text: intent.text.trim() || refuse("Type your note first.") }]);
     case "makeContract":
       return inspect(open, ports, "session", { contractOnly: true });
     case "pasteReply":
-      return open.record(await pastedReply(task, target, intent.text));
+      return open.record(await pastedReply(open, intent.text));
     case "retry":
       return retry(open, ports, intent);
     case "dismiss":
@@ -235,7 +254,9 @@ async function retry(open: OpenTask, ports: Ports, { route, builtIn }: IntentOf<
   const { task } = open;
   if (builtIn && task.operation !== "task") refuse(`The built-in envelope cannot do "${task.operation}".`);
   if (builtIn) await open.record([{ type: "enveloped", source: "built-in", text: builtInEnvelope(task.request) }]);
-  const { kind, path, message, contractOnly } = task.steps.at(-1) ?? {};
+  const { kind, path, message, contractOnly, isRequest, threads } = task.steps.at(-1) ?? {};
+  if (threads) return handleOnTask(open, ports, { type: "sendComments" });
+  if (isRequest) return handleOnTask(open, ports, { type: "reply", text: message ?? "", route });
   if (kind === "WRITE") return handleOnTask(open, ports, { type: "authorize", route, path });
   if (kind === "DIAGNOSE" && route === "session")
     return handleOnTask(open, ports, { type: openTrial(task) ? "rehearse" : "fix" });

@@ -1,5 +1,6 @@
 import type { Action, Goal } from "../task/goal.ts";
 import { jobsAhead, nextActions } from "../task/next-actions.ts";
+import { commitIfPassed } from "./finish/committing.ts";
 import { startCheck } from "./jobs/check.ts";
 import { generate } from "./jobs/command.ts";
 import { accept } from "./jobs/commit.ts";
@@ -9,6 +10,7 @@ import { startTrial } from "./jobs/trial.ts";
 import type { OpenTask } from "./open/open-task.ts";
 import type { Ports } from "./ports.ts";
 import { writeDrafts } from "./review/applying.ts";
+import { answerComments } from "./review/commenting.ts";
 import { reuse } from "./review/reusing.ts";
 import { diagnoseTrial, draftFile } from "./steps/start.ts";
 
@@ -51,6 +53,10 @@ async function carryOut(open: OpenTask, ports: Ports, action: Action, { name: go
       return draftFile(open, ports, { ...action, goal });
     case "reuse":
       return reuse(open, ports.editor, action.path, goal);
+    case "answer":
+      return answerComments(open, ports, action.path, goal);
+    case "commit":
+      return commitIfPassed(open, ports);
     case "trial":
       return startTrial(open, ports, action);
     case "diagnose":

@@ -68,6 +68,6 @@ export interface StepResult {
 export type Answer =
   | { revision: Revision }
   | { said: string }
-  | { proposal: Proposal; changes?: Changes }
+  | { proposal: Proposal; changes?: Changes; answers?: string[] }
   /** With `takenBack`, the model wants the file as it is on disk, and so no longer its draft. */
-  | { changes: Changes; takenBack?: Step["takenBack"] };
+  | { changes: Changes; takenBack?: Step["takenBack"]; answers?: string[] };

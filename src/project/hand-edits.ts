@@ -1,5 +1,6 @@
 import { draftById, lastDraft, withParents } from "../task/drafts.ts";
 import type { Draft, WriteStep } from "../task/state.ts";
+import { dropsIn } from "../task/threads.ts";
 import { hunksOf, lineAfter, newLinesOf } from "../text/hunks.ts";
 import { printable } from "../text/printable.ts";
 import type { ReadOnlyTask } from "./disk.ts";
@@ -53,4 +54,23 @@ export async function typedLines({ task, contents }: ReadOnlyTask, draft: Draft)
     before = text;
   }
   return new Set(typed);
+}
+
+/** Warnings about the hunks that the developer dropped, and that the text `after` holds again. */
+export async function returnedHunks({ task, contents }: ReadOnlyTask, { path, origin }: WriteStep, after: string) {
+  const linesAt = async (hash: string | null = null) => counted(await contents.text(hash, origin.encoding));
+  const now = counted(after);
+  const warnings: string[] = [];
+  for (const { parent, proposal } of dropsIn(task, lastDraft(task, path))) {
+    const [was, is] = [await linesAt(draftById(task, parent)?.proposal.after), await linesAt(proposal.after)];
+    // A bracket says nothing of where it came from.
+    const own = [...new Set([...was.keys(), ...is.keys()])].filter(
+      (line) => /[\p{L}\p{N}]/u.test(line) && growth(was, is, line),
+    );
+    const back = own.filter((line) => growth(was, is, line) * growth(is, now, line) < 0);
+    const line = back.find((each) => growth(is, now, each) > 0) ?? back[0];
+    if (line && back.length * 2 >= own.length)
+      warnings.push(`It brings back a hunk that you dropped: ${printable(line)}`);
+  }
+  return warnings;
 }

@@ -11,6 +11,9 @@ const gesture = z.discriminatedUnion("type", [
   tagged("showUndone", { path }),
   tagged("showUndoLoss", {}),
   tagged("showDrafts", {}),
+  /** What has changed in this draft since it was ticked as read or, with no `path`, all that has not been read. */
+  tagged("showUnread", { path: path.optional() }),
+  tagged("showThread", { thread: z.string() }),
   tagged("showProposal", { step: z.string() }),
   tagged("showRepair", { step: z.string() }),
   /** `trial` is the time at which that ended. */

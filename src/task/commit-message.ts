@@ -1,5 +1,6 @@
 import { fieldValue } from "../contract/revision.ts";
 import { isTestPath } from "../text/tests.ts";
+import { waitingDrafts } from "./drafts.ts";
 import { committedPaths, lastApproved, type Task, titleOf } from "./state.ts";
 
 const CONVENTIONAL = /^(?:feat|fix|docs|test|refactor|chore|build|ci|perf|style|revert)(?:\(.*?\))?!?: /;
@@ -28,9 +29,11 @@ const withTrailer = (subject: string, id?: string) => (id ? `${subject}\n\nTask-
 const taskIdOf = (task: Task) => fieldValue(lastApproved(task), "Task ID")?.split("\n", 1)[0];
 
 function typeOf(task: Task): string {
-  const allAre = (kind: RegExp) => committedPaths(task).every((path) => kind.test(path));
+  // The message can be offered before the drafts are written.
+  const paths = [...committedPaths(task), ...waitingDrafts(task).map(({ path }) => path)];
+  const allAre = (kind: RegExp) => paths.every((path) => kind.test(path));
   if (allAre(/\.(?:md|rst|txt)$/i)) return "docs";
-  if (committedPaths(task).every(isTestPath)) return "test";
+  if (paths.every(isTestPath)) return "test";
   if (/^(?:rename|move|extract|refactor|simplify)\b/i.test(titleOf(task))) return "refactor";
   return /\b(?:fix|bug|correct|prevent|crash)/i.test(`${titleOf(task)} ${task.request}`) ? "fix" : "feat";
 }

@@ -30,14 +30,14 @@ export function writablePath(task: Task, chosen = openWrites(task)[0]?.path ?? n
     : refuse(`${missing} is not in the approved contract. Add it, and approve the amendment.`);
 }
 
-export type Grant = Pick<WriteStep, "path" | "origin" | "others" | "makes">;
+export type Grant = Pick<WriteStep, "path" | "origin" | "others" | "makes" | "threads">;
 
-/** While drafts are being collected, a new one joins them. A draft that is to be repaired stays until it is replaced. */
+/** While drafts are being collected, a new one joins them. A draft that is to be repaired, or has comments, stays until it is replaced. */
 export function startWrite(task: Task, disk: Disk, grant: Grant, start: NewStep): TaskEvent[] {
   const isAlone = start.goal === "fileByFile";
   return [
     ...endKinds(task, "manual", "experiments"),
-    ...(filesToRepair(task).includes(grant.path) && !isAlone ? [] : closeDraft(task, grant.path)),
+    ...(grant.threads || (filesToRepair(task).includes(grant.path) && !isAlone) ? [] : closeDraft(task, grant.path)),
     ...keep(task, disk, grant.path),
     ...startStep(
       { ...start, goal: isAlone && isCollecting(task) ? "draftAll" : start.goal },

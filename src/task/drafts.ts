@@ -53,6 +53,8 @@ export function withParents(task: Task, draft: Draft | undefined): Draft[] {
 export const beforeHandEdits = (task: Task, draft: Draft) =>
   withParents(task, draft).find(({ by }) => by !== "hand") ?? draft;
 
+export const isByDeveloper = ({ by }: Pick<Draft, "by">) => by === "hand" || by === "drop" || by === "restore";
+
 /** One waiting draft for each step: a move or a command counts once. */
 export const ownDrafts = (task: Task) => waitingDrafts(task).filter(({ step }, at, all) => step !== all[at - 1]?.step);
 

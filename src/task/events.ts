@@ -47,6 +47,10 @@ const aboutJobs = [
     message: z.string().optional(),
     /** The last reply was prose, and the developer wants it as a contract. */
     contractOnly: z.boolean().optional(),
+    /** A DIAGNOSE step that finds the drafts which the developer's `message` is about. */
+    isRequest: z.boolean().optional(),
+    /** The threads that a WRITE is to answer, each with the number of comments that it had then. */
+    threads: z.array(z.object({ id: z.string(), heard: z.number() })).optional(),
     /** What a VALIDATE step is about. */
     basis: value.basis.optional(),
     path: path.optional(),
@@ -76,6 +80,8 @@ const aboutJobs = [
   event("answered", {
     job,
     text: z.string().optional(),
+    /** One for each of the step's threads. */
+    answers: texts.optional(),
     /** The model found that its file needs no change. */
     needless: z.boolean().optional(),
     /** The files that a diagnosis wants changed. Their drafts stay until repairs replace them. */
@@ -110,6 +116,15 @@ const aboutFiles = [
   event("batchEnded", { unmade: path.optional() }),
   /** The developer has seen these changes outside the contract, each by the mark of its content. */
   event("outsideDismissed", { marks: hashes }),
+] as const;
+
+const aboutReview = [
+  /** Starts a thread, or adds to the one with this id. */
+  event("commented", { thread: z.string(), path, anchor: value.anchor, by: value.commenter, text: z.string() }),
+  event("commentsSent", { threads: texts }),
+  event("threadsClosed", { threads: texts }),
+  /** The developer has read this version of the file's draft. With no `hash`, they take the tick back. */
+  event("markedRead", { path, hash: hash.optional() }),
 ] as const;
 
 const aboutResults = [
@@ -150,6 +165,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   ...aboutRequest,
   ...aboutJobs,
   ...aboutFiles,
+  ...aboutReview,
   ...aboutResults,
 ]);
 

@@ -1,5 +1,6 @@
-import { draftFor, lastDraft } from "./drafts.ts";
+import { draftFor, isByDeveloper, lastDraft } from "./drafts.ts";
 import type { EventOf } from "./events.ts";
+import { withTick } from "./evolve-review.ts";
 import { isWrite, stepOf } from "./jobs.ts";
 import type { Draft, Task } from "./state.ts";
 import type { Proposal } from "./values.ts";
@@ -38,7 +39,12 @@ export function draftChanged(task: Task, { id, parent, by, proposal }: EventOf<"
   if (!earlier) return {};
   const status = earlier.status === "replaced" ? "set aside" : earlier.status;
   const { drafts } = withDrafts(task, (draft) => draft === earlier, { status: "replaced" });
-  return { drafts: [...drafts, { ...earlier, id, parent, by, proposal, status }] };
+  // The developer has seen their own change.
+  const staysRead = isByDeveloper({ by }) && task.read.get(earlier.path) === earlier.proposal.after;
+  return {
+    drafts: [...drafts, { ...earlier, id, parent, by, proposal, status }],
+    ...(staysRead && withTick(task, { path: earlier.path, hash: proposal.after })),
+  };
 }
 
 export const waitingFor = (step: string) => (draft: Draft) => draft.step === step && draft.status === "waiting";

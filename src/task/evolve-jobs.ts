@@ -29,11 +29,11 @@ export function withNewStep(task: Task, { type, job: id, ...told }: EventOf<"ste
 export function afterJob(task: Task, { job, end, fault }: EventOf<"jobEnded">): Partial<Task> {
   const { kind } = task.jobs.find(({ id }) => id === job) ?? {};
   if (!kind) return {};
-  const { path } = stepOf(task, job) ?? {};
+  const { path, threads } = stepOf(task, job) ?? {};
   const hasNoDraft = path !== undefined && !task.drafts.some(({ step }) => step === job);
   const { stopped, interrupted } = jobKinds[kind];
   const reasons: Partial<Record<typeof end, string | false>> = {
-    done: hasNoDraft && notices.noDraft,
+    done: hasNoDraft && !threads && notices.noDraft,
     failed: fault?.message,
     stopped,
     interrupted,

@@ -3,6 +3,7 @@ import type { EventOf, TaskEvent } from "./events.ts";
 import { draftChanged, draftMade, waitingFor, withDrafts } from "./evolve-drafts.ts";
 import { commandRan, commandStarted, landed, landedEarly, undone, withFile, withWrite } from "./evolve-files.ts";
 import { afterJob, withJob, withNewStep, withStep } from "./evolve-jobs.ts";
+import { commented, withAnswers, withTick } from "./evolve-review.ts";
 import { jobKinds } from "./job-kinds.ts";
 import { stepOf } from "./jobs.ts";
 import { notices } from "./notice.ts";
@@ -22,6 +23,7 @@ const quiet = new Set<TaskEvent["type"]>([
   "noteAdded",
   "watched",
   "draftChanged",
+  "markedRead",
 ]);
 
 export function evolve(task: Task, event: TaskEvent, at: string): Task {
@@ -62,7 +64,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "sent":
     case "answered": {
       const { type, job, ...told } = event;
-      return withStep(task, job, told);
+      return { ...withStep(task, job, told), ...(event.type === "answered" && withAnswers(task, event)) };
     }
     case "toolsFailed":
       return {
@@ -111,6 +113,16 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
       return draftChanged(task, event);
     case "draftsClosed":
       return withDrafts(task, waitingFor(event.step), { status: event.status });
+    case "commented":
+      return commented(task, event);
+    case "commentsSent":
+      return {
+        threads: task.threads.map((each) => (event.threads.includes(each.id) ? { ...each, isSent: true } : each)),
+      };
+    case "threadsClosed":
+      return { threads: task.threads.filter(({ id }) => !event.threads.includes(id)) };
+    case "markedRead":
+      return withTick(task, event);
     case "noteAdded":
       return { notes: [...task.notes, { text: event.text, steps: task.steps.length }] };
     case "feedbackAdded": {
@@ -121,6 +133,7 @@ function change(task: Task, event: TaskEvent, at: string): Partial<Task> {
     case "applying":
       return {
         batch: { paths: event.paths, keep: event.keep },
+        read: new Map([...task.read].filter(([path]) => !event.paths.includes(path))),
         lastBatch: task.isBatchUnfinished ? task.lastBatch : [],
         isBatchUnfinished: false,
       };

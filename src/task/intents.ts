@@ -32,7 +32,8 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("delete", { root: z.string(), id: z.string() }),
   tagged("takeOver", {}),
 
-  tagged("reply", { text, route: route.optional(), attach }),
+  /** While drafts wait, it goes to them, unless it is about the `plan`. */
+  tagged("reply", { text, route: route.optional(), attach, plan: flag }),
   /** For the sessions that are still to come. It ends nothing. */
   tagged("note", { text }),
   /** Asks for the last reply, which was prose, as a contract. */
@@ -67,9 +68,19 @@ export const intentSchema = z.discriminatedUnion("type", [
   tagged("reuse", { path: path.optional() }),
   tagged("dismissOutside", { marks: z.record(path, z.string().nullable()) }),
   tagged("editProposal", { step: z.string(), text }),
+  /** Starts a thread on that line of the file's draft, or adds to a `thread`. */
+  tagged("comment", { path, line: z.int().positive().optional(), text, thread: z.string().optional() }),
+  tagged("closeThread", { thread: z.string() }),
+  /** With `findings`, the model is also asked to address what its review found. */
+  tagged("sendComments", { findings: flag }),
+  tagged("dropHunk", { path, line: z.int().positive() }),
+  tagged("restoreHunk", { path }),
+  /** `hash` is the content that the developer has read. Without it, the tick is taken back. */
+  tagged("markRead", { path, hash: z.string().nullable().optional() }),
   /** With no `goal`, the file stops at its actual diff. */
   tagged("apply", { step: z.string().optional(), goal }),
   tagged("applyAll", { goal }),
+  tagged("applyAndCommit", { message: text.optional() }),
   tagged("reject", { reason: text, step: z.string().optional(), attach }),
   tagged("keep", { goal }),
   tagged("skip", { path }),

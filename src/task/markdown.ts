@@ -47,6 +47,15 @@ export function recordMarkdown(task: Task, disk: Disk): string {
           `${code(path)}: ${status}${gone ? ", but the change is gone" : editedAfterWrite ? ", edited after the write" : ""}, ${shown(hash)}`,
       ),
     ),
+    ...section(
+      "Comments on the drafts",
+      record.comments.map(({ path, line, comments }) => {
+        const said = comments.map(
+          ({ by, text }) => `${by === "developer" ? "the developer" : "the model"}: ${code(text)}`,
+        );
+        return `${code(line ? `${path}:${line}` : path)}, ${said.join("; ")}`;
+      }),
+    ),
     "### Checks",
     ...checks(record),
     ...section("What the tests show", testsShow(task, record)),

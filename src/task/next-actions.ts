@@ -11,11 +11,12 @@ import {
   writingOrder,
 } from "./drafts.ts";
 import { type Action, type Goal, roundsIn } from "./goal.ts";
-import { isAwaited, isOpen, openWrites, stepOf } from "./jobs.ts";
+import { isAwaited, isOpen, openWrite, openWrites, stepOf } from "./jobs.ts";
 import { withDestinations } from "./moves.ts";
 import { isImplemented } from "./progress.ts";
-import { callsForRepair, filesToRepair, isRepeating } from "./rehearsal.ts";
+import { callsForRepair, changedSinceTrial, filesToRepair, isRepeating, openTrial } from "./rehearsal.ts";
 import { type Disk, inForce, shownRevision, type Task, underReview } from "./state.ts";
+import { sentThreads } from "./threads.ts";
 
 /** The jobs that a goal waits for. A step in Cline's own extension does not make the task busy, but counts here. */
 export const jobsAhead = (task: Task, { started }: Goal) =>
@@ -27,13 +28,15 @@ export function nextActions(task: Task, disk: Disk, goal: Goal): Action[] {
   // Only drafts are made side by side.
   const ahead = jobsAhead(task, goal).length;
   if (ahead && (goal.name === "fileByFile" || ahead > openWrites(task).length)) return [];
-  if (goal.rehearse) return toRehearse(task, disk, goal, goal.rehearse.rounds);
+  const answers = goal.answer && !goal.apply ? toAnswer(task, goal) : [];
+  if (answers.length || openWrites(task).some(({ threads }) => threads)) return answers;
+  if (goal.rehearse) return toRehearse(task, disk, goal, goal.rehearse);
   const applying = toApply(task, goal);
   const next = applying.length ? applying : toDraft(task, disk, goal);
   if (next.length || ahead || hasDrafts(task) || (goal.apply && !isImplemented(task))) return next;
   const check = goal.checks?.find((text) => !goal.started.some((each) => each.type === "check" && each.check === text));
   if (check !== undefined) return [{ type: "check", check }];
-  return goal.accept ? [{ type: "accept" }] : [];
+  return goal.commit ? [{ type: "commit" }] : goal.accept ? [{ type: "accept" }] : [];
 }
 
 /** A fault, a question, an amendment, Stop or a file to review ends the goal. A check that fails does not. */
@@ -51,6 +54,7 @@ function goesWell(task: Task, action: Goal["started"][number]): boolean {
       return task.trials.some(({ job }) => job === action.job);
     case "experiments":
     case "accept":
+    case "commit":
       return false;
     default:
       return ["answered", "restarted"].includes(stepOf(task, action.job)?.end ?? "") && !task.reply;
@@ -63,6 +67,16 @@ function toApply(task: Task, { apply, started }: Goal): Action[] {
   if (!started.length) return [{ type: "write", ...apply }];
   const command = waitingDrafts(task).find(({ step }) => apply.steps.includes(step));
   return command ? [{ type: "generate", step: command.step, keep: apply.keep }] : [];
+}
+
+/** Each of these sessions edits its own draft, so none waits for another. A file that another's session sends back gets a second one. */
+function toAnswer(task: Task, { atOnce, started }: Goal): Action[] {
+  const sessions = (path: string) =>
+    started.filter((action) => action.type === "answer" && action.path === path).length;
+  return writingOrder(task)
+    .filter((path) => sentThreads(task, path).length && !openWrite(task, path) && sessions(path) < 2)
+    .slice(0, Math.max(0, atOnce - openWrites(task).length))
+    .map((path) => ({ type: "answer", path }));
 }
 
 function toDraft(task: Task, disk: Disk, goal: Goal): Action[] {
@@ -80,7 +94,12 @@ function toDraft(task: Task, disk: Disk, goal: Goal): Action[] {
 }
 
 /** It ends at a pass, at trouble, at the limit, or when the repairs leave the drafts as a trial has already seen them. */
-function toRehearse(task: Task, disk: Disk, goal: Goal, rounds: number): Action[] {
+function toRehearse(
+  task: Task,
+  disk: Disk,
+  goal: Goal,
+  { rounds, ifChanged }: NonNullable<Goal["rehearse"]>,
+): Action[] {
   const { started } = goal;
   const round = roundsIn(goal, "trial");
   const trials = round ? task.trials.slice(-round) : [];
@@ -97,6 +116,8 @@ function toRehearse(task: Task, disk: Disk, goal: Goal, rounds: number): Action[
   const due = writingOrder(task).filter((path) => wanted.has(path) && isDue(path));
   if (due.length) return ready(task, goal, due).map((path) => ({ type: "draft", path, route: "session" }));
   const isBlocked = jobsAhead(task, goal).length || filesToDraft(task).length;
+  const earlier = ifChanged && !round && openTrial(task);
+  if (earlier && !changedSinceTrial(task, disk, earlier)) return [];
   return isBlocked || isRepeating(task, disk, trials.slice(-1)) ? [] : [{ type: "trial", round, rounds }];
 }
 
@@ -121,4 +142,4 @@ const isSentBack = (task: Task, path: string) =>
   setAside(task, path)?.step === task.steps.findLast((step) => step.path === path)?.id;
 
 const pathsTried = (task: Task, started: Goal["started"]) =>
-  started.flatMap((action) => ("path" in action && stepOf(task, action.job)?.end !== "restarted" ? action.path : []));
+  started.flatMap((action) => ("route" in action && stepOf(task, action.job)?.end !== "restarted" ? action.path : []));

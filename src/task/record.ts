@@ -1,8 +1,9 @@
 import { fieldValue } from "../contract/revision.ts";
 import { contractText } from "../tcaf/print.ts";
 import { draftOfStep } from "./drafts.ts";
-import { changedAfter, checksOf, isCurrent, outcomeOf, stateOf, totalUsage } from "./progress.ts";
+import { changedAfter, checksOf, outcomeOf, stateOf, totalUsage } from "./progress.ts";
 import { proofOf } from "./proof.ts";
+import { isReviewCurrent } from "./rehearsal.ts";
 import type { Draft } from "./state.ts";
 import {
   asItEnded,
@@ -51,7 +52,8 @@ export function recordOf(task: Task, now: Disk) {
     evidence: task.evidence,
     rehearsals: task.trials.map(({ job, steps, changes, survey, ...trial }) => trial),
     proof: proofOf(task, disk),
-    review: review && { ...review, stale: !isCurrent(task, disk, review) },
+    review: review && { ...review, stale: !isReviewCurrent(task, disk) },
+    comments: task.threads.map(({ path, anchor, comments }) => ({ path, line: anchor.line, comments })),
     acceptance: acceptance && { at: acceptance.at, reason: acceptance.reason, changedOutside: acceptance.outside },
     overturned: task.overturned,
     commit: commit?.sha,

@@ -1,7 +1,16 @@
 import { tickedFiles } from "../contract/revision.ts";
 import { draftFor, isOutdated, waitingDrafts } from "./drafts.ts";
-import { CHANGING, changedAfter, checksOf } from "./progress.ts";
-import { type DatedTrial, type Disk, hashesOn, isDone, type Step, shownRevision, type Task } from "./state.ts";
+import { CHANGING, changedAfter, checksOf, isCurrent } from "./progress.ts";
+import {
+  type DatedTrial,
+  type Disk,
+  hashesOn,
+  isDone,
+  type Step,
+  shownRevision,
+  type Task,
+  taskPaths,
+} from "./state.ts";
 import { isPass } from "./test-results.ts";
 import type { Hashes, Trial } from "./values.ts";
 
@@ -64,6 +73,13 @@ export function changedSinceTrial(task: Task, disk: Disk, trial: Trial): string[
   return changed?.length === 0 && !dropped.length && hasRun ? undefined : [...(changed ?? []), ...dropped];
 }
 
+/** Whether the model's review is about the files as they are, with the drafts if it read those. */
+export function isReviewCurrent(task: Task, disk: Disk): boolean {
+  const { review } = task;
+  const files = review?.isOfDrafts ? new Map(Object.entries(draftedHashes(task, disk))) : disk.files;
+  return review !== undefined && isCurrent(task, { ...disk, files }, review);
+}
+
 /** The trials of the present drafts, or of those that were applied last. They can be from several clicks. */
 export const trialsOf = ({ trials }: Task) => trials.filter(({ changes }) => changes === trials.at(-1)?.changes);
 
@@ -92,7 +108,7 @@ export function unlikeTrial(task: Task): string[] {
 /** The diagnosis that followed a trial, and the WRITE steps that followed that, up to the next trial. */
 export function roundAfter(task: Task, trial: DatedTrial): { diagnosis?: Step; repairs: Step[] } {
   const [first, ...rest] = task.steps.slice(trial.steps, task.trials[task.trials.indexOf(trial) + 1]?.steps);
-  const isRound = first?.kind === "DIAGNOSE" && !hasPassed(trial);
+  const isRound = first?.kind === "DIAGNOSE" && !first.isRequest && !hasPassed(trial);
   return isRound ? { diagnosis: first, repairs: rest.filter(({ makes }) => makes === "repair") } : { repairs: [] };
 }
 
@@ -186,3 +202,10 @@ export function rehearsalOf(task: Task, disk: Disk): RehearsalSummary | undefine
     ...(trial.runs.some(({ compared }) => compared) && Object.fromEntries(lists)),
   };
 }
+
+/** The generated files that are not as their drafts showed them, or that the last batch made without a diff. */
+export const unseenGenerated = (task: Task, disk: Disk) =>
+  taskPaths(task).filter((path) => {
+    const { command, preview } = task.drafts.findLast((draft) => draft.path === path)?.proposal ?? {};
+    return command && (preview ? preview !== disk.files.get(path) : task.lastBatch.includes(path));
+  });

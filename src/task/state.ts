@@ -3,11 +3,13 @@ import { plainTitle } from "../text/title.ts";
 import type { EventOf } from "./events.ts";
 import type { JobKind } from "./job-kinds.ts";
 import type {
+  Anchor,
   Attachment,
   Author,
   Backlog,
   Call,
   CommandRun,
+  Commenter,
   DraftMaker,
   Ending,
   EnvelopeSource,
@@ -68,6 +70,9 @@ export interface Task {
   refusals: { revision: number; reason?: string }[];
   /** Every draft that the task has had, oldest first. */
   drafts: Draft[];
+  threads: Thread[];
+  /** For each file that the developer has ticked, the version of its draft that they read. */
+  read: ReadonlyMap<string, Hash>;
   /** A write that has been announced, with the paths that have not been found written yet. `job` is its command's. */
   batch?: { paths: string[]; keep?: boolean; undos?: Undo[]; job?: string };
   /** One path for each write that the last click applied and kept. One Undo takes them back. */
@@ -165,6 +170,18 @@ export interface Draft {
   run?: CommandRun;
 }
 
+/** The comments on one place in a draft, and the model's answers. */
+export interface Thread {
+  id: string;
+  path: string;
+  anchor: Anchor;
+  /** How many writes its file had when it began. It ends with the next one. */
+  writes: number;
+  comments: { by: Commenter | "model"; text: string }[];
+  /** A click has sent it to the model, which has not answered yet. */
+  isSent?: boolean;
+}
+
 /** With `mends`, it was made because a command failed on the write before it. */
 export type Write = Origin & { after: Hash; by: Author; mends?: boolean };
 
@@ -223,6 +240,8 @@ export function emptyTask(id: string, root: string, createdAt: string): Task {
     refusals: [],
     dismissedOutside: {},
     drafts: [],
+    threads: [],
+    read: new Map(),
     lastBatch: [],
     included: [],
     overturned: [],
@@ -293,6 +312,9 @@ export function askedOf(task: Task, path: string): string {
   return [
     fileChangeOf(revision, path)?.change,
     ...feedback,
+    ...task.threads.flatMap((thread) =>
+      thread.path === path && thread.isSent ? [thread.anchor.quote, ...thread.comments.map(({ text }) => text)] : [],
+    ),
     ...task.notes.map(({ text }) => text),
     revision?.contract.goal,
     task.request,

@@ -176,7 +176,15 @@ export const proof = z.object({
 /** A command that the model asked to try. It has no result if the developer declined. */
 export const tried = z.object({ command: z.string(), place, result: rehearsed.optional() });
 
+/** A comment is the developer's own, a finding of the model's review, or what another step wants of this draft. */
+export const commenter = z.enum(["developer", "review", "step"]);
+
+/** A line of a draft, counted from 1, and its text. A comment on the whole file has neither. */
+export const anchor = z.object({ hash, line: z.number().optional(), quote: z.string().optional() });
+
 export const review = basis.extend({
+  /** It read the drafts, before they were applied. */
+  isOfDrafts: z.boolean().optional(),
   text: z.string(),
   verdict: z.string().optional(),
   criteria: z.array(z.object({ text: z.string(), opinion: z.enum(["met", "not met", "unclear"]), note: z.string() })),
@@ -237,7 +245,17 @@ export const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
  */
 export const jobEnd = z.enum(["done", "failed", "stopped", "interrupted", "revoked", "settled", "restarted"]);
 /** What made a draft from its parent. A first draft is the model's, even if the contract alone says what it is. */
-export const draftMaker = z.enum(["model", "repair", "reuse", "hand", "formatter", "taking back"]);
+export const draftMaker = z.enum([
+  "model",
+  "repair",
+  "reuse",
+  "hand",
+  "formatter",
+  "taking back",
+  "comments",
+  "drop",
+  "restore",
+]);
 
 export const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -273,3 +291,5 @@ export type Tried = z.infer<typeof tried>;
 export type Tests = z.infer<typeof tests>;
 export type Comparison = z.infer<typeof comparison>;
 export type Proof = z.infer<typeof proof>;
+export type Commenter = z.infer<typeof commenter>;
+export type Anchor = z.infer<typeof anchor>;

@@ -15,7 +15,7 @@ import {
 } from "./drafts.ts";
 import type { Intent } from "./intents.ts";
 import { jobKinds } from "./job-kinds.ts";
-import { awaitedJob, openJob, openWrites, stepOf } from "./jobs.ts";
+import { awaitedJob, openJob, openWrite, openWrites, stepOf } from "./jobs.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
 import { checksOf, isImplemented } from "./progress.ts";
 import { proofOf } from "./proof.ts";
@@ -31,9 +31,11 @@ import {
   originOf,
   shownRevision,
   type Task,
+  taskPaths,
   underReview,
   writtenPaths,
 } from "./state.ts";
+import { dropToRestore, findings, isEditable, unanswered } from "./threads.ts";
 
 type Reason = string | false | undefined;
 
@@ -109,6 +111,23 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return noDraft(task, intent.step) || whyNotApply(task, disk, batchOf(task, intent.step));
     case "applyAll":
       return hasDrafts(task) ? whyNotApply(task, disk, waitingDrafts(task)) : "No draft is waiting.";
+    case "applyAndCommit":
+      return reasonAgainst(task, disk, { type: "applyAll" }) || cannotFinish(task, disk);
+    case "comment":
+      return notEditable(task, intent.path);
+    case "dropHunk":
+      return notEditable(task, intent.path) || generating(task) || beingDrafted(task, intent.path);
+    case "restoreHunk":
+      if (!dropToRestore(task, intent.path)) return `No dropped hunk of ${intent.path} can be put back.`;
+      return notEditable(task, intent.path) || generating(task) || beingDrafted(task, intent.path);
+    case "markRead":
+      return !draftFor(task, intent.path) && `${intent.path} has no draft.`;
+    case "sendComments": {
+      const threads = [...unanswered(task), ...(intent.findings ? findings(task) : [])];
+      const drafts = threads.flatMap(({ path }) => draftFor(task, path) ?? []);
+      const none = (intent.findings ? !findings(task).length : !threads.length) && "No comment is waiting to be sent.";
+      return notReady(task) || none || unreviewed(task) || pendingWrite(task) || outdated(disk, drafts);
+    }
     case "reject":
       return noDraft(task, intent.step) || generating(task);
     case "keep":
@@ -129,6 +148,8 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
       return notAtRest(task) || (!chosen.some(({ command }) => command) && NO_COMMAND);
     }
     case "validate":
+      if (hasDrafts(task) && intent.route === "session" && !isUnderTcaf(task))
+        return notReady(task) || unreviewed(task) || pendingWrite(task) || outdated(disk, waitingDrafts(task));
       return notAtRest(task) || (!isImplemented(task) && `Write or skip ${nextFile(task) ?? "every file"} first.`);
     case "fix": {
       // Fix itself deals with a file under review, and with the draft of a command that failed.
@@ -191,14 +212,39 @@ const oneByOne = (task: Task) =>
 
 function notToRehearse(task: Task, disk: Disk): Reason {
   if (isUnderTcaf(task)) return "Under a TCAF envelope each file stops at its own diff, so there is no rehearsal.";
-  const changed = waitingDrafts(task)
-    .map((draft) => changedUnder(disk, draft))
-    .find(Boolean);
-  if (changed) return `${changed} has changed since it was drafted. Update its draft first.`;
   const hasCommand = commandsToRehearse(task, disk).length > 0;
   return (
-    unreviewed(task) || (!hasCommand && "The contract has no command to rehearse. Give it a check with a command.")
+    outdated(disk, waitingDrafts(task)) ||
+    unreviewed(task) ||
+    (!hasCommand && "The contract has no command to rehearse. Give it a check with a command.")
   );
+}
+
+function outdated(disk: Disk, drafts: Draft[]): Reason {
+  const changed = drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
+  return changed && `${changed} has changed since it was drafted. Update its draft first.`;
+}
+
+function notEditable(task: Task, path: string): Reason {
+  const draft = draftFor(task, path);
+  if (!draft) return finished(task) || `${path} has no draft.`;
+  return (
+    finished(task) || (!isEditable(draft) && `${path} is generated, deleted or no text, so it has no lines to edit.`)
+  );
+}
+
+const beingDrafted = (task: Task, path: string) =>
+  openWrite(task, path) && `The model is editing ${path}. Wait for it, or stop it.`;
+
+/** What would keep Apply and commit from reaching `PASS`, however good the drafts are. */
+function cannotFinish(task: Task, disk: Disk): Reason {
+  if (isUnderTcaf(task)) return "Under a TCAF envelope each file stops at its own diff.";
+  const checks = checksOf(task, disk);
+  if (!checks.length || checks.some(({ command }) => !command) || inForce(task)?.checkMode === "CI")
+    return "Apply and commit needs checks that are all commands to run here.";
+  const missing = taskPaths(task).find((path) => !draftFor(task, path) && fileState(task, path).status !== "kept");
+  const lacking = missing ?? inForce(task)?.unresolved[0]?.text;
+  return lacking !== undefined && `${lacking} has no draft, so the task cannot pass.`;
 }
 
 function undecided(task: Task, [draft] = waitingDrafts(task)): Reason {

@@ -15,3 +15,24 @@ export function linesNamedIn(text: string, path: string): number[] {
   });
   return [...new Set(lines)];
 }
+
+/** A unified diff in which each line of the new side starts with its number, so that a model need not count. */
+export function withLineNumbers(patch: string): string {
+  let line = 0;
+  return patch.replace(/^(?:@@ -\S+ \+(\d+).*|[ +-].*)/gm, (row, first?: string) => {
+    if (first) line = Math.max(1, Number(first));
+    if (first || !line) return row;
+    const number = row.startsWith("-") ? "" : String(line++);
+    return `${number.padStart(4)} ${row}`;
+  });
+}
+
+/** The items of a reply that start with one of these paths and a line, such as "- `cart.js:12` — why". */
+export function remarksIn(reply: string, paths: string[]): { path: string; line: number; text: string }[] {
+  return reply.split(/\r?\n/).flatMap((row) => {
+    const start = row.replace(/^[\s>*•`[-]*(?:\d+[.)]\s+)?[*`[]*(?:\.\/)?/, "");
+    const path = paths.find((each) => start.startsWith(`${each}:`));
+    const [, line, text] = (path && /^:(\d+)(?:[-–]\d+)?[*`\]]*[\s:–—-]*(\S.*)/.exec(start.slice(path.length))) || [];
+    return path && line && text ? { path, line: Number(line), text } : [];
+  });
+}

@@ -59,8 +59,9 @@ async function resultOf(open: OpenTask, ports: Ports, job: RunningJob, step: Ste
   const message = await stepMessage(target, envelope, markerOf(step));
   const survey = () => noteSurvey(open, job, step, ports.log);
 
-  const proposal = isWrite(step) ? await withoutModel(open, step, before) : undefined;
-  const answer = proposal ? { proposal } : isWrite(step) ? await byReplacing(open, step) : undefined;
+  const mayNeedNoModel = isWrite(step) && !step.threads;
+  const proposal = mayNeedNoModel ? await withoutModel(open, step, before) : undefined;
+  const answer = proposal ? { proposal } : mayNeedNoModel ? await byReplacing(open, step) : undefined;
   if (answer) return survey().then((): StepResult => ({ text: "", answer }));
   if (step.route === "manual") {
     const brief = await briefing(asModelSees(open), step);
@@ -116,7 +117,7 @@ async function endingOf(open: OpenTask, { editor, log }: Ports, step: Step, resu
   const events =
     fault && !answer
       ? failed(fault)
-      : await interpret(open.task, open.target, step, text, answer).catch((error) => failed(faultOf(error)));
+      : await interpret(open, step, text, answer).catch((error) => failed(faultOf(error)));
   if (events.some(({ type }) => type === "draftMade")) events.push(...reopenGenerated(open.task, step.path));
   if (toolsFailed)
     events.push({ type: "toolsFailed", job: step.id, why: `${toolsFailed} This task goes on without tools.` });

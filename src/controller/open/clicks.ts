@@ -16,7 +16,16 @@ export function seenOf(open: OpenTask | undefined): string {
 }
 
 /** These mean the same at any moment of their task. */
-const TIMELESS: Intent["type"][] = ["note", "tick", "addFiles", "dismissOutside", "include", "look", "allowRehearsals"];
+const TIMELESS: Intent["type"][] = [
+  "note",
+  "tick",
+  "addFiles",
+  "dismissOutside",
+  "include",
+  "look",
+  "allowRehearsals",
+  "markRead",
+];
 
 /** `seen` is the value of `seenOf` that was on screen, or its start. */
 export function stillHolds(open: OpenTask | undefined, intent: Intent, seen: string): boolean {

@@ -7,6 +7,7 @@ import { baseOf, draftFor, waitingDrafts } from "../../task/drafts.ts";
 import { isOpen } from "../../task/jobs.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import { type Draft, inForce } from "../../task/state.ts";
+import { isEditable } from "../../task/threads.ts";
 import type { Proposal, Trial } from "../../task/values.ts";
 import { withFormatting } from "../../text/formatting.ts";
 import { faultIn } from "../../workspace/rehearsal/faults.ts";
@@ -62,8 +63,7 @@ export async function formatDrafts(
   return { command, ...ran, trouble: faultIn({ ...ran, signs })?.text, changed, left };
 }
 
-const isEditedText = ({ origin, proposal }: Draft) =>
-  !origin.opaque && !proposal.command && proposal.after !== null && proposal.after !== baseOf(origin);
+const isEditedText = (draft: Draft) => isEditable(draft) && draft.proposal.after !== baseOf(draft.origin);
 
 /** Undefined if the formatter's edits cannot be taken. */
 async function formatted(open: ReadOnlyTask, draft: Draft, bytes: Uint8Array, hasFailed: boolean) {

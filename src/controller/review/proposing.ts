@@ -2,11 +2,19 @@ import { randomUUID } from "node:crypto";
 import { fileChangeOf } from "../../contract/revision.ts";
 import type { ReadOnlyTask } from "../../project/disk.ts";
 import { propose } from "../../project/proposal.ts";
-import { baseOf, beforeHandEdits, draftOfStep, plainProposal, startOf, waitingDrafts } from "../../task/drafts.ts";
+import {
+  baseOf,
+  draftOfStep,
+  isByDeveloper,
+  plainProposal,
+  startOf,
+  waitingDrafts,
+  withParents,
+} from "../../task/drafts.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { jobEnded, openWrite } from "../../task/jobs.ts";
 import { refuse } from "../../task/refusal.ts";
-import type { WriteStep } from "../../task/state.ts";
+import type { Draft, WriteStep } from "../../task/state.ts";
 import { fileState, shownRevision } from "../../task/state.ts";
 import type { Proposal } from "../../task/values.ts";
 import { compare } from "../../text/compare.ts";
@@ -32,10 +40,7 @@ export async function editedProposal(open: ReadOnlyTask, step: string, text: str
   const after = rewrite(before, text);
   const edited = await propose(open, { path, origin }, before, after);
   if (edited.after === proposal.after) return [];
-  const offered = beforeHandEdits(task, draft).proposal.after;
-  const hidden = (text: string) => sendable(open.target, text);
-  const { patch } = compare(path, await hidden(await contents.text(offered, origin.encoding)), await hidden(after));
-  const handEdits = firstChars(patch, 10_000);
+  const handEdits = await handEditsOf(open, draft, after);
   const { summary, repairedTest } = proposal;
   // A repair that is under way started from the text before this edit, and would replace it.
   const repair = status === "waiting" ? openWrite(task, path) : undefined;
@@ -44,6 +49,13 @@ export async function editedProposal(open: ReadOnlyTask, step: string, text: str
     ...(repair ? [jobEnded(repair.id, "stopped")] : []),
     { type: "draftChanged", id: randomUUID(), parent: draft.id, by: "hand", proposal: child },
   ];
+}
+
+/** All that the developer has changed in the model's text, as a diff for the record. */
+export async function handEditsOf({ task, target, contents }: ReadOnlyTask, draft: Draft, text: string) {
+  const offered = withParents(task, draft).find((version) => !isByDeveloper(version)) ?? draft;
+  const before = await contents.text(offered.proposal.after, draft.origin.encoding);
+  return firstChars(compare(draft.path, await sendable(target, before), await sendable(target, text)).patch, 10_000);
 }
 
 /** What is typed in the waiting proposals' tabs and not saved. Whatever may end a proposal records this first. */

@@ -17,7 +17,8 @@ export async function byReplacing(open: ReadOnlyTask, step: WriteStep): Promise<
   const { path, origin } = step;
   const { replace } = fileChangeOf(shownRevision(task), path) ?? {};
   const isEdited = origin.draft && lastDraft(task, path)?.proposal.edited;
-  if (!replace || isEdited || fileState(task, path).feedback.length) return undefined;
+  const isCommented = task.threads.some((thread) => thread.path === path);
+  if (!replace || isEdited || isCommented || fileState(task, path).feedback.length) return undefined;
   const original = await originalFor(open, step, await contents.text(baseOf(origin), origin.encoding));
   try {
     const { text, left, clashes } = replaced(path, original.hidden.text, replace);

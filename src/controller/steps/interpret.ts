@@ -1,50 +1,42 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import {
-  criteriaOf,
-  isOldPath,
-  namedChecks,
-  type Outline,
-  outlineFrom,
-  outlineOf,
-  type Revision,
-  storedChecks,
-} from "../../contract/revision.ts";
+import { criteriaOf, type Outline, outlineFrom, outlineOf, type Revision } from "../../contract/revision.ts";
 import { limits } from "../../limits.ts";
 import { asksForMore } from "../../model/listeners/listener.ts";
 import { contractIn, looseContract } from "../../model/replies/contract.ts";
-import type { Changes } from "../../model/replies/write-call.ts";
 import type { Answer } from "../../model/request.ts";
-import { resolveRevision, rooted, submitted } from "../../project/resolving.ts";
-import { closeDraft, reopen, revise } from "../../task/decide.ts";
-import { draftFor, plainProposal, startOf } from "../../task/drafts.ts";
+import type { ReadOnlyTask } from "../../project/disk.ts";
+import { resolveRevision, submitted } from "../../project/resolving.ts";
+import { anchorAt } from "../../project/threads.ts";
+import { closeDraft, revise } from "../../task/decide.ts";
+import { draftFor, hasDrafts, plainProposal, startOf, waitingDrafts } from "../../task/drafts.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { evolve } from "../../task/evolve.ts";
-import { jobEnded, openSteps, openWrites } from "../../task/jobs.ts";
+import { jobEnded, openSteps } from "../../task/jobs.ts";
 import { refuse, requireSize } from "../../task/refusal.ts";
 import { type Step, shownRevision, type Task, titleOf, underReview } from "../../task/state.ts";
+import { findings, isEditable } from "../../task/threads.ts";
 import { amend } from "../../tcaf/amendment.ts";
 import { isStep, withoutMarkers } from "../../tcaf/envelope.ts";
 import { readOutline } from "../../tcaf/outline.ts";
 import { parseReply } from "../../tcaf/reply.ts";
 import { parseReview } from "../../tcaf/review.ts";
+import { clipped } from "../../text/cutting.ts";
+import { remarksIn } from "../../text/places.ts";
 import type { Target } from "../../workspace/target.ts";
+import { wished } from "./wishes.ts";
 
 /** What a step's answer or last words lead to. At most they put a draft before the developer; they grant nothing. */
-export async function interpret(
-  before: Task,
-  target: Target,
-  step: Step,
-  text: string,
-  answer?: Answer,
-): Promise<TaskEvent[]> {
+export async function interpret(open: ReadOnlyTask, step: Step, text: string, answer?: Answer): Promise<TaskEvent[]> {
   requireSize(text, limits.replyBytes, "A reply");
+  const { target } = open;
   const job = step.id;
   const ended = (told: Omit<EventOf<"answered">, "type" | "job"> = {}): TaskEvent[] => [
-    { type: "answered", job, ...told },
+    { type: "answered", job, answers: answersIn(step, text, answer), ...told },
     jobEnded(job, "done"),
   ];
-  const task = evolve(before, jobEnded(job, "done"), "");
+  const task = evolve(open.task, jobEnded(job, "done"), "");
   const changes = answer && "changes" in answer ? answer.changes : undefined;
   const wishes = changes ? await wished(target, task, step, changes) : [];
   if (answer && "proposal" in answer)
@@ -52,10 +44,22 @@ export async function interpret(
   if (step.basis) {
     const said = [text, changes?.reason].filter(Boolean).join("\n\n");
     const review = { ...parseReview(said, criteriaOf(shownRevision(task))), text: said, ...step.basis };
-    return [...ended({ text: said }), { type: "reviewed", review }, ...wishes];
+    if (!hasDrafts(task)) return [...ended({ text: said }), { type: "reviewed", review }, ...wishes];
+    const found = await findingsOn(open, said);
+    return [
+      ...ended({ text: said }),
+      { type: "reviewed", review: { ...review, isOfDrafts: true } },
+      ...found,
+      ...wishes,
+    ];
+  }
+  if (step.isRequest && changes) {
+    const reply = { kind: "answer", text: changes.reason || text } as const;
+    return [...ended({ text: reply.text }), ...(wishes.length ? wishes : [{ type: "replied", reply } as const])];
   }
   // A move is still to be made if its text needs no change, and an earlier draft is still wanted.
   const takenBack = answer && "takenBack" in answer ? answer.takenBack : undefined;
+  if (changes && step.threads && !takenBack) return [...ended({ text: changes.reason }), ...wishes];
   if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft) && !takenBack)
     return [{ type: "draftMade", job, proposal: plainProposal(startOf(step.origin)) }, ...ended()];
   if (changes) {
@@ -64,7 +68,7 @@ export async function interpret(
     const own = takenBack ? closeDraft(task, step.path ?? "") : [];
     return [...ended({ text: changes.reason, needless: !changes.files.length, blamed, takenBack }), ...own, ...wishes];
   }
-  if (step.kind === "DIAGNOSE") return ended({ text });
+  if (step.kind === "DIAGNOSE" && !step.isRequest) return ended({ text });
   // A contract that went back to the model gives way to whatever the model then wrote in one of the forms.
   if (answer && "revision" in answer && parseReply(text, task.operation).kind === "unknown")
     return [...ended(), ...revise(task, { type: "contractRevised", ...answer })];
@@ -76,70 +80,32 @@ export async function interpret(
   return [...ended({ text }), ...(await received(target, task, text, mayAnswer))];
 }
 
-/** An approved file that the model wants changed is reopened, and any other makes an amendment. */
-async function wished(target: Target, task: Task, step: Step, changes: Changes): Promise<TaskEvent[]> {
-  const { reason, files } = changes;
-  const shown = shownRevision(task);
-  if (!shown) return [];
-  const before = outlineFrom(shown);
-  // Models go on calling a moved file by its old path.
-  const current = (path: string) =>
-    (isOldPath(shown, path) && shown.contract.files.find(({ from }) => from === path)?.path) || path;
-  const wishes = files.map((file) => rooted(target, { ...file, path: current(file.path), text: file.path }));
-  const { revision: asked } = await resolveRevision(target, { ...before, entries: wishes }, "model", shown);
-  const again = asked.contract.files
-    .filter(({ path }) => path !== step.path && shown.files.includes(path))
-    .flatMap(({ path, change }): TaskEvent[] => [
-      {
-        type: "feedbackAdded",
-        path,
-        feedback: step.path
-          ? { text: `The step for ${step.path} found that this file must change: ${change}\nIts reason: ${reason}` }
-          : { text: `What is wrong: ${reason}`, change },
-      },
-      // A draft that a diagnosis blames stays, until its repair is made.
-      ...(step.kind === "DIAGNOSE" && draftFor(task, path) ? [] : reopen(task, path)),
-      // A session that is running has not heard this.
-      ...openWrites(task).flatMap((other) => (other.path === path ? jobEnded(other.id, "restarted") : [])),
-    ]);
-  const added = asked.contract.files.filter(({ path }) => !shown.files.includes(path));
-  const reasons = added
-    .filter(({ action, replace }) => step.path && action !== "delete" && action !== "move" && !replace)
-    .map(
-      ({ path }): TaskEvent => ({
-        type: "feedbackAdded",
-        path,
-        feedback: { text: `Why this file was added: ${reason}` },
-      }),
-    );
-  const checks = step.kind === "WRITE" ? undefined : correctedChecks(task, changes);
-  if (!added.length && !asked.unresolved.length && !checks) return again;
-  const revision: Revision = {
-    ...asked,
-    contract: {
-      ...shown.contract,
-      ...(checks && { checks }),
-      files: [...shown.contract.files.filter(({ path }) => !added.some((file) => file.path === path)), ...added],
-    },
-    files: [...shown.files, ...added.map(({ path }) => path)],
-    unresolved: [...shown.unresolved, ...asked.unresolved],
-  };
-  return [...again, ...reasons, ...revise(task, { type: "contractRevised", revision, amendment: reason })];
+/** Every thread gets an answer. Where the model gave none of its own, that is what it said of the whole write. */
+function answersIn({ threads }: Step, text: string, answer?: Answer): string[] | undefined {
+  const given = answer && "answers" in answer ? answer.answers : undefined;
+  const said =
+    answer && "proposal" in answer
+      ? answer.proposal.summary || "I have changed the draft."
+      : (answer && "changes" in answer && answer.changes?.reason) || text.trim() || "I have left the draft as it is.";
+  return threads?.map((_, at) => clipped(given?.[at]?.trim() || said, 4000));
 }
 
-/** The contract's checks with the commands that the model proposes, if it proposes any. */
-function correctedChecks(task: Task, { checks: wishes = [] }: Changes) {
-  const checks = namedChecks(shownRevision(task)?.contract);
-  const corrected = checks.map((check) => {
-    const present = task.commands.get(check.text) ?? check.command;
-    const command = wishes.find(({ wrong, instead }) => wrong === present && instead !== present)?.instead;
-    return command ? { text: command, command } : check;
-  });
-  return corrected.some((check, at) => check !== checks[at]) ? storedChecks(corrected) : undefined;
+/** A review's remarks on lines become threads. They replace those of an earlier review that nobody has replied to. */
+async function findingsOn(open: ReadOnlyTask, review: string): Promise<TaskEvent[]> {
+  const drafts = waitingDrafts(open.task).filter(isEditable);
+  const events: TaskEvent[] = [{ type: "threadsClosed", threads: findings(open.task).map(({ id }) => id) }];
+  const paths = drafts.map(({ path }) => path);
+  for (const { path, line, text } of remarksIn(review, paths).slice(0, 50)) {
+    const draft = draftFor(open.task, path);
+    const anchor = draft && ((await anchorAt(open, draft, line)) ?? (await anchorAt(open, draft)));
+    if (anchor) events.push({ type: "commented", thread: randomUUID(), path, anchor, by: "review", text });
+  }
+  return events;
 }
 
 /** The manual route's way back: Cline's reply, as the developer copied it. */
-export async function pastedReply(task: Task, target: Target, text: string): Promise<TaskEvent[]> {
+export async function pastedReply(open: ReadOnlyTask, text: string): Promise<TaskEvent[]> {
+  const { task, target } = open;
   if (!text.trim()) refuse("Paste Cline's reply first.");
   if (isStep(text)) refuse("This is the step that was copied for Cline. Copy Cline's reply, and paste that.");
   const [step] = openSteps(task);
@@ -147,7 +113,7 @@ export async function pastedReply(task: Task, target: Target, text: string): Pro
   const written = !step && task.steps.at(-1)?.end === "settled" && underReview(task);
   if (written && !asksForMore(text))
     refuse(`That reply asks for nothing more. Review ${written}, then keep or undo it.`);
-  return step ? interpret(task, target, step, text) : received(target, task, text);
+  return step ? interpret(open, step, text) : received(target, task, text);
 }
 
 async function received(target: Target, task: Task, text: string, mayAnswer = false): Promise<TaskEvent[]> {

@@ -7,7 +7,7 @@ import type { TaskEvent } from "../../task/events.ts";
 import type { IntentOf } from "../../task/intents.ts";
 import { hasFindings } from "../../task/progress.ts";
 import { refuse } from "../../task/refusal.ts";
-import { isRepairDue } from "../../task/rehearsal.ts";
+import { draftedHashes, isRepairDue } from "../../task/rehearsal.ts";
 import { forReview } from "../../task/settle.ts";
 import type { Task } from "../../task/state.ts";
 import { fileState, type Step, underReview } from "../../task/state.ts";
@@ -32,7 +32,7 @@ export function inspect(
 }
 
 export async function validate(open: OpenTask, ports: Ports, route: Route): Promise<Started> {
-  const basis = await basisOf(open, ports.log);
+  const basis = { ...(await basisOf(open, ports.log)), hashes: draftedHashes(open.task, open.disk) };
   return runStep(open, ports, decide.startAlone(open.task, { id: randomUUID(), route }, { kind: "VALIDATE", basis }));
 }
 

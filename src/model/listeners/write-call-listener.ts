@@ -1,5 +1,12 @@
 import type { Call } from "../../agent/agent.ts";
-import { changesInput, readChanges, writeInput } from "../replies/write-call.ts";
+import {
+  answeringInput,
+  changesInput,
+  isEmptyWrite,
+  readChanges,
+  splitAnswers,
+  writeInput,
+} from "../replies/write-call.ts";
 import { changesIn } from "../replies/write-text.ts";
 import { asksForMore, endingTool, type Listener, taking } from "./listener.ts";
 import { answerFor, ownWrite, type WriteTarget } from "./write.ts";
@@ -7,7 +14,6 @@ import { answerFor, ownWrite, type WriteTarget } from "./write.ts";
 const proposeWrite = {
   name: "propose_write",
   description: "Propose this step's one write. Give only one of edits, content and delete, and a one-line summary.",
-  schema: writeInput,
 };
 const requestChanges = {
   name: "request_changes",
@@ -22,18 +28,23 @@ const fragmentRemedy = (dropped: string[]) =>
 
 /** Takes a WRITE's answer from a model that has tools. */
 export function writeCallListener(target: WriteTarget): Listener {
+  const isAnswering = target.step.threads !== undefined;
+  const schema = isAnswering ? answeringInput : writeInput;
   const takeCalls = (calls: Call[]) =>
     taking(listener, async () => {
       const inputs = (tool: string) => calls.filter(({ name }) => name === tool).map(({ input }) => input);
       const changes = readChanges(inputs("request_changes"));
-      if (!inputs("propose_write").length) {
-        listener.answer = { changes };
+      const split = inputs("propose_write").map(splitAnswers);
+      const answers = split.flatMap((call) => call.answers);
+      const writes = split.map(({ write }) => write).filter((write) => !(isAnswering && isEmptyWrite(write)));
+      if (!writes.length) {
+        listener.answer = { changes, answers };
         return;
       }
-      const write = ownWrite(target, inputs("propose_write"));
+      const write = ownWrite(target, writes);
       const { answer, dropped } = await answerFor(target, write, { mayDrop: "content" in write });
       const isFirst = listener.answer === undefined;
-      listener.answer = changes.files.length ? { ...answer, changes } : answer;
+      listener.answer = { ...answer, answers, ...(changes.files.length > 0 && { changes }) };
       // A small model may give only its new lines as the content. If it insists, the developer is warned.
       const length = "content" in write ? write.content.length : 0;
       const isFragment = length > 0 && length < target.original.hidden.text.length / 2;
@@ -43,7 +54,7 @@ export function writeCallListener(target: WriteTarget): Listener {
   const listener: Listener = {
     misshapen: 0,
     tools: [
-      endingTool({ ...proposeWrite, activity: `Propose a change to ${target.step.path}` }, takeCalls),
+      endingTool({ ...proposeWrite, schema, activity: `Propose a change to ${target.step.path}` }, takeCalls),
       endingTool(requestChanges, takeCalls),
     ],
     async hear(text) {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { limits } from "../../limits.ts";
 import type { ReadOnlyTask } from "../../project/disk.ts";
-import { handEditsIn } from "../../project/hand-edits.ts";
+import { handEditsIn, returnedHunks } from "../../project/hand-edits.ts";
 import { propose } from "../../project/proposal.ts";
 import { draftFor, startOf } from "../../task/drafts.ts";
 import type { WriteStep } from "../../task/state.ts";
@@ -67,6 +67,7 @@ export async function answerFor(
   const edits = await handEditsIn(open, step, original.text, withKeys ?? "");
   const warnings = [
     ...edits.warnings,
+    ...(await returnedHunks(open, step, withKeys ?? "")),
     ...loss,
     ...(after === null ? [] : keyWarnings(hidden, after)),
     ...proposal.warnings,

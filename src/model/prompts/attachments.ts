@@ -12,9 +12,9 @@ import type { Target } from "../../workspace/target.ts";
 import type { Briefing } from "./types.ts";
 
 /** A file attached to the request goes only to INSPECT. Later steps learn what matters in it from the contract. */
-export const attachmentsFor = ({ attachments }: Task, { kind, path }: Step) =>
+export const attachmentsFor = ({ attachments }: Task, { kind, path, isRequest }: Step) =>
   attachments.filter(({ about, text, picture }) =>
-    about ? about === path : kind === "INSPECT" || text !== undefined || picture,
+    about ? about === path : kind === "INSPECT" || isRequest || text !== undefined || picture,
   );
 
 /** An attached file's current text, some of its lines, or a folder's listing. Undefined if the file is gone or has become hidden. */

@@ -3,8 +3,9 @@ import { fileChangeOf } from "../../contract/revision.ts";
 import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
 import { baseOf, draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
+import type { Hash } from "../../task/values.ts";
 import { isPassing } from "../../text/failing-lines.ts";
-import { linesChangedBy, linesNamedIn } from "../../text/places.ts";
+import { linesChangedBy, linesNamedIn, withLineNumbers } from "../../text/places.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
 import { abridged } from "../../workspace/programs/command.ts";
@@ -18,6 +19,7 @@ import { passageFor } from "../small/choosing-passage.ts";
 import { attachedText, attachmentsFor, withoutMiddle } from "./attachments.ts";
 import { LARGE_BUDGET, SMALL_BUDGET } from "./budget.ts";
 import { changesOf, earlierAttempt, patchOf, storedText } from "./changes.ts";
+import { commentsFor, settledFor } from "./comments.ts";
 import { isNeeded } from "./contract-text.ts";
 import { conversationFor } from "./conversation.ts";
 import { resultsFor } from "./results.ts";
@@ -134,19 +136,27 @@ export async function briefing(
 
   const earlier = step.kind === "INSPECT" ? await fitted(task.earlier) : undefined;
 
+  const comments = await commentsFor(open, step);
+  const settled = await fitted(await settledFor(open, step), Math.min(left / 2, budget.attachment));
+
   const changed: Briefing["changed"] = [];
   const isReview = step.kind === "VALIDATE" || step.kind === "DIAGNOSE";
   const near = isNeeded(task, step);
+  // The diff of a new file would only repeat its text.
+  const isNews = (file: { path: string; before: Hash }) =>
+    near(file.path) && !(file.path === path && file.before === null && own?.isWhole && wording.canRead);
   let visibility: Visibility | undefined;
-  for (const { path, origin, before, after } of changesOf(task).filter(({ path }) => near(path))) {
+  for (const { path, origin, before, after } of changesOf(task).filter(isNews)) {
     const now = isReview && !draftFor(task, path) ? await storeFile(open, path) : after;
     // If this fails, each diff says why it is missing.
     visibility ??= await visibilityOf(target).catch(() => undefined);
     const patch = left > 0 ? within(await patchOf(open, path, origin.encoding, before, now, visibility)) : undefined;
-    changed.push({ path, from: origin.from?.path, patch });
+    const isCited = step.kind === "VALIDATE" && draftFor(task, path);
+    changed.push({ path, from: origin.from?.path, patch: patch && isCited ? withLineNumbers(patch) : patch });
     // The diff of a document says enough, unless a failure points at it.
     const matters = !wording.canRead || SOURCE.test(path) || namedIn(failures.join("\n"), [path]).length > 0;
-    const isShown = session && isReview && matters && before !== null && now !== null && left > WHOLE;
+    const isShown =
+      session && isReview && !step.isRequest && matters && before !== null && now !== null && left > WHOLE;
     const text = isShown && (await storedText(open, path, now, origin.encoding).catch(() => undefined));
     if (text) show(path, text, roomFor(text), patch);
   }
@@ -159,6 +169,7 @@ export async function briefing(
       return {
         words: [plan || step.message, task.request, ...(revision?.files ?? []), ...failures, earlier].join("\n"),
       };
+    if (step.isRequest) return undefined;
     if (step.kind === "DIAGNOSE") return { words, only: { found: 0, isDiagnosis: wording.canRead } };
     if (!path || wording.canRead) return undefined;
     // The model cannot open files. Send those that its instruction names, and for a new file the best match too.
@@ -219,6 +230,8 @@ export async function briefing(
     checks,
     rejected,
     earlierDraft,
+    comments,
+    settled,
     attached,
     earlier,
     git: await git,

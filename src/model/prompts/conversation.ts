@@ -9,10 +9,11 @@ export async function conversationFor(target: Target, task: Task, step: Step, re
   const contracts = task.revisions.flatMap(({ text, amendment }) => [text, amendment]);
   const turns = task.steps.flatMap((turn, at) => {
     const notes = task.notes.filter(({ steps }) => steps === at + 1).map(({ text }) => `Developer: ${text}`);
-    if (turn.end !== "answered" || turn.kind === "DIAGNOSE" || (resume && turn.session === step.session)) return notes;
+    const isDiagnosis = turn.kind === "DIAGNOSE" && !turn.isRequest;
+    if (turn.end !== "answered" || isDiagnosis || (resume && turn.session === step.session)) return notes;
     // "B" or "address all five" means nothing without the reply before it. What else the model said is in the contract.
     const next = task.steps.slice(at + 1).find(({ end }) => end === "answered" || !end);
-    const isAnswered = next?.kind === "INSPECT" && Boolean(next.message || next.contractOnly);
+    const isAnswered = (next?.kind === "INSPECT" || next?.isRequest) && Boolean(next.message || next.contractOnly);
     const isClarified = turn.message && parseReply(turn.text ?? "", "task").kind === "clarification";
     const isNeeded = turn.text && (isAnswered || isClarified) && !contracts.includes(turn.text);
     return [

@@ -137,7 +137,7 @@ const reportOf = ({ report }: Briefing) => report && section("The report that th
 const conversationOf = ({ conversation }: Briefing) =>
   conversation.length > 0 && section("Said earlier in this task", conversation.join("\n\n"));
 
-const aboutWork = ({ changed, checks, review, rejected, earlierDraft, feedback }: Briefing): Parts => [
+const aboutWork = ({ changed, checks, review, rejected, earlierDraft, feedback, settled }: Briefing): Parts => [
   ...changed.map(({ path, from, patch }) =>
     section(
       `Changed so far: ${path}${from ? `, moved from ${from}` : ""}`,
@@ -148,6 +148,7 @@ const aboutWork = ({ changed, checks, review, rejected, earlierDraft, feedback }
   review && section("A review found", review),
   rejected && section("Rejected proposal", fence(rejected)),
   earlierDraft && section("An earlier draft of this file, which is not applied", fence(earlierDraft)),
+  settled && section("Settled in the developer's review", settled),
   feedback.length > 0 && section("Feedback to act on", feedback.join("\n\n")),
 ];
 

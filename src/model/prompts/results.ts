@@ -1,13 +1,14 @@
-import { failedCommand } from "../../task/drafts.ts";
+import { failedCommand, hasDrafts } from "../../task/drafts.ts";
 import { describeEvidence, describeRun } from "../../task/markdown.ts";
 import { checksOf } from "../../task/progress.ts";
-import { failuresOf, openTrial } from "../../task/rehearsal.ts";
+import { changedSinceTrial, failuresOf, openTrial } from "../../task/rehearsal.ts";
 import type { Disk, Step, Task } from "../../task/state.ts";
 import { isPass } from "../../task/test-results.ts";
 import type { Result } from "./types.ts";
 
 /** What a step is told of the commands that have run. VALIDATE hears of every check, INSPECT of every result, and other steps of failures. */
 export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
+  if (step.kind === "VALIDATE" && hasDrafts(task)) return onDrafts(task, disk);
   const trial = step.kind === "VALIDATE" ? undefined : openTrial(task);
   // Once a file's draft has been repaired or dropped, only a further repair is about that trial.
   const isBehind =
@@ -40,6 +41,21 @@ export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
       : []),
     ...triedBy(task, step),
   ];
+}
+
+function onDrafts(task: Task, disk: Disk): Result[] {
+  const trial = openTrial(task);
+  if (!trial || changedSinceTrial(task, disk, trial))
+    return [{ words: "No check has run on these drafts yet. That is no fault of theirs.", hasFailed: false }];
+  return trial.runs.map((run) => {
+    const result = run.trouble ? "inconclusive" : isPass(run) ? "passed" : "failed";
+    const output = result === "failed" ? run.output : undefined;
+    return {
+      words: `${run.command}: ${result} with the drafts, ${describeRun(run)}.`,
+      hasFailed: result === "failed",
+      output,
+    };
+  });
 }
 
 function failedGenerator(task: Task): Result[] {

@@ -36,6 +36,9 @@ export interface Briefing {
   /** What VALIDATE found, for a diagnosis that has no failed check to start from. */
   review?: string;
   feedback: string[];
+  /** The comments that a WRITE is to answer, and what the developer's review has settled before. */
+  comments?: string;
+  settled?: string;
   rejected?: string;
   /** A draft of the file under another instruction, as a diff. */
   earlierDraft?: string;

@@ -2,6 +2,9 @@ import { REPLY_FORMS } from "../../tcaf/built-in.ts";
 import { isTestPath } from "../../text/tests.ts";
 import type { Briefing, Wording } from "./types.ts";
 
+const ANSWERS =
+  " Give `answers` too. If a comment only asks something, or you disagree, answer it and make no edit for it.";
+
 /** Asks for a call of the tool that ends the step. */
 export const forCalls: Wording = {
   canRead: true,
@@ -22,7 +25,7 @@ export const forCalls: Wording = {
   write(brief, change) {
     const inPart =
       brief.shown[0]?.isWhole === false ? " The file is shown in part: read what else you need, and give edits." : "";
-    return `${assignment(brief, change)}\nCall propose_write once, with all of this file's changes.${inPart}`;
+    return `${assignment(brief, change)}\nCall propose_write once, with all of this file's changes.${brief.comments ? ANSWERS : ""}${inPart}`;
   },
   diagnose: "Call request_changes once. If the command of a check is what is wrong, give another under checks.",
 };

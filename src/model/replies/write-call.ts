@@ -2,7 +2,7 @@ import * as z from "zod";
 import { firstChars } from "../../text/cutting.ts";
 import type { Edit } from "../../text/edits.ts";
 import { isOneLine, looseFile, ONE_LINE } from "./contract.ts";
-import { isFields, listed, Malformed, PATH_KEY, renamed, shaped } from "./json.ts";
+import { isFields, listed, Malformed, PATH_KEY, parsed, renamed, shaped } from "./json.ts";
 
 const edit = z.strictObject({
   old_text: z.string().describe("Copied exactly; occurs once in the file, unless replace_all"),
@@ -16,6 +16,26 @@ export const writeInput = z.strictObject({
   delete: z.boolean().optional(),
   summary: z.string().optional(),
 });
+
+/** For a session that answers comments. */
+export const answeringInput = writeInput.extend({
+  answers: z.array(z.string()).describe("For each comment in order, a sentence or two for the developer"),
+});
+
+/** A call's `answers`, and the call without them. */
+export function splitAnswers(input: unknown): { answers: string[]; write: unknown } {
+  const call = parsed(input);
+  if (!isFields(call)) return { answers: [], write: call };
+  const { answers, ...write } = call;
+  const textOf = (each: unknown) => (isFields(each) ? (each.answer ?? each.text ?? "") : each);
+  return { answers: listed(answers ?? []).map((each) => String(textOf(each) ?? "")), write };
+}
+
+/** Whether a call of `propose_write` asks for nothing, as when it only answers a question. */
+export function isEmptyWrite(input: unknown): boolean {
+  const call = looseWrite.safeParse(input).data;
+  return call !== undefined && !call.edits.length && !call.delete && !call.content;
+}
 
 export const changesInput = z.object({
   reason: z.string(),

@@ -75,5 +75,6 @@ export const askForCommand = (command: string, why = "") =>
   action("Ask the model for another command", {
     type: "reply",
     route: "session",
+    plan: true,
     text: `This command gave no result: ${command}\n${why}\nPropose another in its place, and leave the rest of the contract as it is.`,
   });

@@ -6,10 +6,9 @@ import {
   changedAfter,
   changedUnderCheck,
   checksOf,
-  isCurrent,
   isImplemented,
 } from "../../task/progress.ts";
-import { roundAfter } from "../../task/rehearsal.ts";
+import { isReviewCurrent, roundAfter } from "../../task/rehearsal.ts";
 import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
 import type { Evidence } from "../../task/values.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
@@ -117,7 +116,7 @@ const opinions = { met: ["check", "good"], "not met": ["close", "bad"], unclear:
 export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
   const { review } = task;
   if (!review) return undefined;
-  const fresh = isCurrent(task, disk, review);
+  const fresh = isReviewCurrent(task, disk);
   const isRead = review.criteria.some(({ opinion }) => opinion !== "unclear");
   return {
     title: "The model's review",
@@ -134,7 +133,7 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
 
 /** The step in which Fix found the cause, until a check has run again. No other section repeats its words. */
 export function shownDiagnosis(task: Task): Step | undefined {
-  const step = task.steps.findLast(({ kind }) => kind === "DIAGNOSE");
+  const step = task.steps.findLast(({ kind, isRequest }) => kind === "DIAGNOSE" && !isRequest);
   // A rehearsal tells its own diagnoses.
   if (task.trials.some((trial) => roundAfter(task, trial).diagnosis === step)) return undefined;
   return !step?.text || step.at < (task.evidence.at(-1)?.at ?? "") || isFinished(task) ? undefined : step;
