@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { draftFor } from "../../../src/task/drafts.ts";
 import { git } from "../../../test/support/target.js";
 import { useBubblewrap } from "../../setup/bubblewrap.js";
 import { prepare, restore } from "../../try-projects/prepare.js";
@@ -6,7 +7,7 @@ import { startDefaultCline } from "../default-cline.js";
 import { startHeadless } from "../headless.js";
 import { click } from "../tasks/click.js";
 import { inTurns, kilobytesOf, sharedBy } from "../tasks/counting.js";
-import { isForSlip, replyTo, shortestWay } from "../tasks/scripted.js";
+import { isForComments, isForSlip, replyTo, shortestWay } from "../tasks/scripted.js";
 import { ufo } from "../tasks/ufo.js";
 
 export async function measure(rig) {
@@ -23,7 +24,7 @@ async function rowsFor(rig, task, most) {
   const theirs = await recorded(rig, project, () => defaultSession(rig, task, project.root));
   assert.equal(ours.diff, theirs.diff);
 
-  const { requests } = ours;
+  const [requests, answers] = [false, true].map((is) => ours.requests.filter((asked) => isForComments(asked) === is));
   const firstWrites = requests.filter(
     (asked) => asked.marker.startsWith("WRITE") && asked.toolResults.length === 0 && !isForSlip(asked),
   );
@@ -38,6 +39,17 @@ async function rowsFor(rig, task, most) {
     { name: "bytes sent", ...beside(kilobytesOf), unit: "KB", atMost: most.kilobytes },
     ...(task.slip
       ? [{ name: "requests for a formatting slip", value: requests.filter(isForSlip).length, atMost: 0 }]
+      : []),
+    ...(task.comments
+      ? [
+          { name: "requests for three comments on two files", value: answers.length, atMost: 2 },
+          {
+            name: "of those, waiting for one another",
+            value: new Set(answers.map(({ turn }) => turn)).size,
+            atMost: 1,
+          },
+          { name: "bytes sent for them", value: kilobytesOf(answers), unit: "KB", atMost: 45 },
+        ]
       : []),
     { name: "the prefix that WRITE requests share", value: prefixBytes / 1000, unit: "KB" },
     { name: "its part of those requests", value: 100 * share, unit: "%" },
@@ -60,7 +72,7 @@ async function recorded({ model }, project, work) {
 
 async function rehearse(rig, task, root) {
   rig.model.respond(inTurns((asked) => replyTo(asked, task, root)));
-  const { act, stop } = await startHeadless({
+  const { controller, act, stop } = await startHeadless({
     root,
     workerPath: await rig.workerPath(),
     baseUrl: rig.model.baseUrl,
@@ -73,6 +85,12 @@ async function rehearse(rig, task, root) {
     assert.equal(planned.state, "PROPOSED", JSON.stringify(planned));
     const rehearsed = await act("approve", { goal: "rehearse" });
     assert.equal(rehearsed.rehearsal?.status, "passed", JSON.stringify(rehearsed));
+    for (const { path, on, text } of task.comments ?? []) {
+      const { task: state, contents } = controller.open;
+      const lines = (await contents.text(draftFor(state, path).proposal.after)).split("\n");
+      await act("comment", { path, line: lines.findIndex((line) => line.includes(on)) + 1, text });
+    }
+    if (task.comments) await act("sendComments");
     await act("applyAll");
   } finally {
     await stop();

@@ -23,6 +23,11 @@ export function replyTo(asked, task, root) {
   }
 
   if (asked.marker === "INSPECT") return onceSeen(task.mustSee, call("submit_contract", contractFor(asked, task)));
+  if (isForComments(asked)) {
+    const own = task.comments.filter(({ path }) => path === file.path);
+    const lines = own.map(({ path, on }) => ({ path, text: on }));
+    return onceSeen(lines, call("propose_write", { answers: own.map(() => "It is meant so.") }));
+  }
   if (!isForSlip(asked)) {
     const { content, edits } = file;
     return onceSeen(neededFor(file), propose(edits ? { edits } : { content }));
@@ -34,6 +39,8 @@ export function replyTo(asked, task, root) {
     calls: [call("request_changes", { reason: "A line is too long for Prettier.", files: [{ path, change }] })],
   };
 }
+
+export const isForComments = ({ system }) => system.includes("Act on these comments");
 
 export const isForSlip = ({ system, prompts }) =>
   /Code style issues found|A line is too long for Prettier/.test([system, ...prompts].join("\n"));

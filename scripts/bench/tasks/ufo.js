@@ -54,6 +54,11 @@ export const ufo = {
     criteria: ['getPort("http://[::1]:3000") is "3000".', 'normalizeURL("https://a.example:443/") has no port.'],
   },
   slip,
+  comments: [
+    { path: "src/port.ts", on: "const DEFAULT_PORTS", text: "Why is ftp not here?" },
+    { path: "src/port.ts", on: "export function withoutPort", text: "Why the test of getPort?" },
+    { path: "src/utils.ts", on: "return withoutDefaultPort(", text: "Does this change the result for ws?" },
+  ],
   files: [
     {
       path: "src/parse.ts",

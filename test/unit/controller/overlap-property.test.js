@@ -20,6 +20,7 @@ const action = weighted(
   click(7, "draftAll"),
   click(5, "applyAll"),
   click(5, "stop", "authorize", "apply", "keep", "undo", "reopen", "reuse"),
+  click(6, "comment", "comment", "sendComments", "sendComments", "dropHunk", "restoreHunk"),
   [1, fc.record({ kill: fc.nat(2) })],
 );
 
@@ -29,9 +30,9 @@ describe("controller: jobs that overlap, two tasks on one file, and kills", func
 
   it("ends every job, writes only what was applied, and can undo it all, at random", async () => {
     const reached = new Set();
-    const property = fc.asyncProperty(fc.array(action, { minLength: 35, maxLength: 35 }), (all) => play(all, reached));
+    const property = fc.asyncProperty(fc.array(action, { minLength: 45, maxLength: 45 }), (all) => play(all, reached));
     await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
-    for (const what of ["overlap", "both tasks", "applied", "out of date", "interrupted"])
+    for (const what of ["overlap", "both tasks", "applied", "out of date", "interrupted", "comments"])
       assert.ok(reached.has(what), `The runs never reached ${what}.`);
   });
 });
@@ -70,9 +71,11 @@ async function play(actions, reached) {
     if (type.startsWith("apply"))
       for (const { path, proposal } of waitingDrafts(open.task))
         applied.add(`${path},${await open.contents.text(proposal.after)}`);
+    const place = { path: waitingDrafts(open.task)[0]?.path ?? "a", line: 2, text: "A remark" };
     const refusal = await w.controller.dispatch(
-      type === "reopen" ? { type, id } : { type, task: id, route: "session" },
+      type === "reopen" ? { type, id } : { type, task: id, route: "session", ...(/comment|Hunk/.test(type) && place) },
     );
+    if (type === "sendComments" && !refusal) reached.add("comments");
     if (/has changed since/.test(refusal?.text)) reached.add("out of date");
     if (type.startsWith("apply") && !refusal) reached.add("applied");
     else if (type !== "undo") assert.deepEqual(tree(root), before, `${type} changed the project.`);
@@ -104,6 +107,8 @@ async function play(actions, reached) {
     }
     while ((await w.atRest()).length) await w.asked[0].write(`${w.asked[0].before}last\n`);
     for (const id of ids) assert.deepEqual([openOf(id).task.jobs, openOf(id).live.goal], [[], undefined]);
+    // A draft that waits file by file would take the other task's Undo for a change to review.
+    for (const task of ids) await w.controller.dispatch({ type: "stop", task });
     await undoAll(w, ids.map(openOf));
     assert.deepEqual(tree(root), start);
   } finally {
