@@ -48,28 +48,3 @@ export function lineAfter(hunks: Hunk[], line: number): { line: number; isGone: 
 
 /** The numbers of the lines that a hunk has put in. */
 export const newLinesOf = ({ newLine, newCount }: Hunk) => Array.from({ length: newCount }, (_, at) => newLine + at);
-
-/**
- * The hunks that the editor's diff shows as one run at this line of `after`, by their indexes. The editor joins long hunks
- * that only a blank line or a bracket parts, and may put added lines a little earlier among lines that repeat.
- */
-export function hunksAt(before: string, after: string, line: number): number[] {
-  const lines = linesOf(after);
-  const hunks = hunksIn(linesOf(before), lines);
-  const runs: { first: number; end: number; size: number; indexes: number[] }[] = [];
-  for (const [index, { oldCount, newLine, newCount }] of hunks.entries()) {
-    const run = { first: newLine, end: newLine + newCount, size: oldCount + newCount, indexes: [index] };
-    const last = runs.at(-1);
-    const gap = last && lines.span(last.end - 1, newLine - 1).replace(/\s/g, "");
-    if (last && gap !== undefined && gap.length <= 4 && Math.max(last.size, run.size) > 5)
-      Object.assign(last, { end: run.end, size: last.size + run.size, indexes: [...last.indexes, index] });
-    else runs.push(run);
-  }
-  const reaches = ({ first, end, size }: (typeof runs)[number]) => {
-    // Lines that were only taken out lie between two lines, and either one stands for them.
-    if (first === end) return line === first || line === first - 1;
-    const by = first - line;
-    return size === end - first && by > 0 && lines.span(line - 1, first - 1) === lines.span(end - 1 - by, end - 1);
-  };
-  return (runs.find(({ first, end }) => line >= first && line < end) ?? runs.findLast(reaches))?.indexes ?? [];
-}

@@ -9,7 +9,7 @@ import { endKinds } from "../../task/jobs.ts";
 import { refuse } from "../../task/refusal.ts";
 import type { Task } from "../../task/state.ts";
 import { dropToRestore } from "../../task/threads.ts";
-import { hunksAt, withHunks } from "../../text/hunks.ts";
+import { shownHunks, withoutHunk } from "../../text/shown-hunks.ts";
 import { handEditsOf } from "./proposing.ts";
 
 /** Takes the run of changed lines at a line out of a draft. Without its last hunk, the whole draft is dropped. */
@@ -19,9 +19,8 @@ export async function dropHunk(open: ReadOnlyTask, { path, line }: IntentOf<"dro
   const { origin, proposal } = draft;
   const base = await contents.text(baseOf(origin), origin.encoding);
   const text = await contents.text(proposal.after, origin.encoding);
-  const dropped = hunksAt(base, text, line);
-  if (!dropped.length) refuse(`The draft of ${path} changes nothing at line ${line}.`);
-  const rest = withHunks(base, text, (_, index) => !dropped.includes(index));
+  const hunk = shownHunks(base, text)(line) ?? refuse(`The draft of ${path} changes nothing at line ${line}.`);
+  const rest = withoutHunk(base, text, hunk);
   if (rest === base && !origin.from) return skip(task, disk, path);
   const child = {
     ...(await revised(open, draft, rest)),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { hunksAt, hunksOf, withHunks } from "../../../src/text/hunks.ts";
+import { hunksOf, withHunks } from "../../../src/text/hunks.ts";
 
 const listed = (before, after) => hunksOf(before, after).map((hunk) => Object.values(hunk).join(" "));
 const rowsOf = (text) => text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
@@ -58,17 +58,4 @@ describe("the hunks between two texts", () => {
       after,
     );
   });
-});
-
-describe("the hunks that the editor shows as one run at a line", () => {
-  const lines = (text) => `${text.replaceAll(" ", "\n")}\n`;
-  for (const [name, before, after, line, expected] of [
-    ["are the one with that line", "a keep b", "A keep B", 3, [1]],
-    ["are none at an unchanged line", "a keep b", "A keep B", 2, []],
-    ["are a deletion, from the line after it", "a gone b", "a b", 2, [0]],
-    ["are a deletion, from the line before it", "a gone b", "a b", 1, [0]],
-    ["are two long ones that only a bracket parts", "a b c } d", "A B C } D", 5, [0, 1]],
-    ["are added lines that could start earlier", "one } end", "one } two } end", 2, [0]],
-  ])
-    it(name, () => assert.deepEqual(hunksAt(lines(before), lines(after), line), expected));
 });
