@@ -45,7 +45,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     putFiles(me.root, { "NOTES.md": "Teh end\n" });
     await ask("Mend the typo in NOTES.md", submission([editOf("NOTES.md")]), editing("Teh", "The"));
     await me.click("Approve and write NOTES.md");
-    await me.seesDiff("NOTES.md (proposal)");
+    await me.seesDiff("NOTES.md (draft)");
     await me.click("Apply and accept");
     await accepted("READY FOR CHECK", 4, 2);
     assert.equal(me.read("NOTES.md"), "The end\n");
@@ -96,7 +96,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await me.click("Apply all and run 1 check");
     await me.click("Fix");
     await me.sees("The sum is off by one.");
-    await me.seesDiff("sum.cjs (proposal)");
+    await me.seesDiff("sum.cjs (draft)");
     await look("fix");
     await me.click("Apply all and run 1 check");
     await me.click("Accept");
@@ -143,7 +143,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     const primary = async () => (await me.window.sidebar()).locator("footer button.primary").innerText();
     await me.run("importContract", { text: contract });
     await me.click("Approve and write src/task.js");
-    await me.seesDiff("task.js (proposal)");
+    await me.seesDiff("task.js (draft)");
     await me.run("importContract", { text: contract });
     await me.sees("Review the contract");
     assert.match(await primary(), /^Approve and write/);

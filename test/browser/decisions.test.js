@@ -73,16 +73,16 @@ describe("decisions, by clicks and keys", () => {
   it("rejects with a reason and applies in the diff's title bar, with one session for a double click, then undoes all", async () => {
     await me.approve(contract);
     await (await me.button(`Write ${task.path}`)).dblclick();
-    await me.seesDiff("task.js (proposal)");
+    await me.seesDiff("task.js (draft)");
     assert.equal(me.model.requests.length, 1);
-    await titleBar(/^Reject Proposal/).click();
+    await titleBar(/^Reject Draft/).click();
     await me.window.page.locator(".quick-input-box input").fill("Use fewer lines");
     await me.window.page.keyboard.press("Enter");
     await me.click(`Write ${task.path} again`);
-    await me.seesDiff("task.js (proposal)");
+    await me.seesDiff("task.js (draft)");
     assert.match(me.model.requests[1].system, /Use fewer lines/);
     assert.equal(me.read(task.path), task.before);
-    await titleBar("Apply Proposal").click();
+    await titleBar("Apply Draft").click();
     await me.seesDiff("task.js (on disk)");
 
     await me.click("Undo all…");

@@ -101,7 +101,7 @@ describe("the focus, when drafts come into view", () => {
     await me.window.page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first().click();
     await keys().type("// mine");
     await me.run("applyAndContinue");
-    await me.seesDiff("format.js (proposal)");
+    await me.seesDiff("format.js (draft)");
     await keys().press("Enter");
     assert.equal((await me.window.diff()).modified, files[1].after);
   });

@@ -14,12 +14,12 @@ describe("a large file", () => {
     await me.approve(contractOn(["table.csv"]));
     me.model.script(editing("x=1", "x=2"));
     await me.click("Write table.csv");
-    await me.seesDiff("table.csv (excerpt, proposal)");
+    await me.seesDiff("table.csv (excerpt, draft)");
     await (await me.window.sidebar()).getByRole("button", { name: /^table\.csv/ }).click();
-    assert.ok((await me.seesDiff("table.csv (proposal)")).modified === `x=2\n${rows}`);
+    assert.ok((await me.seesDiff("table.csv (draft)")).modified === `x=2\n${rows}`);
     await me.window.page.keyboard.type("mine ");
     await me.window.execute("workbench.action.files.save");
-    await until("the excerpt to close", async () => (await me.tabs()).join() === "table.csv (proposal)");
+    await until("the excerpt to close", async () => (await me.tabs()).join() === "table.csv (draft)");
     await me.click("Apply");
     assert.match((await me.seesDiff("table.csv (excerpt, on disk)")).modified, /^mine x=2$/m);
   });

@@ -23,7 +23,7 @@ describe("the main job, by clicks", () => {
 
     for (const [index, { path, before, after }] of files.entries()) {
       await me.click(`${index ? "Keep" : "Approve"} and write ${path}`);
-      const proposal = await me.seesDiff(`${basename(path)} (proposal)`);
+      const proposal = await me.seesDiff(`${basename(path)} (draft)`);
       assert.deepEqual([proposal.original, proposal.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
 

@@ -19,7 +19,7 @@ describe("reloads and kills", () => {
   });
 
   it("finds its one diff after a reload", async () => {
-    const title = "task.js (proposal)";
+    const title = "task.js (draft)";
     await me.propose(contract.replace(/^Goal: .*/m, "Goal: Outlast every fault"));
     await until("the other tabs to close", async () => (await me.tabs()).join() === title);
     await me.window.reload();

@@ -41,7 +41,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.click("Save all");
     await me.seesDiff("task.js (on disk)");
     await me.click("Reuse your edited proposal");
-    await me.seesDiff("task.js (proposal)");
+    await me.seesDiff("task.js (draft)");
     await me.click("Apply");
     await me.when(({ files }) => files[0].status === "written");
     assert.equal(me.read(task.path), `// in the file\n\n${task.after}// in the proposal`);
@@ -55,15 +55,15 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await (await field(/^Why\?/)).fill("Too long");
     await keys().press("ControlOrMeta+Alt+Enter");
     await me.click(`Write ${task.path} again`);
-    assert.equal((await me.seesDiff("task.js (proposal)")).modified, task.after);
-    assert.deepEqual([await me.tabs(), await (await field(/^Why\?/)).count()], [["task.js (proposal)"], 0]);
+    assert.equal((await me.seesDiff("task.js (draft)")).modified, task.after);
+    assert.deepEqual([await me.tabs(), await (await field(/^Why\?/)).count()], [["task.js (draft)"], 0]);
     assert.match(me.model.requests[1].system, /Too long/);
 
     await (await me.window.sidebar()).getByRole("heading", { name: "Sessions" }).click();
     await me.click(`Show the proposal, with your edits: WRITE ${task.path}`);
-    assert.match((await me.seesDiff("task.js (earlier proposal)")).modified, /rejected$/);
+    assert.match((await me.seesDiff("task.js (earlier draft)")).modified, /rejected$/);
     await me.click("Apply");
-    await me.seesDiff("task.js (proposal)");
+    await me.seesDiff("task.js (draft)");
     assert.equal(me.read(task.path), task.before);
     await me.window.execute("notifications.clearAll");
   });

@@ -30,7 +30,7 @@ describe("new windows", () => {
     assert.equal((await me.window.current()).files[0].status, "written");
     await me.click("Take over here");
     await me.click(`Keep and write ${format.path}`);
-    await me.seesDiff("format.js (proposal)");
+    await me.seesDiff("format.js (draft)");
     await first.execute("taskContract.apply");
     assert.match((await first.current()).notice, /Another window/);
     assert.equal(me.read(format.path), format.before);

@@ -26,7 +26,7 @@ describe("bytes, through the editor's own encodings", () => {
       if (encoding) await my.set("files.encoding", encoding);
       my.put({ [path]: before });
       await my.propose(path, reply);
-      assert.doesNotMatch((await my.diff("(proposal)")).modified.getText(), /\ufffd|\ufeff|Ã/);
+      assert.doesNotMatch((await my.diff("(draft)")).modified.getText(), /\ufffd|\ufeff|Ã/);
       await my.run("apply");
       assert.deepEqual(my.bytes(path), Buffer.from(after));
       await my.run("undo", { path });
@@ -61,7 +61,7 @@ describe("bytes, through the editor's own encodings", () => {
   it("creates, shows, undoes and deletes a file with an awkward name", async () => {
     const path = "文档/a b#1%.md";
     await my.propose(path, proposing({ content: "new\n" }));
-    assert.equal((await my.diff("(proposal)")).modified.getText(), "new\n");
+    assert.equal((await my.diff("(draft)")).modified.getText(), "new\n");
     await my.run("apply");
     assert.equal((await my.diff("(on disk)")).modified.getText(), "new\n");
     await my.run("undo", { path });

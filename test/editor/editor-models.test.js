@@ -51,7 +51,7 @@ describe("a model of the editor's", () => {
     await my.set("taskContract.model.id", "scripted/plain");
     offer(({ say }) => say(text("```\nb\n```")));
     await my.propose(path);
-    assert.equal((await my.diff("(proposal)")).modified.getText(), "b\n");
+    assert.equal((await my.diff("(draft)")).modified.getText(), "b\n");
   });
 
   // Once a reply has begun, the editor does not pass a cancellation on to the model's extension.
@@ -73,7 +73,7 @@ describe("a model of the editor's", () => {
 
     offer((request) => request.say(call("propose_write", { content: "b\n" })));
     await my.run("authorizeNext");
-    assert.equal((await my.diff("(proposal)")).modified.getText(), "b\n");
+    assert.equal((await my.diff("(draft)")).modified.getText(), "b\n");
   });
 
   for (const [code, words] of [

@@ -26,7 +26,7 @@ describe("large files", () => {
       if (encoding) await my.set("files.encoding", encoding);
       my.put({ [path]: around("x=1\n") });
       await my.propose(path, editing("x=1", "é=2"));
-      const { original, modified } = await my.diff("(excerpt, proposal)");
+      const { original, modified } = await my.diff("(excerpt, draft)");
       assert.equal(modified.getText(), original.getText().replace("\nx=1\n", "\né=2\n"));
       assert.ok(modified.lineCount < 30 && modified.getText().includes("é=2"));
       await my.run("apply");

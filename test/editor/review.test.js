@@ -20,7 +20,7 @@ describe("the developer and the editor", () => {
     const notebook = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1);
     my.put({ "n.ipynb": notebook });
     await my.propose("n.ipynb", editing('minor": 5', 'minor": 4'));
-    const { original, modified } = await my.diff("n.ipynb (proposal)");
+    const { original, modified } = await my.diff("n.ipynb (draft)");
     assert.deepEqual([original.getText(), modified.getText()], [notebook, notebook.replace("5", "4")]);
   });
 
@@ -55,7 +55,7 @@ describe("the developer and the editor", () => {
     it(`writes the developer's ${saved ? "saved" : "unsaved"} version of a proposal`, async () => {
       my.put({ [path]: "a\r\nkeep\nrest\n" });
       await my.propose(path, editing("rest", "new"));
-      const { modified } = await my.diff("(proposal)");
+      const { modified } = await my.diff("(draft)");
       await my.typeInto(modified, "é ", new vscode.Position(2, 0));
       if (saved) assert.ok(await modified.save());
       assert.equal(my.read(path), "a\r\nkeep\nrest\n");
@@ -69,7 +69,7 @@ describe("the developer and the editor", () => {
 
   it("leaves unsaved edits to a voided proposal open, and applies them to no later one", async () => {
     await my.propose(path, editing("a", "b"));
-    const { modified } = await my.diff("(proposal)");
+    const { modified } = await my.diff("(draft)");
     await my.typeInto(modified, "precious ");
     await my.run("reject", { reason: "No" });
     my.model.script(editing("a", "c"));
@@ -84,7 +84,7 @@ describe("the developer and the editor", () => {
 
   it("decides nothing when the diff is closed, and writes once on a double Apply", async () => {
     await my.propose(path, editing("a", "aa"));
-    await my.diff("(proposal)");
+    await my.diff("(draft)");
     await vscode.commands.executeCommand("workbench.action.closeAllEditors");
     assert.equal(my.status(), "proposed");
     await Promise.all([my.run("apply"), my.run("apply")]);

@@ -101,14 +101,14 @@ export async function showUndone(open: ReadOnlyTask, path: string): Promise<void
 /** A step's proposal as it was last edited, read-only, to copy from. */
 export function showProposal(task: Task, id: string): Thenable<unknown> {
   const { path, origin, proposal } = draftOfStep(task, id) ?? {};
-  if (!path || !origin || !proposal) refuse("This step proposed nothing.");
+  if (!path || !origin || !proposal) refuse("This step made no draft.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
-  return diff(side(baseOf(origin)), side(proposal.after), path, "earlier proposal").show();
+  return diff(side(baseOf(origin)), side(proposal.after), path, "earlier draft").show();
 }
 
 /** What a repair changed in a draft. */
 export function showRepair(task: Task, id: string): Thenable<unknown> {
-  const { path, origin, proposal } = draftById(task, id) ?? refuse("This step proposed nothing.");
+  const { path, origin, proposal } = draftById(task, id) ?? refuse("This step made no draft.");
   const side = (hash: string | null) => storedUri(task, path, hash, origin.encoding);
   return diff(side(startOf(origin)), side(proposal.after), path, "repair").show();
 }

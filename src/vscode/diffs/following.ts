@@ -65,7 +65,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
 export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
   const { step, path } = (open && waitingDrafts(open.task)[0]) ?? {};
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
-  const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier proposal)");
+  const isOther = (tab: vscode.Tab) => proposalIn(tab) !== undefined || tab.label.endsWith("(earlier draft)");
   if (!open || !path || inFront.some((tab) => proposalIn(tab) === step) || !inFront.some(isOther)) return false;
   await fileDiff(open, path).show(unasked);
   return true;

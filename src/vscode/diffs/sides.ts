@@ -16,7 +16,7 @@ export interface Sides {
   path: string;
   /** Its old path, if it is moved. */
   from?: string;
-  what: "proposal" | "as rehearsed" | "on disk" | "as accepted";
+  what: "draft" | "as rehearsed" | "on disk" | "as accepted";
   uris: [left: vscode.Uri, right: vscode.Uri];
   before: Hash;
   after: Hash;
@@ -34,7 +34,7 @@ export function sidesOf(open: ReadOnlyTask, path: string): Sides {
   return {
     path,
     from: origin.from?.path,
-    what: preview ? "as rehearsed" : "proposal",
+    what: preview ? "as rehearsed" : "draft",
     uris: [left, right],
     before: baseOf(origin),
     after: preview ?? proposal.after,

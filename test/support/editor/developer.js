@@ -67,7 +67,7 @@ export function developer({ settings = settingsFor } = {}) {
       await me.approve(text);
       await me.run("authorizeNext");
       const { files } = await me.when(({ files }) => files[0].status === "proposed");
-      await me.seesDiff(`${basename(files[0].path)} (proposal)`);
+      await me.seesDiff(`${basename(files[0].path)} (draft)`);
     },
 
     /** Closes the tabs and terminals, and restores the sample. An edit before the editor has noticed would be a save conflict. */
