@@ -21,3 +21,11 @@ export function isFailing(line: string): boolean {
   const said = line.slice(0, 500).replace(NONE_FAILED, "");
   return FAILING.some((pattern) => pattern.test(said)) && !isPassing(line);
 }
+
+/** The lines that report a failure, with those around them that may explain it. All lines, if none is recognised. */
+export function aroundFailures(output: string): string {
+  const lines = output.split("\n");
+  const failing = lines.flatMap((line, at) => (isFailing(line) ? at : []));
+  const isNear = (at: number) => failing.some((line) => at >= line - LEADING_LINES && at <= line + EXPLAINING_LINES);
+  return failing.length ? lines.filter((_, at) => isNear(at)).join("\n") : output;
+}

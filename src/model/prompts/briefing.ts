@@ -4,7 +4,7 @@ import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
 import { baseOf, draftFor, startOf } from "../../task/drafts.ts";
 import { askedOf, fileState, type Step, shownRevision, taskPaths } from "../../task/state.ts";
 import type { Hash } from "../../task/values.ts";
-import { isPassing } from "../../text/failing-lines.ts";
+import { aroundFailures, isPassing } from "../../text/failing-lines.ts";
 import { linesChangedBy, linesNamedIn, withLineNumbers } from "../../text/places.ts";
 import type { Sendable } from "../../text/sendable.ts";
 import { gitOverview } from "../../workspace/history/overview.ts";
@@ -163,7 +163,8 @@ export async function briefing(
 
   /** The words by which to find further files for this step, if it gets any. */
   function searchFor(): { words: string; only?: Only } | undefined {
-    const words = [step.message, ...failures].join("\n");
+    // A compiler's warnings name files too, and those are not what failed.
+    const words = [step.message, ...(wording.canRead ? failures.map(aroundFailures) : failures)].join("\n");
     const plan = step.contractOnly && task.steps.findLast(({ text }) => text)?.text;
     if (step.kind === "INSPECT")
       return {

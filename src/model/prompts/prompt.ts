@@ -148,7 +148,7 @@ const aboutWork = ({ changed, checks, review, rejected, earlierDraft, feedback, 
   review && section("A review found", review),
   rejected && section("Rejected proposal", fence(rejected)),
   earlierDraft && section("An earlier draft of this file, which is not applied", fence(earlierDraft)),
-  settled && section("Settled in the developer's review", settled),
+  settled && section("Settled in the developer's review, which overrides the contract", settled),
   feedback.length > 0 && section("Feedback to act on", feedback.join("\n\n")),
 ];
 

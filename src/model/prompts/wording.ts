@@ -3,7 +3,7 @@ import { isTestPath } from "../../text/tests.ts";
 import type { Briefing, Wording } from "./types.ts";
 
 const ANSWERS =
-  " Give `answers` too. If a comment only asks something, or you disagree, answer it and make no edit for it.";
+  " Give `answers` too. If a comment only asks something, or you disagree, answer it and make no edit for it. A call may have answers alone.";
 
 /** Asks for a call of the tool that ends the step. */
 export const forCalls: Wording = {
@@ -27,7 +27,8 @@ export const forCalls: Wording = {
       brief.shown[0]?.isWhole === false ? " The file is shown in part: read what else you need, and give edits." : "";
     return `${assignment(brief, change)}\nCall propose_write once, with all of this file's changes.${brief.comments ? ANSWERS : ""}${inPart}`;
   },
-  diagnose: "Call request_changes once. If the command of a check is what is wrong, give another under checks.",
+  diagnose:
+    "Call request_changes once. If the command of a check is mistaken, as with a wrong name or option, give another under checks, but never one that leaves out a failing test.",
 };
 
 /** For a step that is copied into Cline's own extension, which replies in TCAF's forms and writes the file itself. */

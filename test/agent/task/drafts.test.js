@@ -160,7 +160,7 @@ describe("task: the pace of writing", () => {
     await w.agree(modify.map((path) => ({ ...editOf(path), action: path in files ? "edit" : "create" })));
     await w.draft(...drafts);
     rig.model.script(submission([editOf("a.txt"), editOf("b.txt", "More")]));
-    await w.act("reply", { text: "Less of c, more of b" });
+    await w.act("reply", { text: "Less of c, more of b", plan: true });
     await w.refuses(/amendment first/, "applyAll");
     await w.act("approve");
     assert.deepEqual([w.statuses, w.drafts.length], [["proposed", "todo"], 1]);

@@ -97,7 +97,7 @@ describe("task: answers, and what later sessions are told", () => {
     await w.agree([editOf("f.txt")]);
     await w.draft("FIRST TRY\n");
     rig.model.script(submission([editOf("f.txt", "Something else")]));
-    await w.act("reply", { text: "No" });
+    await w.act("reply", { text: "No", plan: true });
     await w.act("approve");
     await w.draft("b\n");
     assert.match(last(), /# f.txt\n`+\na\n.*earlier draft.*\+FIRST TRY/s);

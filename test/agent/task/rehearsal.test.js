@@ -338,7 +338,7 @@ const [best] = places;
     await w.propose(edit("right", "still right"), { path: "f.txt", feedback: "More" });
     assert.deepEqual(await drafts(w), ["still right\n", "G\n"]);
     rig.model.script(submission([editOf("f.txt", "Something else"), editOf("g.txt")]));
-    await w.act("reply", { text: "No" });
+    await w.act("reply", { text: "No", plan: true });
     await w.act("approve");
     await w.draft(edit("f", "other"));
     assert.deepEqual(await drafts(w), ["other\n", "G\n"]);

@@ -36,7 +36,7 @@ describe("task: where a repair meets the developer", () => {
       "in a message",
       async (w) => {
         rig.model.script(submission([editOf("f.txt", "Use capitals")], { checks }));
-        await w.act("reply", { text: "Capitals, please" });
+        await w.act("reply", { text: "Capitals, please", plan: true });
         await w.act("approve", { goal: "draftAll" });
       },
     ],
@@ -59,7 +59,7 @@ describe("task: where a repair meets the developer", () => {
     const w = await drafted();
     await w.act("editCheck", { index: 0, command: "node other.js" });
     rig.model.script("CLARIFICATION — Yes.");
-    await w.act("reply", { text: "Is that all?" });
+    await w.act("reply", { text: "Is that all?", plan: true });
     assert.match(lastSent(), /node other\.js/);
     assert.doesNotMatch(lastSent(), /process\.exit/);
   });

@@ -86,7 +86,7 @@ describe("task: replacements", () => {
     await w.act("authorize", { route: "session", path: "f.txt" });
     assert.equal(await draft(), "aa\n");
     rig.model.script(submission([replacing("f.txt", { find: "a", with: "b" })]));
-    await w.act("reply", { text: "No, b" });
+    await w.act("reply", { text: "No, b", plan: true });
     await w.act("approve", { goal: "draftAll" });
     assert.equal(await draft(), "b\n");
     await w.act("reject", { reason: "And c" });

@@ -86,7 +86,8 @@ describe("task: what a step is told", function () {
       "f.txt": "a\n",
       "NOTES.md": `UNTOUCHED\n${"line\n".repeat(20)}`,
       "package.json": '{"scripts": {"test": "node lib.js"}}',
-      "lib.js": `${filler("early")}\nif (require("fs").readFileSync("f.txt", "utf8") === "bad\\n") null.thrown;\n\n${filler("late")}`,
+      "warned.js": "WARNED",
+      "lib.js": `console.error("warning: see warned.js${"\\n.".repeat(20)}");\n${filler("early")}\nif (require("fs").readFileSync("f.txt", "utf8") === "bad\\n") null.thrown;\n\n${filler("late")}`,
     };
     async function drafted(text, command) {
       const w = await rig.project({ files, git: true, rehearsal: { mode: "auto", proofSeconds: 0 } });
@@ -103,7 +104,7 @@ describe("task: what a step is told", function () {
       await w.act("rehearse");
       const [{ system, bytes }] = rig.model.requests;
       assert.match(system, /# lib\.js, in part.*null\.thrown.*# Checks/s);
-      assert.ok(!system.includes("UNTOUCHED") && bytes < 30_000);
+      assert.ok(!/UNTOUCHED|WARNED/.test(system) && bytes < 30_000);
     });
 
     it("may propose another command, which runs only after approval", async () => {

@@ -3,9 +3,10 @@ import { edit, proposal, useRig } from "../../support/task-rig.js";
 
 describe("task: a small context window", () => {
   const rig = useRig();
-  const text = Array.from({ length: 1800 }, (_, at) => `export const value${at} = ${at};\n`).join("");
+  // It is sent whole to a model with room for it.
+  const text = Array.from({ length: 560 }, (_, at) => `export const value${at + 900} = ${at + 900};\n`).join("");
   const change = proposal(edit("value1234 = 1234;", "value1234 = 0;"));
-  const WINDOW_BYTES = 8000 * 3.5;
+  const WINDOW_BYTES = 5000 * 3.5;
 
   async function written(settings, prepare = () => {}) {
     const w = await rig.project({ files: { "f.txt": text }, settings });
@@ -22,12 +23,12 @@ describe("task: a small context window", () => {
   }
 
   it("that is set gets the relevant part of a long file at once", async () => {
-    assert.equal(await written({ contextTokens: 8000 }, () => rig.model.respond(change)), 1);
+    assert.equal(await written({ contextTokens: 5000 }, () => rig.model.respond(change)), 1);
   });
 
   it("that the server lists does too", async () => {
     const requests = await written({}, () => {
-      rig.model.describe({ "/v1/models": { data: [{ id: "other" }, { id: "scripted", max_model_len: 8000 }] } });
+      rig.model.describe({ "/v1/models": { data: [{ id: "other" }, { id: "scripted", max_model_len: 5000 }] } });
       rig.model.respond(change);
     });
     assert.equal(requests, 1);
@@ -36,7 +37,7 @@ describe("task: a small context window", () => {
   it("is asked for once in a task, and again after a step that failed", async () => {
     const w = await rig.approved({ files: { "f.txt": "a\n", "g.txt": text }, modify: ["f.txt", "g.txt"] });
     await w.writeAndKeep("b\n");
-    rig.model.describe({ "/v1/models": { data: [{ id: "scripted", max_model_len: 8000 }] } });
+    rig.model.describe({ "/v1/models": { data: [{ id: "scripted", max_model_len: 5000 }] } });
     rig.model.script({ status: 400 }, change);
     await w.act("authorize", { route: "session" });
     await w.act("authorize", { route: "session" });

@@ -133,7 +133,7 @@ describe("a decomposition", () => {
       prompt,
       /Show it.*Local time or UTC\?\nThe developer said: The second.*Seconds or days\?\nThe developer said: The first/s,
     );
-    assert.match(system, /SPEC WORDS.*points at old.md\nIt is gone.*LOG WORDS/s);
+    assert.match(system, /points at old.md\nIt is gone.*LOG WORDS.*SPEC WORDS/s);
     assert.match(JSON.stringify(body), /base64,UE5H/);
   });
 

@@ -107,8 +107,6 @@ async function play(actions, reached) {
     }
     while ((await w.atRest()).length) await w.asked[0].write(`${w.asked[0].before}last\n`);
     for (const id of ids) assert.deepEqual([openOf(id).task.jobs, openOf(id).live.goal], [[], undefined]);
-    // A draft that waits file by file would take the other task's Undo for a change to review.
-    for (const task of ids) await w.controller.dispatch({ type: "stop", task });
     await undoAll(w, ids.map(openOf));
     assert.deepEqual(tree(root), start);
   } finally {
@@ -124,6 +122,8 @@ async function undoAll({ controller }, tasks) {
     const writers = tasks.filter(({ task }) => writtenPaths(task).includes(path));
     if (writers.length > 1 && (await foundStart(writers[0]))) writers.reverse();
     for (const open of writers) {
+      // One task's Undo is a write from outside for the other, and undoing that too would bring the change back.
+      if (tree(open.task.root)[path] === start[path]) break;
       await controller.dispatch({ type: "undo", task: open.task.id, path });
       if (open.live.undo) await controller.dispatch({ type: "answerUndo", task: open.task.id, confirmed: true });
     }
