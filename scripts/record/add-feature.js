@@ -37,6 +37,6 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(4);
   await camera.window("feature-passed");
   await camera.saveAnimation("rehearsal");
-  await user.click("Apply all and run 2 checks");
+  await user.click("Apply and run the checks");
   await user.accept();
 }

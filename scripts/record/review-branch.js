@@ -47,6 +47,6 @@ export async function reviewBranch({ user, model, camera }) {
   await user.sees("1 draft to review: rehearsal passed");
   await user.seesDiff();
   await camera.window("review-diff");
-  await user.click("Apply all and run 2 checks");
+  await user.click("Apply and run the checks");
   await user.accept();
 }

@@ -1,3 +1,4 @@
+import { press } from "../../test/support/editor/sidebar.js";
 import { until } from "../../test/support/editor/until.js";
 import { git } from "../../test/support/target.js";
 
@@ -15,9 +16,7 @@ export function userAt(window) {
 
     async click(name) {
       user.actions++;
-      const button = (await window.sidebar()).getByRole("button", { name, exact: true, disabled: false });
-      await shown(button);
-      await button.click();
+      if (await press(await window.sidebar(), name)) user.actions++;
     },
 
     sees: async (text) => shown((await window.sidebar()).getByText(text).filter({ visible: true }).first()),

@@ -67,7 +67,7 @@ export function developerAt({ editor, window, model }) {
 
     /** Applies the drafts, waits for the checks, and accepts if they passed. Gives the task, and the check's time. */
     async apply() {
-      await user.click(/^Apply all and run /);
+      await user.click(/^Apply and run /);
       const hasRun = ({ status }) => status === "passed" || status === "failed";
       const task = await until(
         "the checks to end",

@@ -40,3 +40,16 @@ export async function revised(open: ReadOnlyTask, draft: Draft, text: string): P
   const warnings = [...proposal.warnings.filter((warning) => !aboutText.includes(warning)), ...next.warnings];
   return { ...proposal, ...next, warnings };
 }
+
+/** How many lines each generated file gains and loses. `made` has their hashes. A file that is no text has no count. */
+export async function generatedLines({ contents }: ReadOnlyTask, drafts: Draft[], made: Record<string, string>) {
+  const lines: Record<string, Pick<Proposal, "added" | "removed">> = {};
+  for (const { path, origin } of drafts.filter(({ path }) => Object.hasOwn(made, path))) {
+    const texts = [origin.before, made[path] ?? null].map((hash) => contents.text(hash, origin.encoding));
+    const [before, after] = await Promise.all(texts).catch(() => []);
+    if (before === undefined || after === undefined) continue;
+    const { added, removed } = compare(path, before, after);
+    lines[path] = { added, removed };
+  }
+  return lines;
+}

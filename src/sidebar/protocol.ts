@@ -38,6 +38,7 @@ const gesture = z.discriminatedUnion("type", [
       "setKey",
       "testConnection",
       "editContract",
+      "showContract",
       "showTaskDiff",
       "copyRecord",
       "showLog",
@@ -51,10 +52,18 @@ const action = z.object({
   label: z.string(),
   icon: z.string().optional(),
   send: click,
-  /** Text to ask for first, which goes into this field of `send`. */
+  /** Text to ask for first, which goes into this field of `send`. `submit` names the box's button, if `label` does not. */
   ask: z
-    .object({ field: z.string(), label: z.string(), value: z.string().optional(), optional: z.boolean().optional() })
+    .object({
+      field: z.string(),
+      label: z.string(),
+      value: z.string().optional(),
+      optional: z.boolean().optional(),
+      submit: z.string().optional(),
+    })
     .optional(),
+  /** In a menu, a line parts it from the items before. */
+  isApart: z.boolean().optional(),
 });
 const actions = z.array(action);
 const tone = z.enum(["plain", "active", "good", "warning", "bad"]);
@@ -66,10 +75,16 @@ const row = z.object({
   /** The label is a path or a command. */
   literal: z.boolean().optional(),
   status: z.string().optional(),
+  lines: z.object({ added: z.number(), removed: z.number() }).optional(),
+  comments: z.number().optional(),
   note: z.string().optional(),
+  /** The note is cut to one line. */
+  isBrief: z.boolean().optional(),
+  /** Lines that start with − or +. */
+  diff: z.string().optional(),
   output: z.string().optional(),
   open: click.optional(),
-  tick: z.object({ checked: z.boolean(), send: click }).optional(),
+  tick: z.object({ label: z.string(), checked: z.boolean(), send: click }).optional(),
   /** Icon buttons at the end of the line. */
   tools: actions.optional(),
   /** Labelled buttons below it. */
@@ -80,6 +95,8 @@ const section = z.object({
   title: z.string(),
   badge: z.string().optional(),
   open: z.boolean(),
+  /** It is what the card is about, so it comes before the buttons. */
+  leads: z.boolean().optional(),
   paragraphs: z
     .array(
       z.object({
@@ -97,11 +114,9 @@ const section = z.object({
   actions: actions.optional(),
 });
 
-/** The one next action. */
+/** The present state, and what can be done about it. */
 const card = z.object({
   title: z.string(),
-  /** The title of a section to scroll to. Otherwise the document is shown from its top. */
-  about: z.string().optional(),
   busy: z.boolean().optional(),
   /** When the wait began, in milliseconds since 1970. */
   since: z.number().optional(),
@@ -109,6 +124,9 @@ const card = z.object({
   code: z.string().optional(),
   warnings: z.array(z.string()).optional(),
   primary: action.optional(),
+  /** The obvious alternative, if there is one. */
+  secondary: action.optional(),
+  /** The menu. Where there is no primary button, the first of them has its place, but not its look or its shortcut. */
   actions,
 });
 
@@ -131,9 +149,10 @@ const taskView = z.object({
   id: z.string(),
   seen: z.string(),
   title: z.string(),
-  badges: z.array(z.object({ text: z.string(), tone })),
+  badge: z.object({ text: z.string(), tone }),
   links: actions,
-  spending: z.string().optional(),
+  /** The folder, where several are open, and what the task has cost. */
+  asides: z.array(z.string()),
   sections: z.array(section),
   next: card,
 });

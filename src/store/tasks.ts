@@ -7,7 +7,7 @@ import * as z from "zod";
 import { replaceFile } from "../disk-writes.ts";
 import { messageOf } from "../errors.ts";
 import type { TaskEvent } from "../task/events.ts";
-import { type Task, titleOf } from "../task/state.ts";
+import { shownRevision, type Task, titleOf } from "../task/state.ts";
 import { explained } from "../workspace/files/faults.ts";
 import { createJournal, type Journal, readJournal } from "./journal.ts";
 
@@ -23,12 +23,12 @@ export const storeFor = (storage: string, root: string): TaskStore => ({
 });
 
 const card = z.object({
-  /** A card without it may have a key in its title, and is made again. */
-  version: z.literal(2),
+  /** A card of another version is made again. */
+  version: z.literal(3),
   length: z.number(),
   title: z.string(),
   createdAt: z.string(),
-  status: z.enum(["unfinished", "accepted", "committed", "abandoned", "unreadable"]),
+  status: z.enum(["unfinished", "answered", "accepted", "committed", "abandoned", "unreadable"]),
   outcome: z.string().optional(),
 });
 export type PastTask = z.infer<typeof card> & { root: string; id: string };
@@ -123,7 +123,7 @@ async function cardOf(store: TaskStore, id: string): Promise<z.infer<typeof card
     const { task, size: length } = await readJournal(file);
     const { createdAt, acceptance } = task;
     const fresh = {
-      version: 2 as const,
+      version: 3 as const,
       length,
       createdAt,
       title: titleOf(task),
@@ -133,14 +133,15 @@ async function cardOf(store: TaskStore, id: string): Promise<z.infer<typeof card
     await replaceFile(cardFile, JSON.stringify(fresh)).catch(() => undefined);
     return fresh;
   } catch (error) {
-    return { version: 2, length: 0, title: messageOf(error), createdAt: "", status: "unreadable" };
+    return { version: 3, length: 0, title: messageOf(error), createdAt: "", status: "unreadable" };
   }
 }
 
 export function statusOf(task: Task): PastTask["status"] {
   if (task.commit) return "committed";
   if (task.acceptance) return "accepted";
-  return task.abandoned ? "abandoned" : "unfinished";
+  if (task.abandoned) return "abandoned";
+  return task.reply?.kind === "answer" && !shownRevision(task) ? "answered" : "unfinished";
 }
 
 /** Holds the id of the current task, or nothing. */

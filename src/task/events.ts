@@ -132,8 +132,13 @@ const aboutResults = [
   event("checked", { evidence: value.evidence }),
   /** Replaces the `markedOutputs` of the check's last result. */
   event("outputsMarked", { check: z.string(), paths: texts }),
-  /** `made` has the generated files. */
-  event("rehearsed", { job, trial: value.trial, made: z.record(path, z.string()) }),
+  /** `made` has the generated files, and `lines` how much each differs from the file on disk. */
+  event("rehearsed", {
+    job,
+    trial: value.trial,
+    made: z.record(path, z.string()),
+    lines: z.record(path, value.proposal.pick({ added: true, removed: true })).optional(),
+  }),
   /** The last trial's runs, after some of its checks were tried on the project itself. */
   event("triedOnProject", { runs: z.array(value.trialRun) }),
   /** `trial` is the job whose drafts it is about. */

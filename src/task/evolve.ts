@@ -233,12 +233,12 @@ function approved(task: Task, { revision }: EventOf<"approved">, at: string): Pa
 
 const withoutDiagnoses = (feedback: Feedback[]) => feedback.filter(({ change }) => change === undefined);
 
-function rehearsed(task: Task, { job, trial, made }: EventOf<"rehearsed">, at: string): Partial<Task> {
+function rehearsed(task: Task, { job, trial, made, lines }: EventOf<"rehearsed">, at: string): Partial<Task> {
   return {
     trials: [...task.trials, { ...trial, job, at, steps: task.steps.length, changes: task.changes.length }],
     drafts: task.drafts.map((draft) =>
       draft.status === "waiting" && draft.proposal.command
-        ? { ...draft, proposal: { ...draft.proposal, preview: made[draft.path] } }
+        ? { ...draft, proposal: { ...draft.proposal, preview: made[draft.path], ...lines?.[draft.path] } }
         : draft,
     ),
   };

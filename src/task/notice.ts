@@ -1,8 +1,13 @@
-import type { Task } from "./state.ts";
+import { isUnderTcaf, type Task } from "./state.ts";
+import type { StepKind } from "./values.ts";
 
 /** What has just happened to a task, in words. Sessions that end together say the same thing once. */
 export const noticeOf = (task: Task | undefined) =>
   [...new Set(task?.notice?.map(({ text }) => text))].join(" ") || undefined;
+
+/** On the built-in route, VALIDATE is called a second opinion. */
+export const stepName = (task: Task, kind: StepKind) =>
+  kind === "VALIDATE" && !isUnderTcaf(task) ? "Second opinion" : kind;
 
 export const notices = {
   noContract: "The reply holds no contract, so no file can change.",
@@ -17,7 +22,7 @@ export const notices = {
   writtenByCline: (path: string) =>
     `${path} has changed. If Cline still shows "Pending", the write is done: do not approve it again there. Review it here.`,
   changedInWrite: (path: string) =>
-    `${path} was changed from outside just as the proposal was applied. Review what it holds now.`,
+    `${path} was changed from outside just as the draft was applied. Review what it holds now.`,
   changedInStep: (path: string) =>
     `${path} was changed from outside while its step was pending. The step is over and wrote nothing.`,
   changedEarly: (path: string) =>

@@ -17,6 +17,7 @@ import type { Intent } from "./intents.ts";
 import { jobKinds } from "./job-kinds.ts";
 import { awaitedJob, openJob, openWrite, openWrites, stepOf } from "./jobs.ts";
 import { destinationOf, ownerOf } from "./moves.ts";
+import { stepName } from "./notice.ts";
 import { checksOf, isImplemented } from "./progress.ts";
 import { proofOf } from "./proof.ts";
 import { commandsToRehearse, openTrial, unexplained } from "./rehearsal.ts";
@@ -150,7 +151,7 @@ function reasonAgainst(task: Task, disk: Disk, intent: Intent): Reason {
     case "validate":
       if (hasDrafts(task) && intent.route === "session" && !isUnderTcaf(task))
         return notReady(task) || unreviewed(task) || pendingWrite(task) || outdated(disk, waitingDrafts(task));
-      return notAtRest(task) || (!isImplemented(task) && `Write or skip ${nextFile(task) ?? "every file"} first.`);
+      return notAtRest(task) || (!isImplemented(task) && `Apply or skip ${nextFile(task) ?? "every file"} first.`);
     case "fix": {
       // Fix itself deals with a file under review, and with the draft of a command that failed.
       const drafts = waitingDrafts(task).filter(({ proposal }) => !proposal.command || !failedCommand(task));
@@ -177,7 +178,7 @@ export function whyNotWrite(task: Task, disk: Disk, drafts: Draft[]): Reason {
   const changed = drafts.map((draft) => changedUnder(disk, draft)).find(Boolean);
   if (changed) return `${changed} has changed since it was drafted, so nothing was written.`;
   const same = drafts.find(({ origin, proposal }) => proposal.after === origin.before && proposal.edited);
-  if (same) return `With your edits the proposal no longer changes ${same.path}. Reject it instead.`;
+  if (same) return `With your edits the draft no longer changes ${same.path}. Reject it instead.`;
   const isDrafted = (path?: string) => drafts.some((draft) => draft.path === path);
   const lost = disk.gone.find((path) => !isDrafted(path) && isDrafted(originOf(task, path)?.from?.path));
   if (lost) return `${lost} no longer holds the file that was moved there. Bring that back first, or undo the move.`;
@@ -185,7 +186,7 @@ export function whyNotWrite(task: Task, disk: Disk, drafts: Draft[]): Reason {
   return move && `That would replace a file before it is moved to ${move}. Draft the move, and apply all together.`;
 }
 
-const NONE_LEFT = "No file of the contract is left to write.";
+const NONE_LEFT = "No file of the contract is left to draft.";
 const NO_COMMAND = "There is no command to run. Report the result yourself, or give the check a command.";
 
 const finished = (task: Task) =>
@@ -193,7 +194,8 @@ const finished = (task: Task) =>
 
 function busy(task: Task): Reason {
   const job = awaitedJob(task);
-  const what = job && (stepOf(task, job.id)?.kind ?? jobKinds[job.kind].name);
+  const step = stepOf(task, job?.id);
+  const what = job && (step ? stepName(task, step.kind) : jobKinds[job.kind].name);
   return what && `${what} is still running. Wait for it, or stop it.`;
 }
 
@@ -208,7 +210,7 @@ const notReady = (task: Task) => unapproved(task) || busy(task);
 const unreviewed = (task: Task) => underReview(task) && `Keep or undo ${underReview(task)} first.`;
 
 const oneByOne = (task: Task) =>
-  isUnderTcaf(task) && "Under a TCAF envelope each file stops at its own diff. Write the next file.";
+  isUnderTcaf(task) && "Under a TCAF envelope each file stops at its own diff. Draft the next file.";
 
 function notToRehearse(task: Task, disk: Disk): Reason {
   if (isUnderTcaf(task)) return "Under a TCAF envelope each file stops at its own diff, so there is no rehearsal.";
@@ -249,9 +251,7 @@ function cannotFinish(task: Task, disk: Disk): Reason {
 
 function undecided(task: Task, [draft] = waitingDrafts(task)): Reason {
   if (!draft) return pendingWrite(task);
-  return isCollecting(task)
-    ? "Apply or drop the drafts first."
-    : `Apply or reject the proposal for ${draft.path} first.`;
+  return isCollecting(task) ? "Apply or drop the drafts first." : `Apply or reject the draft for ${draft.path} first.`;
 }
 
 function pendingWrite(task: Task): Reason {
@@ -286,12 +286,12 @@ function notByHand(task: Task, path: string | false | undefined): Reason {
 function notWaiting(task: Task, disk: Disk, path: string): Reason {
   const { status, writes } = fileState(task, path);
   const isKnown = inForce(task)?.files.includes(path) || writes.length > 0;
-  return (!isKnown || (status !== "todo" && !disk.gone.includes(path))) && `${path} is not waiting to be written.`;
+  return (!isKnown || (status !== "todo" && !disk.gone.includes(path))) && `${path} is not waiting to be drafted.`;
 }
 
 function noDraft(task: Task, step?: string): Reason {
   if (batchOf(task, step).length) return finished(task);
-  if (step !== undefined) return "That proposal is no longer waiting.";
+  if (step !== undefined) return "That draft is no longer waiting.";
   const path = underReview(task);
-  return finished(task) || `No proposal is waiting${path ? `: ${path} has changed and needs your review` : ""}.`;
+  return finished(task) || `No draft is waiting${path ? `: ${path} has changed and needs your review` : ""}.`;
 }

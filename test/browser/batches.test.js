@@ -33,13 +33,13 @@ describe("batches, by clicks", () => {
     await me.click("Approve and draft all");
     await me.sees("4 drafts to review");
     await look("shim-drafts");
-    await me.click("Apply all and run 1 command");
+    await me.click("Apply and run the command");
     await me.sees("No such version.");
     await look("failed-command");
     assert.deepEqual(await me.window.axe(), []);
     await me.click("Fix");
     await me.sees("2 drafts to review");
-    await me.click("Apply all and run 1 command");
+    await me.click("Apply and run the command");
     await me.sees("Ready to accept");
     const after = tree(me.root);
     assert.deepEqual([after["src/format.js"], after["src/view/format.js"]], [shim, before["src/format.js"]]);
@@ -49,7 +49,7 @@ describe("batches, by clicks", () => {
     await look("undone");
     assert.deepEqual(tree(me.root), before);
     await me.click("Bring back the drafts");
-    await me.click("Apply all and run 1 command");
+    await me.click("Apply and run the command");
     await me.sees("Ready to accept");
     assert.deepEqual(tree(me.root), after);
   });

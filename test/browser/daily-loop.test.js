@@ -29,7 +29,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
   it("a generated file: its command runs in a terminal, and its diff follows", async () => {
     const command = "npm install --offline --no-audit";
     await ask("Lock it", submission([{ path: "package-lock.json", action: "generate", change: "", command }]));
-    await me.click("Approve and write package-lock.json");
+    await me.click("Approve and draft package-lock.json");
     await me.sees(`$ ${command}`);
     await look("generate");
     await me.click("Run the command");
@@ -44,7 +44,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
   it("a typo: 4 actions and 2 requests", async () => {
     putFiles(me.root, { "NOTES.md": "Teh end\n" });
     await ask("Mend the typo in NOTES.md", submission([editOf("NOTES.md")]), editing("Teh", "The"));
-    await me.click("Approve and write NOTES.md");
+    await me.click("Approve and draft NOTES.md");
     await me.seesDiff("NOTES.md (draft)");
     await me.click("Apply and accept");
     await accepted("READY FOR CHECK", 4, 2);
@@ -69,7 +69,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
       files.map(({ path }) => me.read(path)),
       files.map(({ before }) => before),
     );
-    await me.click("Apply all and run 2 checks");
+    await me.click("Apply and run the checks");
     await me.click("Accept");
     await accepted("PASS", 5, 4);
     assert.match(me.read(files[0].path), /\/\/ Mine/);
@@ -89,16 +89,16 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await ask("The sum is wrong", plan, test, editing("0", "3"), blame("sum.cjs"), editing("3", "2"));
     await me.sees("Review the contract");
     assert.equal(
-      await (await me.window.sidebar()).locator("footer button.primary").innerText(),
+      await (await me.window.sidebar()).locator(".bar button.primary:not(.arrow)").innerText(),
       "Approve and draft all",
     );
     await me.click("Approve and draft all");
-    await me.click("Apply all and run 1 check");
+    await me.click("Apply and run the checks");
     await me.click("Fix");
     await me.sees("The sum is off by one.");
     await me.seesDiff("sum.cjs (draft)");
     await look("fix");
-    await me.click("Apply all and run 1 check");
+    await me.click("Apply and run the checks");
     await me.click("Accept");
     await accepted("PASS", 7, 5);
   });
@@ -129,7 +129,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
     await seesDrafts(3);
     await me.window.page.locator(".multiDiffEntry .status.renamed").first().waitFor();
     await look("rename");
-    await me.click("Apply all and run 1 check");
+    await me.click("Apply and run the checks");
     await me.sees("Ready to accept");
     await look("accept");
     await me.click("Accept");
@@ -140,12 +140,12 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
   });
 
   it("goes back to file by file once that is chosen", async () => {
-    const primary = async () => (await me.window.sidebar()).locator("footer button.primary").innerText();
+    const primary = async () => (await me.window.sidebar()).locator(".bar button.primary:not(.arrow)").innerText();
     await me.run("importContract", { text: contract });
-    await me.click("Approve and write src/task.js");
+    await me.click("Approve and draft src/task.js");
     await me.seesDiff("task.js (draft)");
     await me.run("importContract", { text: contract });
     await me.sees("Review the contract");
-    assert.match(await primary(), /^Approve and write/);
+    assert.match(await primary(), /^Approve and draft/);
   });
 });

@@ -45,7 +45,7 @@ describe("decisions, by clicks and keys", () => {
 
   it("unticks, reorders, adds and resolves files, and acts on each of three quick unticks", async () => {
     await me.run("importContract", { text: contractOn([task.path, format.path, test.path, "scripts/"]) });
-    await (await me.window.sidebar()).getByLabel(`Allow writing ${format.path}`).click();
+    await (await me.window.sidebar()).getByLabel(`Allow changing ${format.path}`).click();
     await me.sees("Only these can be written: src/task.js, test/todo.test.js");
     await me.click(`Move down: ${task.path}`);
     await me.click("Add a file");
@@ -58,7 +58,7 @@ describe("decisions, by clicks and keys", () => {
     await me.when(({ unresolved }) => unresolved.length === 0);
     assert.deepEqual(await paths(), [task.path, test.path, "docs/new.md", "scripts/check.js"]);
     await me.click(`Move up: ${test.path}`);
-    await me.sees(`Approve and write ${test.path}`);
+    await me.sees(`Approve and draft ${test.path}`);
 
     await me.click("Add a file");
     await me.window.page.locator(".quick-input-box input").fill("src/*.js");
@@ -72,13 +72,13 @@ describe("decisions, by clicks and keys", () => {
 
   it("rejects with a reason and applies in the diff's title bar, with one session for a double click, then undoes all", async () => {
     await me.approve(contract);
-    await (await me.button(`Write ${task.path}`)).dblclick();
+    await (await me.button(`Draft ${task.path}`)).dblclick();
     await me.seesDiff("task.js (draft)");
     assert.equal(me.model.requests.length, 1);
     await titleBar(/^Reject Draft/).click();
     await me.window.page.locator(".quick-input-box input").fill("Use fewer lines");
     await me.window.page.keyboard.press("Enter");
-    await me.click(`Write ${task.path} again`);
+    await me.click(`Draft ${task.path} again`);
     await me.seesDiff("task.js (draft)");
     assert.match(me.model.requests[1].system, /Use fewer lines/);
     assert.equal(me.read(task.path), task.before);
@@ -104,7 +104,7 @@ describe("decisions, by clicks and keys", () => {
     const { original, modified } = await me.seesDiff("README.md (changed outside)");
     assert.deepEqual([original, modified], [readme, "Changed\n"]);
 
-    await me.sees("kept, edited since");
+    await me.sees("applied, edited since");
     await me.click(`Undo: ${task.path}`);
     await me.window.page.locator(".view-line", { hasText: "// mine" }).first().waitFor();
     assert.equal(me.read(task.path), `${task.after}// mine\n`);
@@ -124,7 +124,7 @@ describe("decisions, by clicks and keys", () => {
     await me.run("new");
     await me.sees(`will not see it: ${task.path}`);
     await me.approve(contract);
-    await me.click(`Write ${task.path}`);
+    await me.click(`Draft ${task.path}`);
     await me.click("Save all");
     await (await me.button("Save all")).waitFor({ state: "detached" });
     assert.deepEqual([me.read(task.path), me.model.requests.length], [`// mine\n${task.before}`, 0]);
@@ -149,7 +149,7 @@ describe("decisions, by clicks and keys", () => {
     );
     await keyboard.type(request);
     await keyboard.press("Control+Enter");
-    for (const label of [`Approve and write ${task.path}`, "Apply and write src/format.js"]) {
+    for (const label of [`Approve and draft ${task.path}`, "Apply and draft src/format.js"]) {
       await until(`${label} to have the focus`, async () => (await focused()) === label);
       await keyboard.press("Enter");
     }
@@ -168,8 +168,8 @@ describe("decisions, by clicks and keys", () => {
         const now = performance.now() + ms;
         performance.now = () => now;
       }, ms);
-    await me.sees(`Write ${task.path}`);
-    await (await me.button(`Write ${task.path}`)).click({ trial: true });
+    await me.sees(`Draft ${task.path}`);
+    await (await me.button(`Draft ${task.path}`)).click({ trial: true });
     await wait(1000);
     await press();
     await (await me.button("Apply")).click({ trial: true });

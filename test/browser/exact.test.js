@@ -56,7 +56,7 @@ describe("a screen that is exact", () => {
     await until("the tab", async () => (await inEditor()).text?.includes("Goal"));
     await keys().press("ControlOrMeta+End");
     await keys().insertText("Forbidden: New packages");
-    await (await me.window.sidebar()).getByLabel("Allow writing README.md").click();
+    await (await me.window.sidebar()).getByLabel("Allow changing README.md").click();
     await me.when(({ files }) => files.length === 1);
     await me.window.execute("workbench.action.files.save");
     await until("both changes to be in the tab", async () => {
@@ -90,7 +90,7 @@ describe("a screen that is exact", () => {
     await me.sees("2 drafts to review");
     putFiles(me.root, { "a.json": "[3]\n" });
     await me.click("Update the draft");
-    const primary = (await me.window.sidebar()).locator("footer button.primary:focus[aria-disabled=false]");
+    const primary = (await me.window.sidebar()).locator(".bar button.primary:not(.arrow):focus[aria-disabled=false]");
     await primary.getByText("Redo the draft").waitFor();
     await look("refused");
     await keys().press("Enter");
@@ -102,7 +102,7 @@ describe("a screen that is exact", () => {
   it("ticks the walkthrough's steps for work that was done in the sidebar", async () => {
     await me.approve(contractOn(["README.md"], "none"));
     me.model.script(proposing({ content: "New\n" }));
-    await me.click("Write README.md");
+    await me.click("Draft README.md");
     await me.click("Apply and accept");
     await me.when(({ state }) => state === "ACCEPTED");
     await me.window.execute("workbench.action.openWalkthrough", "task-contract.task-contract#start");

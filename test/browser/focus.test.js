@@ -50,7 +50,7 @@ describe("the focus, when drafts come into view", () => {
     });
     finish();
     await me.window.page.locator(".multiDiffEntry .editor.modified .view-line").first().waitFor();
-    await focusOn("Apply all and run 2 checks");
+    await focusOn("Apply and run the checks");
     const wasTypedIn = ({ workspace }) =>
       workspace.textDocuments.some(({ uri, version }) => uri.scheme === "task-contract-proposal" && version > 1);
     assert.ok(await me.window.evaluate(wasTypedIn));
@@ -93,7 +93,7 @@ describe("the focus, when drafts come into view", () => {
     await until("all the words", () => me.read("README.md").startsWith("one two "));
     await me.window.execute("taskContract.sidebar.focus");
     await seesInFront(overview);
-    await focusOn("Apply all and run 2 checks");
+    await focusOn("Apply and run the checks");
   });
 
   it("does not follow from one proposal into the next", async () => {

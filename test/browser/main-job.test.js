@@ -22,7 +22,7 @@ describe("the main job, by clicks", () => {
     await me.sees("Review the contract");
 
     for (const [index, { path, before, after }] of files.entries()) {
-      await me.click(`${index ? "Keep" : "Approve"} and write ${path}`);
+      await me.click(`${index ? "Keep" : "Approve"} and draft ${path}`);
       const proposal = await me.seesDiff(`${basename(path)} (draft)`);
       assert.deepEqual([proposal.original, proposal.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
@@ -37,11 +37,11 @@ describe("the main job, by clicks", () => {
       assert.deepEqual([marker, prompts.length, toolResults], [`WRITE ${files[index].path}`, 1, []], "a fresh session");
     }
 
-    await me.click("Keep and run 2 checks");
+    await me.click("Keep and run the checks");
     await me.sees("Ready to accept");
     assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
-    await me.click("Validate");
-    await me.sees("The model's review");
+    await me.click("Get a second opinion");
+    await me.sees("Second opinion");
     assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));

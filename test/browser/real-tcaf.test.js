@@ -23,7 +23,7 @@ if (checkout) {
       await (await me.window.sidebar()).getByLabel("Envelope").selectOption(operation);
       await me.click("Inspect and propose a contract");
       await me.sees("TCAF runner envelope");
-      await me.click(`Approve and write ${path}`);
+      await me.click(`Approve and draft ${path}`);
       await me.click("Apply");
       await me.when(({ files }) => files[0].status === "written");
       assert.equal(me.read(path), "Written through the gate\n");

@@ -32,16 +32,16 @@ describe("reloads and kills", () => {
 
   it("offers the same step again when the worker is killed", async () => {
     me.model.script({ hang: true });
-    await me.click(`Keep and write ${format.path}`);
+    await me.click(`Keep and draft ${format.path}`);
     await until("the request", () => me.model.requests.length === 1);
     await me.window.killWorker();
-    await me.sees(`Write ${format.path} again`);
+    await me.sees(`Draft ${format.path} again`);
     assert.deepEqual([await statuses(), me.read(format.path)], [["kept", "todo", "todo"], format.before]);
   });
 
   it("settles from the disk when the host is killed, and restarts nothing", async () => {
     me.model.script({ hang: true });
-    await me.click(`Write ${format.path} again`);
+    await me.click(`Draft ${format.path} again`);
     await until("the request", () => me.model.requests.length === 1);
     await me.window.killExtensionHost(() => putFiles(me.root, { [format.path]: "// by hand\n" }));
     await me.model.requests[0].closed;

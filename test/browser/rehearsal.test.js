@@ -35,7 +35,7 @@ describe("a rehearsal, by clicks", () => {
       [git(me.root, "status", "--porcelain"), (await me.window.current()).rehearsal],
       ["", { status: "passed", rounds: 1 }],
     );
-    await me.click("Apply all and run 2 checks");
+    await me.click("Apply and run the checks");
     await me.click("Accept");
     await me.when(({ state, outcome }) => state === "ACCEPTED" && outcome === "PASS");
     assert.deepEqual([me.actions, ...files.map(({ path }) => me.read(path))], [5, ...files.map(({ after }) => after)]);
@@ -56,7 +56,7 @@ describe("a rehearsal, by clicks", () => {
     await me.click("Allow once");
     await me.click("Approve and rehearse");
     assert.match(JSON.stringify(me.model.requests[1].toolResults), /' x '/);
-    await me.click("Apply all and run 1 check");
+    await me.click("Apply and run the checks");
     await me.click("Accept");
     await me.when(({ state, outcome }) => state === "ACCEPTED" && outcome === "PASS");
     assert.equal(me.actions, 6);

@@ -40,7 +40,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.click("Apply");
     await me.click("Save all");
     await me.seesDiff("task.js (on disk)");
-    await me.click("Reuse your edited proposal");
+    await me.click("Reuse your edited draft");
     await me.seesDiff("task.js (draft)");
     await me.click("Apply");
     await me.when(({ files }) => files[0].status === "written");
@@ -54,14 +54,14 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.click("Reject…");
     await (await field(/^Why\?/)).fill("Too long");
     await keys().press("ControlOrMeta+Alt+Enter");
-    await me.click(`Write ${task.path} again`);
+    await me.click(`Draft ${task.path} again`);
     assert.equal((await me.seesDiff("task.js (draft)")).modified, task.after);
     assert.deepEqual([await me.tabs(), await (await field(/^Why\?/)).count()], [["task.js (draft)"], 0]);
     assert.match(me.model.requests[1].system, /Too long/);
 
     await (await me.window.sidebar()).getByRole("heading", { name: "Sessions" }).click();
-    await me.click(`Show the proposal, with your edits: WRITE ${task.path}`);
-    assert.match((await me.seesDiff("task.js (earlier draft)")).modified, /rejected$/);
+    await me.click(`Show the draft, with your edits: WRITE ${task.path}`);
+    assert.match((await me.seesDiff("task.js (earlier proposal)")).modified, /rejected$/);
     await me.click("Apply");
     await me.seesDiff("task.js (draft)");
     assert.equal(me.read(task.path), task.before);
@@ -73,7 +73,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await me.click("Apply");
     await me.click("Keep");
     await me.sees("Ready for the checks");
-    await until("the next button to have the focus", async () => (await focused()) === "Run 1 check");
+    await until("the next button to have the focus", async () => (await focused()) === "Run the checks");
     await keys().press("Enter");
     await me.when(({ outcome }) => outcome === "PASS");
     assert.equal(
@@ -104,7 +104,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
   it("marks a failed check's terminal, and asks for a reason from the palette", async () => {
     await me.propose(contractOn([task.path], "`exit 3`"));
     await me.run("apply");
-    await me.click("Keep and run 1 check");
+    await me.click("Keep and run the checks");
     await me.sees("A check failed");
     const panel = me.window.page.locator(".part.panel");
     await panel.locator(".codicon-error:visible").first().waitFor();

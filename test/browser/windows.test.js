@@ -20,7 +20,7 @@ describe("new windows", () => {
     first = me.window;
     me.window = await editor.openAnother(editor.alias(me.root));
     const status = me.window.page.locator(".statusbar");
-    await status.getByRole("button", { name: `Task Contract: Written: ${task.path}` }).waitFor();
+    await status.getByRole("button", { name: `Task Contract: Applied: ${task.path}` }).waitFor();
     assert.equal(me.window.workerPid(), undefined);
   });
 
@@ -29,7 +29,7 @@ describe("new windows", () => {
     await me.sees("Another window is working on this folder");
     assert.equal((await me.window.current()).files[0].status, "written");
     await me.click("Take over here");
-    await me.click(`Keep and write ${format.path}`);
+    await me.click(`Keep and draft ${format.path}`);
     await me.seesDiff("format.js (draft)");
     await first.execute("taskContract.apply");
     assert.match((await first.current()).notice, /Another window/);

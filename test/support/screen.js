@@ -16,18 +16,14 @@ export function screenOf({ controller, rehearsal }, facts) {
     controller.seen,
     noticeView(controller.notice, task),
   );
-  const { primary, actions } = view.next;
+  const { primary, secondary, actions } = view.next;
+  const inSections = view.sections.flatMap(({ actions = [], rows = [] }) => [
+    ...actions,
+    ...rows.flatMap((row) => row.actions ?? []),
+  ]);
   return {
     ...view,
     section: (title) => view.sections.find((section) => section.title === title),
-    button: (label) =>
-      [
-        primary,
-        ...actions,
-        ...view.sections.flatMap(({ actions = [], rows = [] }) => [
-          ...actions,
-          ...rows.flatMap((row) => row.actions ?? []),
-        ]),
-      ].find((action) => action?.label === label),
+    button: (label) => [primary, secondary, ...actions, ...inSections].find((action) => action?.label === label),
   };
 }

@@ -65,6 +65,8 @@ async function adapt({ name, server, connection, host, redact }: Source, descrip
     };
     const question = { server: name, tool: descriptor.name, input: JSON.stringify(input, null, 2) };
     if (!readOnly && !(await host.approve(question).catch(() => false))) {
+      // Stop is no refusal.
+      host.signal.throwIfAborted();
       called("declined");
       throw new Error("The developer declined this call. Do not repeat it; go on without it.");
     }

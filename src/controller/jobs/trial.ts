@@ -1,6 +1,7 @@
 import { messageOf } from "../../errors.ts";
 import { limits } from "../../limits.ts";
 import { basisOf } from "../../project/disk.ts";
+import { generatedLines } from "../../project/proposal.ts";
 import { waitingDrafts } from "../../task/drafts.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { Action } from "../../task/goal.ts";
@@ -151,6 +152,7 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
   return {
     type: "rehearsed",
     job: job.id,
+    lines: await generatedLines(open, drafts, made),
     trial: {
       ...(await basis),
       hashes,

@@ -101,7 +101,8 @@ export class OpenTasks {
     for (const folder of roots.map((root) => this.folder(root)).filter(({ isListed }) => !isListed)) {
       folder.isListed = true;
       for (const { id, status } of await pastTasks(folder.store))
-        if (status === "unfinished" && !this.tasks.has(id)) await this.load(folder, id).catch(this.ports.log);
+        if (["unfinished", "answered"].includes(status) && !this.tasks.has(id))
+          await this.load(folder, id).catch(this.ports.log);
       if (folder.lock) await this.recoverOthers(folder);
       // A window may have died with work in flight.
       else if (this.in(folder.store.root).some(wasCutOff)) await this.claim(folder);

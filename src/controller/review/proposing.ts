@@ -31,11 +31,11 @@ import type { Editor } from "../ports.ts";
  */
 export async function editedProposal(open: ReadOnlyTask, step: string, text: string): Promise<TaskEvent[]> {
   const { task, contents } = open;
-  const draft = draftOfStep(task, step) ?? refuse("That proposal belongs to another task. Copy your text from it.");
+  const draft = draftOfStep(task, step) ?? refuse("That draft belongs to another task. Copy your text from it.");
   const { path, origin, proposal, status } = draft;
-  if (status === "applied") refuse(`That proposal has been applied. Edit ${path} itself.`);
+  if (status === "applied") refuse(`That draft has been applied. Edit ${path} itself.`);
   if (proposal.after === null) refuse("A deletion cannot be edited. Apply it or reject it.");
-  if (origin.opaque || proposal.command) refuse(`${path} cannot be edited here. Apply the proposal or reject it.`);
+  if (origin.opaque || proposal.command) refuse(`${path} cannot be edited here. Apply the draft or reject it.`);
   const before = await contents.text(baseOf(origin), origin.encoding);
   const after = rewrite(before, text);
   const edited = await propose(open, { path, origin }, before, after);

@@ -5,7 +5,7 @@ export function followFocus(): void {
   let last: HTMLElement | undefined;
   const report = () => post({ type: "focus", has: document.hasFocus() });
   addEventListener("focusin", ({ target }) => {
-    last = target instanceof HTMLElement && target.tagName !== "FOOTER" ? target : undefined;
+    last = target instanceof HTMLElement && !target.matches(".bar") ? target : undefined;
   });
   addEventListener("blur", report);
   addEventListener("focus", () => {
@@ -16,8 +16,10 @@ export function followFocus(): void {
   report();
 }
 
-/** The next step's text box or button, or else the footer in which that will appear. */
+/** The text box that waits to be filled, the primary button, or else the bar in which those will appear. */
 export function nextControl(): HTMLElement | null {
-  const footer = document.querySelector("footer");
-  return footer?.querySelector<HTMLElement>("textarea, button.primary") ?? footer;
+  const bar = document.querySelector<HTMLElement>(".bar");
+  const box = bar?.querySelector("textarea");
+  const isWaiting = box && (!box.value || bar?.querySelector(".submit"));
+  return isWaiting ? box : (bar?.querySelector<HTMLElement>("button.primary") ?? bar);
 }

@@ -40,6 +40,17 @@ export function setDraft(box: string, text: string | undefined): void {
 
 export const draftOf = (box: string) => drafts.get(box);
 
+/** A task has at most one text box open. `key` names the action that it is for. Closing a box keeps its text. */
+export function openBox(task: string, key: string, box: string): void {
+  drafts.set(`open box of ${task}`, box);
+  setDraft(`opener of ${box}`, key);
+}
+
+export const closeBox = (box: string) => setDraft(`opener of ${box}`, undefined);
+
+export const useOpenBox = (task: string) =>
+  useWatched(() => drafts.get(`opener of ${drafts.get(`open box of ${task}`)}`));
+
 /** They are kept with the box's text, so that they last as long. */
 export const mentionsIn = (box: string): Mention[] => JSON.parse(drafts.get(`mentions in ${box}`) ?? "[]");
 

@@ -1,15 +1,15 @@
 import "@vscode/codicons/dist/codicon.css";
 import "./page.css";
 import "./sections.css";
-import "./next.css";
 import "./controls.css";
+import "./bar.css";
 import "./conversation.css";
 import { render } from "preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
 import { requestBox, type ToWebview, type View } from "../protocol.ts";
+import { pressPrimary } from "./bar.tsx";
 import { followFocus } from "./focus.ts";
-import { draftOf, post, receiveChips, setDraft, useMessages } from "./host.ts";
-import { pressPrimary } from "./next.tsx";
+import { closeBox, draftOf, post, receiveChips, setDraft, useMessages } from "./host.ts";
 import { continuedBox, Start } from "./start.tsx";
 import { Task } from "./task.tsx";
 
@@ -18,8 +18,11 @@ function App() {
   useMessages(
     useCallback((message: ToWebview) => {
       if (message.type === "view") setView(message.view);
-      if (message.type === "stored") setDraft(message.box, undefined);
-      if (message.type === "stored" && message.box === requestBox) setDraft(continuedBox, undefined);
+      if (message.type === "stored") {
+        closeBox(message.box);
+        setDraft(message.box, undefined);
+        if (message.box === requestBox) setDraft(continuedBox, undefined);
+      }
       if (message.type === "pressPrimary") pressPrimary();
       if (message.type === "compose") {
         setDraft(requestBox, [...new Set([draftOf(requestBox), message.text])].filter(Boolean).join("\n\n"));
@@ -41,7 +44,7 @@ const swallow = (event: Event) => {
   event.preventDefault();
   event.stopPropagation();
 };
-addEventListener("keydown", (event) => event.repeat && event.key !== "Tab" && swallow(event), true);
+addEventListener("keydown", (event) => event.repeat && ["Enter", " "].includes(event.key) && swallow(event), true);
 addEventListener("click", (event) => event.detail > 1 && swallow(event), true);
 
 followFocus();

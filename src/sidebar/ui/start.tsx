@@ -1,6 +1,7 @@
 import { type Action, type Click, continued, requestBox, type StartView } from "../protocol.ts";
-import { Buttons, Notice, useSend } from "./actions.tsx";
+import { Links, Notice, useSend } from "./actions.tsx";
 import { setDraft, useDraft } from "./host.ts";
+import { Split } from "./menu.tsx";
 import { Caution } from "./text.tsx";
 import { TextBox } from "./text-box.tsx";
 
@@ -27,9 +28,13 @@ export function Start({ view }: { view: StartView }) {
       : model
         ? ["Inspect and propose a contract", () => start("session")]
         : ["Choose a model", () => send(chooseModel)];
+  const menu = [
+    { label: "Use as a contract", choose: importContract },
+    { label: "Start from a file…", choose: () => send({ type: "command", name: "newFromFile" }) },
+    { label: "Copy for Cline's extension", choose: () => start("manual") },
+  ];
   const links: Action[] = [
     ...(model ? [{ label: model, icon: "sparkle", send: chooseModel }] : []),
-    { label: "Start from a file", icon: "file", send: { type: "command", name: "newFromFile" } },
     ...(view.canGoBack
       ? [{ label: "Back to the task", icon: "arrow-left", send: { type: "backToTask" } as const }]
       : []),
@@ -75,20 +80,14 @@ export function Start({ view }: { view: StartView }) {
       <Notice notice={view.notice} />
       {view.warning && <Caution text={view.warning} />}
       {folder === undefined && <p>No folder is open. A task needs a project to work on.</p>}
-      <button type="button" class="primary" onClick={press}>
-        {label}
-      </button>
-      {folder !== undefined && (
-        <div class="buttons">
-          <button type="button" class="secondary" onClick={() => start("manual")}>
-            Copy for Cline's extension
+      <div class="buttons">
+        <Split look="primary" menu={folder === undefined ? [] : menu}>
+          <button type="button" class="primary" onClick={press}>
+            {label}
           </button>
-          <button type="button" class="secondary" onClick={importContract}>
-            Use as a contract
-          </button>
-        </div>
-      )}
-      <Buttons actions={links} look="link" />
+        </Split>
+      </div>
+      <Links actions={links} />
     </main>
   );
 }

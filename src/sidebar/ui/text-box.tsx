@@ -14,10 +14,11 @@ interface TextBoxProps {
   /** Its text goes to the model, so things can be attached to it. */
   attaches?: boolean;
   onSubmit(): void;
+  onEscape?(): void;
 }
 
 /** A text box in which `@` completes what the project has. */
-export function TextBox({ box, label, text, placeholder, focus, attaches, onSubmit }: TextBoxProps) {
+export function TextBox({ box, label, text, placeholder, focus, attaches, onSubmit, onEscape }: TextBoxProps) {
   const id = useId();
   const area = useRef<HTMLTextAreaElement>(null);
   const [query, setQuery] = useState<string>();
@@ -70,6 +71,7 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
     const { key, altKey, repeat, ctrlKey, metaKey, isComposing } = event;
     const chosen = offered[active];
     if (key === "Enter" && !altKey && !repeat && (ctrlKey || metaKey)) onSubmit();
+    else if (key === "Escape" && !chosen && !isComposing && onEscape) onEscape();
     else if (!chosen || isComposing) return;
     // The list on screen may still be that of the keystroke before.
     else if (key === "Enter" || key === "Tab") answer?.query === query && choose(chosen);
@@ -82,7 +84,9 @@ export function TextBox({ box, label, text, placeholder, focus, attaches, onSubm
 
   return (
     <>
-      <label for={id}>{label}</label>
+      <label for={id} title={label}>
+        {label}
+      </label>
       <textarea
         id={id}
         ref={area}

@@ -1,22 +1,69 @@
+import { hasDiff, waitingDrafts } from "../../task/drafts.ts";
+import { allCommands, isReviewCurrent, openTrial } from "../../task/rehearsal.ts";
 import { shownRevision, unheardNotes } from "../../task/state.ts";
+import { findings, unanswered } from "../../task/threads.ts";
 import { plural } from "../../text/lines.ts";
-import type { Card } from "../protocol.ts";
-import { action } from "./buttons.ts";
+import type { Action, Card } from "../protocol.ts";
+import { action, secondOpinion, withMessage } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { literal, named, present } from "./labels.ts";
+import { literal, named, present, script } from "./labels.ts";
+import { mayCommit } from "./next-commit.ts";
+import { mayRehearse } from "./next-rehearse.ts";
 
-/** Adds to a card with Apply what the drafts leave undone: uses of what they take away, and a note that came too late. */
-export function withLooseEnds(facts: TaskFacts, card: Card): Card {
+/** Adds the review to a card with Apply. Each of these takes the primary button from the one inside it. */
+export function beforeApply(facts: TaskFacts, plain: Card): Card {
+  const card = withComments(facts, withLooseEnds(facts, withSecondOpinion(facts, withCommit(facts, plain))));
+  const commits = card.primary?.send.type === "applyAndCommit";
+  return commits ? { ...card, body: `${card.body} The commit is made only if the checks pass.` } : card;
+}
+
+/** The card's own primary button goes to the top of the menu. */
+const leadWith = (primary: Action, card: Card): Card => ({
+  ...card,
+  primary,
+  actions: present([card.primary, ...card.actions]),
+});
+
+function withCommit(facts: TaskFacts, card: Card): Card {
+  if (!mayCommit(facts)) return card;
+  const commit = withMessage(facts, "Apply and commit", { type: "applyAndCommit" });
+  const isApply = card.primary?.send.type === "apply" || card.primary?.send.type === "applyAll";
+  if (!isApply || facts.habits?.applyAndCommit === false) return { ...card, actions: [commit, ...card.actions] };
+  return leadWith(commit, card);
+}
+
+function withSecondOpinion(facts: TaskFacts, card: Card): Card {
+  const { task, disk } = facts;
+  const isCurrent = isReviewCurrent(task, disk);
+  const doubts = isCurrent && task.review?.criteria.filter(({ opinion }) => opinion === "not met").length;
+  const { length } = findings(task);
+  const address = length > 0 && action("Address the findings", { type: "sendComments", findings: true });
+  return {
+    ...card,
+    warnings: present([
+      ...(card.warnings ?? []),
+      !!doubts && `The second opinion finds ${doubts} of the criteria not met.`,
+      length > 0 && `The second opinion has ${plural(length, "finding")}.`,
+    ]),
+    secondary: address || card.secondary,
+    actions: present([
+      ...card.actions,
+      address,
+      !isCurrent && waitingDrafts(task).some(hasDiff) && secondOpinion(facts),
+    ]),
+  };
+}
+
+/** What the drafts leave undone: uses of what they take away, and a request that came too late. */
+function withLooseEnds(facts: TaskFacts, card: Card): Card {
   const { task, live } = facts;
   const { files = [], unfinished = [] } = live.leftBehind?.drafts === task.drafts ? live.leftBehind : {};
   const [listed = [], outside = []] = [true, false].map((is) =>
     files.filter(({ path }) => shownRevision(task)?.files.includes(path) === is),
   );
-  const paths = outside.slice(0, 100).map(({ path }) => path);
-  const change = [...new Set(outside.map((each) => each.change))].join("\n");
   const notes = unheardNotes(task).join("\n");
   const route = routeOf(facts);
-  return {
+  const warned = {
     ...card,
     warnings: present([
       ...[...Map.groupBy(files, ({ what }) => what)].map(
@@ -28,23 +75,38 @@ export function withLooseEnds(facts: TaskFacts, card: Card): Card {
       ),
       unfinished.length > 0 &&
         `The search for files that still use ${named(unfinished, 5)} did not finish, so some may not be named here.`,
-      notes && "Your note came after the last session had started, so no draft follows it.",
+      notes && "You asked for a change after the last session had started, so no draft has it yet.",
       ...(card.warnings ?? []),
     ]),
-    actions: present([
-      paths.length > 0 &&
-        action(`Add ${paths.length > 1 ? plural(paths.length, "file") : named(paths)} to the contract`, {
-          type: "addFiles",
-          paths,
-          change,
-        }),
+    secondary: notes ? action("Send your request", { type: "reply", text: notes, route }) : card.secondary,
+    actions: [
       ...listed
         .slice(0, 3)
         .map(({ path, change }) =>
-          action(`Correct ${literal(path)}`, { type: "authorize", route, path, feedback: change }),
+          action(`Update ${literal(path)}`, { type: "authorize", route, path, feedback: change }),
         ),
-      notes && action("Send the note", { type: "reply", text: notes, route }),
       ...card.actions,
-    ]),
+    ],
   };
+  if (!outside.length) return warned;
+  const paths = outside.slice(0, 100).map(({ path }) => path);
+  const change = [...new Set(outside.map((each) => each.change))].join("\n");
+  const label = `Add ${paths.length > 1 ? plural(paths.length, "file") : named(paths)} to the contract`;
+  return leadWith(action(label, { type: "addFiles", paths, change }), warned);
+}
+
+function withComments(facts: TaskFacts, card: Card): Card {
+  const { task, disk } = facts;
+  const { length } = unanswered(task);
+  if (!length) return card;
+  const rehearses = openTrial(task) && mayRehearse(facts);
+  const [are, them] = length > 1 ? ["have", "them"] : ["has", "it"];
+  return leadWith(action(`Send ${plural(length, "comment")}`, { type: "sendComments" }), {
+    ...card,
+    code: rehearses ? script(allCommands(task, disk)) : card.code,
+    warnings: [
+      ...(card.warnings ?? []),
+      `${plural(length, "comment")} ${are} no answer yet. Applying now would drop ${them}.`,
+    ],
+  });
 }

@@ -9,11 +9,11 @@ import {
   isImplemented,
 } from "../../task/progress.ts";
 import { isReviewCurrent, roundAfter } from "../../task/rehearsal.ts";
-import { inForce, isFinished, type Step, shownRevision, type Task } from "../../task/state.ts";
+import { isFinished, isUnderTcaf, type Step, shownRevision, type Task } from "../../task/state.ts";
 import type { Evidence } from "../../task/values.ts";
 import type { Action, Row, Section, Tone } from "../protocol.ts";
 import { action, asking, report } from "./buttons.ts";
-import { routeOf, type TaskFacts } from "./facts.ts";
+import type { TaskFacts } from "./facts.ts";
 import { describeResult, literal, named, present } from "./labels.ts";
 
 const looks: Record<CheckStatus, [icon: string, tone: Tone]> = {
@@ -30,20 +30,32 @@ export function checksSection(facts: TaskFacts): Section | undefined {
   const revision = shownRevision(task);
   if (!revision) return undefined;
   const checks = checksOf(task, disk);
+  const { format } = revision.contract;
+  const passed = checks.filter(({ status }) => status === "passed").length;
+  // The card names the commands. Anything else about a check is only here.
+  const needsLook = ({ command, status }: Check) =>
+    status === "pending" ? !command || revision.checkMode === "CI" : status !== "passed";
+  const note = !checks.length
+    ? "The contract has no checks, so its outcome cannot be PASS."
+    : facts.mayRunCommands && revision.checkMode !== "AGENT_RUN"
+      ? "The model is not offered run_commands, because this contract's Check mode is not AGENT_RUN."
+      : undefined;
   return {
     title: "Checks",
-    badge: revision.checkMode === "DEVELOPER_RUN" ? undefined : revision.checkMode,
-    open: true,
-    rows: checks.map((check, index) => checkRow(facts, check, index)),
-    note: !checks.length
-      ? "The contract has no checks, so its outcome cannot be PASS."
-      : facts.mayRunCommands && revision.checkMode !== "AGENT_RUN"
-        ? "The model is not offered run_commands, because this contract's Check mode is not AGENT_RUN."
-        : undefined,
+    badge: present([
+      revision.checkMode !== "DEVELOPER_RUN" && revision.checkMode,
+      passed ? `${passed} of ${checks.length} passed` : `${checks.length}`,
+    ]).join(" · "),
+    open: !isFinished(task) && (note !== undefined || checks.some(needsLook)),
+    rows: present<Row>([
+      format && { label: format, literal: true, icon: "wand", tone: "plain", status: "formats the drafts" },
+      ...checks.map((check, index) => checkRow(facts, check, index)),
+    ]),
+    note,
   };
 }
 
-function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }: Check, index: number): Row {
+export function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }: Check, index: number): Row {
   const { task } = facts;
   const [icon, tone] = looks[status];
   const why =
@@ -57,7 +69,6 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
     "The exact command to run",
     { value: command },
   );
-  const correct = (path: string) => action(`Correct ${path}`, { type: "authorize", route: routeOf(facts), path });
   return {
     label: command ?? text,
     literal: command !== undefined,
@@ -77,7 +88,7 @@ function checkRow(facts: TaskFacts, { text, command, status, evidence, stopped }
       isImplemented(task) && { ...report(index, true), icon: "check" },
       isImplemented(task) && { ...report(index, false), icon: "close" },
     ]),
-    actions: status === "failed" ? inForce(task)?.files.map(correct) : evidence && outputButtons(evidence, index),
+    actions: status === "failed" ? undefined : evidence && outputButtons(evidence, index),
   };
 }
 
@@ -119,9 +130,9 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
   const fresh = isReviewCurrent(task, disk);
   const isRead = review.criteria.some(({ opinion }) => opinion !== "unclear");
   return {
-    title: "The model's review",
+    title: isUnderTcaf(task) ? "The model's review" : "Second opinion",
     badge: fresh ? review.verdict : "stale",
-    open: fresh,
+    open: fresh && !isFinished(task),
     paragraphs: isRead ? [] : [{ text: review.text, markdown: true }],
     rows: (isRead ? review.criteria : []).map(({ text, opinion, note }) => {
       const [icon, tone] = opinions[opinion];
@@ -145,6 +156,7 @@ export function diagnosisSection({ task }: TaskFacts): Section | undefined {
   return {
     title: "What is wrong",
     open: true,
+    leads: true,
     paragraphs: [{ text, markdown: true }],
     note: "The model's explanation.",
   };

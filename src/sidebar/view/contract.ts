@@ -1,15 +1,17 @@
-import { describeReplacements, type FileChange } from "../../contract/contract.ts";
+import type { FileChange } from "../../contract/contract.ts";
 import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../contract/revision.ts";
-import { inForce, isFinished, lastApproved, shownRevision, titleOf, unheardNotes } from "../../task/state.ts";
+import { inForce, isFinished, lastApproved, shownRevision, titleOf, writtenPaths } from "../../task/state.ts";
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
 import { shownDiagnosis } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { present } from "./labels.ts";
+import { present, replacementDiff } from "./labels.ts";
 
 /** These have the heading, or sections of their own. */
 const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
+
+export const openAsPage = command("Open as a page", "showContract", "book");
 
 export function contractSection({ task }: TaskFacts): Section | undefined {
   const revision = shownRevision(task);
@@ -28,7 +30,7 @@ export function contractSection({ task }: TaskFacts): Section | undefined {
     ]),
     rows: revision.problems.map((label) => ({ label, icon: "warning", tone: "warning" })),
     note: `Only the list of files is enforced. Check in the diff that the model kept to ${allowed || forbidden ? "Allowed and Forbidden" : "the plan"}.`,
-    actions: isFinished(task) ? [] : [command("Edit the text", "editContract", "edit")],
+    actions: present([openAsPage, !isFinished(task) && command("Edit the text", "editContract", "edit")]),
   };
 }
 
@@ -59,20 +61,21 @@ export function amendmentSection({ task }: TaskFacts): Section | undefined {
   return {
     title: "Amendment",
     open: true,
+    leads: true,
     paragraphs:
       changes.length || rows.length ? changes : [{ text: after.amendment ?? "It changes nothing in the contract." }],
     rows,
-    note: "Nothing proceeds until you approve or reject it. A kept file is written again only if its instruction changes.",
+    note: writtenPaths(task).length ? "An applied file is drafted again only if its instruction changes." : undefined,
   };
 }
 
-const instruction = ({ action, change, from, command, replace }: FileChange) =>
+export const instruction = ({ action, change, from, command, replace }: FileChange) =>
   present([
     action === "delete" && "Delete the file.",
     from && `Move it from \`${from}\`.`,
     command && `Generate it with \`${command}\`.`,
-    replace ? describeReplacements(replace) : change,
-  ]).join(" ");
+    replace ? replacementDiff(replace) : change,
+  ]).join(replace ? "\n" : " ");
 
 export function replySection(facts: TaskFacts): Section | undefined {
   const { reply } = facts.task;
@@ -80,34 +83,16 @@ export function replySection(facts: TaskFacts): Section | undefined {
   if (isFinished(facts.task)) return undefined;
   if (!reply) {
     if (!asked || asked === shownDiagnosis(facts.task)?.text) return undefined;
-    return { title: "Reply", open: asked.length < 300, paragraphs: [{ text: asked, markdown: true }] };
+    return { title: "Reply", open: asked.length < 300, leads: true, paragraphs: [{ text: asked, markdown: true }] };
   }
   // A question is shown whole, since its options can stand anywhere in it.
   const isRead = reply.kind === "decomposition" && !!reply.steps?.length;
   return {
     title: reply.kind === "answer" ? "Answer" : "Reply",
     open: true,
+    leads: true,
     paragraphs: [{ text: (isRead && reply.headline) || reply.text, markdown: true }],
     rows: stepRows(facts, reply.steps ?? [], reply.recommended),
-  };
-}
-
-/** The request and the turns after it. The last reply has a section of its own while it waits. */
-export function conversationSection({ task }: TaskFacts): Section {
-  const turns = task.steps.filter(({ kind, end }) => kind === "INSPECT" && (end === "answered" || !end));
-  const said = turns.flatMap(({ message, text }) => {
-    const isElsewhere = text === task.reply?.text || task.revisions.some((revision) => revision.text === text);
-    return present([
-      message && { name: "You", text: message },
-      text && !isElsewhere && { name: "The model", text, markdown: true },
-    ]);
-  });
-  said.push(...task.notes.map(({ text }) => ({ name: "Your note", text })));
-  return {
-    title: said.length ? "Conversation" : "Request",
-    open: (!shownRevision(task) && !task.reply) || unheardNotes(task).length > 0,
-    paragraphs: [{ name: said.length ? "You" : undefined, text: task.request }, ...said],
-    rows: task.attachments.map(({ name }) => ({ label: name, literal: true, icon: "attach", tone: "plain" })),
   };
 }
 

@@ -24,7 +24,9 @@ export interface TaskFacts {
 export interface Habits {
   draftAll?: boolean;
   rehearse?: boolean;
+  /** Accept and commit, and not Accept. */
   commit?: boolean;
+  applyAndCommit?: boolean;
 }
 
 /** Steps go on by hand once the developer has taken that route, or while there is no model. */

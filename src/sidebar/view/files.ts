@@ -1,10 +1,11 @@
-import { describeReplacements, type FileChange } from "../../contract/contract.ts";
+import type { FileChange } from "../../contract/contract.ts";
 import { fileChangeOf, isOldPath, listedPaths, type Revision } from "../../contract/revision.ts";
-import { draftFor, isCollecting, watchedWrites } from "../../task/drafts.ts";
+import { draftFor, hasDiff, isCollecting, ownDrafts, waitingDrafts, watchedWrites } from "../../task/drafts.ts";
 import { isBusy } from "../../task/jobs.ts";
 import { type FileStatus, fileStatus } from "../../task/progress.ts";
 import { openTrial } from "../../task/rehearsal.ts";
 import {
+  type Draft,
   fileState,
   inForce,
   isDone,
@@ -15,20 +16,20 @@ import {
   underReview,
   writtenPaths,
 } from "../../task/state.ts";
-import type { Feedback } from "../../task/values.ts";
+import { dropToRestore, openThreads, readState, shownContent } from "../../task/threads.ts";
 import type { Row, Section, Tone } from "../protocol.ts";
-import { action, command, writeAgain } from "./buttons.ts";
+import { action, askAbout, command, dropDraft } from "./buttons.ts";
+import { openAsPage } from "./contract.ts";
 import type { TaskFacts } from "./facts.ts";
-import { present } from "./labels.ts";
-import { dropDraft } from "./next-apply.ts";
+import { present, replacementDiff } from "./labels.ts";
 
 const looks: Record<FileStatus, [icon: string, tone: Tone, words: string]> = {
-  todo: ["circle-large-outline", "plain", "to write"],
-  running: ["loading", "active", "pending"],
-  proposed: ["diff", "active", "proposed"],
-  written: ["eye", "active", "written"],
+  todo: ["circle-large-outline", "plain", "to draft"],
+  running: ["loading", "active", "drafting"],
+  proposed: ["diff", "active", "draft"],
+  written: ["eye", "active", "to review"],
   changed: ["warning", "warning", "changed"],
-  kept: ["pass-filled", "good", "kept"],
+  kept: ["pass-filled", "good", "applied"],
   skipped: ["circle-slash", "plain", "skipped"],
 };
 
@@ -37,38 +38,43 @@ export function filesSection(facts: TaskFacts): Section | undefined {
   const revision = shownRevision(task);
   if (!revision) return undefined;
   const editable = !isFinished(task);
-  const drafting = editable && !inForce(task);
+  const isPlan = editable && !inForce(task);
   // A move is one row, under its new path.
   const isOwnRow = (path: string) => underReview(task) === path || !isOldPath(revision, path);
   const paths = taskPaths(task).filter(isOwnRow);
-  const listed = drafting ? [...new Set([...listedPaths(revision).filter(isOwnRow), ...paths])] : paths;
-  const hasWrites = writtenPaths(task).length > 0;
+  const listed = isPlan ? [...new Set([...listedPaths(revision).filter(isOwnRow), ...paths])] : paths;
+  const drafts = isPlan ? [] : waitingDrafts(task).filter(hasDiff);
+  const unread = drafts.filter((draft) => !draft.owner && readState(task, draft) !== "read");
   return {
     title: "Files",
-    badge: drafting ? `${revision.files.filter(isOwnRow).length}` : progressOf(task, paths),
+    badge: isPlan ? `${revision.files.filter(isOwnRow).length}` : progressOf(task, paths),
     open: true,
     rows: [
       ...listed.map((path) =>
-        drafting && fileChangeOf(revision, path) ? draftRow(facts, revision, path) : fileRow(facts, path),
+        isPlan && fileChangeOf(revision, path) ? planRow(facts, revision, path) : fileRow(facts, path),
       ),
       ...revision.unresolved.map((entry) => unresolvedRow(entry, editable)),
     ],
     note: listed.length || revision.unresolved.length ? undefined : "This contract changes no file.",
     actions: present([
-      hasWrites && command("Whole diff", "showTaskDiff", "diff-multiple"),
+      drafts.length > 0 && isCollecting(task) && action("Show the diff", { type: "showDrafts" }, "diff-multiple"),
+      task.read.size > 0 && unread.length > 0 && action("Show what is unread", { type: "showUnread" }, "eye"),
+      writtenPaths(task).length > 0 && command("Whole diff", "showTaskDiff", "diff-multiple"),
+      isPlan && openAsPage,
       editable && action("Add a file", { type: "pickFiles" }, "add"),
-      hasWrites && !isBusy(task) && action("Undo all…", { type: "askUndoTask" }, "discard"),
     ]),
   };
 }
 
 function progressOf(task: Task, paths: string[]): string {
   const drafted = paths.filter((path) => draftFor(task, path) && !isUnmade(task, path)).length;
+  const read = ownDrafts(task).filter((draft) => readState(task, draft) === "read").length;
+  if (drafted === paths.length && drafted) return `${read} of ${paths.length} read`;
   if (drafted && isCollecting(task)) return `${drafted} of ${paths.length} drafted`;
-  return `${paths.filter((path) => isDone(task, path)).length} of ${paths.length} done`;
+  return `${paths.filter((path) => fileState(task, path).status === "kept").length} of ${paths.length} applied`;
 }
 
-function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {
+function planRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {
   const listed = listedPaths(revision).filter((each) => !isOldPath(revision, each));
   const planned = fileChangeOf(revision, path);
   const checked = revision.files.includes(path);
@@ -83,9 +89,9 @@ function draftRow({ task, disk }: TaskFacts, revision: Revision, path: string): 
       fileState(task, path).writes.length && !isToDelete
         ? looks[fileStatus(task, disk, path)][2]
         : (toDo[planned?.action ?? "edit"] ?? isNew),
-    note: instructionOf(planned),
+    ...instructionOf(planned),
     open: isNew ? undefined : { type: "showFile", path },
-    tick: { checked, send: { type: "tick", path, ticked: !checked } },
+    tick: { label: `Allow changing ${path}`, checked, send: { type: "tick", path, ticked: !checked } },
     tools: present([
       path !== listed[0] && action("Move up", { type: "move", path, by: -1 }, "arrow-up"),
       path !== listed.at(-1) && action("Move down", { type: "move", path, by: 1 }, "arrow-down"),
@@ -109,15 +115,38 @@ function fileRow(facts: TaskFacts, path: string): Row {
     icon,
     tone,
     status: remarkOn(facts, path) ?? words,
-    note: isDone(task, path) ? planned?.from && `From \`${planned.from}\`` : instructionOf(planned, file.feedback),
+    ...(isDone(task, path) ? { note: planned?.from && `From \`${planned.from}\`` } : instructionOf(planned)),
+    isBrief: true,
     open: disk.files.get(path) === null && status === "todo" ? undefined : { type: "showFile", path },
     tools: present([
       lost && action("Show what was undone", { type: "showUndone", path }, "history"),
       writable && status === "todo" && action("Skip", { type: "skip", path }, "debug-step-over"),
-      writable &&
-        status !== "todo" && { ...writeAgain(facts, path), ...(draft && { label: "Redo the draft" }), icon: "refresh" },
+      writable && status !== "todo" && { ...askAbout(facts, path), icon: "comment" },
       writable && draft && { ...dropDraft(path), icon: "trash" },
       atRest && !draft && file.writes.length > 0 && action("Undo", { type: "undo", path }, "discard"),
+    ]),
+    ...(draft && hasDiff(draft) && reviewOf(task, draft, status === "proposed")),
+  };
+}
+
+/** What a draft's row has in a pull request. While it `waits`, a checkbox stands in for its icon and its status. */
+function reviewOf(task: Task, draft: Draft, waits: boolean): Partial<Row> {
+  const { path, proposal } = draft;
+  const state = readState(task, draft);
+  const checked = state === "read";
+  const figures = {
+    lines: { added: proposal.added, removed: proposal.removed },
+    comments: openThreads(task).filter((thread) => thread.path === path).length,
+  };
+  if (!waits) return figures;
+  const send = { type: "markRead", path, hash: checked ? undefined : shownContent(draft) } as const;
+  return {
+    ...figures,
+    status: shownContent(draft) === null ? "to delete" : undefined,
+    tick: { label: `Mark ${path} as read`, checked, send },
+    actions: present([
+      state === "changed" && action("Changed since you read it", { type: "showUnread", path }, "circle-filled"),
+      dropToRestore(task, path) && action("Put back the dropped hunk", { type: "restoreHunk", path }, "redo"),
     ]),
   };
 }
@@ -128,11 +157,11 @@ function remarkOn({ task, disk }: TaskFacts, path: string): string | undefined {
   const status = fileStatus(task, disk, path);
   const content = disk.files.get(path);
   if (status === "kept" && content !== file.kept)
-    return disk.gone.includes(path) ? "the change is gone" : "kept, edited since";
+    return disk.gone.includes(path) ? "the change is gone" : "applied, edited since";
   if (status === "todo" && file.undone) return "undone";
   if (file.writes.length && content === null) return "deleted";
   if (status === "proposed" && isUnmade(task, path)) return "not generated";
-  if (status === "proposed" && isCollecting(task)) return "drafted";
+  if (status === "proposed" && draftFor(task, path)?.proposal.command) return toDo.generate;
   return status === "todo" ? toDo[fileChangeOf(shownRevision(task), path)?.action ?? "edit"] : undefined;
 }
 
@@ -148,16 +177,10 @@ const toDo: Partial<Record<FileChange["action"], string>> = {
   generate: "to generate",
 };
 
-function instructionOf(planned?: FileChange, feedback: Feedback[] = []): string | undefined {
+function instructionOf(planned?: FileChange): Pick<Row, "note" | "diff"> {
   const { from, command, change, replace } = planned ?? {};
-  const mending = feedback.findLast((note) => note.change)?.change;
-  return (
-    present([
-      from && `From \`${from}\``,
-      command && `By \`${command}\``,
-      mending ?? (replace ? `${describeReplacements(replace)} Nothing else changes in it.` : change),
-    ]).join(". ") || undefined
-  );
+  const parts = present([from && `From \`${from}\``, command && `By \`${command}\``, !replace && change]);
+  return { note: parts.join(". ") || undefined, diff: replace && replacementDiff(replace) };
 }
 
 function unresolvedRow({ text, reason, candidates }: Revision["unresolved"][number], editable: boolean): Row {

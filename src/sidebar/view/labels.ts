@@ -1,3 +1,4 @@
+import type { FileChange } from "../../contract/contract.ts";
 import { describeRun } from "../../task/markdown.ts";
 import { firstChars, lastChars } from "../../text/cutting.ts";
 
@@ -15,6 +16,18 @@ export const named = (paths: string[], most = 3) =>
 
 /** A long command wraps, so each starts with a prompt. */
 export const script = (commands: string[]) => commands.map((line) => `$ ${line}`).join("\n");
+
+/** Replacements as the lines of a small diff. */
+export function replacementDiff(replace: NonNullable<FileChange["replace"]>): string {
+  const marked = (sign: string, text: string) => text.split(/\r?\n/).map((line) => `${sign} ${line}`);
+  return replace
+    .flatMap((each) => [
+      each.wholeWord ? "Every whole word:" : "Everywhere:",
+      ...marked("−", each.find),
+      ...(each.with ? marked("+", each.with) : []),
+    ])
+    .join("\n");
+}
 
 /** The cases of one test differ only at the end of their names. */
 const shortName = (name: string) => (name.length > 100 ? `${firstChars(name, 30)}…${lastChars(name, 70)}` : name);

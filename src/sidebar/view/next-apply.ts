@@ -16,9 +16,9 @@ import { checksOf, undelivered } from "../../task/progress.ts";
 import { isNothingNew, openTrial, repairedTests } from "../../task/rehearsal.ts";
 import { type Draft, isUnderTcaf } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
-import type { Action, Card } from "../protocol.ts";
-import { withLooseEnds } from "./before-apply.ts";
-import { action, askForChange, asking, undoLastBatch, writeAgain } from "./buttons.ts";
+import type { Card } from "../protocol.ts";
+import { beforeApply } from "./before-apply.ts";
+import { action, askForChange, asking, draftAgain, dropDraft, undoLastBatch } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
@@ -39,7 +39,7 @@ export function pendingCard(facts: TaskFacts): Card {
   const [first] = drafts;
   const isAlone =
     isFileByFile(task) && drafts.length === 1 && !missingMove(task, waitingDrafts(task)) && !openTrial(task);
-  return withLooseEnds(facts, first && isAlone ? proposalCard(facts, first) : draftsCard(facts));
+  return beforeApply(facts, first && isAlone ? oneDraftCard(facts, first) : draftsCard(facts));
 }
 
 function failedCard(facts: TaskFacts, { path, proposal, run }: Draft): Card {
@@ -49,14 +49,15 @@ function failedCard(facts: TaskFacts, { path, proposal, run }: Draft): Card {
   const fix = routeOf(facts) === "session" && action("Fix", { type: "fix" });
   return {
     title: `The command for ${literal(path)} failed`,
-    body: written.length ? `It ran after ${named(written)} had been written.` : undefined,
+    body: written.length ? `It ran after ${named(written)} had been applied.` : undefined,
     code: `${script([proposal.command ?? ""])}\n${run?.output.trim().split("\n").slice(-12).join("\n")}`,
     primary: fix || again,
-    actions: present([fix && again, undoLastBatch(facts), action("Skip", { type: "skip", path })]),
+    secondary: again,
+    actions: present([undoLastBatch(facts), action("Skip", { type: "skip", path })]),
   };
 }
 
-function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Draft): Card {
+function oneDraftCard(facts: TaskFacts, { path, step, origin, proposal }: Draft): Card {
   const { summary, warnings, command } = proposal;
   const reject = asking(
     "Reject",
@@ -71,7 +72,8 @@ function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Draft)
       body: "The command runs in a terminal, and can change anything. Its diff follows, and Undo restores the file.",
       code: script([command]),
       primary: action("Run the command", { type: "apply", step }),
-      actions: [action("Skip", { type: "skip", path })],
+      secondary: action("Skip", { type: "skip", path }),
+      actions: [],
     };
   }
   const apply = action("Apply", { type: "apply", step });
@@ -80,15 +82,20 @@ function proposalCard(facts: TaskFacts, { path, step, origin, proposal }: Draft)
   // With nothing to check and nothing else open, there is only Accept left.
   const accept = !next && !checksOf(facts.task, facts.disk).length && !undelivered(facts.task, facts.disk).length;
   const goal = next ? "writeNext" : checks.length ? "check" : accept ? "accept" : "keep";
-  const then = next ? writeLabel(facts, next) : checks.length ? `run ${plural(checks.length, "check")}` : goal;
+  const then = next ? writeLabel(facts, next) : checks.length ? "run the checks" : goal;
   const onward = mayDraft(facts) && action(`Apply and ${then}`, { type: "apply", step, goal });
   return {
-    title: origin.from ? `Move ${literal(origin.from.path)} to ${literal(path)}` : `Proposal for ${literal(path)}`,
-    body: present([summary, `${sizeOf([proposal])} Nothing is written yet.`]).join("\n"),
+    title: origin.from ? `Move ${literal(origin.from.path)} to ${literal(path)}` : `Draft of ${literal(path)}`,
+    body: present([summary, `${sizeOf([proposal])} Nothing is applied yet.`]).join("\n"),
     code: script(checks) || undefined,
     warnings,
     primary: onward || apply,
-    actions: present([onward && apply, reject, action("Show the diff", { type: "showFile", path })]),
+    secondary: askForChange(facts),
+    actions: present([
+      onward && { ...apply, label: "Apply only" },
+      reject,
+      action("Show the diff", { type: "showFile", path }),
+    ]),
   };
 }
 
@@ -100,15 +107,15 @@ function draftsCard(facts: TaskFacts): Card {
   const checks = left.length || isUnderTcaf(task) ? [] : checksToFollow(facts);
   const commands = drafts.flatMap(({ proposal }) => proposal.command ?? []);
   const runs = present([
-    commands.length > 0 && plural(commands.length, "command"),
-    checks.length > 0 && plural(checks.length, "check"),
+    commands.length > 0 && (commands.length > 1 ? "the commands" : "the command"),
+    checks.length > 0 && "the checks",
   ]);
   const applyAll = (label: string, check: boolean) =>
     action(label, { type: "applyAll", goal: check ? "check" : "keep" });
-  const apply = applyAll(runs.length ? `Apply all and run ${runs.join(" and ")}` : "Apply all", checks.length > 0);
+  const apply = applyAll(runs.length ? `Apply and run ${runs.join(" and ")}` : "Apply", checks.length > 0);
   const move = isFileByFile(task) && missingMove(task, waitingDrafts(task));
   const rest = move
-    ? action(`Write ${literal(move)}`, { type: "authorize", route: routeOf(facts), path: move })
+    ? action(`Draft ${literal(move)}`, { type: "authorize", route: routeOf(facts), path: move })
     : untried.length > 0 && action(`Draft the remaining ${plural(untried.length, "file")}`, { type: "draftAll" });
   const trial = openTrial(task);
   const verdict = trial && verdictOn(facts, trial);
@@ -122,14 +129,13 @@ function draftsCard(facts: TaskFacts): Card {
     cure?.action || (isSettled && apply) || ((trial || task.lastGoal === "rehearse") && again) || rest || apply;
   return {
     title: `${plural(drafts.length, "draft")} to review${isSettled ? ": nothing new fails" : verdict ? `: rehearsal ${verdict.word}` : ""}`,
-    about: verdict && "Rehearsal",
     body: present([
       verdict?.word === "passed" && verdict.text,
       ...tests.facts,
-      `${sizeOf(drafts.map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not written yet" : "Nothing is written yet"}.`,
-      !cure?.terms && !isSettled && offer?.body,
+      `${sizeOf(waitingDrafts(task).map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not applied yet" : "Nothing is applied yet"}.`,
+      primary.send.type === "rehearse" && !cure?.terms && offer?.body,
     ]).join("\n"),
-    code: offer?.code ?? (script([...commands, ...checks]) || undefined),
+    code: primary.send.type === "rehearse" ? offer?.code : script([...commands, ...checks]) || undefined,
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,
       ...tests.doubts,
@@ -140,16 +146,17 @@ function draftsCard(facts: TaskFacts): Card {
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
     ]),
     primary,
+    secondary: askForChange(facts),
     actions: present([
-      ...[rest, apply, again].filter((each) => each !== primary),
+      rest,
+      apply,
+      checks.length > 0 && applyAll("Apply without the checks", false),
+      again,
       ...tests.actions,
       cure?.other,
       verdict?.word === "failed" &&
         !isSettled &&
         action("Run it on the project, without the drafts", { type: "tryOnProject" }),
-      checks.length > 0 && applyAll(commands.length ? "Apply all, with no checks" : "Apply all", false),
-      action("Show the diff", { type: "showDrafts" }),
-      askForChange(facts),
     ]),
   };
 }
@@ -162,11 +169,9 @@ function outdatedCard(facts: TaskFacts, changed: string, { path }: Draft): Card 
     title: `${literal(changed)} has changed since it was drafted`,
     body: `No draft is applied over your work. This one can be laid over the file ${isUnsaved ? "once that is saved" : "as it is now"}.`,
     primary: isUnsaved ? action("Save all", { type: "saveAll" }) : action("Update the draft", { type: "reuse", path }),
-    actions: [{ ...writeAgain(facts, path), label: "Redo the draft" }, dropDraft(path)],
+    actions: [draftAgain(facts, path), dropDraft(path)],
   };
 }
-
-export const dropDraft = (path: string): Action => action("Drop the draft", { type: "skip", path });
 
 function sizeOf(proposals: Draft["proposal"][]): string {
   const sum = (key: "added" | "removed") => proposals.reduce((all, each) => all + each[key], 0);

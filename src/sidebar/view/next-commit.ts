@@ -1,9 +1,11 @@
-import { offeredMessage } from "../../task/commit-message.ts";
+import { hasDiff, waitingDrafts } from "../../task/drafts.ts";
 import { changedSinceAcceptance } from "../../task/record.ts";
-import { committedPaths } from "../../task/state.ts";
+import { openTrial, resultOf } from "../../task/rehearsal.ts";
+import { committedPaths, fileState, type Task, taskPaths } from "../../task/state.ts";
+import { whyNot } from "../../task/why-not.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, asking } from "./buttons.ts";
-import type { TaskFacts } from "./facts.ts";
+import { action, withMessage } from "./buttons.ts";
+import { type TaskFacts, undismissed } from "./facts.ts";
 import { literal, named, present } from "./labels.ts";
 
 const REASONS = {
@@ -12,6 +14,28 @@ const REASONS = {
   staged: (files: string) => `You have staged other changes to the task's lines in ${files}.`,
   hook: (files: string) => `A hook added your own changes in ${files}, so the commit was taken back.`,
 };
+
+/** Whether Apply and commit can be expected to reach the commit. */
+export function mayCommit(facts: TaskFacts): boolean {
+  const { task, disk, live } = facts;
+  const trial = openTrial(task);
+  return (
+    live.subjects !== undefined &&
+    !whyNot(task, disk, { type: "applyAndCommit" }) &&
+    waitingDrafts(task).every(hasDiff) &&
+    !undismissed(facts).length &&
+    !taskPaths(task).some((path) => holdsOwnWork(task, path)) &&
+    !(trial && resultOf(trial) === "failed")
+  );
+}
+
+/** The file had uncommitted work before the task, or has been edited between the task's steps. */
+function holdsOwnWork(task: Task, path: string): boolean {
+  const { uncommitted, writes } = fileState(task, path);
+  const [first, ...later] = task.drafts.filter((draft) => draft.path === path).map(({ origin }) => origin.before);
+  const known = [first, ...writes.flatMap(({ by, after }) => (by === "outside" ? [] : [after]))];
+  return Boolean(uncommitted) || later.some((hash) => !known.includes(hash));
+}
 
 /** An accepted task that has something to commit. `more` are the ways to go on without a commit. */
 export function commitCard(facts: TaskFacts, more: Action[]): Card {
@@ -26,11 +50,8 @@ export function commitCard(facts: TaskFacts, more: Action[]): Card {
     const what = byHand.includes(path) ? literal(path) : `my changes in ${literal(path)}`;
     return action(`${included ? "Include" : "Leave out"} ${what}`, { type: "include", path, included });
   };
-  const value = offeredMessage(task, live.subjects);
-  const commit = asking("Commit", { type: "commit" }, "message", "Commit message", { value });
-  const everything = asking("Commit everything", { type: "commit", everything: true }, "message", "Commit message", {
-    value,
-  });
+  const commit = withMessage(facts, "Commit", { type: "commit" });
+  const everything = withMessage(facts, "Commit everything", { type: "commit", everything: true });
   const left = byHand.filter((path) => !paths.includes(path));
   const unwritten =
     left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`;
@@ -42,7 +63,8 @@ export function commitCard(facts: TaskFacts, more: Action[]): Card {
       warnings: reasons(asks),
       // The primary button lies where Commit did, so a second click there must not take the developer's work.
       primary: action("Try again", { type: "commit" }),
-      actions: [everything, ...(offers.length > 1 ? offers.map(offer) : []), ...more],
+      secondary: everything,
+      actions: [...(offers.length > 1 ? offers.map(offer) : []), ...more],
     };
   }
   const changed = changedSinceAcceptance(task, disk);

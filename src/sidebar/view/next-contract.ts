@@ -9,15 +9,13 @@ import { isAsked, lastApproved, shownRevision } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import { lineNumbersIn } from "../citations.ts";
 import type { Card } from "../protocol.ts";
-import { action, asking, command, replyBox } from "./buttons.ts";
+import { abandon, action, askForChange, asking, command, replyBox } from "./buttons.ts";
 import { mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, testNames } from "./labels.ts";
 import { rehearsalOffer } from "./next-rehearse.ts";
 import { unsavedWarning, writeLabel } from "./next-write.ts";
 
 // From the request to an approved contract.
-
-const abandon = action("Abandon", { type: "abandon" });
 
 export function retryCard(facts: TaskFacts): Card {
   const { task, model } = facts;
@@ -41,7 +39,8 @@ export function replyCard(facts: TaskFacts): Card {
   const { task } = facts;
   const reply = task.reply ?? { kind: "unknown", text: "" };
   const route = routeOf(facts);
-  const back = shownRevision(task) && action("Back to the contract", { type: "dismiss" });
+  const back =
+    shownRevision(task) && action(`Back to the ${hasDrafts(task) ? "drafts" : "contract"}`, { type: "dismiss" });
   const answer = replyBox(facts, "Reply", "What should the model do instead?");
   const leave = back || abandon;
   const toContract =
@@ -61,8 +60,9 @@ export function replyCard(facts: TaskFacts): Card {
         body: "Each step can become a task. The others are remembered.",
         primary: reply.steps?.length
           ? action(`Start step ${first + 1}`, { type: "pickStep", index: first, route })
-          : undefined,
-        actions: [answer, leave],
+          : answer,
+        secondary: answer,
+        actions: [leave],
       };
     case "separate": {
       const request = task.steps.at(-1)?.message ?? reply.text;
@@ -70,12 +70,16 @@ export function replyCard(facts: TaskFacts): Card {
         title: "That is a separate task",
         body: "This contract stays as it is. If you start the other task, this one waits in the history.",
         primary: back || answer,
-        actions: [action("Start it as a new task", { type: "new", request, folder: task.root, route })],
+        secondary: action("Start it as a new task", { type: "new", request, folder: task.root, route }),
+        actions: [],
       };
     }
     case "answer": {
       const more = replyBox(facts, "Send", "Ask more, or say what to change");
       const fresh = back || command("New task", "new");
+      const secondary = { ...more, label: "Reply" };
+      if (back && hasDrafts(task))
+        return { title: "Answered", body: "No draft has changed.", primary: back, secondary, actions: [] };
       // A list whose items name lines is a review's findings.
       const findings = reply.text
         .split(/^\W{0,4}(?:[-*•]|\d+[.)])\W/m)
@@ -83,25 +87,26 @@ export function replyCard(facts: TaskFacts): Card {
         .filter((item) => lineNumbersIn(item).length);
       const address =
         findings.length > 0 && action("Address these", { type: "reply", text: "Address these findings.", route });
-      if (address && !isAsked(task))
-        return { title: "Answered", primary: address, actions: [{ ...more, label: "Reply" }, fresh] };
+      if (address && !isAsked(task)) return { title: "Answered", primary: address, secondary, actions: [fresh] };
       if (!toContract || isAsked(task))
-        return { title: "Answered", primary: more, actions: present([address, toContract, fresh]) };
+        return { title: "Answered", primary: more, secondary: fresh, actions: present([address, toContract]) };
       return {
         title: "Answered",
         body: "Nothing changes without a contract. If this is the plan that you want, the model can make one of it.",
         primary: toContract,
-        actions: [{ ...more, label: "Reply" }, fresh],
+        secondary,
+        actions: [fresh],
       };
     }
     case "clarification":
-      return { title: "The contract stays as it is", primary: back || answer, actions: [back ? answer : abandon] };
+      return { title: "The contract stays as it is", primary: back || answer, secondary: answer, actions: [leave] };
     case "unknown": {
       const text = "That is no contract. Answer again, as this step asks.";
       return {
         title: "No contract in this reply",
         primary: toContract || action("Ask again", { type: "reply", text, route }),
-        actions: [answer, command("Edit it into a contract", "editContract"), leave],
+        secondary: answer,
+        actions: [command("Edit it into a contract", "editContract"), leave],
       };
     }
   }
@@ -113,8 +118,8 @@ export function approvalCard(facts: TaskFacts): Card {
   const amending = lastApproved(task) !== undefined;
   const added = files.filter((each) => !lastApproved(task)?.files.includes(each));
   const [some, none] = amending
-    ? [`It adds ${named(added)}.`, "It adds no file."]
-    : [`Only ${files.length > 1 ? "these" : "this"} can be written: ${named(files)}.`, "It changes no file."];
+    ? [`It adds ${plural(added.length, "file")}.`, "It adds no file."]
+    : [`Only the ${files.length > 1 ? `${files.length} files` : "file"} below can change.`, "It changes no file."];
   const isDeletedBy = (revision: Revision | undefined, each: string) =>
     fileChangeOf(revision, each)?.action === "delete";
   const deleted = (lastApproved(task)?.files ?? []).filter(
@@ -146,18 +151,18 @@ export function approvalCard(facts: TaskFacts): Card {
   const [primary = approve, ...others] = present(
     rehearses ? [andRehearse, ...unrehearsed] : [...unrehearsed, andRehearse],
   );
-  const correct = replyBox(facts, "Correct", "What should change in the contract?");
+  const correct = askForChange(facts);
   if (!amending && !files.length && unresolved.length) {
     return {
       title: "The list of files could not be read",
-      body: "Nothing can be written yet. Pick the files above, or tell the model what to list.",
+      body: "No file can change yet. Pick the files below, or tell the model what to list.",
       primary: correct,
       actions: [{ ...approve, label: "Approve with no file" }, action("Reject", { type: "rejectContract" })],
     };
   }
   return {
     title: amending ? "Review the amendment" : "Review the contract",
-    body: present([added.length ? some : none, offer?.body]).join("\n"),
+    body: present([added.length ? some : none, offer?.body]).join(" "),
     code: offer?.code,
     warnings: present([
       deleted.length > 0 && `It now deletes ${named(deleted)}.`,
@@ -166,7 +171,7 @@ export function approvalCard(facts: TaskFacts): Card {
         .filter(({ path }) => files.includes(path))
         .map(({ given, path }) => `The path ${literal(given)} was corrected to ${literal(path)}.`),
       unresolved.length > 0 &&
-        `${plural(unresolved.length, "unresolved item")} under Files cannot be written. Pick the files that are meant.`,
+        `${plural(unresolved.length, "unresolved item")} under Files cannot change. Pick the files that are meant.`,
       ...checksOf(task, facts.disk).map(({ command = "" }) => {
         const why = hidesExitCode(command);
         return why && `The check ${testNames([command])} hides its exit code, so it can pass when it should fail.`;
@@ -174,10 +179,10 @@ export function approvalCard(facts: TaskFacts): Card {
       unsavedWarning(facts),
     ]),
     primary,
+    secondary: correct,
     actions: present([
       ...others,
       primary !== approve && { ...approve, label: "Approve only" },
-      correct,
       amending && shownRevision(task)?.by === "model"
         ? asking("Reject", { type: "rejectContract" }, "reason", "Why? The model is told. (optional)", {
             optional: true,

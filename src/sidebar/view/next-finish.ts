@@ -1,15 +1,24 @@
-import { offeredMessage } from "../../task/commit-message.ts";
 import { lastDraft } from "../../task/drafts.ts";
 import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progress.ts";
 import { commitDiffers } from "../../task/record.ts";
 import { unlikeTrial } from "../../task/rehearsal.ts";
 import { committedPaths, inForce, isUnderTcaf, writtenPaths } from "../../task/state.ts";
-import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
-import { action, askForChange, askForCommand, asking, command, report, undoLastBatch } from "./buttons.ts";
+import {
+  action,
+  askForChange,
+  askForCommand,
+  asking,
+  command,
+  draftAgain,
+  report,
+  secondOpinion,
+  undoLastBatch,
+  withMessage,
+} from "./buttons.ts";
 import { changesEveryRun, markAsOutput, whyStale } from "./checks.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { literal, named, present, script } from "./labels.ts";
+import { named, present, script } from "./labels.ts";
 import { commitCard, commitWarnings, passedWith, staysYours } from "./next-commit.ts";
 import { projectWarnings } from "./next-write.ts";
 import { whatTestsShow } from "./proof.ts";
@@ -20,8 +29,8 @@ export function checksCard(facts: TaskFacts): Card {
   const route = routeOf(facts);
   const checks = checksOf(task, disk);
   const commands = checks.flatMap((check) => check.command ?? []);
-  const run = action(`Run ${plural(commands.length, "check")}`, { type: "runChecks" });
-  const validate = action(route === "manual" ? "Copy the VALIDATE step" : "Validate", { type: "validate", route });
+  const run = action("Run the checks", { type: "runChecks" });
+  const validate = secondOpinion(facts);
   const open = shortfalls(task, disk);
   const accept = open.length
     ? asking("Accept anyway", { type: "accept" }, "reason", `Why accept, though ${open.join(", and ")}?`)
@@ -42,21 +51,14 @@ export function checksCard(facts: TaskFacts): Card {
   if (failed) {
     const files = inForce(task)?.files ?? [];
     const path = files.find((each) => failed.evidence?.output?.includes(each)) ?? files[0];
-    const correct = path !== undefined && action(`Correct ${literal(path)}`, { type: "authorize", route, path });
-    const primary = fix || correct || change;
+    const correct = path !== undefined && draftAgain(facts, path);
     return {
       title: "A check failed",
-      about: "Checks",
       body: fix ? "The model reads the output and the diffs, says what is wrong, and drafts a correction." : undefined,
       warnings,
-      primary,
-      actions: present([
-        commands.length > 0 && { ...run, label: "Run again" },
-        undo,
-        validate,
-        accept,
-        primary !== change && change,
-      ]),
+      primary: fix || correct || change,
+      secondary: change,
+      actions: present([commands.length > 0 && { ...run, label: "Run again" }, undo, validate, accept]),
     };
   }
   const empty = checks.findIndex(({ status }) => status === "inconclusive");
@@ -64,7 +66,6 @@ export function checksCard(facts: TaskFacts): Card {
     const value = checks[empty]?.command ?? "";
     return {
       title: "No test ran",
-      about: "Checks",
       body: "The runner found no test, or skipped every one. That is no pass.",
       warnings,
       primary: asking(
@@ -79,7 +80,6 @@ export function checksCard(facts: TaskFacts): Card {
         { ...run, label: "Run again" },
         undo,
         accept,
-        change,
       ]),
     };
   }
@@ -94,7 +94,7 @@ export function checksCard(facts: TaskFacts): Card {
         body: `${whyStale(facts, repeating)}, so its pass is stale. A mark is remembered for this folder.`,
         warnings,
         primary: markAsOutput(repeating, index),
-        actions: present([run, undo, validate, accept, change]),
+        actions: present([run, undo, validate, accept]),
       };
     const stale = waiting.find((check) => check.status === "stale")?.evidence;
     return {
@@ -103,7 +103,8 @@ export function checksCard(facts: TaskFacts): Card {
       code: script(commands),
       warnings,
       primary: run,
-      actions: present([undo, validate, accept, change]),
+      secondary: change,
+      actions: present([undo, validate, accept]),
     };
   }
   if (first) {
@@ -113,7 +114,8 @@ export function checksCard(facts: TaskFacts): Card {
       body: first.command ?? first.text,
       warnings,
       primary: report(index, true),
-      actions: present([report(index, false), undo, validate, accept]),
+      secondary: report(index, false),
+      actions: present([undo, validate, accept]),
     };
   }
   const [unresolved] = inForce(task)?.unresolved ?? [];
@@ -124,30 +126,24 @@ export function checksCard(facts: TaskFacts): Card {
       body: `The outcome is PARTIAL, because ${open.join(", and ")}.`,
       warnings,
       primary: unresolved ? action("Pick its files", { type: "pickFiles", replacing }) : change,
-      actions: present([
-        unresolved && action("Drop it", { type: "addFiles", paths: [], replacing }),
-        unresolved && change,
-        accept,
-        undo,
-      ]),
+      actions: present([unresolved && action("Drop it", { type: "addFiles", paths: [], replacing }), accept, undo]),
     };
   }
   const reviewed = task.review && isCurrent(task, disk, task.review);
-  const diff = writtenPaths(task).length > 0 && command("Whole diff", "showTaskDiff");
   const passed = checks.length ? "The checks passed on the current files." : "There are no checks to run.";
   const mayValidate = !reviewed && (model || route === "manual");
   if (mayValidate && isUnderTcaf(task)) {
     const body = `${passed} A read-only session can now review them against the contract.`;
-    return { title: "Ready to validate", body, warnings, primary: validate, actions: present([accept, diff, change]) };
+    return { title: "Ready to validate", body, warnings, primary: validate, secondary: change, actions: [accept] };
   }
   const doubts = reviewed && task.review?.criteria.filter(({ opinion }) => opinion === "not met").length;
-  const value = offeredMessage(task, live.subjects);
   const andCommit =
-    live.subjects && diff && asking("Accept and commit", { type: "accept" }, "message", "Commit message", { value });
-  const [primary, ...further] = present([fix, ...(facts.habits?.commit ? [andCommit, accept] : [accept, andCommit])]);
+    live.subjects && writtenPaths(task).length > 0 && withMessage(facts, "Accept and commit", { type: "accept" });
+  // A commit that was asked for with Apply is still wanted.
+  const commits = facts.habits?.commit || task.commitMessage !== undefined;
+  const [primary, ...further] = present([fix, ...(commits ? [andCommit, accept] : [accept, andCommit])]);
   return {
     title: "Ready to accept",
-    about: reviewed ? "The model's review" : undefined,
     body: passed,
     warnings: present([
       !!doubts && `The model finds ${doubts} of the criteria not met.`,
@@ -155,7 +151,8 @@ export function checksCard(facts: TaskFacts): Card {
       ...warnings,
     ]),
     primary,
-    actions: present([...further, mayValidate && validate, diff, undo, change]),
+    secondary: change,
+    actions: present([...further, mayValidate && validate, undo]),
   };
 }
 
@@ -177,7 +174,7 @@ export function finishedCard(facts: TaskFacts): Card {
   const followUp = asking("Follow up", next, "request", "What next? The model is told what this task did.");
   if (!acceptance || commit || !(paths.length || byHand.length)) {
     const title = commit ? `Committed as ${commit.sha.slice(0, 8)}` : acceptance ? "Accepted" : "Abandoned";
-    const more = backlog?.steps.length ? "Steps of the larger request remain, above." : undefined;
+    const more = backlog?.steps.length ? "Steps of the larger request remain, below." : undefined;
     const uncommitted = commit?.uncommitted ?? [];
     return {
       title,
@@ -185,12 +182,13 @@ export function finishedCard(facts: TaskFacts): Card {
         ? present([staysYours(commit?.ownWork), more]).join(" ") || undefined
         : "Files are left as they are.",
       warnings: present([
-        commitDiffers(task) && "The commit differs from what you accepted. The differences are listed above.",
+        commitDiffers(task) && "The commit differs from what you accepted. The differences are listed below.",
         uncommitted.length > 0 && `A hook changed ${named(uncommitted)}, and that change is uncommitted.`,
         passedWith(commit?.checkedWith),
       ]),
       primary: fresh,
-      actions: [acceptance ? followUp : action("Edit the request", { type: "editRequest" }), record],
+      secondary: acceptance ? followUp : action("Edit the request", { type: "editRequest" }),
+      actions: [record],
     };
   }
   return commitCard(facts, [followUp, record, fresh]);

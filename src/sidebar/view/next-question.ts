@@ -21,7 +21,8 @@ export function questionCard({ task, live, rehearsal }: TaskFacts, question: Que
       warnings: [COPY_TERMS],
       code: script(input.split("\n")),
       primary: allow("Agree and rehearse"),
-      actions: [deny("Review the drafts without it")],
+      secondary: deny("Review the drafts without it"),
+      actions: [],
     };
   }
   if (kind === "network") {
@@ -30,7 +31,8 @@ export function questionCard({ task, live, rehearsal }: TaskFacts, question: Que
       body: `The setting taskContract.rehearsal.network is on. A check with the network also gets ${named(input.split("\n"), 5)}, or it could fall back to the wrong database. You are asked once for this folder.`,
       warnings: [NETWORK_TERMS],
       primary: allow("Open both and rehearse"),
-      actions: [deny("Rehearse with neither"), stop],
+      secondary: deny("Rehearse with neither"),
+      actions: [stop],
     };
   }
   if (kind === "dependencies") {
@@ -38,7 +40,8 @@ export function questionCard({ task, live, rehearsal }: TaskFacts, question: Que
       title: `${title}?`,
       body: `The model asks for ${literal(input)}. This opens \`node_modules\`, \`vendor\` and Python environments in this folder, from now on. Secret files stay closed.`,
       primary: allow("Allow for this project"),
-      actions: [deny("Deny"), stop],
+      secondary: deny("Deny"),
+      actions: [stop],
     };
   }
   const isConfined = kind === "try" && place?.kind === "sandbox";
@@ -59,10 +62,10 @@ export function questionCard({ task, live, rehearsal }: TaskFacts, question: Que
     ]),
     code: input,
     primary: allow("Allow once"),
+    secondary: deny("Deny"),
     actions: present([
       isConfined && allow("Allow all in this task", true),
       mayHaveNetwork && action("Allow once, with the network", { type: "answerCall", allowed: true, network: true }),
-      deny("Deny"),
       input.length > 200 && action("Read all of it", { type: "showCall" }),
       stop,
     ]),

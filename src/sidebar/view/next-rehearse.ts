@@ -1,4 +1,3 @@
-import type { Live } from "../../controller/live.ts";
 import { roundsIn } from "../../task/goal.ts";
 import {
   allCommands,
@@ -11,11 +10,12 @@ import {
   openTrial,
   resultOf,
   roundAfter,
+  trialsOf,
 } from "../../task/rehearsal.ts";
-import { type DatedTrial, shownRevision } from "../../task/state.ts";
+import { type DatedTrial, shownRevision, type Task } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, addNote, stop } from "./buttons.ts";
+import { action, stop } from "./buttons.ts";
 import { mayDraft, stagedCommand, type TaskFacts } from "./facts.ts";
 import { named, present, script, testNames } from "./labels.ts";
 import { copyProgress, harmIn, protection } from "./place.ts";
@@ -37,10 +37,15 @@ export const placeName = (kind?: "sandbox" | "copy") =>
 export function rehearsalOffer(facts: TaskFacts): { body: string; code: string } | undefined {
   if (!mayRehearse(facts)) return undefined;
   const { task, disk, live, rehearsal } = facts;
+  const { place } = live;
   const rounds = rehearsal?.rounds ?? 0;
   const repairs = rounds ? `, with up to ${plural(rounds, "round")} of repair` : "";
   return {
-    body: `A rehearsal runs the commands below on the drafts ${placeName(live.place?.kind)}${repairs}. ${protection(live.place)}`,
+    body: present([
+      `A rehearsal runs these commands ${placeName(place?.kind)}${repairs}.`,
+      // The closed sandbox needs no warning.
+      place && (place.kind === "copy" || place.network) && protection(place),
+    ]).join(" "),
     code: script(allCommands(task, disk)),
   };
 }
@@ -48,13 +53,17 @@ export function rehearsalOffer(facts: TaskFacts): { body: string; code: string }
 export const rehearse = ({ task }: TaskFacts): Action =>
   action(openTrial(task) ? "Rehearse again" : "Rehearse", { type: "rehearse" });
 
+/** The trials of the present drafts that a round of repair has followed, over all clicks. */
+export const repairedTrials = (task: Task) => trialsOf(task).filter((trial) => roundAfter(task, trial).diagnosis);
+
 /** How far the running rehearsal has come, if one is running. */
-export function rehearsalProgress(live: Live): string | undefined {
+export function rehearsalProgress({ task, live }: TaskFacts): string | undefined {
   const { goal } = live;
   if (!goal?.rehearse) return copyProgress(live);
-  const round = roundsIn(goal, "diagnose");
+  const own = roundsIn(goal, "diagnose");
+  const round = Math.max(own, repairedTrials(task).length);
   return present([
-    round > 0 && `Round ${round} of ${goal.rehearse.rounds}.`,
+    own > 0 && `Round ${round} of ${round - own + goal.rehearse.rounds}.`,
     copyProgress(live) ?? protection(live.place),
   ]).join(" ");
 }
@@ -62,18 +71,18 @@ export function rehearsalProgress(live: Live): string | undefined {
 export function trialCard(facts: TaskFacts): Card {
   const { live } = facts;
   if (!live.goal?.rehearse)
-    return { title: "Running it on your project, without the drafts", busy: true, actions: [stop] };
+    return { title: "Running it on your project, without the drafts", busy: true, secondary: stop, actions: [] };
   const { isWithoutDrafts, since } = stagedCommand(live) ?? {};
   const trying = isWithoutDrafts ? "Trying it without the drafts" : `Trying the drafts ${placeName(live.place?.kind)}`;
-  const [title, body] = [live.copying ? "Preparing the copy" : trying, rehearsalProgress(live)];
+  const [title, body] = [live.copying ? "Preparing the copy" : trying, rehearsalProgress(facts)];
   return {
     title,
-    about: "Rehearsal",
     body,
     warnings: present([harmIn(facts)]),
     busy: true,
     since,
-    actions: [stop, addNote],
+    secondary: stop,
+    actions: [],
   };
 }
 
@@ -85,10 +94,15 @@ export function verdictOn(
   const changed = changedSinceTrial(facts.task, facts.disk, trial);
   if (changed)
     return { word: "stale", text: `${changed.length ? named(changed) : "A command"} changed after the rehearsal.` };
-  const repairs = trial.round ? `, after ${plural(trial.round, "round")} of repair` : "";
   const word = resultOf(trial);
-  if (word === "passed") return { word, text: `The rehearsal passed ${placeName(trial.place)}${repairs}.` };
+  if (word === "passed")
+    return { word, text: `The rehearsal passed ${placeName(trial.place)}${afterRounds(facts.task)}.` };
   return { word, text: whyNotPassed(facts, trial) };
+}
+
+function afterRounds(task: Task): string {
+  const { length } = repairedTrials(task);
+  return length ? ` after ${plural(length, "round")} of repair` : "";
 }
 
 function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
@@ -104,12 +118,12 @@ function whyNotPassed({ task }: TaskFacts, trial: DatedTrial): string {
   if (trial.brokenByRepair)
     return `${fails}. A repair also broke ${testNames(trial.brokenByRepair)}, and was taken back.`;
   const { diagnosis } = roundAfter(task, trial);
-  if (!diagnosis) return trial.round ? `${fails} after ${plural(trial.round, "round")} of repair.` : `${fails}.`;
+  if (!diagnosis) return `${fails}${afterRounds(task)}.`;
   if (diagnosis.end !== "answered" || filesToRepair(task).length) return `${fails}, and its repair is not finished.`;
   if (!diagnosis.blamed?.length) return `${fails}, and the model found no draft at fault.`;
   return `${fails}, and the repair changed nothing.`;
 }
 
-/** The section above has a long one whole. */
+/** The section below has a long one whole. */
 const commandName = ({ command }: { command: string }) =>
   command.length > 40 || command.includes("`") ? "A command" : `\`${command}\``;

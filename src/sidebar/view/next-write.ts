@@ -12,13 +12,13 @@ import { fileState, inForce, underReview } from "../../task/state.ts";
 import { clipped } from "../../text/cutting.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
-import { action, askForChange, earlierProposal, undoLastBatch, writeAgain } from "./buttons.ts";
+import { action, askAbout, askForChange, draftAgain, earlierDraft, undoLastBatch } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts, undismissed } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { rehearsalOffer, rehearse } from "./next-rehearse.ts";
 
 export const writeLabel = (facts: TaskFacts, path: string) =>
-  `${routeOf(facts) === "manual" ? "copy the step for" : "write"} ${literal(path)}`;
+  `${routeOf(facts) === "manual" ? "copy the step for" : "draft"} ${literal(path)}`;
 
 export const unsavedWarning = ({ unsaved }: Pick<TaskFacts, "unsaved">) =>
   unsaved.length ? `Unsaved in the editor, so the model and the checks will not see it: ${named(unsaved)}.` : undefined;
@@ -45,7 +45,8 @@ export function writeCard(facts: TaskFacts, path: string): Card {
       title: `The model finds nothing to change in ${literal(path)}`,
       body: said ? clipped(said, 600) : undefined,
       primary: skip,
-      actions: [writeAgain(facts, path), change],
+      secondary: change,
+      actions: [draftAgain(facts, path)],
     };
   }
   const write = action(`${label.charAt(0).toUpperCase()}${label.slice(1)}${again ? " again" : ""}`, {
@@ -75,19 +76,24 @@ export function writeCard(facts: TaskFacts, path: string): Card {
         ? `The model said: ${clipped(said, 600)}`
         : route === "manual"
           ? "The step goes to the clipboard, for a new task in Cline's own extension."
-          : "The model proposes a change to one file. Nothing is written until you apply it.",
+          : "The model drafts a change. No file changes until you apply it.",
       offer?.body,
     ]).join("\n"),
     code: offer?.code,
     warnings: present([unsavedWarning(facts)]),
     primary,
+    secondary: bringBack || change,
     actions: present([
-      ...[write, all, rehearsal].filter((each) => each !== primary),
-      bringBack,
-      ...earlierProposal(facts, path),
+      write,
+      all,
+      rehearsal,
+      ...earlierDraft(facts, path),
       skip,
-      other && action(other === "manual" ? "Copy for Cline" : "Write it here", { type: "authorize", route: other }),
-      change,
+      other &&
+        action(other === "manual" ? "Copy for Cline's extension" : "Draft it here", {
+          type: "authorize",
+          route: other,
+        }),
     ]),
   };
 }
@@ -96,8 +102,9 @@ export function goneCard(facts: TaskFacts, path: string): Card {
   return {
     title: `The change to ${literal(path)} is gone`,
     body: "The file no longer holds it, as after a checkout or a stash. If that comes back, the task goes on by itself.",
-    primary: action("Propose it again", { type: "reuse", path }),
-    actions: [writeAgain(facts, path), action("Leave as it is", { type: "skip", path })],
+    primary: action("Bring back the draft", { type: "reuse", path }),
+    secondary: action("Leave as it is", { type: "skip", path }),
+    actions: [draftAgain(facts, path)],
   };
 }
 
@@ -117,18 +124,19 @@ export function reviewCard(facts: TaskFacts): Card {
     next !== undefined
       ? action(`Keep and ${writeLabel(facts, next)}`, { type: "authorize", route: routeOf(facts) })
       : thenCheck
-        ? action(`Keep and run ${plural(commands.length, "check")}`, { type: "keep", goal: "check" })
+        ? action("Keep and run the checks", { type: "keep", goal: "check" })
         : undefined;
-  const again = inForce(task)?.files.includes(path) ? writeAgain(facts, path) : undefined;
-  // The planned change is not in a file that someone else wrote, so keeping that would not finish the task.
+  const again = inForce(task)?.files.includes(path) ? askAbout(facts, path) : undefined;
+  // Only the developer can tell whether a file that someone else wrote holds the planned change.
   const isForeign = fileState(task, path).writes.at(-1)?.by === "outside";
   const hasFailed = failedCommand(task)?.path === path;
   const fix = hasFailed && routeOf(facts) === "session" && action("Fix", { type: "fix" });
-  const primary = fix || (isForeign && again && action(again.label, again.send)) || (inForce(task) && onward) || keep;
+  const diff = action(isForeign ? "Review the change" : "Show the diff", { type: "showFile", path });
+  const primary = fix || (isForeign && diff) || (inForce(task) && onward) || keep;
   const isChecking = primary.send.type === "keep" && primary.send.goal === "check";
   return {
-    title: `${changed ? "Changed" : disk.files.get(path) === null ? "Deleted" : "Written"}: ${literal(path)}`,
-    body: `${edited ? "It was edited after the write. " : ""}The diff shows the file as it is on disk.${isChecking ? " The checks come next:" : ""}`,
+    title: `${changed ? "Changed" : disk.files.get(path) === null ? "Deleted" : "Applied"}: ${literal(path)}`,
+    body: `${edited ? "It was edited after it was applied. " : ""}The diff shows the file as it is on disk.${isChecking ? " The checks come next:" : ""}`,
     code: isChecking ? script(commands) : undefined,
     warnings: present([
       hasFailed && "Its command failed, so the file may be incomplete.",
@@ -137,13 +145,14 @@ export function reviewCard(facts: TaskFacts): Card {
       ...projectWarnings(facts),
     ]),
     primary,
+    secondary: isForeign ? keep : again,
     actions: present([
-      ...(again && isForeign ? earlierProposal(facts, path) : []),
-      primary !== keep && keep,
+      keep,
+      again,
+      ...(again && isForeign ? earlierDraft(facts, path) : []),
+      diff,
       action("Undo", { type: "undo", path }),
       task.lastBatch.some((each) => each !== path) && task.lastBatch.includes(path) && undoLastBatch(facts),
-      !isForeign && again,
-      action("Show the diff", { type: "showFile", path }),
     ]),
   };
 }

@@ -1,14 +1,14 @@
 import { nextFile } from "../../task/drafts.ts";
 import { jobKinds } from "../../task/job-kinds.ts";
 import { awaitedJob, openSteps, openWrites, stepOf } from "../../task/jobs.ts";
-import { noticeOf } from "../../task/notice.ts";
+import { noticeOf, stepName } from "../../task/notice.ts";
 import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
 import type { Task } from "../../task/state.ts";
-import { isDone, type Step } from "../../task/state.ts";
+import { isDone, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
-import { action, addNote, asking, stop } from "./buttons.ts";
+import { action, asking, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, named, present } from "./labels.ts";
 import { pendingCard } from "./next-apply.ts";
@@ -21,7 +21,7 @@ import { harmIn } from "./place.ts";
 
 const paste = asking("Use this reply", { type: "pasteReply", text: "" }, "text", "Paste Cline's reply");
 
-/** The one thing to do now. */
+/** The present state, and the one thing to do now. */
 export function nextCard(facts: TaskFacts): Card {
   const { task, live } = facts;
   const [question] = live.questions;
@@ -31,10 +31,8 @@ export function nextCard(facts: TaskFacts): Card {
       title: "Undo your own changes too?",
       body: "The diff shows what would go. That content is stored, and you can open it afterwards.",
       primary: action("Undo anyway", { type: "answerUndo", confirmed: true }),
-      actions: [
-        action("Cancel", { type: "answerUndo", confirmed: false }),
-        action("Show what would go", { type: "showUndoLoss" }),
-      ],
+      secondary: action("Cancel", { type: "answerUndo", confirmed: false }),
+      actions: [action("Show what would go", { type: "showUndoLoss" })],
     };
   }
   const phase = phaseOf(task);
@@ -80,38 +78,47 @@ function workingCard(facts: TaskFacts): Card {
   const { task, live } = facts;
   const { kind = "session", id } = awaitedJob(task) ?? {};
   const step = stepOf(task, id);
-  if (live.isQueued) return { title: "Waiting for another task's command", busy: true, actions: [stop] };
+  if (live.isQueued) return { title: "Waiting for another task's command", busy: true, secondary: stop, actions: [] };
   if (kind === "trial") return trialCard(facts);
-  if (!step) return { title: jobKinds[kind].doing, busy: true, actions: [stop] };
+  if (!step) return { title: jobKinds[kind].doing, busy: true, secondary: stop, actions: [] };
   const retry = [...live.streams.values()].find((stream) => stream.retry)?.retry;
   return {
     title: doing(task, step),
-    body: rehearsalProgress(live),
+    body: rehearsalProgress(facts),
     busy: true,
     since: Date.parse(openSteps(task)[0]?.at ?? step.at),
     warnings: present([retry, harmIn(facts)]),
-    actions: present([stop, ["WRITE", "DIAGNOSE"].includes(step.kind) && addNote]),
+    secondary: stop,
+    actions: [],
   };
 }
 
-function doing(task: Task, { kind }: Step): string {
+function doing(task: Task, { kind, isRequest, threads }: Step): string {
+  if (isRequest) return "Finding the drafts to change";
   const paths = openWrites(task).map(({ path }) => path);
   return {
     INSPECT: "Inspecting, read-only",
-    WRITE: `Drafting ${paths.length > 1 ? plural(paths.length, "file") : named(paths)}`,
-    VALIDATE: "Validating, read-only",
+    WRITE: `${threads ? "Answering the comments on" : "Drafting"} ${paths.length > 1 ? plural(paths.length, "file") : named(paths)}`,
+    VALIDATE: isUnderTcaf(task) ? "Validating, read-only" : "Getting a second opinion",
     DIAGNOSE: "Finding the cause, read-only",
   }[kind];
 }
 
 function manualCard({ task, disk }: TaskFacts): Card {
-  const { kind, path = "", prompt, origin } = openSteps(task)[0] ?? {};
+  const { kind = "INSPECT", path = "", prompt, origin } = openSteps(task)[0] ?? {};
   const again = action("Copy again", { type: "copyNextStep" }, "copy");
-  if (!prompt) return { title: `Preparing ${kind}`, busy: true, actions: [stop, again] };
+  if (!prompt) return { title: "Preparing the step", busy: true, secondary: stop, actions: [again] };
   const warnings = ["On this route changes to files are detected. They cannot be prevented."];
   if (kind !== "WRITE") {
     const body = "Paste it into a new Cline task, then bring the reply back here.";
-    return { title: `${kind} is on the clipboard`, body, warnings, primary: paste, actions: [again, stop] };
+    return {
+      title: `${stepName(task, kind)} is on the clipboard`,
+      body,
+      warnings,
+      primary: paste,
+      secondary: stop,
+      actions: [again],
+    };
   }
   if (disk.files.get(path) === EMPTY && origin?.before !== EMPTY) {
     const body =
@@ -127,6 +134,7 @@ function manualCard({ task, disk }: TaskFacts): Card {
     title: `WRITE ${literal(path)} is on the clipboard`,
     body: `Paste it into a new Cline task, and approve its one write there. The file has not changed yet. If Cline ends or stays "Pending" with no change, copy the same step for a fresh task.`,
     warnings,
-    actions: [again, { ...paste, label: "Paste a reply" }, stop],
+    secondary: stop,
+    actions: [again, { ...paste, label: "Paste a reply" }],
   };
 }

@@ -8,7 +8,7 @@ export interface Refused {
 
 /**
  * Only trying tells whether an earlier change can be laid over its file. Once that is refused, the card stops offering
- * it, and leads with what is left: to drop a change that the file already holds, or else to write the file again.
+ * it, and leads with what is left: to drop a change that the file already holds, or else to draft the file again.
  */
 export function afterRefusal(card: Card, refused?: Refused): Card {
   const offered = card.primary?.send;
@@ -19,7 +19,7 @@ export function afterRefusal(card: Card, refused?: Refused): Card {
   return {
     ...card,
     body: isNeedless
-      ? "There is nothing left to write in it."
+      ? "There is nothing left to change in it."
       : "The model can start again from the file as it is now.",
     primary: action(next.label, next.send),
     actions: card.actions.filter((each) => each !== next),

@@ -1,55 +1,90 @@
-import { draftById } from "../../task/drafts.ts";
+import { draftById, hasDrafts } from "../../task/drafts.ts";
 import { openJob } from "../../task/jobs.ts";
+import { checksOf } from "../../task/progress.ts";
 import { failuresOf, hasPassed, openTrial, roundAfter, trialsOf } from "../../task/rehearsal.ts";
 import { type DatedTrial, inForce, isFinished, type Step, type Task } from "../../task/state.ts";
 import { isPass } from "../../task/test-results.ts";
 import { clipped } from "../../text/cutting.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action } from "./buttons.ts";
+import { checkRow } from "./checks.ts";
 import type { TaskFacts } from "./facts.ts";
 import { stagedCommand } from "./facts.ts";
 import { describeResult, named, present, testNames } from "./labels.ts";
-import { mayRehearse, placeName, verdictOn } from "./next-rehearse.ts";
+import { mayRehearse, placeName, repairedTrials, verdictOn } from "./next-rehearse.ts";
 import { aboutPlace } from "./place.ts";
 
-/** The story of the drafts: each trial, and what was found and changed after it. */
+/** While this holds, the rehearsal's results are the one list of checks. */
+export const isRehearsed = (task: Task) =>
+  openJob(task, "trial") !== undefined || (hasDrafts(task) && openTrial(task) !== undefined);
+
+/** The trial that is running, or the result of the last one. */
 export function rehearsalSection(facts: TaskFacts): Section | undefined {
-  const { task, live } = facts;
-  const isInTrial = openJob(task, "trial") !== undefined;
-  const trials = trialsOf(task);
-  const last = trials.at(-1);
-  const isOffered = mayRehearse(facts) && !inForce(task) && !isFinished(task);
+  const { task, disk, live } = facts;
   const { note, actions } = aboutPlace(facts);
-  if (!last && !isInTrial) {
-    const isAhead = isOffered || live.goal?.rehearse;
+  const last = openTrial(task);
+  if (openJob(task, "trial"))
+    return {
+      title: "Rehearsal",
+      badge: placeName(live.place?.kind),
+      open: true,
+      rows: runningRow(facts),
+      note,
+      actions,
+    };
+  if (!last || !isRehearsed(task)) {
+    const isAhead = (mayRehearse(facts) && !inForce(task) && !isFinished(task)) || live.goal?.rehearse;
     return isAhead && note ? { title: "Rehearsal", open: true, note, actions } : undefined;
   }
-  const isOpen = Boolean(isInTrial || openTrial(task));
-  const verdict = last && isOpen && !live.goal?.rehearse ? `${verdictOn(facts, last).word} ` : "";
+  const { word } = verdictOn(facts, last);
+  const checks = checksOf(task, disk).map((check, index) => checkRow(facts, check, index));
+  const runs = trialRows(last, true).map((row) => ({
+    ...row,
+    tools: checks.find(({ label }) => label === row.label)?.tools,
+  }));
+  const untried = checks.filter(({ label }) => !runs.some((run) => run.label === label));
   const hidden =
-    last &&
     (!hasPassed(last) || last.place === "copy") &&
     last.hidden.length > 0 &&
     `The rehearsal did not have these files as they are on your disk: ${named(last.hidden, 8).replaceAll("`", "")}.`;
   return {
     title: "Rehearsal",
-    badge: verdict + placeName(isInTrial ? live.place?.kind : last?.place),
-    open: isOpen,
-    rows: [
-      ...(isInTrial && !openTrial(task) ? [] : trials).flatMap((trial) => [
-        ...(trial === last && !isInTrial ? formatRow(trial) : []),
-        ...trialRows(trial, trial === last && !isInTrial),
-        ...roundRows(task, trial),
-      ]),
-      ...(isInTrial ? runningRow(facts) : []),
-    ],
-    note: present([
-      hidden,
-      note,
-      "This is only a trial. The checks run again on your project after you apply the drafts.",
-    ]).join(" "),
+    badge: `${word} ${placeName(last.place)}`,
+    open: word === "failed" || word === "inconclusive" || actions.length > 0,
+    rows: [...formatRow(last), ...runs, ...untried, ...roundRows(task, last)],
+    note: present([hidden, note, "The checks run again on your project after you apply the drafts."]).join(" "),
     actions,
   };
+}
+
+/** Each earlier trial, and what was found and changed after it. */
+export function storySection({ task }: TaskFacts): Section | undefined {
+  const hasOwnSection = isRehearsed(task) && !openJob(task, "trial");
+  const trials = trialsOf(task).slice(0, hasOwnSection ? -1 : undefined);
+  if (!trials.length) return undefined;
+  return {
+    title: "Earlier rehearsals",
+    badge: `${trials.length}`,
+    open: false,
+    rows: trials.flatMap((trial) => [
+      ...trialRows(trial, false),
+      ...roundRows(task, trial),
+      ...answerRows(task, trial),
+    ]),
+  };
+}
+
+function answerRows(task: Task, trial: DatedTrial): Row[] {
+  return task.steps
+    .slice(trial.steps, task.trials[task.trials.indexOf(trial) + 1]?.steps)
+    .filter(({ id, makes }) => makes === "comments" && draftById(task, id))
+    .map(({ path = "" }) => ({
+      label: path,
+      literal: true,
+      icon: "comment",
+      tone: "plain",
+      status: "changed as you asked",
+    }));
 }
 
 /** The command that is running on a stage, with its output so far. */
@@ -133,7 +168,7 @@ function roundRows(task: Task, trial: DatedTrial): Row[] {
   const { diagnosis, repairs } = roundAfter(task, trial);
   if (!diagnosis?.text) return [];
   const cause: Row = {
-    label: `Round ${trial.round + 1}`,
+    label: `Round ${repairedTrials(task).indexOf(trial) + 1}`,
     icon: "lightbulb",
     tone: "plain",
     note: clipped(diagnosis.text, 2000),

@@ -24,7 +24,8 @@ export function spendingCard(task: Task, { title, input }: Question): Card {
     title,
     body: `This task has cost ${dollars(totalUsage(task).cost ?? 0)}. Its drafts are kept either way. The limit is the setting \`taskContract.spendingLimit\`.`,
     primary: action(`Go on for another ${limit}`, { type: "answerCall", allowed: true }),
-    actions: [stop],
+    secondary: stop,
+    actions: [],
   };
 }
 

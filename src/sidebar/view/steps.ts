@@ -1,6 +1,7 @@
 import { draftOfStep } from "../../task/drafts.ts";
 import { openSteps } from "../../task/jobs.ts";
 import { describeRun, describeUsage } from "../../task/markdown.ts";
+import { stepName } from "../../task/notice.ts";
 import type { Step, Task } from "../../task/state.ts";
 import type { Tried } from "../../task/values.ts";
 import { firstChars, lastChars } from "../../text/cutting.ts";
@@ -26,7 +27,7 @@ export function streamSection(facts: TaskFacts): Section {
           tone: "active",
           note: activity?.at(-1),
         }))
-      : activity.map((label) => ({ label, icon: "chevron-right", tone: "plain" }));
+      : activity.slice(-8).map((label) => ({ label, icon: "chevron-right", tone: "plain" }));
   return {
     title: "What the model is doing",
     open: true,
@@ -75,7 +76,7 @@ function stepRow(task: Task, step: Step, isShownAbove: boolean): Row {
     step.fault?.message,
   ];
   return {
-    label: path ? `${kind} ${path}` : kind,
+    label: path ? `${kind} ${path}` : stepName(task, kind),
     icon: end === "failed" ? "error" : "comment",
     tone: end === "failed" ? "bad" : "plain",
     status: end ?? "pending",
@@ -84,19 +85,20 @@ function stepRow(task: Task, step: Step, isShownAbove: boolean): Row {
     actions: present([
       step.prompt && action("Show what was sent", { type: "showSent", step: id }),
       proposal &&
-        action(`Show the proposal${proposal.edited ? ", with your edits" : ""}`, { type: "showProposal", step: id }),
+        action(`Show the draft${proposal.edited ? ", with your edits" : ""}`, { type: "showProposal", step: id }),
     ]),
   };
 }
 
 function triedRow({ command, place, result }: Tried): Row {
+  const isUnrun = result?.exitCode === null && !result.durationMs;
   return {
     label: command,
     literal: true,
     icon: "terminal",
     tone: "plain",
-    status: result ? `tried ${placeName(place)}` : "declined",
-    note: result && present([describeRun(result), result.trouble]).join(". "),
+    status: !result ? "declined" : isUnrun ? "stopped" : `tried ${placeName(place)}`,
+    note: result && present([!isUnrun && describeRun(result), result.trouble]).join(". "),
     output: result && lastChars(result.output.trim(), 4000),
   };
 }

@@ -1,87 +1,65 @@
 import { openJob } from "../../task/jobs.ts";
-import { outcomeOf, stateOf, type TaskState } from "../../task/progress.ts";
 import type { Remedy } from "../../task/refusal.ts";
-import { openTrial } from "../../task/rehearsal.ts";
-import { asItEnded, shownRevision, type Task, titleOf } from "../../task/state.ts";
+import { asItEnded, type Task, titleOf } from "../../task/state.ts";
 import type { Fault } from "../../task/values.ts";
-import type { Action, TaskView, Tone, ViewNotice } from "../protocol.ts";
+import type { Action, TaskView, ViewNotice } from "../protocol.ts";
+import { badgeOf } from "./badge.ts";
 import { action, command } from "./buttons.ts";
 import { checksSection, diagnosisSection, reviewSection } from "./checks.ts";
-import { amendmentSection, backlogSection, contractSection, conversationSection, replySection } from "./contract.ts";
+import { commentsSection } from "./comments.ts";
+import { amendmentSection, backlogSection, contractSection, replySection } from "./contract.ts";
+import { conversationSection } from "./conversation.ts";
 import type { TaskFacts } from "./facts.ts";
 import { filesSection } from "./files.ts";
 import { present } from "./labels.ts";
 import { nextCard } from "./next.ts";
-import { withoutRefused } from "./offered.ts";
-import { rehearsalSection } from "./rehearsal.ts";
+import { withOffered } from "./offered.ts";
+import { isRehearsed, rehearsalSection, storySection } from "./rehearsal.ts";
 import { commitSection, outsideSection, problemsSection, unreadSection } from "./side-effects.ts";
 import { spendingLine } from "./spending.ts";
 import { cutSection, stepsSection, streamSection } from "./steps.ts";
 
 const envelopes = { runner: "TCAF runner envelope", pasted: "Pasted envelope" };
-const outcomeTones = {
-  PASS: "good",
-  FAIL: "bad",
-  BLOCKED: "warning",
-  PARTIAL: "warning",
-  "READY FOR CHECK": "plain",
-} as const;
 
 export function taskView(now: TaskFacts, seen: string, notice?: ViewNotice): TaskView {
   const facts = { ...now, disk: asItEnded(now.task, now.disk) };
-  const { task, disk } = facts;
-  const state = stateOf(task, disk);
-  const outcome = outcomeOf(task, disk);
+  const { task } = facts;
   const manual = task.steps.at(-1)?.route === "manual";
-  // The story comes first while its drafts wait.
-  const isAboutDrafts = Boolean(openTrial(task) || openJob(task, "trial"));
-  const stream = openJob(task, "session") && streamSection(facts);
-  return withoutRefused(now, {
+  return withOffered(now, {
     screen: "task",
     id: task.id,
     seen,
     notice,
     title: titleOf(task),
-    badges: present<{ text: string; tone: Tone }>([
-      { text: stateInWords(task, state), tone: state === "BLOCKED" ? "warning" : "plain" },
-      outcome && outcome !== state && { text: outcome, tone: outcomeTones[outcome] },
-      facts.folder && { text: `in ${facts.folder}`, tone: "plain" },
-    ]),
+    badge: badgeOf(facts),
     links: present([
       task.source !== "built-in" && action(envelopes[task.source], { type: "showEnvelope" }, "mail"),
       command(manual ? "Manual route" : (facts.model ?? "No model"), "chooseModel", manual ? "clippy" : "sparkle"),
     ]),
-    spending: spendingLine(task),
+    asides: present([facts.folder && `in ${facts.folder}`, spendingLine(task)]),
     sections: present([
       replySection(facts),
       diagnosisSection(facts),
       amendmentSection(facts),
-      commitSection(facts),
-      isAboutDrafts && rehearsalSection(facts),
-      isAboutDrafts && stream,
       filesSection(facts),
-      contractSection(facts),
-      !shownRevision(task) && conversationSection(facts),
+      openJob(task, "session") && streamSection(facts),
+      commentsSection(facts),
+      commitSection(facts),
       problemsSection(facts),
       unreadSection(facts),
       cutSection(facts),
       outsideSection(facts),
-      checksSection(facts),
-      !isAboutDrafts && rehearsalSection(facts),
+      rehearsalSection(facts),
+      !isRehearsed(task) && checksSection(facts),
       reviewSection(facts),
-      !isAboutDrafts && stream,
+      contractSection(facts),
+      storySection(facts),
       backlogSection(facts),
-      shownRevision(task) && conversationSection(facts),
+      conversationSection(facts),
       stepsSection(facts),
     ]),
     next: nextCard(now),
   });
-}
-
-/** The state DRAFTING is about the contract. On screen, a draft is always a file's. */
-function stateInWords(task: Task, state: TaskState): string {
-  if (state !== "DRAFTING") return state.replace("_", " ");
-  return task.reply?.kind === "answer" ? "ANSWERED" : "PLANNING";
 }
 
 const remedies: Record<Remedy, Action[]> = {

@@ -21,6 +21,7 @@ import { pathIn, placeOf } from "../ports/buffers.ts";
 import { editContract } from "../tabs/contract.ts";
 import { stepIn } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
+import { showContractPage } from "../views/contract-page.ts";
 import { allTasks, describePast } from "../views/history.ts";
 import type { Sidebar } from "../views/sidebar.ts";
 import { currentTask } from "./gestures.ts";
@@ -131,6 +132,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
       await send({ type: "pasteReply", text: given });
     },
     editContract: () => editContract(controller.open?.task),
+    showContract: () => showContractPage(controller),
     approve: () => send({ type: "approve" }),
     authorizeNext: () => send({ type: "authorize", route: "session" }),
     copyNextStep: () => send({ type: "copyNextStep" }),

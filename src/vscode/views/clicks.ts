@@ -4,7 +4,6 @@ import type { Controller } from "../../controller/controller.ts";
 import { type FromWebview, isGesture, momentOf, takesAttachments } from "../../sidebar/protocol.ts";
 import type { Habits } from "../../sidebar/view/facts.ts";
 import { habitsIn } from "../../sidebar/view/habits.ts";
-import { mayRehearse } from "../../sidebar/view/next-rehearse.ts";
 import type { Refused } from "../../sidebar/view/refused.ts";
 import { perform } from "../commands/gestures.ts";
 import type { RequestForm } from "../commands/restoring.ts";
@@ -39,12 +38,12 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
       await autoSaved();
     });
     if (click.type === "apply" && (await bringForward(controller.open))) {
-      return warn("An earlier proposal was in front, so nothing was written. The one that waits is shown now.");
+      return warn("An earlier draft was in front, so nothing was applied. The one that waits is shown now.");
     }
     // Bytes that the developer has just saved are the ones on their screen.
     const hasSaved = Date.now() - savedAt < 2000;
     if (box !== undefined && takesAttachments(click)) click.attach = await page.boxes.attachedTo(box);
-    const habits = habitsIn(click, controller.open?.task, controller.open && mayRehearse(factsOf(controller.open)));
+    const habits = controller.open && habitsIn(click, factsOf(controller.open));
     const refusal = await controller.dispatch(
       { ...click, task: seen?.split(":", 1)[0] || undefined },
       hasSaved && seen ? momentOf(seen) : seen,

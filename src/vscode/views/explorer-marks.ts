@@ -5,12 +5,12 @@ import { isFinished, taskPaths } from "../../task/state.ts";
 import { fileUri } from "../ports/buffers.ts";
 
 const marks: Record<FileStatus, [badge: string, words: string]> = {
-  todo: ["◇", "to write"],
-  running: ["…", "pending"],
-  proposed: ["◐", "a proposal waits"],
-  written: ["✎", "written, and waits for review"],
+  todo: ["◇", "to draft"],
+  running: ["…", "being drafted"],
+  proposed: ["◐", "a draft waits"],
+  written: ["✎", "applied, and waits for review"],
   changed: ["!", "changed, and waits for review"],
-  kept: ["✓", "kept"],
+  kept: ["✓", "applied"],
   skipped: ["–", "skipped"],
 };
 

@@ -11,6 +11,7 @@ import { openFolders } from "../ports/buffers.ts";
 
 const icons: Record<PastTask["status"], string> = {
   unfinished: "circle-large-outline",
+  answered: "comment",
   accepted: "pass",
   committed: "git-commit",
   abandoned: "circle-slash",
@@ -36,7 +37,7 @@ export const describePast = ({ status, outcome, createdAt, root }: PastTask, sta
 function standingOf(open: OpenTask): { words: string; icon: string } | undefined {
   if (isFinished(open.task) && !isBusy(open.task)) return undefined;
   const phase = open.live.questions.length ? "question" : phaseOf(open.task);
-  if (phase === "reply" && open.task.reply?.kind === "answer") return { words: "answered", icon: "comment" };
+  if (phase === "reply" && statusOf(open.task) === "answered") return undefined;
   return { words: states[phase], icon: phase === "working" ? "loading~spin" : "circle-large-outline" };
 }
 
@@ -49,7 +50,7 @@ const states: Record<Phase | "question", string> = {
   approval: "contract to approve",
   drafts: "drafts to review",
   review: "file to review",
-  files: "files to write",
+  files: "files to draft",
   checks: "to check and accept",
   finished: "finished",
 };

@@ -278,7 +278,7 @@ describe("task: batches", () => {
         const w = await agreed([editOf("a"), generate("b")], files);
         await w.draft("wrong\n");
         await w.act("applyAll");
-        assert.doesNotMatch(JSON.stringify(w.screen.next), /Nothing is written/);
+        assert.doesNotMatch(JSON.stringify(w.screen.next), /Nothing is applied/);
         rig.model.script(blame("a"), proposal("right\n"));
         await w.click("Fix");
         for (const { system } of rig.model.requests.slice(-2)) assert.match(system, /no such version/);

@@ -129,7 +129,7 @@ describe("task: checks and evidence", () => {
 
   it("gives VALIDATE the files and the evidence, and keeps its opinion apart from the outcome", async () => {
     const w = await rig.approved({ files, checks: ["`node test.cjs`"] });
-    await w.refuses(/Write or skip f\.txt first/, "validate", session);
+    await w.refuses(/Apply or skip f\.txt first/, "validate", session);
     await w.writeAndKeep("bad\n");
     await w.act("runChecks");
     rig.model.script("1. MET — all is well\n\nVerdict: PASS");

@@ -15,7 +15,7 @@ describe("the demo", () => {
     const w = await openSample();
     await w.act("new", { request });
     await w.click("Approve and rehearse");
-    await w.click("Apply all and run 2 checks");
+    await w.click("Apply and run the checks");
     await w.click("Accept");
     for (const { path, after } of files) assert.equal(w.read(path), after);
 

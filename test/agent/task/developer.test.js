@@ -155,7 +155,7 @@ describe("task: the developer at the gate", () => {
 
   it("stores nothing of a file that it refuses to skip", async () => {
     const w = await rig.approved({ files: { "f.txt": "a\n", ".env": "HIDDEN" } });
-    await w.refuses(/not waiting to be written/, "skip", { path: ".env" });
+    await w.refuses(/not waiting to be drafted/, "skip", { path: ".env" });
     assert.doesNotMatch(JSON.stringify(tree(w.storage)), /HIDDEN/);
   });
 

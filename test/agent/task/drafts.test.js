@@ -23,9 +23,9 @@ describe("task: the pace of writing", () => {
     const w = await approved({ modify: ["a.txt", "b.txt"], checks: ["`exit 0`"] });
     await w.propose("A\n");
     rig.model.script(proposal("B\n"));
-    await w.click("Apply and write `b.txt`");
+    await w.click("Apply and draft `b.txt`");
     assert.deepEqual([w.statuses, w.read("a.txt"), w.read("b.txt")], [["kept", "proposed"], "A\n", "b\n"]);
-    assert.equal((await w.click("Apply and run 1 check")).outcome, "PASS");
+    assert.equal((await w.click("Apply and run the checks")).outcome, "PASS");
   });
 
   it("runs no check unless the click names it", async () => {

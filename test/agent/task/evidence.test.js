@@ -104,7 +104,7 @@ describe("task: evidence is about the whole project", () => {
     await w.act("reportCheck", { index: 0, passed: true, note: "Seen" });
     rig.model.script("1. MET — yes\nVerdict: PASS");
     await w.act("validate", { route: "session" });
-    const shown = () => [w.checks[0], w.screen.section("The model's review").badge];
+    const shown = () => [w.checks[0], w.screen.section("Second opinion").badge];
     assert.deepEqual(shown(), ["passed", "PASS"]);
     await w.save({ "other.txt": "O\n" });
     assert.deepEqual(shown(), ["stale", "stale"]);
@@ -116,7 +116,7 @@ describe("task: evidence is about the whole project", () => {
     assert.equal((await w.act("runChecks")).outcome, "PARTIAL");
     assert.equal(w.screen.next.title, "The change to `f.txt` is gone");
     await w.refuses(/the change to f.txt is gone/, "accept");
-    for (const label of ["Propose it again", "Apply", "Keep and run 1 check"]) await w.click(label);
+    for (const label of ["Bring back the draft", "Apply", "Keep and run the checks"]) await w.click(label);
     assert.deepEqual([w.read(), w.summary.outcome, rig.model.requests.length], ["b\n", "PASS", 1]);
   });
 
@@ -157,7 +157,7 @@ describe("task: evidence is about the whole project", () => {
     const w = await rig.approved({ files: { "f.txt": "a\n1\n2\n3\nz\n" }, git: true, checks: ["`exit 0`"] });
     await w.write("A\n1\n2\n3\nZ\n");
     await w.save({ "f.txt": "A\n1\n2\n3\nz\n" });
-    await w.click("Keep and run 1 check");
+    await w.click("Keep and run the checks");
     assert.equal(w.summary.outcome, "PASS");
   });
 

@@ -30,7 +30,7 @@ describe("task: Fix, and finishing in one move", () => {
     assert.match(write.system, /Error: got 3[\s\S]*off by one[\s\S]*The change: Mend sum\.cjs/);
     assert.deepEqual([w.statuses, tree(w.root)], [["kept", "proposed"], before]);
     assert.equal(w.screen.section("What is wrong").paragraphs[0].text, "The sum is off by one.");
-    assert.equal((await w.click("Apply all and run 1 check")).outcome, "PASS");
+    assert.equal((await w.click("Apply and run the checks")).outcome, "PASS");
     assert.equal(w.screen.section("What is wrong"), undefined);
     await w.click("Undo `sum.cjs`");
     assert.deepEqual(tree(w.root), before);
@@ -64,7 +64,7 @@ describe("task: Fix, and finishing in one move", () => {
     const w = await checked(2);
     await w.refuses(/nothing to fix/, "fix");
     rig.model.script("1. NOT MET — it is hard-coded\nVerdict: FAIL", blame("sum.cjs"), proposal(exporting("1 + 1")));
-    await w.click("Validate");
+    await w.click("Get a second opinion");
     await w.click("Fix");
     assert.match(rig.model.requests[1].system, /A review found\n1\. NOT MET — it is hard-coded/);
     assert.deepEqual(w.statuses, ["kept", "proposed"]);
@@ -73,8 +73,8 @@ describe("task: Fix, and finishing in one move", () => {
   it("reopens the files that a review asks to change", async () => {
     const w = await checked(2);
     rig.model.script(blame("sum.cjs"));
-    await w.click("Validate");
-    assert.deepEqual([w.statuses, w.screen.next.primary.label], [["kept", "todo"], "Write `sum.cjs`"]);
+    await w.click("Get a second opinion");
+    assert.deepEqual([w.statuses, w.screen.next.primary.label], [["kept", "todo"], "Draft `sum.cjs`"]);
   });
 
   it("accepts and commits with a message in the repository's style", async () => {

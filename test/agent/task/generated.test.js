@@ -45,7 +45,7 @@ describe("task: generated files", () => {
     });
     await w.draft(manifest({ dependencies: { pad: "file:pad" } }));
     assert.deepEqual([w.statuses, w.read("package-lock.json")], [["proposed", "proposed"], null]);
-    assert.equal((await w.click("Apply all and run 1 command and 1 check")).outcome, "PASS");
+    assert.equal((await w.click("Apply and run the command and the checks")).outcome, "PASS");
     await w.act("accept", { message: "Add pad" });
     assert.match(git(w.root, "show", "HEAD:package-lock.json"), /node_modules\/pad/);
     assert.equal(git(w.root, "status", "--porcelain"), "");

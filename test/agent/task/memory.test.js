@@ -129,7 +129,7 @@ describe("task: answers, and what later sessions are told", () => {
     await w.agree([editOf("f.txt"), editOf("g.txt")]);
     const noting = (text, content) => async () => {
       await until(() => w.task.steps.at(-1).prompt);
-      const { send } = w.screen.button("Add a note");
+      const { send } = w.screen.button("Ask for a change");
       assert.equal(await w.controller.dispatch({ ...send, text }, `${w.task.id}:0|`), undefined);
       return proposal(content);
     };
@@ -137,6 +137,6 @@ describe("task: answers, and what later sessions are told", () => {
     await w.act("draftAll");
     assert.deepEqual(w.statuses, ["proposed", "proposed"]);
     assert.match(last(), /Developer: USE TABS/);
-    assert.equal(w.screen.button("Send the note").send.text, "TOO LATE");
+    assert.equal(w.screen.button("Send your request").send.text, "TOO LATE");
   });
 });

@@ -82,7 +82,7 @@ describe("task: a model that misbehaves", () => {
       const { notice } = await w.act("authorize", session);
       assert.deepEqual([notice, w.statuses], ["No change was made. f.txt is as it was.", ["todo"]]);
       if (told) assert.match(rig.model.requests.at(-1).toolResults[0], told);
-      await w.refuses(/No proposal is waiting/, "apply");
+      await w.refuses(/No draft is waiting/, "apply");
       assert.deepEqual(tree(w.root), files);
     });
   }
@@ -109,7 +109,7 @@ describe("task: a model that misbehaves", () => {
     rig.model.script({ calls: [...proposal(edit("a", "A")).calls, ...proposal(edit("c", "C")).calls] });
     await w.act("authorize", session);
     await w.act("apply");
-    await w.refuses(/No proposal is waiting/, "apply");
+    await w.refuses(/No draft is waiting/, "apply");
     assert.deepEqual([w.read(), w.task.changes.length, rig.model.requests.length], ["A\nb\nC\n", 1, 1]);
   });
 

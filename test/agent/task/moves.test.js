@@ -86,7 +86,7 @@ describe("task: moves and deletions", () => {
       move("a.txt", "b.txt", "Tidy"),
       editOf("c.txt"),
     ]);
-    assert.equal(w.screen.next.primary.label, "Write `b.txt`");
+    assert.equal(w.screen.next.primary.label, "Draft `b.txt`");
     await w.act("importContract", { text: contractText(w.task.revisions[0]) });
     assert.deepEqual(w.task.revisions[0].contract.files, contract.files);
   });
@@ -140,7 +140,7 @@ describe("task: moves and deletions", () => {
       await w.act("authorize", session);
       await w.save({ [path]: "mine" });
       await w.act("keep");
-      await w.refuses(/No proposal is waiting/, "apply");
+      await w.refuses(/No draft is waiting/, "apply");
       assert.deepEqual([w.read("a.txt"), w.read("b.txt")], path === "a.txt" ? ["mine", null] : [text, "mine"]);
     });
   }

@@ -15,7 +15,7 @@ describe("task: what a person typed or chose", () => {
     w.editor.proposal = undefined;
     const again = await w.restart();
     assert.equal(again.screen.next.primary.label, "Write again");
-    await again.click("Reuse your edited proposal");
+    await again.click("Reuse your edited draft");
     assert.equal(again.read(), "mine\na\nb\nc\n");
     await again.click("Apply");
     assert.deepEqual([again.read(), rig.model.requests.length], ["mine\na\nb\nC by hand\n", 1]);
@@ -57,7 +57,7 @@ describe("task: what a person typed or chose", () => {
         await w.stored(w.task.drafts.findLast(({ step }) => step === w.task.steps[0].id).proposal.after),
         "by hand\n",
       );
-      assert.equal(w.screen.section("Sessions").rows[0].actions.at(-1).label, "Show the proposal, with your edits");
+      assert.equal(w.screen.section("Sessions").rows[0].actions.at(-1).label, "Show the draft, with your edits");
     });
   }
 
@@ -106,7 +106,7 @@ describe("task: what a person typed or chose", () => {
     await w.act("new", { request: "Go" });
     for (const path of ["g.txt", "h.txt"]) await w.act("tick", { path, ticked: false });
     await w.act("addFiles", { paths: ["mine.txt"] });
-    const { files } = await w.click("Correct", "Be brief");
+    const { files } = await w.click("Ask for a change", "Be brief");
     assert.deepEqual(
       files.map(({ path }) => path),
       ["f.txt", "mine.txt"],

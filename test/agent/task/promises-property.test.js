@@ -78,7 +78,8 @@ async function play(rig, first, actions, reached) {
   });
 
   for (const action of actions) {
-    const { primary, actions: others } = w.screen.next;
+    const { primary, secondary, actions: menu } = w.screen.next;
+    const others = [secondary, ...menu].filter((each) => each && each.send.type !== "abandon");
     const intent = action.intent ?? (action.primary ? primary : others[action.secondary % others.length])?.send;
     if (action.onPass && w.summary.outcome === "PASS") await outside(action.onPass);
     else if (intent) await click(intent);

@@ -65,7 +65,7 @@ const [best] = places;
       assert.match(repair.system, /# f.txt\n`+\nwrong/);
       assert.match(w.screen.section("Rehearsal").rows[0].note, /failed already/);
 
-      assert.equal((await w.click("Apply all and run 1 check")).outcome, "PASS");
+      assert.equal((await w.click("Apply and run the checks")).outcome, "PASS");
       assert.deepEqual([w.read(), w.task.evidence.length], ["right\n", 1]);
       assert.match(recordMarkdown(w.task, w.controller.open.disk), /After repair 1, in the/);
     });

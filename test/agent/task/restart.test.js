@@ -75,7 +75,7 @@ describe("task: a restart after every line of the journal", function () {
         if (status === "proposed") {
           await w.act("apply");
           assert.equal(w.read(path), approved[path], where);
-        } else await w.refuses(/No proposal is waiting|is accepted/, "apply");
+        } else await w.refuses(/No draft is waiting|is accepted/, "apply");
         if (status === "proposed" || status === "written") {
           await w.act("undo");
           assert.equal(w.read(path), original[path], where);

@@ -66,7 +66,7 @@ describe("TCAF's documents and the manual route, on screen", () => {
     await w.writeAndKeep("b\n");
     rig.model.script("It looks fine to me.");
     await w.act("validate", session);
-    assert.equal(text(w, "The model's review"), "It looks fine to me.");
+    assert.equal(text(w, "Second opinion"), "It looks fine to me.");
   });
 
   it("uses the chosen envelope for a pasted contract", async () => {
@@ -83,7 +83,7 @@ describe("TCAF's documents and the manual route, on screen", () => {
   it("says why run_commands is not offered, and which folder the task is in", async () => {
     const screen = screenOf(await rig.approved({ checks: ["`exit 0`"] }), { mayRunCommands: true, folder: "api" });
     assert.match(screen.section("Checks").note, /not offered run_commands.*AGENT_RUN/);
-    assert.equal(screen.badges.at(-1).text, "in api");
+    assert.equal(screen.asides[0], "in api");
   });
 
   const files = { "f.txt": "a\n", "g.txt": "g\n", ".gitignore": ".env\n", ".env": "A=1\n" };

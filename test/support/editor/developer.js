@@ -5,6 +5,7 @@ import { startModel } from "../scripted-model.js";
 import { git } from "../target.js";
 import { withoutLanguages } from "./editor.js";
 import { editor } from "./shared.js";
+import { press } from "./sidebar.js";
 import { until } from "./until.js";
 
 /** A window takes seconds to start, so each block hands its own to the next. */
@@ -13,20 +14,19 @@ let handedOn;
 /**
  * Gives the tests of a `describe` block a window on a clean sample, a scripted model, and the actions of a person.
  * The window can be an earlier block's, with its past tasks. Either way it shows the request form.
- * `actions` counts every click and every text typed.
+ * `actions` counts every click and every text typed, and `menus` how often the menu had to be opened first.
  */
 export function developer({ settings = settingsFor } = {}) {
   let hasFailed = false;
   const me = {
     actions: 0,
+    menus: 0,
     read: (path) => readFileSync(join(me.root, path), "utf8"),
     button: async (name) => (await me.window.sidebar()).getByRole("button", { name, exact: true }),
 
     async click(name) {
       me.actions++;
-      const button = (await me.window.sidebar()).getByRole("button", { name, exact: true, disabled: false });
-      await shown(button);
-      await button.click();
+      if (await press(await me.window.sidebar(), name)) me.menus++;
     },
 
     async type(label, text) {
@@ -98,6 +98,7 @@ export function developer({ settings = settingsFor } = {}) {
   });
   beforeEach(() => {
     me.actions = 0;
+    me.menus = 0;
     me.model.reset();
     me.model.respond(respond);
   });

@@ -12,108 +12,107 @@ const call = (input) => ({ live: { call: { title: "Call notes", input } } });
 const accepted = [s.verified, s.accepted()];
 const needless = s.ended("a", "done", { needless: true, text: "It has dates" });
 const drafts = [approved, s.draft("a"), s.draft("b", { warnings: ["It deletes"] })];
-const inGit = { live: { subjects: [] } };
 const stale = [s.verified, s.onDisk({ a: "edited" })];
 const unresolved = [{ text: "src/", reason: "A folder", candidates: [] }];
 
-/** Name, story, title, and the buttons: the primary one first, or "-" where there is none. */
+/** Name, story, title, and the buttons as `primary | secondary | menu`, with "-" where there is none. */
 // biome-ignore format: a row a line.
 const cards = [
-  ["inspecting", [s.step("INSPECT")], "Inspecting, read-only", "- | Stop"],
-  ["a fault", [s.failed("auth")], "No contract yet", "Try again | Copy for Cline's extension | Abandon"],
-  ["no model", [s.failed("settings"), s.noModel], "No contract yet", "Choose a model | Copy for Cline's extension | Abandon"],
-  ["a failed runner", [s.failed("runner")], "No contract yet", "Try again | Use the built-in envelope | Copy for Cline's extension | Abandon"],
-  ["no model for a correction", [s.drafted(), s.failed("settings"), s.noModel], "The step did not start", "Choose a model | Copy for Cline's extension | Abandon"],
+  ["inspecting", [s.step("INSPECT")], "Inspecting, read-only", "- | Stop |"],
+  ["a fault", [s.failed("auth")], "No contract yet", "Try again | - | Copy for Cline's extension, Abandon"],
+  ["no model", [s.failed("settings"), s.noModel], "No contract yet", "Choose a model | - | Copy for Cline's extension, Abandon"],
+  ["a failed runner", [s.failed("runner")], "No contract yet", "Try again | - | Use the built-in envelope, Copy for Cline's extension, Abandon"],
+  ["no model for a correction", [s.drafted(), s.failed("settings"), s.noModel], "The step did not start", "Choose a model | - | Copy for Cline's extension, Ask for a change, Abandon"],
 
-  ["a blocker", [s.replied("blocked")], "Blocked: it needs your decision", "Answer | Abandon"],
-  ["a blocker with a contract", [approved, s.replied("blocked")], "Blocked: it needs your decision", "Answer | Back to the contract"],
+  ["a blocker", [s.replied("blocked")], "Blocked: it needs your decision", "Answer | - | Abandon"],
+  ["a blocker with a contract", [approved, s.replied("blocked")], "Blocked: it needs your decision", "Answer | - | Back to the contract, Abandon"],
   ["a decomposition", [s.replied("decomposition", steps)], "Too broad for one contract", "Start step 2 | Reply | Abandon"],
-  ["a plan without steps", [s.replied("plan")], "A plan, which changes nothing", "- | Reply | Abandon"],
-  ["a separate task", [approved, s.replied("separate")], "That is a separate task", "Back to the contract | Start it as a new task"],
-  ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply"],
+  ["a plan without steps", [s.replied("plan")], "A plan, which changes nothing", "Reply | - | Abandon"],
+  ["a separate task", [approved, s.replied("separate")], "That is a separate task", "Back to the contract | Start it as a new task | Ask for a change, Abandon"],
+  ["a clarification", [approved, s.replied("clarification")], "The contract stays as it is", "Back to the contract | Reply | Abandon"],
   ["an answer", [s.replied("answer")], "Answered", "Turn this into a contract | Reply | New task"],
-  ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Turn this into a contract | Reply | Edit it into a contract | Abandon"],
+  ["a reply in no form", [s.replied("unknown")], "No contract in this reply", "Turn this into a contract | Reply | Edit it into a contract, Abandon"],
 
-  ["a contract", [s.drafted()], "Review the contract", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
-  ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Approve only | Correct | Reject"],
-  ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Correct | Reject"],
-  ["a contract whose files could not be read", [s.drafted({ files: [], unresolved })], "The list of files could not be read", "Correct | Approve with no file | Reject"],
-  ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and write `a` | Send again | Approve and draft all | Approve only | Correct | Reject"],
-  ["an amendment that reopens a kept file", [approved, s.kept("a"), s.drafted({ files: [{ path: "a", action: "delete", change: "" }, "b"] })], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
-  ["an amendment", [amended], "Review the amendment", "Approve and write `a` | Approve and draft all | Approve only | Correct | Reject"],
+  ["a contract", [s.drafted()], "Review the contract", "Approve and draft `a` | Ask for a change | Approve and draft all, Approve only, Reject"],
+  ["a contract and no model", [s.drafted(), s.noModel], "Review the contract", "Approve and copy the step for `a` | Ask for a change | Approve only, Reject"],
+  ["a contract for no file", [s.drafted({ files: [] })], "Review the contract", "Approve | Ask for a change | Reject"],
+  ["a contract whose files could not be read", [s.drafted({ files: [], unresolved })], "The list of files could not be read", "Ask for a change | - | Approve with no file, Reject"],
+  ["a failed correction", [s.drafted(), s.failed("auth")], "Review the contract", "Approve and draft `a` | Ask for a change | Send again, Approve and draft all, Approve only, Reject"],
+  ["an amendment that reopens a kept file", [approved, s.kept("a"), s.drafted({ files: [{ path: "a", action: "delete", change: "" }, "b"] })], "Review the amendment", "Approve and draft `a` | Ask for a change | Approve and draft all, Approve only, Reject, Undo all…"],
+  ["an amendment", [amended], "Review the amendment", "Approve and draft `a` | Ask for a change | Approve and draft all, Approve only, Reject"],
 
-  ["an approval", [approved], "Ready for the next file", "Write `a` | Draft all | Skip | Copy for Cline | Ask for a change"],
-  ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop | Add a note"],
-  ["a call", [approved, s.writing("a"), call("{}")], "Call notes?", "Allow once | Deny | Stop"],
-  ["a long call", [approved, s.writing("a"), call("x".repeat(201))], "Call notes?", "Allow once | Deny | Read all of it | Stop"],
-  ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],
-  ["nothing to change", [approved, s.writing("a"), needless], "The model finds nothing to change in `a`", "Skip | Write again | Ask for a change"],
-  ["a proposal", [approved, s.proposed("a")], "Proposal for `a`", "Apply and write `b` | Apply | Reject | Show the diff"],
-  ["the last proposal", [approved, s.kept("a"), s.proposed("b")], "Proposal for `b`", "Apply and run 1 check | Apply | Reject | Show the diff"],
-  ["the last proposal, with no check", [s.approved({ files: ["a"], checks: [] }), s.proposed("a")], "Proposal for `a`", "Apply and accept | Apply | Reject | Show the diff"],
-  ["the last proposal, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.proposed("a")], "Proposal for `a`", "Apply and keep | Apply | Reject | Show the diff"],
-  ["a proposal under TCAF", [s.underTcaf, approved, s.proposed("a")], "Proposal for `a`", "Apply | Reject | Show the diff"],
-  ["a command", [approved, s.proposed("a", { command: "make" })], "Generate `a`", "Run the command | Skip"],
-  ["a running command", [approved, s.proposed("a", { command: "make" }), s.generating("a")], "Running the command", "- | Stop"],
-  ["a contract, with the habit of drafting", [s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and draft all | Approve and write `a` | Approve only | Correct | Reject"],
-  ["a contract under TCAF", [s.underTcaf, s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and write `a` | Approve only | Correct | Reject"],
-  ["some drafts", [approved, s.draft("a")], "1 draft to review", "Draft the remaining 1 file | Apply all | Show the diff | Ask for a change"],
-  ["all drafts", [drafts], "2 drafts to review", "Apply all and run 1 check | Apply all | Show the diff | Ask for a change"],
-  ["an outdated draft", [drafts, s.onDisk({ b: "mine" })], "`b` has changed since it was drafted", "Update the draft | Redo the draft | Drop the draft"],
-  ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Write `a` again | Draft all | Skip | Copy for Cline | Ask for a change"],
-  ["a revoked proposal", [approved, s.proposed("a"), s.closed("set aside")], "Ready for another attempt", "Write `a` again | Draft all | Reuse the earlier proposal | Show the earlier proposal | Skip | Copy for Cline | Ask for a change"],
-  ["a reopened file", [approved, s.kept("a"), s.kept("b"), { type: "reopened", path: "a" }], "Ready for the next file", "Write `a` | Leave as it is | Copy for Cline | Ask for a change"],
+  ["an approval", [approved], "Ready for the next file", "Draft `a` | Ask for a change | Draft all, Skip, Copy for Cline's extension, Abandon"],
+  ["drafting", [approved, s.writing("a")], "Drafting `a`", "- | Stop | Ask for a change"],
+  ["a call", [approved, s.writing("a"), call("{}")], "Call notes?", "Allow once | Deny | Ask for a change, Stop"],
+  ["a long call", [approved, s.writing("a"), call("x".repeat(201))], "Call notes?", "Allow once | Deny | Read all of it, Ask for a change, Stop"],
+  ["a stopped write", [approved, s.writing("a"), s.ended("a", "stopped")], "Ready for another attempt", "Draft `a` again | Ask for a change | Draft all, Skip, Copy for Cline's extension, Abandon"],
+  ["nothing to change", [approved, s.writing("a"), needless], "The model finds nothing to change in `a`", "Skip | Ask for a change | Draft `a` again, Abandon"],
+  ["a proposal", [approved, s.proposed("a")], "Draft of `a`", "Apply and draft `b` | Ask for a change | Apply only, Show the diff, Get a second opinion, Reject, Abandon"],
+  ["the last proposal", [approved, s.kept("a"), s.proposed("b")], "Draft of `b`", "Apply and run the checks | Ask for a change | Apply only, Show the diff, Get a second opinion, Reject, Undo all…, Abandon"],
+  ["the last proposal, with no check", [s.approved({ files: ["a"], checks: [] }), s.proposed("a")], "Draft of `a`", "Apply and accept | Ask for a change | Apply only, Show the diff, Get a second opinion, Reject, Abandon"],
+  ["the last proposal, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.proposed("a")], "Draft of `a`", "Apply and keep | Ask for a change | Apply only, Show the diff, Get a second opinion, Reject, Abandon"],
+  ["a proposal under TCAF", [s.underTcaf, approved, s.proposed("a")], "Draft of `a`", "Apply | Ask for a change | Show the diff, Reject, Abandon"],
+  ["a command", [approved, s.proposed("a", { command: "make" })], "Generate `a`", "Run the command | Skip | Ask for a change, Abandon"],
+  ["a running command", [approved, s.proposed("a", { command: "make" }), s.generating("a")], "Running the command", "- | Stop |"],
+  ["a contract, with the habit of drafting", [s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and draft all | Ask for a change | Approve and draft `a`, Approve only, Reject"],
+  ["a contract under TCAF", [s.underTcaf, s.drafted(), { habits: { draftAll: true } }], "Review the contract", "Approve and draft `a` | Ask for a change | Approve only, Reject"],
+  ["some drafts", [approved, s.draft("a")], "1 draft to review", "Draft the remaining 1 file | Ask for a change | Apply, Get a second opinion, Abandon"],
+  ["all drafts", [drafts], "2 drafts to review", "Apply and run the checks | Ask for a change | Apply without the checks, Get a second opinion, Abandon"],
+  ["an outdated draft", [drafts, s.onDisk({ b: "mine" })], "`b` has changed since it was drafted", "Update the draft | - | Draft `b` again, Drop the draft, Ask for a change, Abandon"],
+  ["a rejected proposal", [approved, s.proposed("a"), s.rejected], "Ready for another attempt", "Draft `a` again | Ask for a change | Draft all, Skip, Copy for Cline's extension, Abandon"],
+  ["a revoked proposal", [approved, s.proposed("a"), s.closed("set aside")], "Ready for another attempt", "Draft `a` again | Ask for a change | Draft all, Reuse the earlier draft, Show the earlier draft, Skip, Copy for Cline's extension, Abandon"],
+  ["a reopened file", [approved, s.kept("a"), s.kept("b"), { type: "reopened", path: "a" }], "Ready for the next file", "Draft `a` | Ask for a change | Leave as it is, Copy for Cline's extension, Undo all…, Abandon"],
 
-  ["a write", [approved, s.written("a")], "Written: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
-  ["the last write", [lastWritten], "Written: `b`", "Keep and run 1 check | Keep | Undo | Write again | Show the diff"],
-  ["the last write, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.written("a")], "Written: `a`", "Keep | Undo | Write again | Show the diff"],
-  ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], "Deleted: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
-  ["an edit after a write", [approved, s.written("a"), s.onDisk({ a: "edited" })], "Changed: `a`", "Keep and write `b` | Keep | Undo | Write again | Show the diff"],
-  ["a save under a proposal", [approved, s.proposed("a", { edited: true }), s.landed("outside", "mine")], "Changed: `a`", "Write again | Reuse your edited proposal | Show your edited proposal | Keep | Undo | Show the diff"],
+  ["a write", [approved, s.written("a")], "Applied: `a`", "Keep and draft `b` | Ask for a change | Keep, Show the diff, Undo, Abandon"],
+  ["the last write", [lastWritten], "Applied: `b`", "Keep and run the checks | Ask for a change | Keep, Show the diff, Undo, Undo all…, Abandon"],
+  ["the last write, with checks in CI", [s.approved({ files: ["a"], checkMode: "CI" }), s.written("a")], "Applied: `a`", "Keep | Ask for a change | Show the diff, Undo, Abandon"],
+  ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], "Deleted: `a`", "Keep and draft `b` | Ask for a change | Keep, Show the diff, Undo, Abandon"],
+  ["an edit after a write", [approved, s.written("a"), s.onDisk({ a: "edited" })], "Changed: `a`", "Keep and draft `b` | Ask for a change | Keep, Show the diff, Undo, Abandon"],
+  ["a save under a proposal", [approved, s.proposed("a", { edited: true }), s.landed("outside", "mine")], "Changed: `a`", "Review the change | Keep | Ask for a change, Reuse your edited draft, Show your edited draft, Undo, Abandon"],
   ["an undo that loses work", [approved, s.kept("a"), { live: { undo: [] } }], "Undo your own changes too?", "Undo anyway | Cancel | Show what would go"],
-  ["a change that is all gone", [s.implemented(), gone("old")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
-  ["a change that is gone under review", [approved, s.written("a"), gone("other")], "The change to `a` is gone", "Propose it again | Write again | Leave as it is"],
+  ["a change that is all gone", [s.implemented(), gone("old")], "The change to `a` is gone", "Bring back the draft | Leave as it is | Draft `a` again, Ask for a change, Undo all…, Abandon"],
+  ["a change that is gone under review", [approved, s.written("a"), gone("other")], "The change to `a` is gone", "Bring back the draft | Leave as it is | Draft `a` again, Ask for a change, Undo all…, Abandon"],
 
-  ["a step to copy", [s.step("INSPECT", "manual").slice(0, 2)], "Preparing INSPECT", "- | Stop | Copy again"],
-  ["a copied INSPECT", [s.step("INSPECT", "manual")], "INSPECT is on the clipboard", "Use this reply | Copy again | Stop"],
-  ["a copied WRITE", [copied], "WRITE `a` is on the clipboard", "- | Copy again | Paste a reply | Stop"],
-  ["Cline's empty file", [copied, s.onDisk({ a: EMPTY })], "`a` is empty so far", "- | Review it as it is"],
-  ["a stopped copy", [copied, s.ended("a", "stopped")], "Ready for another attempt", "Copy the step for `a` again | Skip | Write it here | Ask for a change"],
-  ["Cline's write", [copied, s.landed("manual route"), s.ended("a", "settled")], "Changed: `a`", "Keep and copy the step for `b` | Keep | Undo | Write again | Show the diff"],
+  ["a step to copy", [s.step("INSPECT", "manual").slice(0, 2)], "Preparing the step", "- | Stop | Copy again"],
+  ["a copied INSPECT", [s.step("INSPECT", "manual")], "INSPECT is on the clipboard", "Use this reply | Stop | Copy again"],
+  ["a copied WRITE", [copied], "WRITE `a` is on the clipboard", "- | Stop | Copy again, Paste a reply"],
+  ["Cline's empty file", [copied, s.onDisk({ a: EMPTY })], "`a` is empty so far", "- | - | Review it as it is"],
+  ["a stopped copy", [copied, s.ended("a", "stopped")], "Ready for another attempt", "Copy the step for `a` again | Ask for a change | Skip, Draft it here, Abandon"],
+  ["Cline's write", [copied, s.landed("manual route"), s.ended("a", "settled")], "Changed: `a`", "Keep and copy the step for `b` | Ask for a change | Keep, Show the diff, Undo, Abandon"],
 
-  ["kept files", [s.implemented()], "Ready for the checks", "Run 1 check | Validate | Accept anyway | Ask for a change"],
-  ["a running check", [s.implemented(), s.checking()], "Running the checks", "- | Stop"],
-  ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
-  ["a failure on the manual route", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.step("VALIDATE", "manual"), s.ended("VALIDATE", "stopped"), s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Correct `b` | Run again | Copy the VALIDATE step | Accept anyway | Ask for a change"],
-  ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Fix | Run again | Validate | Accept anyway | Ask for a change"],
-  ["an edit after a pass", [stale], "The checks need to run again", "Run 1 check | Validate | Accept anyway | Ask for a change"],
-  ["a manual check", [s.implemented({ checks: [{ manual: "It reads well" }] })], "A manual check", "Report as passed | Report as failed | Validate | Accept anyway"],
-  ["a check in CI", [s.implemented({ checkMode: "CI" })], "A result from CI", "Report as passed | Report as failed | Validate | Accept anyway"],
-  ["a pass", [s.verified, inGit], "Ready to accept", "Accept | Accept and commit | Validate | Whole diff | Ask for a change"],
-  ["a pass, with the habit of committing", [s.verified, inGit, { habits: { commit: true } }], "Ready to accept", "Accept and commit | Accept | Validate | Whole diff | Ask for a change"],
-  ["a review that finds fault", [s.verified, s.reviewed("not met")], "Ready to accept", "Fix | Accept | Whole diff | Ask for a change"],
-  ["a pass under TCAF", [s.underTcaf, s.verified], "Ready to validate", "Validate | Accept | Whole diff | Ask for a change"],
-  ["a pass and no model", [s.verified, s.noModel], "Ready to accept", "Accept | Whole diff | Ask for a change"],
-  ["validating", [s.verified, s.step("VALIDATE")], "Validating, read-only", "- | Stop"],
-  ["a review", [s.verified, s.reviewed("met")], "Ready to accept", "Accept | Whole diff | Ask for a change"],
+  ["kept files", [s.implemented()], "Ready for the checks", "Run the checks | Ask for a change | Get a second opinion, Accept anyway, Undo all…, Abandon"],
+  ["a running check", [s.implemented(), s.checking()], "Running the checks", "- | Stop |"],
+  ["a failure", [s.implemented(), s.checked(false)], "A check failed", "Fix | Ask for a change | Run again, Get a second opinion, Accept anyway, Undo all…, Abandon"],
+  ["a failure on the manual route", [lastWritten, { type: "kept", path: "b", hash: "new" }, s.step("VALIDATE", "manual"), s.ended("VALIDATE", "stopped"), s.checked(false, { output: "in b", hashes: { a: "new", b: "new" } })], "A check failed", "Copy the step for `b` again | Ask for a change | Run again, Copy the step for a second opinion, Accept anyway, Undo all…, Abandon"],
+  ["a failure and no file", [s.approved({ files: [] }), s.checked(false)], "A check failed", "Fix | Ask for a change | Run again, Get a second opinion, Accept anyway, Abandon"],
+  ["an edit after a pass", [stale], "The checks need to run again", "Run the checks | Ask for a change | Get a second opinion, Accept anyway, Undo all…, Abandon"],
+  ["a manual check", [s.implemented({ checks: [{ manual: "It reads well" }] })], "A manual check", "Report as passed | Report as failed | Get a second opinion, Accept anyway, Ask for a change, Undo all…, Abandon"],
+  ["a check in CI", [s.implemented({ checkMode: "CI" })], "A result from CI", "Report as passed | Report as failed | Get a second opinion, Accept anyway, Ask for a change, Undo all…, Abandon"],
+  ["a pass", [s.verified, s.inGit], "Ready to accept", "Accept | Ask for a change | Accept and commit, Get a second opinion, Undo all…, Abandon"],
+  ["a pass, with the habit of committing", [s.verified, s.inGit, { habits: { commit: true } }], "Ready to accept", "Accept and commit | Ask for a change | Accept, Get a second opinion, Undo all…, Abandon"],
+  ["a review that finds fault", [s.verified, s.reviewed("not met")], "Ready to accept", "Fix | Ask for a change | Accept, Undo all…, Abandon"],
+  ["a pass under TCAF", [s.underTcaf, s.verified], "Ready to validate", "Validate | Ask for a change | Accept, Undo all…, Abandon"],
+  ["a pass and no model", [s.verified, s.noModel], "Ready to accept", "Accept | Ask for a change | Undo all…, Abandon"],
+  ["validating", [s.verified, s.step("VALIDATE")], "Getting a second opinion", "- | Stop |"],
+  ["a review", [s.verified, s.reviewed("met")], "Ready to accept", "Accept | Ask for a change | Undo all…, Abandon"],
 
-  ["an acceptance", [accepted], "Accepted", "Commit | Follow up | Copy record | New task"],
-  ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | Include `b` | Follow up | Copy record | New task"],
-  ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | Leave out `b` | Follow up | Copy record | New task"],
+  ["an acceptance", [accepted], "Accepted", "Commit | - | Follow up, Copy record, New task, Undo all…"],
+  ["a file written by hand", [accepted, { live: { byHand: ["b"] } }], "Accepted", "Commit | - | Include `b`, Follow up, Copy record, New task, Undo all…"],
+  ["an included file", [accepted, { type: "included", path: "b", included: true }, { live: { byHand: ["b"] } }], "Accepted", "Commit | - | Leave out `b`, Follow up, Copy record, New task, Undo all…"],
   ["nothing to commit", [s.approved({ files: [] }), s.accepted()], "Accepted", "New task | Follow up | Copy record"],
-  ["committing", [accepted, s.committing], "Committing", "- | Stop"],
-  ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Follow up | Copy record"],
+  ["committing", [accepted, s.committing], "Committing", "- | Stop |"],
+  ["a commit", [accepted, s.committed()], "Committed as 01234567", "New task | Follow up | Copy record, Undo all…"],
   ["an abandoned task", [approved, { type: "abandoned" }], "Abandoned", "New task | Edit the request | Copy record"],
 ];
 
 /** Name, story, and what the card's body, code and warnings say. */
 // biome-ignore format: a row a line.
 const explanations = [
-  ["what can be written", [s.drafted()], /Only these can be written: `a`, `b`/],
-  ["a long list, cut", [s.drafted({ files: [..."abcde"] })], /`c` and 2 more/],
-  ["a long path, cut", [s.drafted({ files: [`${"deep/".repeat(9)}a.js`] })], /`…\/a\.js`/],
-  ["a long name, cut", [s.drafted({ files: [`${"x".repeat(50)}.js`] })], /`…x{31}\.js`/],
-  ["what an amendment adds", [amended], /It adds `c`\./],
+  ["what can be written", [s.drafted()], /^Only the 2 files below can change/],
+  ["a long list, cut", [approved, { unsaved: [..."abcde"] }], /`c` and 2 more/],
+  ["a long path, cut", [approved, { unsaved: [`${"deep/".repeat(9)}a.js`] }], /`…\/a\.js`/],
+  ["a long name, cut", [approved, { unsaved: [`${"x".repeat(50)}.js`] }], /`…x{31}\.js`/],
+  ["what an amendment adds", [amended], /It adds 1 file\./],
   ["unresolved entries", [s.drafted({ unresolved })], /1 unresolved item/],
   ["unsaved files", [approved, { unsaved: ["b"] }], /will not see it: `b`/],
   ["a retry", [s.step("INSPECT"), { live: { stream: { retry: "Trying again" } } }], /Trying again/],
@@ -146,17 +145,17 @@ const clicks = [
   [[s.failed("runner")], "Use the built-in envelope", { type: "retry", route: "session", builtIn: true }],
   [[s.replied("blocked")], "Answer", { type: "reply", text: "", route: "session" }, "text"],
   [[s.replied("decomposition", steps)], "Start step 2", { type: "pickStep", index: 1, route: "session" }],
-  [[s.drafted()], "Approve and write `a`", { type: "approve", goal: "writeNext", route: "session" }],
+  [[s.drafted()], "Approve and draft `a`", { type: "approve", goal: "writeNext", route: "session" }],
   [[s.drafted()], "Approve only", { type: "approve" }],
   [[s.drafted()], "Reject", { type: "rejectContract" }],
   [[amended], "Reject", { type: "rejectContract" }, "reason"],
-  [[approved], "Copy for Cline", { type: "authorize", route: "manual" }],
+  [[approved], "Copy for Cline's extension", { type: "authorize", route: "manual" }],
   [[approved, s.writing("a"), needless], "Skip", { type: "skip", path: "a" }],
   [[approved, s.writing("a"), call("{}")], "Allow once", { type: "answerCall", allowed: true }],
   [[approved, s.writing("a"), call("{}")], "Deny", { type: "answerCall", allowed: false }],
-  [[approved, s.proposed("a")], "Apply", { type: "apply", step: "a" }],
-  [[approved, s.written("a")], "Write again", { type: "authorize", route: "session", path: "a" }, "feedback"],
-  [[lastWritten], "Keep and run 1 check", { type: "keep", goal: "check" }],
+  [[approved, s.proposed("a")], "Apply only", { type: "apply", step: "a" }],
+  [[approved, s.written("a")], "Ask for a change", { type: "authorize", route: "session", path: "a" }, "feedback"],
+  [[lastWritten], "Keep and run the checks", { type: "keep", goal: "check" }],
   [[s.implemented(), gone("old")], "Leave as it is", { type: "skip", path: "a" }],
   [[s.implemented(), s.checked(false)], "Fix", { type: "fix" }],
   [[s.implemented({ checkMode: "CI" })], "Report as failed", { type: "reportCheck", index: 0, passed: false, note: "" }, "note"],
@@ -169,8 +168,9 @@ describe("sidebar: the next action", () => {
   for (const [name, story, title, buttons] of cards) {
     it(`after ${name}: ${title}`, () => {
       const { next } = s.viewAfter(story);
-      const labels = [next.primary, ...next.actions].map((action) => action?.label ?? "-");
-      assert.deepEqual([next.title, labels.join(" | ")], [title, buttons]);
+      const labels = [next.primary, next.secondary].map((action) => action?.label ?? "-");
+      const menu = next.actions.map(({ label }) => label).join(", ");
+      assert.deepEqual([next.title, [...labels, menu].join(" | ").trim()], [title, buttons]);
     });
   }
 
@@ -183,8 +183,8 @@ describe("sidebar: the next action", () => {
 
   for (const [story, label, send, field] of clicks) {
     it(`sends ${send.type} on ${label}${field ? `, with its ${field}` : ""}`, () => {
-      const { primary, actions } = s.viewAfter(story).next;
-      const button = [primary, ...actions].find((action) => action?.label === label);
+      const { primary, secondary, actions } = s.viewAfter(story).next;
+      const button = [primary, secondary, ...actions].find((action) => action?.label === label);
       assert.deepEqual([button?.send, button?.ask?.field], [send, field]);
     });
   }

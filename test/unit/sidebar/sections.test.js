@@ -23,55 +23,56 @@ const accepted = [s.verified, s.accepted()];
 /** Name, story, and the sections in their order. A closed one is in brackets. */
 // biome-ignore format: a row a line.
 const outlines = [
-  ["inspecting", [s.step("INSPECT")], "Request, What the model is doing, (Sessions)"],
+  ["inspecting", [s.step("INSPECT")], "What the model is doing, Request, (Sessions)"],
   ["a reply", [s.replied("blocked")], "Reply, (Request), (Sessions)"],
-  ["a contract", [s.drafted()], "Files, Contract, Checks, (Request)"],
-  ["an approval", [approved], "Files, (Contract), Checks, (Request)"],
-  ["an amendment", [approved, s.drafted({ amendment: "One more" })], "Reply, Amendment, Files, (Contract), Checks, (Request)"],
-  ["a copied step", [approved, s.writing("a", "manual")], "Files, (Contract), Checks, (Request), (Sessions)"],
-  ["a stale review", [s.verified, s.reviewed("met"), s.onDisk({ a: "edited" })], "Files, (Contract), Checks, (The model's review), (Request), (Sessions)"],
-  ["a dismissed change", [approved, s.outside, { type: "outsideDismissed", marks: { "README.md": "m" } }], "Files, (Contract), Checks, (Request)"],
-  ["one step of several", [backlog, approved], "Files, (Contract), Checks, (Remaining steps), (Request)"],
-  ["the end of that step", [backlog, accepted], "Files, (Contract), Checks, Remaining steps, (Request), (Sessions)"],
+  ["a contract", [s.drafted()], "Files, (Checks), Contract, (Request)"],
+  ["a contract with a manual check", [s.drafted({ checks: [{ manual: "Look" }] })], "Files, Checks, Contract, (Request)"],
+  ["an approval", [approved], "Files, (Checks), (Contract), (Request)"],
+  ["an amendment", [approved, s.drafted({ amendment: "One more" })], "Reply, Amendment, Files, (Checks), (Contract), (Request)"],
+  ["a copied step", [approved, s.writing("a", "manual")], "Files, (Checks), (Contract), (Request), (Sessions)"],
+  ["a stale review", [s.verified, s.reviewed("met"), s.onDisk({ a: "edited" })], "Files, Checks, (Second opinion), (Contract), (Request), (Sessions)"],
+  ["a dismissed change", [approved, s.outside, { type: "outsideDismissed", marks: { "README.md": "m" } }], "Files, (Checks), (Contract), (Request)"],
+  ["one step of several", [backlog, approved], "Files, (Checks), (Contract), (Remaining steps), (Request)"],
+  ["the end of that step", [backlog, accepted], "Files, (Checks), (Contract), Remaining steps, (Request), (Sessions)"],
 ];
 
 /** By section: name, story, each row as `label: status [buttons]`, and the section's own buttons. */
 // biome-ignore format: a row a line.
 const rows = {
   Files: [
-    ["a draft", [s.drafted()], ["☑ a [Move down]", "☑ b [Move up]"], "Add a file"],
-    ["a new and an unticked file", [s.drafted({ files: ["a", unticked] }), s.onDisk({ a: null })], ["☑ a: new file [Move down]", "☐ b [Move up]"], "Add a file"],
-    ["a deletion in a draft", [s.drafted({ files: [deleted] })], ["☑ a: to delete"], "Add a file"],
-    ["an unresolved entry", [s.drafted({ files: [], unresolved })], ["lib/: unresolved [Use lib/x, Pick files, Drop]"], "Add a file"],
-    ["an amendment", [s.implemented(), s.drafted()], ["☑ a: kept [Move down]", "☑ b [Move up]"], "Whole diff, Add a file, Undo all…"],
-    ["an approval", [s.approved({ files: [deleted, "b"] })], ["a: to delete [Skip]", "b: to write [Skip]"], "Add a file"],
-    ["a session", [approved, s.kept("a"), s.writing("b")], ["a: kept", "b: pending"], "Whole diff, Add a file"],
-    ["a proposal", [approved, s.proposed("a")], ["a: proposed", "b: to write"], "Add a file"],
-    ["a draft of a file", [approved, s.draft("a")], ["a: drafted [Redo the draft, Drop the draft]", "b: to write [Skip]"], "Add a file"],
-    ["a move, which is one row", [s.drafted({ files: [{ path: "b", action: "move", from: "a", change: "" }, deleted] })], ["☑ b: to move"], "Add a file"],
-    ["a write", [approved, s.written("a")], ["a: written", "b: to write"], "Whole diff, Add a file, Undo all…"],
-    ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], ["a: deleted", "b: to write"], "Whole diff, Add a file, Undo all…"],
-    ["a kept and a skipped file", [approved, s.kept("a"), { type: "skipped", path: "b" }], ["a: kept [Write again, Undo]", "b: skipped [Write again]"], "Whole diff, Add a file, Undo all…"],
-    ["a later edit", [s.implemented(), s.onDisk({ a: "edited" })], ["a: kept, edited since [Write again, Undo]"], "Whole diff, Add a file, Undo all…"],
-    ["a stash", [s.implemented(), s.onDisk({ a: "old" }, { gone: ["a"] })], ["a: the change is gone [Write again, Undo]"], "Whole diff, Add a file, Undo all…"],
-    ["an undo", [s.implemented(), undone], ["a: undone [Show what was undone, Skip]"], "Add a file"],
-    ["an acceptance", [accepted], ["a: kept [Undo]"], "Whole diff, Undo all…"],
+    ["a contract", [s.drafted()], ["☑ a [Move down]", "☑ b [Move up]"], "Open as a page, Add a file"],
+    ["a new and an unticked file", [s.drafted({ files: ["a", unticked] }), s.onDisk({ a: null })], ["☑ a: new file [Move down]", "☐ b [Move up]"], "Open as a page, Add a file"],
+    ["a deletion in a contract", [s.drafted({ files: [deleted] })], ["☑ a: to delete"], "Open as a page, Add a file"],
+    ["an unresolved entry", [s.drafted({ files: [], unresolved })], ["lib/: unresolved [Use lib/x, Pick files, Drop]"], "Open as a page, Add a file"],
+    ["an amendment", [s.implemented(), s.drafted()], ["☑ a: applied [Move down]", "☑ b [Move up]"], "Whole diff, Open as a page, Add a file"],
+    ["an approval", [s.approved({ files: [deleted, "b"] })], ["a: to delete", "b: to draft [Skip]"], "Add a file"],
+    ["a session", [approved, s.kept("a"), s.writing("b")], ["a: applied", "b: drafting"], "Whole diff, Add a file"],
+    ["one draft, file by file", [approved, s.proposed("a")], ["☐ a", "b: to draft"], "Add a file"],
+    ["a draft of a file", [approved, s.draft("a")], ["☐ a [Ask for a change, Drop the draft]", "b: to draft [Skip]"], "Show the diff, Add a file"],
+    ["a move, which is one row", [s.drafted({ files: [{ path: "b", action: "move", from: "a", change: "" }, deleted] })], ["☑ b: to move"], "Open as a page, Add a file"],
+    ["a write", [approved, s.written("a")], ["a: to review", "b: to draft"], "Whole diff, Add a file"],
+    ["a deletion", [approved, s.proposed("a"), s.landed("proposal", null)], ["a: deleted", "b: to draft"], "Whole diff, Add a file"],
+    ["a kept and a skipped file", [approved, s.kept("a"), { type: "skipped", path: "b" }], ["a: applied [Ask for a change, Undo]", "b: skipped [Ask for a change]"], "Whole diff, Add a file"],
+    ["a later edit", [s.implemented(), s.onDisk({ a: "edited" })], ["a: applied, edited since [Ask for a change, Undo]"], "Whole diff, Add a file"],
+    ["a stash", [s.implemented(), s.onDisk({ a: "old" }, { gone: ["a"] })], ["a: the change is gone [Ask for a change, Undo]"], "Whole diff, Add a file"],
+    ["an undo", [s.implemented(), undone], ["a: undone [Show what was undone]"], "Add a file"],
+    ["an acceptance", [accepted], ["a: applied [Undo]"], "Whole diff"],
   ],
   Checks: [
     ["a draft", [s.drafted({ checks: [{ command: "make" }, { manual: "Look" }] })], ["make: not run [Change the command]", "Look: manual [Set a command]"]],
     ["an approval", [approved], ["npm test: not run [Run, Change the command]"]],
     ["a run", [s.implemented(), running], ["npm test: running"]],
     ["a stopped run", [s.implemented(), running, s.stopped("check")], ["npm test: stopped [Run, Change the command, Report as passed, Report as failed]"]],
-    ["a failure", [s.implemented(), s.checked(false)], ["npm test: failed [Run, Change the command, Report as passed, Report as failed, Correct a]"]],
+    ["a failure", [s.implemented(), s.checked(false)], ["npm test: failed [Run, Change the command, Report as passed, Report as failed]"]],
     ["an edit after the acceptance", [accepted, s.onDisk({ a: "edited" })], ["npm test: passed"]],
     ["an acceptance", [accepted], ["npm test: passed"]],
   ],
   Contract: [
     ["a problem in its text", [s.drafted({ problems: ["No goal"] })], ["No goal"], "Edit the text"],
-    ["an acceptance", [accepted], []],
+    ["an acceptance", [accepted], [], "Open as a page"],
   ],
   Amendment: [["other files", [approved, s.drafted({ files: ["a", "c"] })], ["c: added", "b: removed"]]],
-  Reply: [["a decomposition", [s.replied("decomposition", { steps, recommended: 1 })], ["Store it [Start this step]", "Show it: recommended [Start this step]"]]],
+  Reply: [["a decomposition", [s.replied("decomposition", { steps, recommended: 1 })], ["Store it [Start this step]", "Show it: recommended"]]],
   "Remaining steps": [
     ["an approval", [backlog, approved], steps],
     ["an acceptance", [backlog, accepted], ["Store it [Start this step]", "Show it [Start this step]"]],
@@ -81,10 +82,10 @@ const rows = {
     ["a change", [approved, s.outside], ["README.md: changed"], "Dismiss"],
     ["an acceptance", [s.verified, s.accepted({ outside: ["x"] }), s.outside], ["x"]],
   ],
-  "The model's review": [["a doubt", [s.verified, s.reviewed("not met")], ["Dates show: not met"]]],
+  "Second opinion": [["a doubt", [s.verified, s.reviewed("not met")], ["Dates show: not met"]]],
   "The commit differs from the task": [["a hook", [accepted, s.committed({ changed: ["a"], differences: [{ path: "x", kind: "not the task's" }] })], ["a: changed since you accepted", "x: not the task's"]]],
   "What the model is doing": [["a read", [s.step("INSPECT"), stream], ["Read a"]]],
-  Sessions: [["a fault and a proposal", [s.failed("auth"), approved, s.proposed("a", { edited: true })], ["INSPECT: failed [Show what was sent]", "WRITE a: answered [Show what was sent, Show the proposal, with your edits]"]]],
+  Sessions: [["a fault and a proposal", [s.failed("auth"), approved, s.proposed("a", { edited: true })], ["INSPECT: failed [Show what was sent]", "WRITE a: answered [Show what was sent, Show the draft, with your edits]"]]],
 };
 
 /** Section, name, story, and what its badge, paragraphs, notes and output say. */
@@ -97,25 +98,29 @@ const texts = [
   ["Contract", "its id, its terms and what is enforced", [s.drafted({ terms: { forbidden: "New packages" } })], /T-1.*New packages.*list of files is enforced/s],
   ["Amendment", "an instruction before and after", [approved, s.drafted({ files: ["a", { ...deleted, path: "b", change: "Drop it" }] })], /Change b\nDelete the file. Drop it/],
   ["Amendment", "that it changes nothing", [approved, s.drafted()], /changes nothing/],
-  ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2 done\nChange b$/],
+  ["Files", "the progress, and what is still to change", [approved, s.kept("a")], /^1 of 2 applied\nChange b$/],
   ["Files", "how many drafts wait", [approved, s.draft("a")], /^1 of 2 drafted\n/],
   ["Checks", "a failure's exit code and output", [s.implemented(), s.checked(false, { output: "Boom" })], /exit code 1.*Boom/s],
   ["Checks", "that a failure outlasts a stop", [s.implemented(), s.checked(false), running, s.stopped("check")], /earlier failure stands/],
   ["Checks", "that there are none", [s.drafted({ checks: [] })], /cannot be PASS/],
   ["Checks", "why the model cannot run them", [approved, { mayRunCommands: true }], /not offered run_commands/],
-  ["The model's review", "a review in no form", [s.verified, s.reviewed("unclear")], /The whole review/],
+  ["Second opinion", "a review in no form", [s.verified, s.reviewed("unclear")], /The whole review/],
   ["New problems", "where each is", [approved, s.written("a"), s.problem], /a:3/],
   ["Sessions", "the tokens and the fault", [s.failed("auth"), { type: "spent", job: "INSPECT", usage }], /7 tokens in, 3 out.*It broke/s],
 ];
 
-/** Name, story, and the badges and links under the title. */
+/** Name, story, and the badge and links under the title. */
 // biome-ignore format: a row a line.
 const headings = [
-  ["a contract", [s.drafted()], "PROPOSED, scripted"],
+  ["a contract", [s.drafted()], "PLANNED, scripted"],
   ["an answer", [s.replied("answer")], "ANSWERED, scripted"],
   ["a blocker", [s.replied("blocked"), s.noModel], "BLOCKED, No model"],
-  ["a failure", [s.implemented(), s.checked(false)], "VERIFICATION PENDING, FAIL, scripted"],
-  ["a copied step in one of two folders", [backlog, s.step("INSPECT", "manual"), { folder: "web" }], "PLANNING, in web, Pasted envelope, Manual route"],
+  ["a failure", [s.implemented(), s.checked(false)], "FAIL, scripted"],
+  ["a pass", [s.verified], "PASS, scripted"],
+  ["a running check", [s.implemented(), running], "CHECKING, scripted"],
+  ["a commit", [accepted, s.committed()], "PASS, scripted"],
+  ["a commit with no checks", [s.implemented({ checks: [] }), s.accepted({ outcome: "READY FOR CHECK" }), s.committed()], "COMMITTED, scripted"],
+  ["a copied step in one of two folders", [backlog, s.step("INSPECT", "manual"), { folder: "web" }], "WAITING, in web, Pasted envelope, Manual route"],
 ];
 
 /** A step's fault, and the buttons of its notice. */
@@ -168,8 +173,8 @@ describe("sidebar: sections", () => {
 describe("sidebar: the heading and the notice", () => {
   for (const [name, story, heading] of headings) {
     it(`after ${name}: ${heading}`, () => {
-      const { badges, links } = s.viewAfter(story);
-      assert.equal([...badges.map(({ text }) => text), labels(links)].join(", "), heading);
+      const { badge, asides, links } = s.viewAfter(story);
+      assert.equal([badge.text, ...asides, labels(links)].join(", "), heading);
     });
   }
 

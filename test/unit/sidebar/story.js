@@ -6,12 +6,15 @@ import { evolve } from "../../../src/task/evolve.ts";
 import { openJob, openWrites } from "../../../src/task/jobs.ts";
 import { emptyTask } from "../../../src/task/state.ts";
 
+/** The sidebar at the end of a story. The webview drops a view that does not fit the protocol. */
+export const viewAfter = (story) => toWebview.parse({ type: "view", view: taskView(factsAfter(story), "seen|") }).view;
+
 /**
- * The sidebar at the end of a story, which is a nested list of events and of other facts, such as `{model}`.
+ * What is known at the end of a story, which is a nested list of events and of other facts, such as `{model}`.
  * A function in it gives events from the task so far.
  * The disk holds "old" in each file until a write lands in it, unless `{disk}` says otherwise.
  */
-export function viewAfter(story) {
+export function factsAfter(story) {
   const task = taskAfter(story);
   const { disk, live, ...facts } = Object.assign({}, ...story.flat(Infinity).filter((part) => !isEvent(part)));
   const { stream, call, ...rest } = live ?? {};
@@ -21,19 +24,14 @@ export function viewAfter(story) {
     ...task.changes.map(({ path, after }) => [path, after]),
     ...Object.entries(disk?.files ?? {}),
   ]);
-  const view = taskView(
-    {
-      task,
-      disk: { gone: [], drift: { survey: [] }, ...disk, files },
-      live: { problems: [], outside: [], streams, questions: call ? [call] : [], ...rest },
-      model: "scripted",
-      unsaved: [],
-      ...facts,
-    },
-    "seen|",
-  );
-  // The webview drops a view that does not fit the protocol.
-  return toWebview.parse({ type: "view", view }).view;
+  return {
+    task,
+    disk: { gone: [], drift: { survey: [] }, ...disk, files },
+    live: { problems: [], outside: [], streams, questions: call ? [call] : [], ...rest },
+    model: "scripted",
+    unsaved: [],
+    ...facts,
+  };
 }
 
 const isEvent = (part) => part.type || typeof part === "function";
@@ -154,6 +152,71 @@ export const accepted = (rest) => ({
 });
 export const committed = (rest) => ({ type: "committed", sha: "0123456789abcdef", ...rest });
 
+/** A trial of the waiting drafts, in which `npm test` ends with this code. */
+export const tried =
+  (exitCode, { output = "", made = {}, lines, ...rest } = {}) =>
+  (task) => {
+    const id = `trial ${task.trials.length}`;
+    const drafts = waitingDrafts(task);
+    const commands = [...drafts.flatMap(({ proposal }) => proposal.command ?? []), "npm test"];
+    const runs = commands.map((command) => ({
+      command,
+      exitCode: command === "npm test" ? exitCode : 0,
+      durationMs: 900,
+      output,
+    }));
+    const hashes = { ...Object.fromEntries(drafts.map(({ path, proposal }) => [path, proposal.after])), ...made };
+    const trial = {
+      hashes,
+      survey: "survey",
+      place: "sandbox",
+      round: 0,
+      rounds: 3,
+      commands,
+      runs,
+      hidden: [],
+      ...rest,
+    };
+    return [
+      { ...job("trial", undefined, id), goal: "rehearse" },
+      { type: "rehearsed", job: id, trial, made, lines },
+      { type: "jobEnded", job: id, end: "done" },
+    ];
+  };
+/** A further step on a draft, which `makes` this version of it. */
+export const redrafted = (path, makes, after, grant, told) => [
+  step("WRITE", "session", after, {
+    path,
+    goal: "rehearse",
+    makes,
+    origin: { before: "old", encoding: "utf8", draft: "new" },
+    ...grant,
+  }),
+  made(after, { after, summary: "It parses the date." })[0],
+  ended(after, "done", told),
+];
+export const repaired = (path, after) => [
+  step("DIAGNOSE", "session", `why ${after}`),
+  { type: "feedbackAdded", path, feedback: { text: "What is wrong", change: "Mend the parser" } },
+  ended(`why ${after}`, "done", { text: "The date is not parsed.", blamed: [path] }),
+  redrafted(path, "repair", after),
+];
+export const commented = (path, text, by = "developer", anchor = { line: 3 }) => ({
+  type: "commented",
+  thread: text,
+  path,
+  anchor: { hash: "new", ...anchor },
+  by,
+  text,
+});
+export const read = (path, hash = "new") => ({ type: "markedRead", path, hash });
+export const dropped = (path) => (task) => {
+  const { id, proposal } = waitingDrafts(task).find((each) => each.path === path);
+  return { type: "draftChanged", id: "drop", parent: id, by: "drop", proposal: { ...proposal, after: "less" } };
+};
+
+export const inGit = { live: { subjects: [] } };
+export const rehearsing = { rehearsal: { mode: "auto", rounds: 3 } };
 export const noModel = { model: undefined };
 export const onDisk = (files, rest) => ({ disk: { files, ...rest } });
 export const outside = { live: { outside: [{ path: "README.md", change: "changed", mark: "m" }] } };
