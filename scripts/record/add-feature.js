@@ -37,6 +37,5 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(4);
   await camera.window("feature-passed");
   await camera.saveAnimation("rehearsal");
-  await user.click("Apply and run the checks");
-  await user.accept();
+  await user.applyAndCommit();
 }

@@ -44,8 +44,6 @@ export async function fixBug({ user, model, camera }) {
   await user.sees("2 drafts to review: rehearsal passed");
   await user.seesDiff();
   await camera.window("bug-diff");
-  await user.click("Apply and run the checks");
-  await user.sees("Ready to accept");
+  await user.applyAndCommit();
   await camera.sidebar("bug-passed");
-  await user.accept();
 }

@@ -34,6 +34,5 @@ export async function rename({ user, model, camera }) {
   await camera.sidebar("rename-amendment");
   await user.click("Approve and draft all");
   await user.sees("3 drafts to review");
-  await user.click("Apply and run the checks");
-  await user.accept();
+  await user.applyAndCommit();
 }

@@ -47,6 +47,5 @@ export async function reviewBranch({ user, model, camera }) {
   await user.sees("1 draft to review: rehearsal passed");
   await user.seesDiff();
   await camera.window("review-diff");
-  await user.click("Apply and run the checks");
-  await user.accept();
+  await user.applyAndCommit();
 }

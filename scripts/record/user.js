@@ -32,6 +32,11 @@ export function userAt(window) {
     /** Brings the count on the Source Control icon up to date. */
     refreshGit: () => window.execute("git.refresh"),
 
+    async applyAndCommit() {
+      await user.click("Apply and commit");
+      await user.sees("Committed as");
+    },
+
     async accept() {
       await user.click("Accept");
       await until("the task to be accepted with PASS", async () => {
@@ -47,6 +52,7 @@ export function userAt(window) {
       await window.execute("workbench.action.closePanel");
       await window.execute("notifications.clearAll");
       git(user.root, "checkout", "-qf", "main");
+      git(user.root, "reset", "-q", "--hard", git(user.root, "rev-list", "--max-parents=0", "HEAD").trim());
       git(user.root, "clean", "-fdq");
       await window.execute("taskContract.new");
     },

@@ -186,7 +186,7 @@ export const toWebview = z.discriminatedUnion("type", [
 
 export const fromWebview = z.discriminatedUnion("type", [
   tagged("ready", {}),
-  tagged("focus", { has: z.boolean() }),
+  tagged("focus", { has: z.boolean(), isTyping: z.boolean() }),
   tagged("findCited", { leads: z.array(z.string()) }),
   tagged("complete", { query: z.string() }),
   tagged("attach", { box: z.string(), pointer }),

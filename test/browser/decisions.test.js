@@ -46,7 +46,7 @@ describe("decisions, by clicks and keys", () => {
   it("unticks, reorders, adds and resolves files, and acts on each of three quick unticks", async () => {
     await me.run("importContract", { text: contractOn([task.path, format.path, test.path, "scripts/"]) });
     await (await me.window.sidebar()).getByLabel(`Allow changing ${format.path}`).click();
-    await me.sees("Only these can be written: src/task.js, test/todo.test.js");
+    await me.sees("Only the 2 files below can change");
     await me.click(`Move down: ${task.path}`);
     await me.click("Add a file");
     await me.window.page.locator(".quick-input-box input").fill("docs/new.md");
@@ -63,7 +63,7 @@ describe("decisions, by clicks and keys", () => {
     await me.click("Add a file");
     await me.window.page.locator(".quick-input-box input").fill("src/*.js");
     await me.window.pick("These 3 files");
-    await me.sees("and 4 more");
+    await me.sees("Only the 7 files below");
     await (await me.window.sidebar()).evaluate(() => {
       for (const box of [...document.querySelectorAll("input")].slice(1, 4)) box.click();
     });
@@ -172,7 +172,7 @@ describe("decisions, by clicks and keys", () => {
     await (await me.button(`Draft ${task.path}`)).click({ trial: true });
     await wait(1000);
     await press();
-    await (await me.button("Apply")).click({ trial: true });
+    await (await me.button(`Apply and draft ${format.path}`)).click({ trial: true });
     await frame.evaluate(() =>
       addEventListener("message", ({ data }) => {
         window.presses = (window.presses ?? 0) + (data.type === "pressPrimary");

@@ -91,10 +91,10 @@ describe("a screen that is exact", () => {
     putFiles(me.root, { "a.json": "[3]\n" });
     await me.click("Update the draft");
     const primary = (await me.window.sidebar()).locator(".bar button.primary:not(.arrow):focus[aria-disabled=false]");
-    await primary.getByText("Redo the draft").waitFor();
+    await primary.getByText("Draft a.json again").waitFor();
     await look("refused");
     await keys().press("Enter");
-    await me.click("Apply all");
+    await me.click(/^Apply( without the checks)?$/);
     await me.sees("a.json:1");
     await look("problems");
   });

@@ -11,27 +11,35 @@ describe("the focus, when drafts come into view", () => {
     until(`${label} to have the focus`, async () =>
       (await me.window.sidebar()).evaluate((label) => {
         const { ariaDisabled, textContent } = document.activeElement;
-        return document.hasFocus() && ariaDisabled === "false" && textContent === label;
+        return document.hasFocus() && ariaDisabled === "false" && textContent.startsWith(label);
       }, label),
     );
   const hasFocusIn = (part) => me.window.page.evaluate((part) => !!document.activeElement.closest(part), part);
   const inFront = () => me.window.evaluate((vscode) => vscode.window.tabGroups.activeTabGroup.activeTab?.label);
   const seesInFront = (title) => until(`${title} to be in front`, async () => (await inFront()) === title);
   const overview = "Task Contract: drafts (3 files, read-only)";
+  // With this habit, the primary button at review is the plain Apply.
+  before(async () => {
+    await me.approve(contract);
+    me.model.respond(respond);
+    await me.run("draftAll");
+    await me.click("Apply and run the checks");
+    await me.when(({ outcome }) => outcome === "PASS");
+    await me.reset();
+  });
   afterEach(async () => {
     while ((await me.tabs()).length) await me.window.execute("workbench.action.revertAndCloseActiveEditor");
     await me.reset();
   });
 
-  /** Approves by keyboard. The model holds its last draft back until the returned function is called. */
+  /** Approves from the sidebar. The model holds its last draft back until the returned function is called. */
   async function draftAll() {
     const { promise, resolve } = Promise.withResolvers();
     me.model.script(respond, respond, () => promise.then(() => respond));
     await me.run("importContract", { text: contract });
     await me.sees("Review the contract");
     await me.window.execute("taskContract.sidebar.focus");
-    await until("the button to be ready", async () => (await me.button("Approve and draft all")).isEnabled());
-    await (await me.button("Approve and draft all")).press("Enter");
+    await me.click("Approve and draft all");
     await me.sees(`Drafting ${files[2].path}`);
     return resolve;
   }

@@ -20,7 +20,7 @@ describe("a large file", () => {
     await me.window.page.keyboard.type("mine ");
     await me.window.execute("workbench.action.files.save");
     await until("the excerpt to close", async () => (await me.tabs()).join() === "table.csv (draft)");
-    await me.click("Apply");
+    await me.click("Apply only");
     assert.match((await me.seesDiff("table.csv (excerpt, on disk)")).modified, /^mine x=2$/m);
   });
 

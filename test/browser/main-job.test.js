@@ -27,7 +27,7 @@ describe("the main job, by clicks", () => {
       assert.deepEqual([proposal.original, proposal.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
 
-      await me.click("Apply");
+      await me.click("Apply only");
       const written = await me.seesDiff(`${basename(path)} (on disk)`);
       assert.deepEqual([written.original, written.modified], [before, after]);
       assert.deepEqual(onDisk(), withWritten(index + 1));
@@ -41,7 +41,7 @@ describe("the main job, by clicks", () => {
     await me.sees("Ready to accept");
     assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
     await me.click("Get a second opinion");
-    await me.sees("Second opinion");
+    await me.sees(/^Second opinion$/);
     assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));

@@ -25,7 +25,7 @@ describe("reloads and kills", () => {
     await me.window.reload();
     await me.click("Show the diff");
     assert.deepEqual([(await me.seesDiff(title)).modified, await me.tabs()], [task.after, [title]]);
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.seesDiff("task.js (on disk)");
     assert.deepEqual([me.read(task.path), me.model.requests.length], [task.after, 1]);
   });

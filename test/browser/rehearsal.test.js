@@ -28,6 +28,9 @@ describe("a rehearsal, by clicks", () => {
     await look("offer");
     await me.click("Approve and rehearse");
     await me.sees("3 drafts to review: rehearsal passed");
+    const frame = await me.window.sidebar();
+    assert.equal(await frame.getByText(cause.slice(-30)).filter({ visible: true }).count(), 0);
+    await frame.getByRole("heading", { name: "Earlier rehearsals" }).click();
     await me.sees(cause.slice(-30));
     await until("the diff", async () => (await me.tabs()).some((label) => label.startsWith("Task Contract: drafts")));
     await look("passed");

@@ -37,12 +37,12 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
       );
       await vscode.workspace.applyEdit(edit);
     }, task.path);
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.click("Save all");
     await me.seesDiff("task.js (on disk)");
     await me.click("Reuse your edited draft");
     await me.seesDiff("task.js (draft)");
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.when(({ files }) => files[0].status === "written");
     assert.equal(me.read(task.path), `// in the file\n\n${task.after}// in the proposal`);
     assert.equal(await me.window.page.locator(".notification-toast").count(), 0);
@@ -62,7 +62,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await (await me.window.sidebar()).getByRole("heading", { name: "Sessions" }).click();
     await me.click(`Show the draft, with your edits: WRITE ${task.path}`);
     assert.match((await me.seesDiff("task.js (earlier proposal)")).modified, /rejected$/);
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.seesDiff("task.js (draft)");
     assert.equal(me.read(task.path), task.before);
     await me.window.execute("notifications.clearAll");
@@ -70,7 +70,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
 
   it("leaves the focus on the next button after the last file, and follows the project from there to a commit", async () => {
     await me.propose(contractOn([task.path], "`git --version`"));
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.click("Keep");
     await me.sees("Ready for the checks");
     await until("the next button to have the focus", async () => (await focused()) === "Run the checks");
@@ -123,7 +123,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
     await editor.addSettings({ "files.autoSave": "onFocusChange" });
     await me.propose(contract);
     await typeInDiff("// first");
-    await me.click("Apply");
+    await me.click("Apply only");
     await me.seesDiff("task.js (on disk)");
     await typeInDiff(", second");
     await me.click("Keep");

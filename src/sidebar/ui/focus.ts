@@ -3,9 +3,15 @@ import { post } from "./host.ts";
 /** Tells the editor whether the page has the focus, and puts that back on its control, which the browser forgets. */
 export function followFocus(): void {
   let last: HTMLElement | undefined;
-  const report = () => post({ type: "focus", has: document.hasFocus() });
+  const report = () =>
+    post({
+      type: "focus",
+      has: document.hasFocus(),
+      isTyping: last instanceof HTMLTextAreaElement && last.isConnected,
+    });
   addEventListener("focusin", ({ target }) => {
     last = target instanceof HTMLElement && !target.matches(".bar") ? target : undefined;
+    report();
   });
   addEventListener("blur", report);
   addEventListener("focus", () => {

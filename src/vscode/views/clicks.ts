@@ -5,6 +5,7 @@ import { type FromWebview, isGesture, momentOf, takesAttachments } from "../../s
 import type { Habits } from "../../sidebar/view/facts.ts";
 import { habitsIn } from "../../sidebar/view/habits.ts";
 import type { Refused } from "../../sidebar/view/refused.ts";
+import { isFileByFile } from "../../task/drafts.ts";
 import { perform } from "../commands/gestures.ts";
 import type { RequestForm } from "../commands/restoring.ts";
 import { bringForward } from "../diffs/following.ts";
@@ -37,7 +38,8 @@ export function clickHandler(controller: Controller, globalState: vscode.Memento
       await strayKeysGone();
       await autoSaved();
     });
-    if (click.type === "apply" && (await bringForward(controller.open))) {
+    const isOneDraft = click.type === "applyAndCommit" && controller.open && isFileByFile(controller.open.task);
+    if ((click.type === "apply" || isOneDraft) && (await bringForward(controller.open))) {
       return warn("An earlier draft was in front, so nothing was applied. The one that waits is shown now.");
     }
     // Bytes that the developer has just saved are the ones on their screen.

@@ -4,15 +4,18 @@ export const sidebarId = "taskContract.sidebar";
 
 const gained = new vscode.EventEmitter<void>();
 let hasFocus = false;
+let isInTextBox = false;
 
 /** The editor does not tell where the keyboard focus is, so the sidebar's page reports its own. */
 export const sidebarFocus = {
-  has: () => hasFocus,
+  /** A text box does not count. A diff that borrowed its focus for a moment would get what is typed meanwhile. */
+  has: () => hasFocus && !isInTextBox,
   onDidGain: gained.event,
 
-  report(has: boolean): void {
+  report(has: boolean, isTyping = false): void {
     const isGained = has && !hasFocus;
     hasFocus = has;
+    isInTextBox = isTyping;
     if (isGained) gained.fire();
   },
 

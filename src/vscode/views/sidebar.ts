@@ -162,7 +162,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
       this.boxes.show();
       return this.send();
     }
-    if (message.type === "focus") return sidebarFocus.report(message.has);
+    if (message.type === "focus") return sidebarFocus.report(message.has, message.isTyping);
     const { task, target } = this.controller.open ?? {};
     if (message.type === "findCited")
       return target && this.post({ type: "cited", paths: await citedPaths(target, message.leads) });

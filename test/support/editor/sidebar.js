@@ -63,3 +63,13 @@ export async function accessibilityViolations(frame, options = {}) {
     nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary.replace(/\s+/g, " ")}`),
   );
 }
+
+/** The share of the view's height that does not scroll. */
+export const fixedShare = (frame) =>
+  frame.evaluate(() => {
+    const main = document.querySelector("main");
+    const stuck = [...main.querySelectorAll("*")].filter((part) =>
+      /sticky|fixed/.test(getComputedStyle(part).position),
+    );
+    return stuck.reduce((sum, part) => sum + part.offsetHeight, innerHeight - main.clientHeight) / innerHeight;
+  });
