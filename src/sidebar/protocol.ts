@@ -121,6 +121,8 @@ const card = z.object({
   /** When the wait began, in milliseconds since 1970. */
   since: z.number().optional(),
   body: z.string().optional(),
+  /** What the primary button would do. It stands between the warnings and the commands. */
+  terms: z.string().optional(),
   code: z.string().optional(),
   warnings: z.array(z.string()).optional(),
   primary: action.optional(),

@@ -66,16 +66,17 @@ describe("the sidebar, counted in the editor", () => {
     const change = "Pass the due date through, and leave a task that has none as it is.";
     const paths = [...files.map(({ path }) => path), "src/list.js", "src/index.js", "README.md", "package.json"];
     const markup = '<img src="https://example.invalid/x.png"> [Go](command:taskContract.approve)';
+    let plans = 0;
     beforeEach(async () => {
       const plan = {
-        goal: "Give a task an optional due date, and show it in the list",
+        goal: `Give a task an optional due date, and show it in list ${++plans}`,
         findings: markup,
         files: paths.map((path) => editOf(path, change)),
         format: "npm run format",
         checks: [{ command: "npm test" }, { command: "npm run check" }],
       };
       await me.run("importContract", { text: JSON.stringify(plan) });
-      await me.sees("Only the 7 files below");
+      await me.sees(plan.goal);
     });
 
     it("is in sight whole, under three buttons", async () => {

@@ -40,7 +40,7 @@ export function Task({ view }: { view: TaskView }) {
   );
 }
 
-function State({ card: { title, busy, since, body, warnings, code } }: { card: Card }) {
+function State({ card: { title, busy, since, body, warnings, terms, code } }: { card: Card }) {
   return (
     <div class="state">
       <div role="status">
@@ -48,20 +48,27 @@ function State({ card: { title, busy, since, body, warnings, code } }: { card: C
           {busy && <Icon name="loading" />}
           <Span text={title} />
         </h2>
-        {body && (
-          <p class="body">
-            <Text text={body} />
-          </p>
-        )}
+        <Sentences text={body} />
         {warnings?.map((warning) => (
           <Caution key={warning} text={warning} />
         ))}
       </div>
       {since !== undefined && <Elapsed since={since} />}
+      <Sentences text={terms} />
       {code && <Code text={code} label="Exactly what will run" />}
     </div>
   );
 }
+
+const Sentences = ({ text }: { text?: string }) => (
+  <>
+    {text?.split("\n").map((line, i) => (
+      <p key={i} class="body">
+        <Text text={line} />
+      </p>
+    ))}
+  </>
+);
 
 function Elapsed({ since }: { since: number }) {
   const [now, setNow] = useState(Date.now());

@@ -1,25 +1,23 @@
 import { hasDiff, waitingDrafts } from "../../task/drafts.ts";
-import { allCommands, isReviewCurrent, openTrial } from "../../task/rehearsal.ts";
+import { isReviewCurrent, openTrial } from "../../task/rehearsal.ts";
 import { shownRevision, unheardNotes } from "../../task/state.ts";
 import { findings, unanswered } from "../../task/threads.ts";
 import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, secondOpinion, withMessage } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
-import { literal, named, present, script } from "./labels.ts";
+import { literal, named, present } from "./labels.ts";
 import { mayCommit } from "./next-commit.ts";
-import { mayRehearse } from "./next-rehearse.ts";
+import { rehearsalOffer } from "./next-rehearse.ts";
 
 /** Adds the review to a card with Apply. Each of these takes the primary button from the one inside it. */
-export function beforeApply(facts: TaskFacts, plain: Card): Card {
-  const card = withComments(facts, withLooseEnds(facts, withSecondOpinion(facts, withCommit(facts, plain))));
-  const commits = card.primary?.send.type === "applyAndCommit";
-  return commits ? { ...card, body: `${card.body} The commit is made only if the checks pass.` } : card;
-}
+export const beforeApply = (facts: TaskFacts, card: Card) =>
+  withComments(facts, withLooseEnds(facts, withSecondOpinion(facts, withCommit(facts, card))));
 
 /** The card's own primary button goes to the top of the menu. */
-const leadWith = (primary: Action, card: Card): Card => ({
+const leadWith = (primary: Action, card: Card, terms?: string): Card => ({
   ...card,
+  terms,
   primary,
   actions: present([card.primary, ...card.actions]),
 });
@@ -29,7 +27,7 @@ function withCommit(facts: TaskFacts, card: Card): Card {
   const commit = withMessage(facts, "Apply and commit", { type: "applyAndCommit" });
   const isApply = card.primary?.send.type === "apply" || card.primary?.send.type === "applyAll";
   if (!isApply || facts.habits?.applyAndCommit === false) return { ...card, actions: [commit, ...card.actions] };
-  return leadWith(commit, card);
+  return leadWith(commit, card, "The commit is made only if the checks pass.");
 }
 
 function withSecondOpinion(facts: TaskFacts, card: Card): Card {
@@ -96,17 +94,13 @@ function withLooseEnds(facts: TaskFacts, card: Card): Card {
 }
 
 function withComments(facts: TaskFacts, card: Card): Card {
-  const { task, disk } = facts;
-  const { length } = unanswered(task);
+  const { length } = unanswered(facts.task);
   if (!length) return card;
-  const rehearses = openTrial(task) && mayRehearse(facts);
-  const [are, them] = length > 1 ? ["have", "them"] : ["has", "it"];
-  return leadWith(action(`Send ${plural(length, "comment")}`, { type: "sendComments" }), {
-    ...card,
-    code: rehearses ? script(allCommands(task, disk)) : card.code,
-    warnings: [
-      ...(card.warnings ?? []),
-      `${plural(length, "comment")} ${are} no answer yet. Applying now would drop ${them}.`,
-    ],
-  });
+  const comments = plural(length, "comment");
+  const [have, them] = length > 1 ? ["have", "them"] : ["has", "it"];
+  const warnings = [...(card.warnings ?? []), `${comments} ${have} no answer yet. Applying now would drop ${them}.`];
+  // Drafts that were rehearsed are rehearsed again.
+  const offer = openTrial(facts.task) && rehearsalOffer(facts);
+  const send = action(`Send ${comments}`, { type: "sendComments" });
+  return leadWith(send, { ...card, warnings, code: offer?.code ?? card.code }, offer?.body);
 }

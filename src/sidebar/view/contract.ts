@@ -1,6 +1,7 @@
 import type { FileChange } from "../../contract/contract.ts";
 import { fieldValue, fileChangeOf, type Revision, tickedFiles } from "../../contract/revision.ts";
 import { inForce, isFinished, lastApproved, shownRevision, titleOf, writtenPaths } from "../../task/state.ts";
+import { FORMAT_FIELD } from "../../tcaf/fields/labels.ts";
 import { printedFields } from "../../tcaf/print.ts";
 import type { Row, Section } from "../protocol.ts";
 import { action, command } from "./buttons.ts";
@@ -9,7 +10,7 @@ import { routeOf, type TaskFacts } from "./facts.ts";
 import { present, replacementDiff } from "./labels.ts";
 
 /** These have the heading, or sections of their own. */
-const shownElsewhere = new Set(["Task ID", "Modify", "Checks"]);
+const shownElsewhere = new Set(["Task ID", "Modify", FORMAT_FIELD, "Checks"]);
 
 export const openAsPage = command("Open as a page", "showContract", "book");
 

@@ -70,7 +70,7 @@ function progressOf(task: Task, paths: string[]): string {
   const drafted = paths.filter((path) => draftFor(task, path) && !isUnmade(task, path)).length;
   const read = ownDrafts(task).filter((draft) => readState(task, draft) === "read").length;
   if (drafted === paths.length && drafted) return `${read} of ${paths.length} read`;
-  if (drafted && isCollecting(task)) return `${drafted} of ${paths.length} drafted`;
+  if (isCollecting(task) || !writtenPaths(task).length) return `${drafted} of ${paths.length} drafted`;
   return `${paths.filter((path) => fileState(task, path).status === "kept").length} of ${paths.length} applied`;
 }
 

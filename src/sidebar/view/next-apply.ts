@@ -21,7 +21,7 @@ import { beforeApply } from "./before-apply.ts";
 import { action, askForChange, asking, draftAgain, dropDraft, undoLastBatch } from "./buttons.ts";
 import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
-import { rehearsalOffer, rehearse, verdictOn } from "./next-rehearse.ts";
+import { rehearsalOffer, rehearse, repairedTrials, verdictOn } from "./next-rehearse.ts";
 import { writeLabel } from "./next-write.ts";
 import { cureFor, harmIn } from "./place.ts";
 import { whatTestsShow } from "./proof.ts";
@@ -130,11 +130,12 @@ function draftsCard(facts: TaskFacts): Card {
   return {
     title: `${plural(drafts.length, "draft")} to review${isSettled ? ": nothing new fails" : verdict ? `: rehearsal ${verdict.word}` : ""}`,
     body: present([
-      verdict?.word === "passed" && verdict.text,
+      // The title says enough of a plain pass.
+      verdict?.word === "passed" && (trial?.place === "copy" || repairedTrials(task).length > 0) && verdict.text,
       ...tests.facts,
       `${sizeOf(waitingDrafts(task).map(({ proposal }) => proposal))} ${task.isBatchUnfinished ? "These are not applied yet" : "Nothing is applied yet"}.`,
-      primary.send.type === "rehearse" && !cure?.terms && offer?.body,
     ]).join("\n"),
+    terms: primary.send.type === "rehearse" && !cure?.terms ? offer?.body : undefined,
     code: primary.send.type === "rehearse" ? offer?.code : script([...commands, ...checks]) || undefined,
     warnings: present([
       verdict?.word !== "passed" && verdict?.text,

@@ -27,11 +27,8 @@ export function retryCard(facts: TaskFacts): Card {
     title: shownRevision(task) ? "The step did not start" : "No contract yet",
     body: "Your request is saved.",
     primary: model || route === "manual" ? again : command("Choose a model", "chooseModel"),
-    actions: present([
-      builtIn && action("Use the built-in envelope", { type: "retry", route, builtIn }),
-      route === "session" && byHand,
-      abandon,
-    ]),
+    secondary: builtIn ? action("Use the built-in envelope", { type: "retry", route, builtIn }) : undefined,
+    actions: present([route === "session" && byHand, abandon]),
   };
 }
 

@@ -15,7 +15,7 @@ import { placeName } from "./next-rehearse.ts";
 import { runningRow } from "./rehearsal.ts";
 
 /** One session shows all that it does. Several show a line each. */
-export function streamSection(facts: TaskFacts): Section {
+export function streamSection(facts: TaskFacts): Section | undefined {
   const steps = openSteps(facts.task).map(({ id, path }) => ({ path, ...facts.live.streams.get(id) }));
   const { activity = [], text = "" } = steps[0] ?? {};
   const rows: Row[] =
@@ -28,10 +28,12 @@ export function streamSection(facts: TaskFacts): Section {
           note: activity?.at(-1),
         }))
       : activity.slice(-8).map((label) => ({ label, icon: "chevron-right", tone: "plain" }));
+  rows.push(...runningRow(facts));
+  if (!rows.length && !text) return undefined;
   return {
     title: "What the model is doing",
     open: true,
-    rows: [...rows, ...runningRow(facts)],
+    rows,
     stream: steps.length > 1 ? "" : text,
   };
 }

@@ -138,7 +138,7 @@ describe("task: the developer at the gate", () => {
     await w.act("editContract", { text: contract({ modify: ["h.txt"] }) });
     await w.refuses(/amendment first/, "apply");
     await w.act("approve");
-    await w.refuses(/No proposal/, "apply");
+    await w.refuses(/No draft/, "apply");
     await w.refuses(/not in the approved contract/, "authorize", { ...session, path: "f.txt" });
     assert.deepEqual([w.statuses, tree(w.root)], [["todo", "kept"], { "f.txt": "b\n" }]);
   });

@@ -116,7 +116,7 @@ describe("task: evidence is about the whole project", () => {
     assert.equal((await w.act("runChecks")).outcome, "PARTIAL");
     assert.equal(w.screen.next.title, "The change to `f.txt` is gone");
     await w.refuses(/the change to f.txt is gone/, "accept");
-    for (const label of ["Bring back the draft", "Apply", "Keep and run the checks"]) await w.click(label);
+    for (const label of ["Bring back the draft", "Apply only", "Keep and run the checks"]) await w.click(label);
     assert.deepEqual([w.read(), w.summary.outcome, rig.model.requests.length], ["b\n", "PASS", 1]);
   });
 

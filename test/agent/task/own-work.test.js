@@ -14,7 +14,7 @@ describe("task: what a person typed or chose", () => {
     await w.save({ "f.txt": "mine\na\nb\nc\n" });
     w.editor.proposal = undefined;
     const again = await w.restart();
-    assert.equal(again.screen.next.primary.label, "Write again");
+    assert.equal(again.screen.next.primary.label, "Review the change");
     await again.click("Reuse your edited draft");
     assert.equal(again.read(), "mine\na\nb\nc\n");
     await again.click("Apply");
@@ -57,7 +57,8 @@ describe("task: what a person typed or chose", () => {
         await w.stored(w.task.drafts.findLast(({ step }) => step === w.task.steps[0].id).proposal.after),
         "by hand\n",
       );
-      assert.equal(w.screen.section("Sessions").rows[0].actions.at(-1).label, "Show the draft, with your edits");
+      const shows = w.screen.button("Show your edited draft") ?? w.screen.button("Show the draft, with your edits");
+      assert.deepEqual(shows.send, { type: "showProposal", step: w.task.steps[0].id });
     });
   }
 

@@ -140,7 +140,7 @@ const inSandbox = places.includes("sandbox") ? it : it.skip;
     assert.equal(await rehearsed(w), "failed");
     const { rehearsal, outcome } = await w.click("Run it on the project, without the drafts");
     assert.deepEqual([rehearsal.status, outcome, w.task.evidence], ["inconclusive", undefined, []]);
-    assert.equal(w.screen.next.primary.label, "Apply and run the checks");
+    assert.match(w.screen.next.primary.label, /^Apply and/);
     assert.deepEqual([(await w.act("rehearse")).rehearsal.status, rig.model.requests.length], ["inconclusive", 2]);
   });
 

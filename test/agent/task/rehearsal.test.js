@@ -34,7 +34,10 @@ const [best] = places;
     return w.act("approve", { goal: "rehearse" });
   };
   const drafts = (w) => Promise.all(w.drafts.map(({ proposal }) => w.stored(proposal.preview ?? proposal.after)));
-  const story = (w) => w.screen.section("Rehearsal").rows.map(({ label, status }) => [label, status]);
+  const story = (w) =>
+    ["Earlier rehearsals", "Rehearsal"].flatMap((title) =>
+      w.screen.section(title).rows.map(({ label, status }) => [label, status]),
+    );
   const wrong = [proposal("wrong\n"), proposal("G\n")];
   const right = [proposal("right\n"), proposal("G\n")];
 
@@ -63,7 +66,7 @@ const [best] = places;
       const [, , diagnosis, repair] = rig.model.requests;
       assert.match(diagnosis.system, /failed with the drafts.*wrong\nG.*failed already, without the drafts.*f\ng/s);
       assert.match(repair.system, /# f.txt\n`+\nwrong/);
-      assert.match(w.screen.section("Rehearsal").rows[0].note, /failed already/);
+      assert.match(w.screen.section("Earlier rehearsals").rows[0].note, /failed already/);
 
       assert.equal((await w.click("Apply and run the checks")).outcome, "PASS");
       assert.deepEqual([w.read(), w.task.evidence.length], ["right\n", 1]);

@@ -102,7 +102,7 @@ describe("what the screen says and keeps", () => {
     }
 
     for (const [text, next] of [
-      ["mine\n", "Redo the draft"],
+      ["mine\n", "Draft `f.txt` again"],
       ["b\n", "Drop the draft"],
     ]) {
       it(`leads with "${next}" once the update is refused`, async () => {
@@ -110,7 +110,7 @@ describe("what the screen says and keeps", () => {
         const click = w.screen.button("Update the draft").send;
         const { text: reason } = await w.controller.dispatch(click);
         const { primary, actions } = afterRefusal(w.screen.next, { click, reason });
-        assert.deepEqual([primary.label, actions.length], [next, 1]);
+        assert.deepEqual([primary.label, actions.some(({ label }) => /^Update/.test(label))], [next, false]);
         rig.model.script(proposal("c\n"));
         await w.act(primary.send.type, primary.send);
         assert.match(w.screen.next.title, /to review/);

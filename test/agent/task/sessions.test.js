@@ -110,14 +110,14 @@ describe("task: sessions, faults and limits", () => {
       assert.deepEqual([offered, server.notes], [["notes__list_notes"], ["two"]]);
     });
 
-    it("declines a waiting call on Stop", async () => {
+    it("makes no call that waits on Stop, and does not record it as declined", async () => {
       const w = await rig.approved({ settings });
       rig.model.script(save("one"));
       await w.begin("authorize", session);
       await until(() => w.live.questions[0]);
       await w.act("stop");
       await w.refuses(/No call is waiting/, "answerCall", { allowed: true });
-      assert.deepEqual(server.notes, []);
+      assert.deepEqual([server.notes, w.task.steps.at(-1).calls], [[], undefined]);
     });
   });
 

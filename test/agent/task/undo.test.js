@@ -67,7 +67,7 @@ describe("task: undo", () => {
     await w.propose("c\n", f);
     await w.act("undoTask");
     assert.deepEqual([tree(w.root), new Set(w.statuses)], [files, new Set(["todo"])]);
-    await w.refuses(/No proposal/, "apply");
+    await w.refuses(/No draft/, "apply");
     await w.refuses(/nothing to undo/, "undoTask");
   });
 

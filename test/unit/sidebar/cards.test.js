@@ -21,7 +21,7 @@ const cards = [
   ["inspecting", [s.step("INSPECT")], "Inspecting, read-only", "- | Stop |"],
   ["a fault", [s.failed("auth")], "No contract yet", "Try again | - | Copy for Cline's extension, Abandon"],
   ["no model", [s.failed("settings"), s.noModel], "No contract yet", "Choose a model | - | Copy for Cline's extension, Abandon"],
-  ["a failed runner", [s.failed("runner")], "No contract yet", "Try again | - | Use the built-in envelope, Copy for Cline's extension, Abandon"],
+  ["a failed runner", [s.failed("runner")], "No contract yet", "Try again | Use the built-in envelope | Copy for Cline's extension, Abandon"],
   ["no model for a correction", [s.drafted(), s.failed("settings"), s.noModel], "The step did not start", "Choose a model | - | Copy for Cline's extension, Ask for a change, Abandon"],
 
   ["a blocker", [s.replied("blocked")], "Blocked: it needs your decision", "Answer | - | Abandon"],

@@ -23,7 +23,7 @@ const accepted = [s.verified, s.accepted()];
 /** Name, story, and the sections in their order. A closed one is in brackets. */
 // biome-ignore format: a row a line.
 const outlines = [
-  ["inspecting", [s.step("INSPECT")], "What the model is doing, Request, (Sessions)"],
+  ["inspecting", [s.step("INSPECT"), stream], "What the model is doing, Request, (Sessions)"],
   ["a reply", [s.replied("blocked")], "Reply, (Request), (Sessions)"],
   ["a contract", [s.drafted()], "Files, (Checks), Contract, (Request)"],
   ["a contract with a manual check", [s.drafted({ checks: [{ manual: "Look" }] })], "Files, Checks, Contract, (Request)"],
