@@ -87,7 +87,7 @@ async function play(rig, files, actions, reached) {
     const rows = sections.flatMap(({ rows = [] }) => rows.flatMap(({ tools = [] }) => tools));
     const buttons = [next.primary ?? [], next.secondary ?? [], next.actions, rows].flat().filter(isPlayable);
     const offered = (primary ? buttons[0] : buttons[button % buttons.length])?.send;
-    if (offered || intent) await click({ text: "More", type: intent, ...offered }, trouble, offered !== undefined);
+    if (offered || intent) await click({ type: intent, ...offered, text: "More" }, trouble, offered !== undefined);
     else if (restart) w = await w.restart();
     else if (save && w.read(save) !== null) await w.save({ [save]: `${w.read(save)}saved ${++count}\n` });
     else if (handEdit !== undefined) await editDraft(handEdit);

@@ -95,7 +95,7 @@ describe("task: the pace of writing", () => {
 
   it("keeps drafts across a restart, applies all, and undoes the lot", async () => {
     const w = await (await drafted()).restart();
-    await w.click("Apply without the checks");
+    await w.click("Apply");
     assert.deepEqual([tree(w.root), w.statuses], [applied, ["kept", "kept", "kept"]]);
     await w.click("Undo 3 files");
     assert.deepEqual([tree(w.root), w.statuses], [files, ["todo", "todo", "todo"]]);

@@ -17,7 +17,7 @@ describe("task: what a person typed or chose", () => {
     assert.equal(again.screen.next.primary.label, "Review the change");
     await again.click("Reuse your edited draft");
     assert.equal(again.read(), "mine\na\nb\nc\n");
-    await again.click("Apply");
+    await again.click("Apply only");
     assert.deepEqual([again.read(), rig.model.requests.length], ["mine\na\nb\nC by hand\n", 1]);
   });
 

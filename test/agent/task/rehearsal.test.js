@@ -86,6 +86,7 @@ const [best] = places;
       await rehearse(w, proposal("right\n"));
       assert.equal((await w.act("rehearse")).rehearsal.status, "passed");
       assert.deepEqual([await drafts(w), tree(w.root)], [["right\n", "g\nright\n"], files]);
+      assert.deepEqual(w.screen.section("Files").rows[1].lines, { added: 1, removed: 0 });
       const { outcome, rehearsal } = await w.act("applyAll", { goal: "check" });
       assert.deepEqual([outcome, rehearsal.status, w.screen.next.warnings], ["PASS", "passed", []]);
     });
