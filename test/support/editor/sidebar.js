@@ -21,10 +21,10 @@ export async function sidebarFrame(window, extensionId, known) {
 export async function press(frame, name) {
   const button = frame.getByRole("button", { name, exact: true, disabled: false });
   const item = frame.getByRole("menuitem", { name, exact: true, includeHidden: true });
-  const soon = { timeout: 5000 };
+  const soon = { timeout: 15_000 };
   // A new card closes the menu, and may show as a button what was in it.
   const { tookMenu } = await until(`${button}`, async () => {
-    if (await button.isVisible()) return button.click().then(() => ({ tookMenu: false }));
+    if (await button.isVisible()) return button.click(soon).then(() => ({ tookMenu: false }));
     if (!(await item.count())) return false;
     if (!(await item.isVisible())) await frame.getByRole("button", { name: "More actions" }).click(soon);
     return item.click(soon).then(() => ({ tookMenu: true }));
