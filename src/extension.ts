@@ -3,7 +3,11 @@ import { Controller } from "./controller/controller.ts";
 import type { TaskSummary } from "./task/summary.ts";
 import { registerCommands } from "./vscode/commands/commands.ts";
 import { offerOnProblems } from "./vscode/commands/requests.ts";
+import { showThreads } from "./vscode/comments/threads.ts";
+import { showDiffButtons } from "./vscode/diffs/buttons.ts";
+import { followCursor } from "./vscode/diffs/cursor.ts";
 import { followDiffs } from "./vscode/diffs/following.ts";
+import { offerToDrop } from "./vscode/diffs/hover.ts";
 import { markUnnoticed } from "./vscode/diffs/marks.ts";
 import { createPorts } from "./vscode/ports/ports.ts";
 import { watchTarget } from "./vscode/ports/watcher.ts";
@@ -47,13 +51,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<TaskCo
     registerCommands({ context, controller, ports, sidebar, onHistory: history.refresh, channel }),
     offerOnProblems(),
     serveStored(ports.storage),
-    serveProposals(controller),
+    serveProposals(controller, ports.log),
     serveContract(controller),
     watchTarget(controller),
+    followCursor(),
     followDiffs(controller, ports.log),
     showStatus(controller, sidebar),
     markFiles(controller),
     markUnnoticed(controller),
+    showThreads(controller, ports.log),
+    offerToDrop(controller),
+    showDiffButtons(controller),
     announceOffScreen(controller),
     // Streamed text is no change.
     controller.watch(

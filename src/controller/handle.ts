@@ -202,8 +202,11 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent, goal?:
       return intent.path ? reuse(open, editor, intent.path, "fileByFile") : undefined;
     case "dismissOutside":
       return open.record([{ type: "outsideDismissed", marks: intent.marks }]);
-    case "editProposal":
-      return open.record(await editedProposal(open, intent.step, intent.text));
+    case "editProposal": {
+      // A hunk may have been dropped while this save waited for its turn. The tab's text takes that into account.
+      const text = (await editor.unsavedProposal(intent.step)) ?? intent.text;
+      return open.record(await editedProposal(open, intent.step, text));
+    }
     case "reject":
       return open.record([
         ...files.reject(task, intent.reason, intent.step),

@@ -39,7 +39,7 @@ export interface RehearsalSettings {
 export interface Editor {
   isUnsaved(absolutePath: string): boolean;
   /** The proposal's text in the diff editor, where the developer has changed it and not saved. */
-  unsavedProposal(step: string): string | undefined;
+  unsavedProposal(step: string): Promise<string | undefined>;
   hasUnsavedContract(): boolean;
   problems(root: string): Problem[];
   /** The files of the project that the editor has loaded. */

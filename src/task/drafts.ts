@@ -53,6 +53,13 @@ export function withParents(task: Task, draft: Draft | undefined): Draft[] {
 export const beforeHandEdits = (task: Task, draft: Draft) =>
   withParents(task, draft).find(({ by }) => by !== "hand") ?? draft;
 
+/** The step that began a draft. Repairs and answers to comments go on with it, in steps of their own. */
+export function firstStep(task: Task, draft: Draft): string {
+  const made = task.drafts.find(({ step, path }) => step === draft.step && path === draft.path);
+  const parent = made?.by === "repair" || made?.by === "comments" ? draftById(task, made.parent) : undefined;
+  return parent?.status === "replaced" ? firstStep(task, parent) : draft.step;
+}
+
 export const isByDeveloper = ({ by }: Pick<Draft, "by">) => by === "hand" || by === "drop" || by === "restore";
 
 /** One waiting draft for each step: a move or a command counts once. */

@@ -77,7 +77,7 @@ describe("the daily loop, counted from typing the request to acceptance", () => 
       files.map(({ path }) => me.read(path).replace(" // Mine", "")),
       files.map(({ after }) => after),
     );
-    await until("only the last diff to be open", async () => (await me.tabs()).join() === "todo.test.js (on disk)");
+    await until("the drafts to close", async () => !(await me.tabs()).length);
   });
 
   it("a bug fix with one failed check: 7 actions and 5 requests, at the pace that was last chosen", async () => {

@@ -42,7 +42,7 @@ describe("the main job, by clicks", () => {
     assert.match(await me.window.page.locator(".part.panel").innerText(), /Check/);
     await me.click("Get a second opinion");
     await me.sees(/^Second opinion$/);
-    assert.deepEqual(await me.tabs(), ["todo.test.js (on disk)"]);
+    assert.deepEqual(await me.tabs(), []);
     await me.run("showTaskDiff");
     await until("the whole diff", async () => (await me.tabs()).includes("Task Contract: whole diff (3 files)"));
     await me.click("Accept");

@@ -62,7 +62,7 @@ export async function handEditsOf({ task, target, contents }: ReadOnlyTask, draf
 export async function unsavedEdits(open: ReadOnlyTask, editor: Editor): Promise<TaskEvent[]> {
   const events: TaskEvent[] = [];
   for (const step of new Set(waitingDrafts(open.task).map((each) => each.step))) {
-    const text = editor.unsavedProposal(step);
+    const text = await editor.unsavedProposal(step);
     if (text !== undefined) events.push(...(await editedProposal(open, step, text)));
   }
   return events;
@@ -72,7 +72,7 @@ export async function unsavedEdits(open: ReadOnlyTask, editor: Editor): Promise<
 export async function typedIn({ task, contents }: ReadOnlyTask, editor: Editor): Promise<string[]> {
   const paths: string[] = [];
   for (const { step, path, origin, proposal } of waitingDrafts(task)) {
-    const text = editor.unsavedProposal(step);
+    const text = await editor.unsavedProposal(step);
     if (text === undefined || proposal.after === null) continue;
     const stored = await contents.text(proposal.after, origin.encoding).catch(() => "");
     if (withEndings(stored, "\n") !== withEndings(text, "\n")) paths.push(path);

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Controller, Notice } from "../../controller/controller.ts";
@@ -17,15 +16,16 @@ import { taskDiff } from "../diffs/diffs.ts";
 import { warn, withoutIcons, withoutLinks } from "../messages.ts";
 import { chooseModel, setKey, setMcpSecret, testConnection } from "../models/picker.ts";
 import { modelLabel } from "../models/settings.ts";
-import { pathIn, placeOf } from "../ports/buffers.ts";
+import { placeOf } from "../ports/buffers.ts";
 import { editContract } from "../tabs/contract.ts";
-import { stepIn } from "../tabs/proposal.ts";
+import { draftAt } from "../tabs/draft-uris.ts";
 import { schemes } from "../tabs/text-files.ts";
 import { showContractPage } from "../views/contract-page.ts";
 import { allTasks, describePast } from "../views/history.ts";
 import type { Sidebar } from "../views/sidebar.ts";
 import { currentTask } from "./gestures.ts";
 import { fromFile, fromProblem, fromSelection, type Request } from "./requests.ts";
+import { path, pathInTask, reviewCommands, uri } from "./reviewing.ts";
 
 interface Parts {
   context: vscode.ExtensionContext;
@@ -43,6 +43,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       try {
         await command(first ?? undefined, second);
       } catch (error) {
+        if (error instanceof vscode.CancellationError) throw error;
         if (error instanceof z.ZodError)
           return warn(`taskContract.${name} got a wrong argument. ${z.prettifyError(error)}`);
         if (!(error instanceof Refusal)) parts.channel.error(error instanceof Error ? error : `${error}`);
@@ -55,15 +56,13 @@ export function registerCommands(parts: Parts): vscode.Disposable {
 type Command = (first: unknown, second: unknown) => unknown;
 
 const text = z.string();
-const uri = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
-const path = z.union([text, uri.transform(({ fsPath }) => fsPath)]);
 const folder = path
   .transform((given) => vscode.workspace.workspaceFolders?.find(({ name }) => name === given)?.uri.fsPath ?? given)
   .optional();
 const attached = z
   .array(path.transform((given) => ({ name: vscode.workspace.asRelativePath(given, false), path: given })))
   .optional();
-const stored = z.object({ root: text.optional(), id: taskId });
+const stored = z.object({ root: text.optional(), id: taskId.optional() });
 
 function commands({ context, controller, ports, sidebar, onHistory, channel }: Parts) {
   function tell(refusal: Notice | undefined): void {
@@ -72,13 +71,17 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
   const send = async (intent: Intent) => tell(await controller.dispatch(intent));
   const compose = (request: Request) => sidebar.compose(request.text, request.folder);
   const ask = (prompt: string) => vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
-  /** A button in a diff's title bar passes the proposal that it is above. */
+  /** A button in a diff's title bar passes the draft that it is above. */
   const onScreen = (argument: unknown) =>
-    argument instanceof vscode.Uri && argument.scheme === schemes.proposal ? stepIn(argument) : undefined;
+    argument instanceof vscode.Uri && argument.scheme === schemes.proposal
+      ? (draftAt(argument)?.draft.step ?? refuse("That draft is no longer waiting."))
+      : undefined;
+  const review = reviewCommands(controller, tell);
   const plain = (argument: unknown) => (argument instanceof vscode.Uri ? undefined : argument);
 
   async function choose(argument: unknown, placeHolder: string) {
-    if (argument) return stored.parse(argument);
+    const { root, id } = stored.parse(argument ?? {});
+    if (id !== undefined) return { root, id };
     const items = (await allTasks(ports.storage)).map((task) => ({
       ...task,
       label: withoutIcons(task.title),
@@ -152,7 +155,18 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
         : "No copy was removed.";
       void vscode.window.showInformationMessage(inUse ? `${done} A copy that a rehearsal is using stays.` : done);
     },
+    comment: review.comment,
+    sendComments: () => send({ type: "sendComments" }),
+    addressFinding: review.addressFinding,
+    resolveThread: review.closeThread,
+    deleteThread: review.closeThread,
+    dropHunk: review.dropHunk,
+    restoreHunk: review.restoreHunk,
+    markRead: review.markRead,
+    markUnread: review.markUnread,
     applyAll: () => send({ type: "applyAll" }),
+    applyAndCommit: (argument) =>
+      send({ type: "applyAndCommit", ...z.object({ message: text.optional() }).parse(argument ?? {}) }),
     async reject(argument) {
       const { step, proposal } = (controller.open && waitingDrafts(controller.open.task)[0]) ?? {};
       const given = z
@@ -166,8 +180,7 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
     keep: () => send({ type: "keep" }),
     undo(argument) {
       const given = z.object({ path: path.optional() }).parse(argument ?? {}).path;
-      const root = controller.open?.task.root;
-      return send({ type: "undo", path: (given && root && pathIn(root, resolve(root, given))) || given });
+      return send({ type: "undo", path: given && pathInTask(controller, given) });
     },
     stop: () => send({ type: "stop" }),
     runChecks: () => send({ type: "runChecks" }),

@@ -3,8 +3,18 @@ import type { Controller } from "../../controller/controller.ts";
 import type { Gesture } from "../../sidebar/protocol.ts";
 import { refuse } from "../../task/refusal.ts";
 import { writtenPaths } from "../../task/state.ts";
-import { showFile, showOutside, showProposal, showRepair, showText, showUndone, undoLossDiff } from "../diffs/diffs.ts";
-import { draftsDiff } from "../diffs/drafts.ts";
+import {
+  fileDiff,
+  showFile,
+  showOutside,
+  showProposal,
+  showRepair,
+  showText,
+  showUndone,
+  undoLossDiff,
+} from "../diffs/diffs.ts";
+import { draftsDiff, showThread, unreadDiff } from "../diffs/drafts.ts";
+import { unreadSides } from "../diffs/sides.ts";
 import { saveAll } from "../ports/buffers.ts";
 import { showLine } from "../tabs/places.ts";
 import { pickFiles } from "./file-picker.ts";
@@ -66,6 +76,11 @@ export async function perform(gesture: Gesture, controller: Controller, form: Re
       return restoreRequest(open, form);
     case "showDrafts":
       return (draftsDiff(open) ?? refuse("No draft has a diff yet: a generated file's follows its command.")).show();
+    case "showUnread":
+      if (gesture.path !== undefined) return fileDiff(open, gesture.path, unreadSides(open, gesture.path)).show();
+      return (unreadDiff(open) ?? refuse("You have read every draft as it is now.")).show();
+    case "showThread":
+      return showThread(open, gesture.thread);
     case "showUndoLoss":
       return undoLossDiff(task, live.undo ?? refuse("No undo is waiting.")).show();
     case "showLine":

@@ -3,18 +3,18 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type ReadOnlyTask, storedSurvey } from "../../project/disk.ts";
 import { losesWork } from "../../task/batch.ts";
-import { baseOf, draftById, draftFor, draftOfStep, hasDiff, startOf } from "../../task/drafts.ts";
+import { baseOf, draftById, draftFor, draftOfStep, hasDiff, startOf, writingOrder } from "../../task/drafts.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { refuse } from "../../task/refusal.ts";
-import { fileState, type Task, writtenPaths } from "../../task/state.ts";
+import { fileState, type Task, taskPaths, writtenPaths } from "../../task/state.ts";
 import type { Undo } from "../../task/values.ts";
 import type { OutsideChange } from "../../workspace/git/changes.ts";
 import { earlierContent } from "../../workspace/git/survey.ts";
 import { allTabs, fileUri } from "../ports/buffers.ts";
 import { editorCodec } from "../ports/codec.ts";
+import { titlePrefix } from "../tabs/kinds.ts";
 import { storedUri } from "../tabs/stored.ts";
-import { sidebarFocus } from "../views/focus.ts";
-import { openBesideSidebar } from "./keyboard.ts";
+import { isTitled, type Row, showSeveral } from "./several.ts";
 import { excerptOf, isLarge, onDisk, type Sides, sidesOf, writtenSides } from "./sides.ts";
 
 /** `background` is the editor's own option, though its types leave it out. */
@@ -27,12 +27,8 @@ export interface Diff {
   isStale?(): boolean;
 }
 
-/** Only its title tells a diff of many files from the editor's own. */
-export const titlePrefix = "Task Contract: ";
-
-/** A file's proposal, the write under review, or else all of its writes. A large file opens as an excerpt. */
-export function fileDiff(open: ReadOnlyTask, path: string): Diff {
-  const sides = sidesOf(open, path);
+/** A file's draft, the write under review, or else all of its writes. A large file opens as an excerpt. */
+export function fileDiff(open: ReadOnlyTask, path: string, sides = sidesOf(open, path)): Diff {
   const whole = wholeDiff(sides);
   if (!isLarge(open.task.root, path)) return whole;
   let excerpt: Diff | undefined;
@@ -58,33 +54,40 @@ export function showFile(open: ReadOnlyTask, path: string): Thenable<unknown> {
 export function taskDiff(open: ReadOnlyTask): Diff {
   const paths = writtenPaths(open.task);
   if (!paths.length) refuse("This task has changed no file.");
-  const files = withoutOldPaths(open.task, paths).map((path) => writtenSides(open, path, 0));
+  const files = inOrder(open.task, withoutOldPaths(open.task, paths)).map((path) => writtenSides(open, path, 0));
   return many("whole diff", () => rowsOf(open, files));
 }
 
-export async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<vscode.Uri[][]> {
+/** The order of the drafts, whichever file was written first. */
+const inOrder = (task: Task, paths: string[]) =>
+  writingOrder(task, taskPaths(task)).filter((path) => paths.includes(path));
+
+export async function rowsOf(open: ReadOnlyTask, files: Sides[]): Promise<Row[]> {
   const { task, contents } = open;
-  async function row(sides: Sides): Promise<vscode.Uri[]> {
+  async function row(sides: Sides): Promise<Row> {
     if (!sides.from || sides.before !== sides.after)
       return isLarge(task.root, sides.path) ? excerptOf(open, sides) : sides.uris;
     // The editor folds nothing in a file that has no change, and its whole text would bury the others.
     const note = await contents.put("Moved, with no change.");
-    return [storedUri(task, sides.from, note), storedUri(task, sides.path, note)];
+    // Under the file's own name, the note would be taken for code.
+    return [storedUri(task, `${sides.from} (before)`, note), storedUri(task, `${sides.path} (moved)`, note)];
   }
-  return Promise.all(files.map(async (sides) => [fileUri(task.root, sides.path), ...(await row(sides))]));
+  return Promise.all(files.map(row));
 }
 
 export function undoLossDiff(task: Task, undos: Undo[]): Diff {
   const what = "what Undo would remove";
+  const order = writingOrder(task, taskPaths(task));
   const files = undos
     .filter((undo) => losesWork(task, undo))
+    .sort((one, other) => order.indexOf(one.path) - order.indexOf(other.path))
     .map(({ path, from, to, writes }) => {
       const { encoding } = fileState(task, path).writes.at(-writes) ?? {};
       return { path, now: storedUri(task, path, from, encoding), undone: storedUri(task, path, to, encoding) };
     });
   const [only, ...others] = files;
   if (only && !others.length) return diff(only.now, only.undone, only.path, what);
-  return many(what, async () => files.map(({ path, now, undone }) => [fileUri(task.root, path), now, undone]));
+  return many(what, async () => files.map(({ now, undone }) => [now, undone]));
 }
 
 export async function showUndone(open: ReadOnlyTask, path: string): Promise<void> {
@@ -98,7 +101,7 @@ export async function showUndone(open: ReadOnlyTask, path: string): Promise<void
   ).show();
 }
 
-/** A step's proposal as it was last edited, read-only, to copy from. */
+/** A step's draft as it was last edited, read-only, to copy from. */
 export function showProposal(task: Task, id: string): Thenable<unknown> {
   const { path, origin, proposal } = draftOfStep(task, id) ?? {};
   if (!path || !origin || !proposal) refuse("This step made no draft.");
@@ -137,7 +140,7 @@ async function encodingOf(open: ReadOnlyTask, path: string, hash: string | null)
   return editorCodec.encodingOf(file, (existsSync(file) && (await open.contents.bytes(hash))) || new Uint8Array());
 }
 
-const wholeDiff = ({ uris, path, what }: Sides) => diff(...uris, path, what);
+export const wholeDiff = ({ uris, path, what }: Sides) => diff(...uris, path, what);
 
 /** Otherwise a notebook, or any file that has an editor of its own, opens in that one, which cannot show our sides. */
 const asText = { override: true };
@@ -152,21 +155,12 @@ const diff = (left: vscode.Uri, right: vscode.Uri, path: string, what: string): 
     input instanceof vscode.TabInputTextDiff && `${input.original} ${input.modified}` === `${left} ${right}`,
 });
 
-/** This command takes no placement, and its tab does not say what it holds. */
-export function many(what: string, rows: () => Promise<vscode.Uri[][]>): Diff {
+function many(what: string, rows: () => Promise<Row[]>): Diff {
   const title = `${titlePrefix}${what}`;
-  const isIn = (tab: vscode.Tab) => tab.label.startsWith(title);
   return {
-    isIn,
+    isIn: (tab) => isTitled(tab, title),
     async show(placement) {
-      if (placement?.background) return;
-      const keepsFocus = placement?.preserveFocus && sidebarFocus.has();
-      const files = await rows();
-      const earlier = allTabs().filter((tab) => isIn(tab) && !tab.isDirty);
-      await vscode.window.tabGroups.close(earlier, true);
-      await (keepsFocus
-        ? openBesideSidebar(title, files)
-        : vscode.commands.executeCommand("vscode.changes", title, files));
+      if (!placement?.background) await showSeveral(title, await rows(), { keepsFocus: placement?.preserveFocus });
     },
   };
 }

@@ -1,69 +1,110 @@
 import * as vscode from "vscode";
 import type { ReadOnlyTask } from "../../project/disk.ts";
+import { placedThreads } from "../../project/threads.ts";
 import { hasDiff, ownDrafts, waitingDrafts } from "../../task/drafts.ts";
-import { changedParts } from "../../text/compare.ts";
-import { withEndings } from "../../text/lines.ts";
+import { refuse } from "../../task/refusal.ts";
+import type { Task, Thread } from "../../task/state.ts";
+import { openThreads, readState } from "../../task/threads.ts";
+import { hunksOf } from "../../text/hunks.ts";
+import { lineOnScreen } from "../comments/threads.ts";
+import { hasUnsentComment } from "../comments/unsent.ts";
 import { allTabs } from "../ports/buffers.ts";
-import { stepIn, unsavedProposal } from "../tabs/proposal.ts";
-import { storedUri, textToShow } from "../tabs/stored.ts";
+import { draftsTitle, showsDrafts } from "../tabs/kinds.ts";
 import { sidebarFocus } from "../views/focus.ts";
-import { type Diff, fileDiff, many, rowsOf, titlePrefix } from "./diffs.ts";
-import { type Sides, sidesOf } from "./sides.ts";
+import { type Diff, fileDiff, rowsOf, wholeDiff } from "./diffs.ts";
+import { isOverview, overviewOf } from "./overview.ts";
+import { closeTabs, holdsRows, isTitled, rowsIn, showSeveral } from "./several.ts";
+import { type Sides, sidesOf, unreadSides } from "./sides.ts";
 
-const overviewName = "All drafts";
+/** The diff of several files folds all but this many lines around a change, and the threads on them. */
+const CONTEXT_LINES = 3;
 
-/**
- * All the drafts that have bytes to show, each of which can be edited there. That diff cannot open without taking the
- * focus, which can be given back only to the sidebar. So while the developer is elsewhere, an overview opens instead.
- */
+/** All the drafts that have bytes to show, each of which can be edited there. */
 export function draftsDiff(open: ReadOnlyTask): Diff | undefined {
-  const own = ownDrafts(open.task);
-  const paths = waitingDrafts(open.task)
-    .filter((draft) => hasDiff(draft) && (draft.proposal.command || own.includes(draft)))
-    .map(({ path }) => path);
+  const paths = withDiffs(open.task).map(({ path }) => path);
   const [only, ...others] = paths;
   if (!others.length) return only === undefined ? undefined : fileDiff(open, only);
-  const files = () => paths.map((path) => sidesOf(open, path));
-  const editable = many("drafts", () => rowsOf(open, files()));
-  let overview: Sides["uris"] | undefined;
-  return {
-    isIn: editable.isIn,
-    async show(placement) {
-      const isElsewhere = placement?.background || !sidebarFocus.has();
-      const isOpen = allTabs().some((tab) => overview && holds(tab, overview[1]));
-      if (!placement?.preserveFocus || !(isElsewhere || isOpen)) return editable.show(placement);
-      const sides = await overviewOf(open, files());
-      overview = sides;
-      const isOutdated = (tab: vscode.Tab) => editable.isIn(tab) && !tab.isDirty && !holds(tab, sides[1]);
-      await vscode.window.tabGroups.close(allTabs().filter(isOutdated), true);
-      const title = `${titlePrefix}drafts (${paths.length} files, read-only)`;
-      await vscode.commands.executeCommand("vscode.diff", ...sides, title, placement);
-    },
-  };
+  return severalDrafts(open, draftsTitle, async () => paths.map((path) => sidesOf(open, path)));
 }
 
-/** The overview is a copy, which an edit to any draft makes false. */
-export const closeOverview = () => vscode.window.tabGroups.close(allTabs().filter(isOverview), true);
+/** What is unread or has changed since it was read, and the files of the threads in `news`. Undefined if that is nothing. */
+export function unreadDiff(open: ReadOnlyTask, news: Thread[] = []): Diff | undefined {
+  const { task } = open;
+  const drafts = withDiffs(task);
+  if (drafts.every((draft) => readState(task, draft) === "unread")) return draftsDiff(open);
+  const paths = drafts
+    .filter((draft) => readState(task, draft) !== "read" || news.some(({ path }) => path === draft.path))
+    .map(({ path }) => path);
+  const [only, ...others] = paths;
+  if (!others.length) return only === undefined ? undefined : fileDiff(open, only, unreadSides(open, only));
 
-const isOverview = ({ input }: vscode.Tab) =>
-  input instanceof vscode.TabInputTextDiff && input.modified.path.endsWith(`/${overviewName}`);
-
-const holds = ({ input }: vscode.Tab, uri: vscode.Uri) =>
-  input instanceof vscode.TabInputTextDiff && `${input.modified}` === `${uri}`;
-
-/** The changed parts of every draft, one after another, as two read-only texts. */
-async function overviewOf({ task, contents }: ReadOnlyTask, files: Sides[]): Promise<Sides["uris"]> {
-  const note = "⋯ To edit the drafts, click\n⋯ Show the diff in the sidebar.\n";
-  let [left, right] = [note, note];
-  for (const { path, from, before, after, encoding, uris } of files) {
-    const was = await textToShow(contents, before, encoding);
-    const is = unsavedProposal(stepIn(uris[1])) ?? (await textToShow(contents, after, encoding));
-    const parts = changedParts(withEndings(was, "\n"), withEndings(is, "\n"));
-    const remark = from ? `, moved from ${from}` : after === null ? ", deleted" : before === null ? ", new" : "";
-    const heading = `\n━━━ ${path}${remark} ━━━\n`;
-    left += heading + parts[0];
-    right += heading + parts[1];
+  async function sidesWithNews(path: string): Promise<Sides> {
+    const sides = unreadSides(open, path);
+    const threads = await placedThreads(
+      open,
+      news.filter((thread) => thread.path === path),
+    );
+    if (!threads.length) return sides;
+    const textOf = (hash: Sides["after"]) => open.contents.text(hash, sides.encoding);
+    const hunks = hunksOf(await textOf(sides.before), await textOf(sides.after));
+    const isInSight = ({ line }: { line: number }) =>
+      hunks.some(
+        ({ newLine, newCount }) => line >= newLine - CONTEXT_LINES && line < newLine + newCount + CONTEXT_LINES,
+      );
+    return threads.every(isInSight) ? sides : sidesOf(open, path);
   }
-  const side = async (text: string) => storedUri(task, overviewName, await contents.put(text));
-  return [await side(left), await side(right)];
+  return severalDrafts(open, `${draftsTitle}, unread or changed`, () => Promise.all(paths.map(sidesWithNews)));
+}
+
+/** Opens the diff of the thread's file alone, which folds no line. */
+export async function showThread(open: ReadOnlyTask, id: string): Promise<void> {
+  const [thread] = await placedThreads(
+    open,
+    openThreads(open.task).filter((each) => each.id === id),
+  );
+  if (!thread) refuse("That thread is closed.");
+  const line = (await lineOnScreen(open, thread)) - 1;
+  await wholeDiff(sidesOf(open, thread.path)).show({ selection: new vscode.Range(line, 0, line, 0) });
+}
+
+const withDiffs = (task: Task) =>
+  waitingDrafts(task).filter((draft) => hasDiff(draft) && (draft.proposal.command || ownDrafts(task).includes(draft)));
+
+/**
+ * This diff cannot open without taking the focus, which can be given back only to the sidebar. So while the developer is
+ * elsewhere, a diff that has these drafts stays as it is, or else an overview opens.
+ */
+function severalDrafts(open: ReadOnlyTask, title: string, sides: () => Promise<Sides[]>): Diff {
+  let staying: string | undefined;
+  let overview: Sides["uris"] | undefined;
+  const isOpenOverview = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputTextDiff && `${input.modified}` === `${overview?.[1]}`;
+  return {
+    isIn: (tab) => isTitled(tab, title) || tab.label === staying,
+    async show(placement) {
+      const files = await sides();
+      const rows = await rowsOf(open, files);
+      const openIt = (keepsFocus: boolean) => showSeveral(title, rows, { replaces: draftsTitle, keepsFocus });
+      if (!placement?.preserveFocus) return openIt(false);
+
+      const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+      if (activeTab && isTitled(activeTab, title) && holdsRows(activeTab, rows)) return;
+      if (!placement.background && !allTabs().some(isOpenOverview)) {
+        if (sidebarFocus.has()) return openIt(true);
+        // With the drafts in front, the focus is taken to be in them, unless a terminal may have it.
+        if (showsDrafts(activeTab) && !vscode.window.terminals.length) return openIt(false);
+      }
+      const holdsAll = (tab: vscode.Tab) =>
+        rows.every(([, right]) => rowsIn(tab)?.some((row) => `${row[1]}` === `${right}`));
+      staying = allTabs().find(holdsAll)?.label;
+      if (staying) return;
+
+      overview = await overviewOf(open, files);
+      const isOutdated = (tab: vscode.Tab) =>
+        isTitled(tab, title) && !tab.isDirty && !isOpenOverview(tab) && (isOverview(tab) || !hasUnsentComment());
+      await closeTabs(allTabs().filter(isOutdated));
+      const label = `${title} (${files.length} files, read-only)`;
+      await vscode.commands.executeCommand("vscode.diff", ...overview, label, placement);
+    },
+  };
 }

@@ -6,14 +6,20 @@ import { waitingDrafts } from "../../task/drafts.ts";
 import { isBusy, openWrites } from "../../task/jobs.ts";
 import { withoutOldPaths } from "../../task/moves.ts";
 import { isImplemented } from "../../task/progress.ts";
-import { isFinished, underReview, writtenPaths } from "../../task/state.ts";
+import { isFinished, type Thread, underReview, writtenPaths } from "../../task/state.ts";
+import { openThreads } from "../../task/threads.ts";
+import { hasUnsentComment } from "../comments/unsent.ts";
 import { allTabs } from "../ports/buffers.ts";
-import { releaseProposals, stepIn } from "../tabs/proposal.ts";
+import { draftAt } from "../tabs/draft-uris.ts";
+import { editedIn, titlePrefix } from "../tabs/kinds.ts";
+import { releaseProposals } from "../tabs/proposal.ts";
 import { schemes } from "../tabs/text-files.ts";
 import { sidebarFocus } from "../views/focus.ts";
-import { type Diff, fileDiff, titlePrefix, undoLossDiff } from "./diffs.ts";
-import { closeOverview, draftsDiff } from "./drafts.ts";
+import { type Diff, fileDiff, undoLossDiff } from "./diffs.ts";
+import { draftsDiff, unreadDiff } from "./drafts.ts";
 import { followTyping } from "./keyboard.ts";
+import { closeOverview } from "./overview.ts";
+import { closeTabs } from "./several.ts";
 
 const unasked = { preview: false, preserveFocus: true };
 
@@ -21,30 +27,43 @@ const unasked = { preview: false, preserveFocus: true };
 export function followDiffs(controller: Controller, log: (line: string) => void): vscode.Disposable {
   const restored = dueDiff(controller);
   // The editor brings its tabs back by itself, but an excerpt among them may be out of date.
-  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.()?.isStale;
-  let shown: { key?: string; diff?: Diff; isBehind?: boolean } = mayBeStale ? {} : { key: restored?.key };
+  const mayBeStale = allTabs().some(isOurs) && restored?.diff?.([])?.isStale;
+  let shown: Partial<Omit<Due, "diff">> & { diff?: Diff; isBehind?: boolean } = mayBeStale
+    ? {}
+    : { ...restored, diff: undefined };
+  let isSameReview = false;
   const typing = followTyping();
   const report = (error: unknown) => log(`A diff could not be shown: ${messageOf(error)}`);
+
+  const heard = new Set(threadsOf(controller).map(lastWordIn));
 
   // Not queued: the editor never answers for a diff that is closed while it opens.
   async function follow(): Promise<void> {
     const due = dueDiff(controller);
-    if (!due || (due.key === shown.key && !shown.diff?.isStale?.())) return;
-    shown = { key: due.key, diff: due.diff?.(), isBehind: isAtWork() };
-    await releaseProposals(controller.all);
+    const news = threadsOf(controller).filter((thread) => lastWordIn(thread) && !heard.has(lastWordIn(thread)));
+    if (!due || (due.key === shown.key && !news.length && !shown.diff?.isStale?.())) return;
+    isSameReview = due.review !== undefined && due.review === shown.review;
+    for (const thread of news) heard.add(lastWordIn(thread));
+    shown = { ...due, diff: due.diff?.(news), isBehind: isAtWork() };
+    await releaseProposals();
     await shown.diff?.show({ ...unasked, background: shown.isBehind });
     // A draft from which stray keys were taken out still counts as unsaved.
-    await releaseProposals(controller.all);
+    await releaseProposals();
     // The editor replaces its tab objects as it pleases, so they are not kept across a wait.
-    await vscode.window.tabGroups.close(outdated().filter(isClean), true);
+    if (!isCommenting()) await closeTabs(outdated().filter(isClean));
   }
 
-  /** Typing in a proposal is over once that has been applied or rejected. */
+  /** Typing in a draft is over once that has been applied or rejected. */
   function isAtWork(): boolean {
+    if (isCommenting()) return true;
     const uri = typing.typedIn();
     if (uri?.scheme !== schemes.proposal) return uri !== undefined;
-    return Boolean(controller.open && waitingDrafts(controller.open.task).some(({ step }) => step === stepIn(uri)));
+    const found = draftAt(uri);
+    return found?.open === controller.open && found?.draft.status === "waiting";
   }
+
+  /** A half-typed comment keeps its diff in front, for as long as the same task has drafts. */
+  const isCommenting = () => isSameReview && hasUnsentComment();
 
   const outdated = () => allTabs().filter((tab) => isOurs(tab) && !shown.diff?.isIn(tab));
 
@@ -52,7 +71,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
     typing,
     controller.onDidChange(() => void follow().catch(report)),
     sidebarFocus.onDidGain(() => {
-      if (shown.isBehind) shown.diff?.show(unasked).then(undefined, report);
+      if (shown.isBehind && !isCommenting()) shown.diff?.show(unasked).then(undefined, report);
       shown.isBehind = false;
     }),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
@@ -61,7 +80,7 @@ export function followDiffs(controller: Controller, log: (line: string) => void)
   );
 }
 
-/** If another proposal is on screen and the waiting one is not, shows that one and says so. */
+/** If another draft is on screen and the waiting one is not, shows that one and says so. */
 export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
   const { step, path } = (open && waitingDrafts(open.task)[0]) ?? {};
   const inFront = vscode.window.tabGroups.all.flatMap(({ activeTab }) => activeTab ?? []);
@@ -71,8 +90,24 @@ export async function bringForward(open?: ReadOnlyTask): Promise<boolean> {
   return true;
 }
 
+const threadsOf = ({ open }: Controller) => (open ? openThreads(open.task) : []);
+
+/** Names the newest answer or finding of a thread, if it has one. */
+function lastWordIn({ id, comments }: Thread): string | undefined {
+  const at = comments.findLastIndex(({ by }) => by === "model" || by === "review");
+  return at < 0 ? undefined : `${id} ${at}`;
+}
+
+interface Due {
+  key: string;
+  /** The id of the task, if the diff is of its drafts. */
+  review?: string;
+  /** `news` are the threads with an answer or a finding that has just come. */
+  diff?(news: Thread[]): Diff | undefined;
+}
+
 /** Undefined leaves the tabs as they are. */
-function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined } | undefined {
+function dueDiff({ open }: Controller): Due | undefined {
   if (!open) return { key: "" };
   const { task, live } = open;
   const { id, changes } = task;
@@ -80,7 +115,8 @@ function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined
   const reviewed = underReview(task);
   const { undo } = live;
   if (undo) return { key: `${id} undo`, diff: () => undoLossDiff(task, undo) };
-  if (isFinished(task)) return task.acceptance ? undefined : { key: id };
+  const done = `${id} ${changes.length} done`;
+  if (isFinished(task)) return { key: task.acceptance ? done : id };
   if (reviewed !== undefined) return { key: `${id} ${changes.length} review`, diff: () => fileDiff(open, reviewed) };
   // Drafts are shown together, once the last is made.
   if (drafts.length)
@@ -88,12 +124,13 @@ function dueDiff({ open }: Controller): { key: string; diff?(): Diff | undefined
       ? undefined
       : {
           key: drafts.map(({ step, proposal }) => step + (proposal.preview ?? "")).join(),
-          diff: () => draftsDiff(open),
+          review: id,
+          diff: (news) => unreadDiff(open, news) ?? draftsDiff(open),
         };
-  // The whole diff waits for a click: the editor cannot open one of many files without giving it the focus.
-  const last = withoutOldPaths(task, task.lastBatch.length ? task.lastBatch : writtenPaths(task)).at(-1);
-  if (last !== undefined && isImplemented(task))
-    return { key: `${id} ${changes.length} done`, diff: () => fileDiff(open, last) };
+  // The task's diff of several files waits for a click: the editor cannot open one without giving it the focus.
+  const [only, ...others] = withoutOldPaths(task, writtenPaths(task));
+  if (only !== undefined && isImplemented(task))
+    return { key: done, diff: () => (others.length ? undefined : fileDiff(open, only)) };
   // While the next file is drafted, the one just kept stays in sight.
   return openWrites(task).length ? undefined : { key: id };
 }
@@ -104,17 +141,9 @@ function isOurs(tab: vscode.Tab): boolean {
   return isStored || proposalIn(tab) !== undefined || tab.label.startsWith(titlePrefix);
 }
 
-/** The editor gives a draft a plain tab of its own, once it is edited among others. */
-const editedIn = ({ input }: vscode.Tab) =>
-  input instanceof vscode.TabInputTextDiff
-    ? input.modified
-    : input instanceof vscode.TabInputText
-      ? input.uri
-      : undefined;
-
 function proposalIn(tab: vscode.Tab): string | undefined {
   const uri = editedIn(tab);
-  return uri?.scheme === schemes.proposal ? stepIn(uri) : undefined;
+  return uri?.scheme === schemes.proposal ? (draftAt(uri)?.draft.step ?? "") : undefined;
 }
 
 /** A document knows sooner than its tab. */

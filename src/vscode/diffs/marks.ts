@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
 import { draftFor } from "../../task/drafts.ts";
 import { proofOf } from "../../task/proof.ts";
-import { stepIn } from "../tabs/proposal.ts";
+import { draftAt } from "../tabs/draft-uris.ts";
 import { schemes } from "../tabs/text-files.ts";
 
 /** Marks each hunk that no check notices, in the diff of its draft. */
@@ -22,7 +22,7 @@ export function markUnnoticed(controller: Controller): vscode.Disposable {
     for (const editor of vscode.window.visibleTextEditors) {
       const { uri } = editor.document;
       if (uri.scheme !== schemes.proposal) continue;
-      const own = marks.filter(({ step }) => step === stepIn(uri));
+      const own = marks.filter(({ step }) => step === draftAt(uri)?.draft.step);
       const hoverMessage = "The checks still pass when this hunk is taken out.";
       editor.setDecorations(
         decoration,

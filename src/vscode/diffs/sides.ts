@@ -4,11 +4,12 @@ import { limits } from "../../limits.ts";
 import { type ReadOnlyTask, storeFile } from "../../project/disk.ts";
 import { baseOf, draftFor } from "../../task/drafts.ts";
 import { fileState, type Task, underReview } from "../../task/state.ts";
+import { readState } from "../../task/threads.ts";
 import type { Hash, Origin } from "../../task/values.ts";
 import { changedParts } from "../../text/compare.ts";
 import { linkIn } from "../../workspace/files/links.ts";
 import { fileUri } from "../ports/buffers.ts";
-import { proposalUri } from "../tabs/proposal.ts";
+import { draftUri } from "../tabs/draft-uris.ts";
 import { storedUri } from "../tabs/stored.ts";
 
 /** What one file's diff compares. */
@@ -16,21 +17,22 @@ export interface Sides {
   path: string;
   /** Its old path, if it is moved. */
   from?: string;
-  what: "draft" | "as rehearsed" | "on disk" | "as accepted";
+  /** For the title, such as "draft" or "on disk". */
+  what: string;
   uris: [left: vscode.Uri, right: vscode.Uri];
   before: Hash;
   after: Hash;
   encoding: string;
 }
 
-/** A file's proposal, the write under review, or else all of its writes. */
+/** A file's draft, the write under review, or else all of its writes. */
 export function sidesOf(open: ReadOnlyTask, path: string): Sides {
   const waiting = draftFor(open.task, path);
   if (!waiting) return writtenSides(open, path, path === underReview(open.task) ? -1 : 0);
   const { origin, proposal } = waiting;
   const left = origin.from ? earlier(open.task, path, origin) : onDisk(open, path);
   const { preview } = proposal;
-  const right = preview ? storedUri(open.task, path, preview, origin.encoding) : proposalUri(open.task.root, waiting);
+  const right = preview ? storedUri(open.task, path, preview, origin.encoding) : draftUri(open.task, waiting);
   return {
     path,
     from: origin.from?.path,
@@ -40,6 +42,17 @@ export function sidesOf(open: ReadOnlyTask, path: string): Sides {
     after: preview ?? proposal.after,
     encoding: origin.encoding,
   };
+}
+
+/** A draft that has changed since it was ticked is compared with the version that was read. */
+export function unreadSides(open: ReadOnlyTask, path: string): Sides {
+  const { task } = open;
+  const [sides, draft] = [sidesOf(open, path), draftFor(task, path)];
+  const state = draft && readState(task, draft);
+  if (state !== "changed") return state === "unread" ? { ...sides, what: `${sides.what}, unread` } : sides;
+  const before = task.read.get(path) ?? null;
+  const uris: Sides["uris"] = [storedUri(task, path, before, sides.encoding), sides.uris[1]];
+  return { ...sides, from: undefined, what: `${sides.what}, changed since read`, uris, before };
 }
 
 /** A moved file's is under its old path, which the editor shows as a rename. */

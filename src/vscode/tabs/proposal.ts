@@ -1,86 +1,139 @@
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import type { ReadOnlyTask } from "../../project/disk.ts";
-import { beforeHandEdits, draftOfStep, waitingDrafts } from "../../task/drafts.ts";
+import type { Log } from "../../errors.ts";
+import { beforeHandEdits, waitingDrafts, withParents } from "../../task/drafts.ts";
 import type { Draft } from "../../task/state.ts";
-import { withEndings } from "../../text/lines.ts";
-import { fileUri } from "../ports/buffers.ts";
+import { hunksOf } from "../../text/hunks.ts";
+import { linesOf, withEndings } from "../../text/lines.ts";
+import { overlaid } from "../../text/overlay.ts";
+import { draftAt, findDraftsIn, type ShownDraft } from "./draft-uris.ts";
 import { textToShow } from "./stored.ts";
-import { queryOf, schemes, serveTexts, textUri } from "./text-files.ts";
+import { schemes, serveTexts } from "./text-files.ts";
 
-/** Any path but the file's own would show as a rename. */
-export const proposalUri = (root: string, { path, step }: Draft) =>
-  textUri(schemes.proposal, fileUri(root, path).path, { step, path });
-
-export const stepIn = (uri: vscode.Uri) => queryOf(uri).get("step") ?? "";
-
-/** The texts, by their step, that are saved only to clear their tabs. A key typed meanwhile makes it a real save. */
+/** By address, the id of the version that each document started from. */
+const loaded = new Map<string, string>();
+/** By address, the texts that are saved only to clear their tabs. A key typed meanwhile makes it a real save. */
 const discarding = new Map<string, string>();
 
-/** The editable side of a proposal's diff. Saving it records the developer's version, and writes nothing. */
-export function serveProposals(controller: Controller): vscode.Disposable {
-  /** Its task need not be the one on screen. */
-  function stored(uri: vscode.Uri) {
-    // The old path of a move shares its step with the new one.
-    const isShown = ({ step, path }: Draft) => step === stepIn(uri) && path === queryOf(uri).get("path");
-    const open = controller.all.find(({ task }) => task.drafts.some(isShown));
-    const draft = open?.task.drafts.findLast(isShown);
-    return open && draft && { open, ...draft };
-  }
+/** The editable side of a draft's diff. Saving it records the developer's version, and writes nothing. */
+export function serveProposals(controller: Controller, log: Log): vscode.Disposable {
+  findDraftsIn(() => controller.all);
   const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
-  // A draft can get a child that the developer did not type, as when a repair is taken back. Its tab then loads that.
-  const reloading = controller.watch(
-    () => controller.all.flatMap(({ task }) => waitingDrafts(task).map((draft) => beforeHandEdits(task, draft).id)),
-    () => {
-      const uris = vscode.workspace.textDocuments
-        .map(({ uri }) => uri)
-        .filter(({ scheme }) => scheme === schemes.proposal);
-      changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
-    },
-  );
-  const serving = serveTexts(schemes.proposal, {
-    onDidChange: changed.event,
-    stat(uri) {
-      const found = stored(uri);
-      const isReadonly = found?.proposal.after === null || found?.origin.opaque;
-      const mtime = found?.open.task.drafts.filter(({ step, by }) => step === found.step && by !== "hand").length;
-      return { mtime: mtime ?? 0, ...(isReadonly && { permissions: vscode.FilePermission.Readonly }) };
-    },
-    async read(uri) {
-      await controller.allOpen;
-      const found = stored(uri);
-      return found ? textToShow(found.open.contents, found.proposal.after, found.origin.encoding) : "";
-    },
-    async write(uri, text) {
-      if (discarding.get(stepIn(uri)) === withEndings(text, "\n")) return;
-      await controller.allOpen;
-      const task = stored(uri)?.open.task.id;
-      const refusal = await controller.dispatch({ type: "editProposal", task, step: stepIn(uri), text });
-      if (refusal) throw new Error(refusal.text);
-    },
-  });
-  return vscode.Disposable.from(reloading, serving);
-}
+  const inTurn = pLimit(1);
+  let mtime = Date.now();
 
-export function unsavedProposal(step: string): string | undefined {
-  const document = documentOf(step);
-  return document?.isDirty ? document.getText() : undefined;
-}
-
-/** Lets the tabs of proposals close without a question, where the task has stored what they hold. */
-export async function releaseProposals(tasks: ReadOnlyTask[]): Promise<void> {
-  for (const document of vscode.workspace.textDocuments) {
-    if (document.uri.scheme !== schemes.proposal || !document.isDirty) continue;
-    const step = stepIn(document.uri);
-    const open = tasks.find(({ task }) => draftOfStep(task, step));
-    const draft = open && draftOfStep(open.task, step);
-    if (!open || !draft) continue;
-    const kept = withEndings(await open.contents.text(draft.proposal.after, draft.origin.encoding), "\n");
-    if (kept !== withEndings(document.getText(), "\n")) continue;
-    discarding.set(step, kept);
-    await Promise.resolve(document.save()).finally(() => discarding.delete(step));
+  /** A draft can get a child that the developer did not type, as from a formatter. Its document must then show that. */
+  async function catchUp(document: vscode.TextDocument): Promise<void> {
+    const { uri } = document;
+    if (!leftBehindAt(uri)) return;
+    // The editor never loads a file again over unsaved text.
+    if (document.isDirty) return editToPresent(document);
+    mtime = Math.max(Date.now(), mtime + 1);
+    changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
   }
+  const follow = (document: vscode.TextDocument) => {
+    if (leftBehindAt(document.uri)) inTurn(catchUp, document).catch(log);
+  };
+
+  async function write(uri: vscode.Uri, typed: string): Promise<void> {
+    if (discarding.get(`${uri}`) === withEndings(typed, "\n")) return;
+    await controller.allOpen;
+    const found = draftAt(uri);
+    if (!found) throw new Error("That draft belongs to another task. Copy your text from it.");
+    const { open, draft } = found;
+    const text = await onPresentVersion(uri, typed);
+    const refusal = await controller.dispatch({ type: "editProposal", task: open.task.id, step: draft.step, text });
+    if (refusal) throw new Error(refusal.text);
+  }
+
+  return vscode.Disposable.from(
+    serveTexts(schemes.proposal, {
+      onDidChange: changed.event,
+      stat(uri) {
+        const { proposal, origin } = draftAt(uri)?.draft ?? {};
+        const isReadonly = proposal?.after === null || origin?.opaque;
+        return { mtime, ...(isReadonly && { permissions: vscode.FilePermission.Readonly }) };
+      },
+      async read(uri) {
+        await controller.allOpen;
+        const found = draftAt(uri);
+        if (!found) return "";
+        const { open, draft } = found;
+        const text = await textToShow(open.contents, draft.proposal.after, draft.origin.encoding);
+        if (!documentAt(uri)?.isDirty) loaded.set(`${uri}`, draft.id);
+        return text;
+      },
+      write,
+    }),
+    controller.watch(
+      () => controller.all.flatMap(({ task }) => waitingDrafts(task).map((draft) => beforeHandEdits(task, draft).id)),
+      () => vscode.workspace.textDocuments.forEach(follow),
+    ),
+    vscode.workspace.onDidOpenTextDocument(follow),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => follow(document)),
+  );
 }
 
-const documentOf = (step: string) =>
-  vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === schemes.proposal && stepIn(uri) === step);
+export async function unsavedProposal(step: string): Promise<string | undefined> {
+  const document = vscode.workspace.textDocuments.find(
+    ({ uri, isDirty }) => isDirty && draftAt(uri)?.draft.step === step,
+  );
+  return document && onPresentVersion(document.uri, document.getText());
+}
+
+/** Lets the tabs of drafts close without a question, where the task has stored what they hold. */
+export async function releaseProposals(): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) await release(document);
+}
+
+export const documentAt = (uri: vscode.Uri) =>
+  vscode.workspace.textDocuments.find((each) => `${each.uri}` === `${uri}`);
+
+/** With the line endings evened out, as a document's are. */
+export const storedText = async ({ open, draft }: ShownDraft) =>
+  withEndings(await textToShow(open.contents, draft.proposal.after, draft.origin.encoding), "\n");
+
+async function release(document: vscode.TextDocument): Promise<void> {
+  const found = document.isDirty && draftAt(document.uri);
+  const kept = found && (await storedText(found));
+  if (kept !== withEndings(document.getText(), "\n")) return;
+  discarding.set(`${document.uri}`, kept);
+  await Promise.resolve(document.save()).finally(() => discarding.delete(`${document.uri}`));
+}
+
+/** The last version that a document knows, if the draft has since changed by anything but typing. */
+function leftBehindAt(uri: vscode.Uri): Draft | undefined {
+  const found = draftAt(uri);
+  if (!found) return undefined;
+  // Unsaved text that the editor has brought back after a reload was never read from here.
+  if (!loaded.has(`${uri}`)) loaded.set(`${uri}`, found.draft.id);
+  const versions = withParents(found.open.task, found.draft);
+  const known = versions.findIndex(({ id }) => id === loaded.get(`${uri}`));
+  const unknown = versions.findLastIndex(({ by }, at) => at < known && by !== "hand");
+  return unknown < 0 ? undefined : versions[unknown + 1];
+}
+
+/** A document's text, with the changes that it has missed. Where they collide, what the developer typed stands. */
+async function onPresentVersion(uri: vscode.Uri, text: string): Promise<string> {
+  const [found, known] = [draftAt(uri), leftBehindAt(uri)];
+  if (!found || !known) return text;
+  const base = await storedText({ ...found, draft: known });
+  return overlaid(base, withEndings(text, "\n"), await storedText(found)) ?? text;
+}
+
+async function editToPresent(document: vscode.TextDocument): Promise<void> {
+  const { uri, version } = document;
+  const [typed, id = ""] = [withEndings(document.getText(), "\n"), draftAt(uri)?.draft.id];
+  const present = linesOf(withEndings(await onPresentVersion(uri, typed), "\n"));
+  // A key that was typed meanwhile has asked for another try.
+  if (document.version !== version) return;
+  const edit = new vscode.WorkspaceEdit();
+  for (const { oldLine, oldCount, newLine, newCount } of hunksOf(typed, present.text)) {
+    const range = document.validateRange(new vscode.Range(oldLine - 1, 0, oldLine - 1 + oldCount, 0));
+    edit.replace(uri, range, present.span(newLine - 1, newLine - 1 + newCount));
+  }
+  if (edit.size && !(await vscode.workspace.applyEdit(edit))) return;
+  loaded.set(`${uri}`, id);
+  await release(document);
+}

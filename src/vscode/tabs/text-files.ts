@@ -5,6 +5,8 @@ export const schemes = {
   stored: "task-contract-stored",
   proposal: "task-contract-proposal",
   contract: "task-contract-text",
+  /** The tab of the diff of several drafts. No text is served under it. */
+  drafts: "task-contract-drafts",
 } as const;
 
 interface TextSource {
