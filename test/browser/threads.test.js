@@ -261,6 +261,7 @@ describe("reviewing drafts in their diff", () => {
     await me.run("comment", { path: "a.txt", line: 5, text: "Shorter too" });
     const answer = held(proposal({ content: text("zero\n1st change", "2nd change"), answers: ["Also done."] }));
     await me.run("sendComments");
+    await thread("Sent, waiting").waitFor();
     await button(thread("Done.").first(), "Reply").click();
     await until("the box to have the focus", hasFocusInBox);
     await page().keyboard.type("Still");
@@ -275,6 +276,21 @@ describe("reviewing drafts in their diff", () => {
     await line("keep 2").click();
     await isUnder("Also done.", "2nd change");
     await isUnder("Still here", "zero");
+  });
+
+  it("opens a thread, what is unread, or all drafts, from the sidebar", async () => {
+    await me.click("Changed since you read it");
+    const { original, modified } = await me.seesDiff("a.txt (draft, changed since read)");
+    assert.deepEqual([original, modified], [drafts["a.txt"], text("zero\n1st change", "2nd change")]);
+    await (await me.window.sidebar()).getByText("Shorter too").first().click();
+    await me.seesDiff("a.txt (draft)");
+    assert.equal(await me.window.evaluate(({ window }) => window.activeTextEditor.selection.active.line), 5);
+    await thread("Also done.").waitFor();
+    await look("thread");
+    await me.click("Show what is unread");
+    await me.seesDiff("a.txt (draft, changed since read)");
+    await me.click("Show the diff");
+    await until("all drafts", async () => (await me.tabs()).includes("Task Contract: drafts (3 files)"));
   });
 
   it("shows a finding in one file's diff, and keeps the text of a refused comment", async () => {

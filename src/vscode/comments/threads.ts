@@ -39,6 +39,7 @@ export function showThreads(controller: Controller, log: Log): vscode.Disposable
   comments.options = { prompt: "Reply…", placeHolder: "Ask for a change, or ask a question" };
   const inTurn = pLimit(1);
   const changed = new Set<vscode.TextDocument>();
+  let isPostponed = false;
   let pause: NodeJS.Timeout | undefined;
 
   const underWay = () => (controller.open && !isFinished(controller.open.task) ? controller.open : undefined);
@@ -69,6 +70,7 @@ export function showThreads(controller: Controller, log: Log): vscode.Disposable
     const { state, label } = statusOf(open.task, placed);
     if (thread.contextValue !== state) Object.assign(thread, { label, contextValue: state });
     if (!isInBox()) thread.range = range;
+    else isPostponed ||= !thread.range?.isEqual(range);
   }
 
   /**
@@ -89,8 +91,10 @@ export function showThreads(controller: Controller, log: Log): vscode.Disposable
 
   const redraw = () => void inTurn(draw).catch(log);
   function redrawSoon(document?: vscode.TextDocument): void {
-    if (document?.uri.scheme === schemes.proposal && drawn.size) changed.add(document);
-    if (!changed.size) return;
+    if (document && (document.uri.scheme !== schemes.proposal || !drawn.size)) return;
+    if (document) changed.add(document);
+    if (!changed.size && !isPostponed) return;
+    isPostponed = false;
     clearTimeout(pause);
     pause = setTimeout(() => inTurn(() => draw().then(putBack).then(draw)).catch(log), TYPING_PAUSE_MS);
   }
