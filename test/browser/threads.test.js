@@ -263,7 +263,12 @@ describe("reviewing drafts in their diff", () => {
     await me.run("sendComments");
     await thread("Sent, waiting").waitFor();
     await button(thread("Done.").first(), "Reply").click();
-    await until("the box to have the focus", hasFocusInBox);
+    // The thread may still be moving to its line after the last answer, which takes the focus from it.
+    await until("the box to have the focus", async () => {
+      await thread("Done.").first().locator(".comment-form .monaco-editor").click();
+      const scheme = await me.window.evaluate(({ window }) => window.activeTextEditor?.document.uri.scheme);
+      return scheme === "comment" && hasFocusInBox();
+    });
     await page().keyboard.type("Still");
     answer();
     await thread("Also done.").waitFor();
