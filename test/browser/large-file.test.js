@@ -14,7 +14,7 @@ describe("a large file", () => {
     await me.approve(contractOn(["table.csv"]));
     me.model.script(editing("x=1", "x=2"));
     await me.click("Draft table.csv");
-    await me.seesDiff("table.csv (excerpt, proposal)");
+    await me.seesDiff("table.csv (excerpt, draft)");
     await (await me.window.sidebar()).getByRole("button", { name: /^table\.csv/ }).click();
     assert.ok((await me.seesDiff("table.csv (draft)")).modified === `x=2\n${rows}`);
     await me.window.page.keyboard.type("mine ");

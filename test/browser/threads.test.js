@@ -284,7 +284,7 @@ describe("reviewing drafts in their diff", () => {
   });
 
   it("opens a thread, what is unread, or all drafts, from the sidebar", async () => {
-    await me.click("Changed since you read it");
+    await (await me.window.sidebar()).getByText("Changed since you read it").click();
     const { original, modified } = await me.seesDiff("a.txt (draft, changed since read)");
     assert.deepEqual([original, modified], [drafts["a.txt"], text("zero\n1st change", "2nd change")]);
     await (await me.window.sidebar()).getByText("Shorter too").first().click();

@@ -61,7 +61,7 @@ describe("nothing lost and nothing false, by clicks and keys", () => {
 
     await (await me.window.sidebar()).getByRole("heading", { name: "Sessions" }).click();
     await me.click(`Show the draft, with your edits: WRITE ${task.path}`);
-    assert.match((await me.seesDiff("task.js (earlier proposal)")).modified, /rejected$/);
+    assert.match((await me.seesDiff("task.js (earlier draft)")).modified, /rejected$/);
     await me.click("Apply only");
     await me.seesDiff("task.js (draft)");
     assert.equal(me.read(task.path), task.before);
