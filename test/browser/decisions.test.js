@@ -85,6 +85,7 @@ describe("decisions, by clicks and keys", () => {
     await titleBar("Apply Draft").click();
     await me.seesDiff("task.js (on disk)");
 
+    await me.click("Keep");
     await me.click("Undo all…");
     const confirm = me.window.page.getByRole("dialog").getByRole("button", { name: "Undo All" });
     await confirm.waitFor();

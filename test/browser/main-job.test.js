@@ -28,8 +28,11 @@ describe("the main job, by clicks", () => {
       assert.deepEqual(onDisk(), withWritten(index), "nothing is written before Apply");
 
       await me.click("Apply only");
-      const written = await me.seesDiff(`${basename(path)} (on disk)`);
-      assert.deepEqual([written.original, written.modified], [before, after]);
+      // The editor loads a file that it had open a moment after the write.
+      await until("the applied file in its diff", async () => {
+        const written = await me.seesDiff(`${basename(path)} (on disk)`);
+        return written.original === before && written.modified === after;
+      });
       assert.deepEqual(onDisk(), withWritten(index + 1));
       assert.equal(writes().length, index + 1, "one model request for each write, and none before its click");
     }

@@ -46,7 +46,7 @@ describe("reloads and kills", () => {
     await me.window.killExtensionHost(() => putFiles(me.root, { [format.path]: "// by hand\n" }));
     await me.model.requests[0].closed;
     assert.deepEqual([await statuses(), me.model.requests.length], [["kept", "changed", "todo"], 1]);
-    await me.click("Show the diff");
+    await me.click("Review the change");
     assert.equal((await me.seesDiff("format.js (on disk)")).original, format.before);
   });
 

@@ -36,7 +36,7 @@ describe("a rehearsal, by clicks", () => {
     await look("passed");
     assert.deepEqual(
       [git(me.root, "status", "--porcelain"), (await me.window.current()).rehearsal],
-      ["", { status: "passed", rounds: 1 }],
+      ["", { status: "passed", rounds: 1, newFailures: [], oldFailures: [], lostTests: [] }],
     );
     await me.click("Apply and run the checks");
     await me.click("Accept");

@@ -13,8 +13,8 @@ export function useSend(): (click: Click, box?: string) => void {
 }
 
 /** Names an action from one card to the next. A note that is half typed when the last draft comes goes on as a reply. */
-export const keyOf = ({ send }: Action) =>
-  JSON.stringify({ ...send, type: send.type === "note" ? "reply" : send.type, route: undefined });
+export const keyOf = ({ send, ask }: Action) =>
+  JSON.stringify([{ ...send, type: send.type === "note" ? "reply" : send.type, route: undefined }, ask?.field]);
 
 /** Where an action's text is kept. A task has one commit message, whichever button takes it. */
 export const boxOf = (task: string, action: Action) =>

@@ -71,7 +71,7 @@ function progressOf(task: Task, paths: string[]): string {
   const read = ownDrafts(task).filter((draft) => readState(task, draft) === "read").length;
   if (drafted === paths.length && drafted) return `${read} of ${paths.length} read`;
   if (isCollecting(task) || !writtenPaths(task).length) return `${drafted} of ${paths.length} drafted`;
-  return `${paths.filter((path) => fileState(task, path).status === "kept").length} of ${paths.length} applied`;
+  return `${paths.filter((path) => ["written", "kept"].includes(fileState(task, path).status)).length} of ${paths.length} applied`;
 }
 
 function planRow({ task, disk }: TaskFacts, revision: Revision, path: string): Row {
