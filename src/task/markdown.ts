@@ -37,7 +37,7 @@ export function recordMarkdown(task: Task, disk: Disk): string {
     ),
     ...steps.flatMap(({ path = "", proposal }) =>
       proposal?.fate === "applied" && proposal.handEdits
-        ? [`Hand edits to the proposal for ${code(path)}:`, fence(proposal.handEdits)]
+        ? [`Hand edits to the draft of ${code(path)}:`, fence(proposal.handEdits)]
         : [],
     ),
     ...section(

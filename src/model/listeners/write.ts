@@ -39,7 +39,7 @@ export async function originalFor({ task, target }: ReadOnlyTask, step: Step, te
   return { text, hidden: { ...hidden, parts: new Map([...typed.parts, ...hidden.parts]) } };
 }
 
-export const UNCHANGED: Answer = { changes: { reason: "Its proposal is the file as it stands.", files: [] } };
+export const UNCHANGED: Answer = { changes: { reason: "Its draft is the file as it stands.", files: [] } };
 
 /**
  * Turns a write into a proposal, or throws what to tell the model. With `mayDrop`, it also looks for lines that the

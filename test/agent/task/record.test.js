@@ -107,7 +107,7 @@ describe("task: the commit and the record say what happened", () => {
     for (const type of ["runChecks", "accept"]) await w.act(type);
     await w.save({ "g.txt": "later\n" });
     for (const part of [
-      /Hand edits to the proposal for `f.txt`:.*\n-b\n\+by hand\n/s,
+      /Hand edits to the draft of `f.txt`:.*\n-b\n\+by hand\n/s,
       new RegExp(`kept, edited after the write, \`${w.task.acceptance.hashes["f.txt"]}\``),
       /### Earlier runs.*failed.*exit code 1.*\nbroken\n/s,
       /review \(an opinion, not evidence; stale/,
