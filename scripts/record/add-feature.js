@@ -1,4 +1,5 @@
 import { request, respondWithFault } from "../../test/support/demo.js";
+import { answer, comment, respondInReview } from "../../test/support/demo-review.js";
 
 /** The change that `npm start -- --demo` plays. It is also the README's animation. */
 export async function addFeature({ user, model, camera }) {
@@ -11,7 +12,7 @@ export async function addFeature({ user, model, camera }) {
       isDiagnosed = true;
     } else if (isDiagnosed) await repairing.promise;
     else if (asked.marker === "WRITE src/format.js") await drafting.promise;
-    return respondWithFault(asked);
+    return respondInReview(asked) ?? respondWithFault(asked);
   });
 
   await user.open("src/task.js");
@@ -26,16 +27,23 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(1.5);
   drafting.resolve();
   await user.sees("Finding the cause");
-  await camera.frame(3);
-  await camera.sidebar("feature-failed");
+  await camera.frame(2.5);
   diagnosing.resolve();
   await user.sees("Drafting src/task.js");
-  await camera.frame(3);
+  await camera.frame(1.5);
   repairing.resolve();
-  await user.sees("3 drafts to review: rehearsal passed");
-  await user.seesDiff();
+  await user.seesRehearsed("3 drafts");
   await camera.frame(4);
   await camera.window("feature-passed");
-  await camera.saveAnimation("rehearsal");
+  await user.comment("Not a date", comment);
+  await user.sees("Send 1 comment");
+  await camera.frame(3);
+  await user.click("Send 1 comment");
+  await user.seesInThread(answer);
+  await user.seesRehearsed("3 drafts");
+  await camera.frame(4);
+  await camera.window("feature-comment");
   await user.applyAndCommit();
+  await camera.frame(3);
+  await camera.saveAnimation("loop");
 }

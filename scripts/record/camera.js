@@ -14,7 +14,7 @@ export function cameraOn(window, ffmpeg) {
   const frames = [];
   mkdirSync(pictures, { recursive: true });
 
-  async function shoot(name, part) {
+  async function shoot(name, isSidebar) {
     const { page } = window;
     await page.mouse.move(0, 0);
     // The editor colours a diff a moment after it shows it.
@@ -23,18 +23,25 @@ export function cameraOn(window, ffmpeg) {
     // A title bar could name a folder of this machine.
     const { y } = await page.locator(".part.sidebar").boundingBox();
     const { width, height } = page.viewportSize();
-    const clip = part ? await page.locator(part).boundingBox() : { x: 0, y, width, height: height - y };
+    const clip = isSidebar ? await usedSidebar() : { x: 0, y, width, height: height - y };
     const path = join(scratch, `${name}.png`);
     await page.screenshot({ path, clip });
     return path;
   }
 
-  const still = async (name, part) =>
-    ffmpeg("-i", await shoot(name, part), "-filter_complex", toPalette, join(pictures, `${name}.png`));
+  /** The sidebar, without the empty room under its last section. */
+  async function usedSidebar() {
+    const box = await window.page.locator(".part.sidebar").boundingBox();
+    const last = await (await window.sidebar()).locator("main > *").last().boundingBox();
+    return { ...box, height: Math.min(box.height, last.y + last.height + 8 - box.y) };
+  }
+
+  const still = async (name, isSidebar) =>
+    ffmpeg("-i", await shoot(name, isSidebar), "-filter_complex", toPalette, join(pictures, `${name}.png`));
 
   return {
     window: (name) => still(name),
-    sidebar: (name) => still(name, ".part.sidebar"),
+    sidebar: (name) => still(name, true),
 
     /** Adds the window as it is now to the animation, which shows it for this long. */
     async frame(seconds) {

@@ -32,18 +32,15 @@ const replies = [
 export async function fixBug({ user, model, camera }) {
   model.script(...replies);
   await user.type(request);
-  await camera.sidebar("bug-request");
   await user.click("Inspect and propose a contract");
   await user.sees(/^Try this in/);
   await camera.sidebar("bug-command");
   await user.click("Allow once");
   await user.sees("Review the contract");
   assert.match(JSON.stringify(model.requests[1].toolResults), /1\. Buy\\+nstamps/);
-  await camera.sidebar("bug-contract");
   await user.click("Approve and rehearse");
-  await user.sees("2 drafts to review: rehearsal passed");
-  await user.seesDiff();
+  await user.seesRehearsed("2 drafts");
   await camera.window("bug-diff");
   await user.applyAndCommit();
-  await camera.sidebar("bug-passed");
+  await camera.sidebar("bug-committed");
 }

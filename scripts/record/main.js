@@ -34,7 +34,7 @@ export async function main(args) {
   await useBubblewrap();
   const ffmpeg = await obtainFfmpeg();
   const model = await startModel();
-  const editor = await startEditor({ viewport: { width: 1100, height: 760 } });
+  const editor = await startEditor({ viewport: { width: 1220, height: 760 } });
   try {
     await editor.setSettings({ ...looks, ...settingsFor(model, "scripted-model", "auto") });
     const window = await editor.open(editor.sample());

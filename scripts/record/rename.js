@@ -31,7 +31,6 @@ export async function rename({ user, model, camera }) {
   await camera.window("rename-warning");
   await user.click("Add src/index.js to the contract");
   await user.sees("Review the amendment");
-  await camera.sidebar("rename-amendment");
   await user.click("Approve and draft all");
   await user.sees("3 drafts to review");
   await user.applyAndCommit();

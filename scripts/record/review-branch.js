@@ -44,8 +44,7 @@ export async function reviewBranch({ user, model, camera }) {
   await camera.window("review-findings");
   await user.click("Address these");
   await user.click("Approve and rehearse");
-  await user.sees("1 draft to review: rehearsal passed");
-  await user.seesDiff();
+  await user.seesRehearsed("1 draft");
   await camera.window("review-diff");
   await user.applyAndCommit();
 }

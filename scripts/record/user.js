@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { press } from "../../test/support/editor/sidebar.js";
 import { until } from "../../test/support/editor/until.js";
 import { git } from "../../test/support/target.js";
@@ -23,6 +24,31 @@ export function userAt(window) {
 
     seesDiff: () => shown(window.page.locator(".monaco-diff-editor .editor.modified .view-line:visible").first()),
 
+    /** Also waits for the experiments, so that a picture has what they found. */
+    async seesRehearsed(drafts) {
+      await user.sees(`${drafts} to review: rehearsal passed`);
+      await user.seesDiff();
+      await until("the experiments to end", async () => (await window.current()).proof?.status === "done", 120_000);
+    },
+
+    /** Clicks the + beside the draft's line with these words. A comment counts as one action. */
+    async comment(words, text) {
+      user.actions++;
+      const { page } = window;
+      const line = page.locator(".editor.modified .view-line:visible", { hasText: words }).first();
+      await line.hover();
+      const { y, height } = await line.boundingBox();
+      const { x } = await page.locator(".editor.modified .comment-range-glyph:visible").first().boundingBox();
+      await page.mouse.click(x + 2, y + height / 2);
+      await until("the box to have the focus", () =>
+        page.evaluate(() => !!document.activeElement.closest(".review-widget .monaco-editor")),
+      );
+      await page.keyboard.insertText(text);
+      await page.keyboard.press("ControlOrMeta+Enter");
+    },
+
+    seesInThread: (text) => shown(window.page.locator(".review-widget:visible").getByText(text)),
+
     open: (path) =>
       window.evaluate(async (vscode, path) => {
         const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path);
@@ -35,14 +61,8 @@ export function userAt(window) {
     async applyAndCommit() {
       await user.click("Apply and commit");
       await user.sees("Committed as");
-    },
-
-    async accept() {
-      await user.click("Accept");
-      await until("the task to be accepted with PASS", async () => {
-        const { state, outcome } = await window.current();
-        return state === "ACCEPTED" && outcome === "PASS";
-      });
+      assert.equal((await window.current()).outcome, "PASS");
+      await user.refreshGit();
     },
 
     /** Restores the sample, and opens the form for a new task. */

@@ -1,4 +1,5 @@
 import { request, respondWithFault, settingsFor } from "../../test/support/demo.js";
+import { respondInReview } from "../../test/support/demo-review.js";
 import { startModel } from "../../test/support/scripted-model.js";
 
 const label = "(Scripted demo: this reply is canned, and no model wrote it.)";
@@ -22,7 +23,7 @@ export function demoReply(asked) {
   if (!words(asked.prompt).includes(words(request))) return refusal;
   if (asked.prompts.length > 1) return `${label}\n\nThe script cannot follow a correction. Start the task again.`;
   if (asked.marker === "INSPECT" && asked.toolResults.join().includes("isCalendarDate")) return `${label}\n\n${played}`;
-  const reply = respondWithFault(asked);
+  const reply = respondInReview(asked) ?? respondWithFault(asked);
   const { text = "", calls } = typeof reply === "string" ? { text: reply } : reply;
   const labelled = calls?.map(({ name, input }) => ({
     name,
