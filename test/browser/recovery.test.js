@@ -61,6 +61,8 @@ describe("reloads and kills", () => {
     await row.getByRole("button", { name: /^Delete Task/ }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
     await row.waitFor({ state: "detached" });
+    // Later tests measure the sidebar in this window.
+    await page.getByRole("button", { name: "History Section" }).click();
     assert.equal(await me.window.current(), undefined);
     assert.equal(me.read(task.path), task.after);
   });

@@ -131,7 +131,7 @@ export function reviewSection({ task, disk }: TaskFacts): Section | undefined {
   const isRead = review.criteria.some(({ opinion }) => opinion !== "unclear");
   return {
     title: isUnderTcaf(task) ? "The model's review" : "Second opinion",
-    badge: fresh ? review.verdict : "stale",
+    badge: fresh ? review.verdict && `says ${review.verdict}` : "stale",
     open: fresh && !isFinished(task),
     paragraphs: isRead ? [] : [{ text: review.text, markdown: true }],
     rows: (isRead ? review.criteria : []).map(({ text, opinion, note }) => {

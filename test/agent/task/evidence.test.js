@@ -105,7 +105,7 @@ describe("task: evidence is about the whole project", () => {
     rig.model.script("1. MET — yes\nVerdict: PASS");
     await w.act("validate", { route: "session" });
     const shown = () => [w.checks[0], w.screen.section("Second opinion").badge];
-    assert.deepEqual(shown(), ["passed", "PASS"]);
+    assert.deepEqual(shown(), ["passed", "says PASS"]);
     await w.save({ "other.txt": "O\n" });
     assert.deepEqual(shown(), ["stale", "stale"]);
   });
