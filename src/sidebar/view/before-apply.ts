@@ -22,6 +22,10 @@ const leadWith = (primary: Action, card: Card, terms?: string): Card => ({
   actions: present([card.primary, ...card.actions]),
 });
 
+/** For a primary button that runs nothing: whose the commands above it are. */
+const whoseCommands = ({ code, primary, terms }: Card) =>
+  primary?.send.type.startsWith("apply") ? code && "Applying the drafts runs these commands." : terms;
+
 function withCommit(facts: TaskFacts, card: Card): Card {
   if (!mayCommit(facts)) return card;
   const commit = withMessage(facts, "Apply and commit", { type: "applyAndCommit" });
@@ -90,7 +94,7 @@ function withLooseEnds(facts: TaskFacts, card: Card): Card {
   const paths = outside.slice(0, 100).map(({ path }) => path);
   const change = [...new Set(outside.map((each) => each.change))].join("\n");
   const label = `Add ${paths.length > 1 ? plural(paths.length, "file") : named(paths)} to the contract`;
-  return leadWith(action(label, { type: "addFiles", paths, change }), warned);
+  return leadWith(action(label, { type: "addFiles", paths, change }), warned, whoseCommands(card));
 }
 
 function withComments(facts: TaskFacts, card: Card): Card {
@@ -102,5 +106,5 @@ function withComments(facts: TaskFacts, card: Card): Card {
   // Drafts that were rehearsed are rehearsed again.
   const offer = openTrial(facts.task) && rehearsalOffer(facts);
   const send = action(`Send ${comments}`, { type: "sendComments" });
-  return leadWith(send, { ...card, warnings, code: offer?.code ?? card.code }, offer?.body);
+  return leadWith(send, { ...card, warnings, code: offer?.code ?? card.code }, offer?.body ?? whoseCommands(card));
 }

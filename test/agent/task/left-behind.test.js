@@ -76,6 +76,18 @@ describe("task: a contract that is too small", () => {
     assert.match(w.screen.next.warnings[0], /The search for files that still use `total` did not finish/);
   });
 
+  it("says whose the commands are, above a button that does not run them", async () => {
+    const w = await rig.project({ files });
+    await w.agree([editOf("src/cart.js")], { checks: [{ command: "node -v" }] });
+    await w.draft(renamed);
+    await w.controller.look(true);
+    const shown = () => [w.screen.next.primary.label, w.screen.next.terms, w.screen.next.code];
+    const commands = ["Applying the drafts runs these commands.", "$ node -v"];
+    assert.deepEqual(shown(), ["Add `src/index.js` to the contract", ...commands]);
+    await w.act("comment", { path: "src/cart.js", line: 1, text: "Why?" });
+    assert.deepEqual(shown(), ["Send 1 comment", ...commands]);
+  });
+
   it("is one click from an amendment, whose session is told why", async () => {
     const w = await drafted([editOf("src/cart.js")], renamed);
     assert.match(w.screen.next.warnings[0], /`total` would be gone, and is still used in `src\/index.js:1`/);
