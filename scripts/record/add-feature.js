@@ -4,14 +4,13 @@ import { answer, comment, respondInReview } from "../../test/support/demo-review
 /** The change that `npm start -- --demo` plays. It is also the README's animation. */
 export async function addFeature({ user, model, camera }) {
   // The scripted model answers at once, so it waits for the camera where a real one would be thinking.
-  const [drafting, diagnosing, repairing] = [1, 2, 3].map(() => Promise.withResolvers());
+  const [diagnosing, repairing] = [1, 2].map(() => Promise.withResolvers());
   let isDiagnosed = false;
   model.respond(async (asked) => {
     if (asked.system.includes("This step: DIAGNOSE")) {
       await diagnosing.promise;
       isDiagnosed = true;
     } else if (isDiagnosed) await repairing.promise;
-    else if (asked.marker === "WRITE src/format.js") await drafting.promise;
     return respondInReview(asked) ?? respondWithFault(asked);
   });
 
@@ -23,9 +22,6 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(3.5);
   await camera.sidebar("feature-contract");
   await user.click("Approve and rehearse");
-  await user.sees("Drafting src/format.js");
-  await camera.frame(1.5);
-  drafting.resolve();
   await user.sees("Finding the cause");
   await camera.frame(2.5);
   diagnosing.resolve();
@@ -34,7 +30,6 @@ export async function addFeature({ user, model, camera }) {
   repairing.resolve();
   await user.seesRehearsed("3 drafts");
   await camera.frame(4);
-  await camera.window("feature-passed");
   await user.comment("Not a date", comment);
   await user.sees("Send 1 comment");
   await camera.frame(3);
@@ -44,6 +39,7 @@ export async function addFeature({ user, model, camera }) {
   await camera.frame(4);
   await camera.window("feature-comment");
   await user.applyAndCommit();
+  await user.open("src/task.js");
   await camera.frame(3);
   await camera.saveAnimation("loop");
 }

@@ -6,7 +6,7 @@ import { root } from "../setup/paths.js";
 const pictures = join(root, "media", "manual");
 const maxAnimationBytes = 1_000_000;
 // One palette and no dithering keep text sharp and the files small.
-const toPalette = "split[a][b];[a]palettegen=reserve_transparent=1[p];[b][p]paletteuse=dither=none";
+const toPalette = "split[a][b];[a]palettegen=max_colors=96:reserve_transparent=1[p];[b][p]paletteuse=dither=none";
 
 /** Writes pictures of the window into media/manual. */
 export function cameraOn(window, ffmpeg) {

@@ -44,7 +44,7 @@ export function userAt(window) {
         page.evaluate(() => !!document.activeElement.closest(".review-widget .monaco-editor")),
       );
       await page.keyboard.insertText(text);
-      await page.keyboard.press("ControlOrMeta+Enter");
+      await page.locator(".review-widget:visible").getByRole("button", { name: "Add Comment" }).click();
     },
 
     seesInThread: (text) => shown(window.page.locator(".review-widget:visible").getByText(text)),
