@@ -6,7 +6,8 @@ import { root } from "../setup/paths.js";
 const pictures = join(root, "media", "manual");
 const maxAnimationBytes = 1_000_000;
 // One palette and no dithering keep text sharp and the files small.
-const toPalette = "split[a][b];[a]palettegen=max_colors=96:reserve_transparent=1[p];[b][p]paletteuse=dither=none";
+const toPalette = (colours) =>
+  `split[a][b];[a]palettegen=max_colors=${colours}:reserve_transparent=1[p];[b][p]paletteuse=dither=none`;
 
 /** Writes pictures of the window into media/manual. */
 export function cameraOn(window, ffmpeg) {
@@ -37,7 +38,7 @@ export function cameraOn(window, ffmpeg) {
   }
 
   const still = async (name, isSidebar) =>
-    ffmpeg("-i", await shoot(name, isSidebar), "-filter_complex", toPalette, join(pictures, `${name}.png`));
+    ffmpeg("-i", await shoot(name, isSidebar), "-filter_complex", toPalette(96), join(pictures, `${name}.png`));
 
   return {
     window: (name) => still(name),
@@ -52,7 +53,7 @@ export function cameraOn(window, ffmpeg) {
       const [list, gif] = [join(scratch, "frames.txt"), join(pictures, `${name}.gif`)];
       writeFileSync(list, frames.join(""));
       const input = ["-f", "concat", "-safe", "0", "-i", list];
-      await ffmpeg(...input, "-filter_complex", toPalette, "-fps_mode", "vfr", "-final_delay", "400", gif);
+      await ffmpeg(...input, "-filter_complex", toPalette(256), "-fps_mode", "vfr", "-final_delay", "400", gif);
       const { size } = statSync(gif);
       if (size > maxAnimationBytes) throw new Error(`${name}.gif is ${size} bytes, over ${maxAnimationBytes}.`);
     },
