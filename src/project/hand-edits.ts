@@ -1,7 +1,7 @@
 import { draftById, lastDraft, withParents } from "../task/drafts.ts";
 import type { Draft, WriteStep } from "../task/state.ts";
 import { dropsIn } from "../task/threads.ts";
-import { hunksOf, lineAfter, newLinesOf } from "../text/hunks.ts";
+import { hunksOf, lineAfter, newPlacesOf } from "../text/hunks.ts";
 import { printable } from "../text/printable.ts";
 import type { ReadOnlyTask } from "./disk.ts";
 
@@ -40,20 +40,28 @@ const counted = (text: string): Counts => Map.groupBy(text.match(/\S(?:.*\S)?/g)
 
 const growth = (was: Counts, is: Counts, line: string) => (is.get(line)?.length ?? 0) - (was.get(line)?.length ?? 0);
 
-/** The lines of a draft that the developer typed, in it or in one that it was made from. */
-export async function typedLines({ task, contents }: ReadOnlyTask, draft: Draft): Promise<Set<number>> {
+/** The places in a draft that the developer settled by typing or by dropping a hunk, in it or in one that it was made from. */
+export async function settledPlaces({ task, contents }: ReadOnlyTask, draft: Draft): Promise<Set<number>> {
   const versions = withParents(task, draft);
-  const since = versions.slice(0, versions.findLastIndex(({ by }) => by === "hand") + 2).reverse();
-  let typed: number[] = [];
+  const settles = ({ by }: Draft) => by === "hand" || by === "drop";
+  const since = versions.slice(0, versions.findLastIndex(settles) + 2).reverse();
+  const known = new Map<string | null, number[]>();
+  let places: number[] = [];
   let before: string | undefined;
-  for (const { by, origin, proposal } of since) {
+  for (const version of since) {
+    const { by, origin, proposal } = version;
     const text = await contents.text(proposal.after, origin.encoding);
     const hunks = hunksOf(before ?? text, text);
-    const kept = typed.map((line) => lineAfter(hunks, line)).flatMap(({ line, isGone }) => (isGone ? [] : line));
-    typed = by === "hand" ? [...kept, ...hunks.flatMap(newLinesOf)] : kept;
+    const kept = places.flatMap((place) => {
+      const { line, isGone } = lineAfter(hunks, Math.ceil(place));
+      return isGone ? [] : line - (place % 1);
+    });
+    const asBefore = by === "restore" || by === "taking back" ? known.get(proposal.after) : undefined;
+    places = asBefore ?? (settles(version) ? [...kept, ...hunks.flatMap(newPlacesOf)] : kept);
+    known.set(proposal.after, places);
     before = text;
   }
-  return new Set(typed);
+  return new Set(places);
 }
 
 /** Warnings about the hunks that the developer dropped, and that the text `after` holds again. */

@@ -20,9 +20,14 @@ export function hunksOf(before: string, after: string): Hunk[] {
 /** `before` with only the hunks that `keep` chooses, byte for byte. It is asked about each of `hunksOf`, in order. */
 export function withHunks(before: string, after: string, keep: (hunk: Hunk, index: number) => boolean): string {
   const [old, now] = [linesOf(before), linesOf(after)];
+  return withEach(old, now, hunksIn(old, now).filter(keep));
+}
+
+/** The text of `old` with these hunks, which must be in order. */
+export function withEach(old: Lines, now: Lines, hunks: Hunk[]): string {
   let text = "";
   let next = 0;
-  for (const { oldLine, oldCount, newLine, newCount } of hunksIn(old, now).filter(keep)) {
+  for (const { oldLine, oldCount, newLine, newCount } of hunks) {
     text += old.span(next, oldLine - 1) + now.span(newLine - 1, newLine - 1 + newCount);
     next = oldLine - 1 + oldCount;
   }
@@ -48,3 +53,6 @@ export function lineAfter(hunks: Hunk[], line: number): { line: number; isGone: 
 
 /** The numbers of the lines that a hunk has put in. */
 export const newLinesOf = ({ newLine, newCount }: Hunk) => Array.from({ length: newCount }, (_, at) => newLine + at);
+
+/** The same or, if it only takes lines away, the place halfway between the two lines around it. */
+export const newPlacesOf = (hunk: Hunk) => (hunk.newCount ? newLinesOf(hunk) : [hunk.newLine - 0.5]);

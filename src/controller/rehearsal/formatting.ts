@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { limits } from "../../limits.ts";
 import type { ReadOnlyTask } from "../../project/disk.ts";
-import { typedLines } from "../../project/hand-edits.ts";
+import { settledPlaces } from "../../project/hand-edits.ts";
 import { revised } from "../../project/proposal.ts";
 import { baseOf, draftFor, waitingDrafts } from "../../task/drafts.ts";
 import { isOpen } from "../../task/jobs.ts";
@@ -74,7 +74,7 @@ async function formatted(open: ReadOnlyTask, draft: Draft, bytes: Uint8Array, ha
     base,
     draft: before,
     formatted: await open.target.codec.decode(bytes, origin.encoding),
-    typed: await typedLines(open, draft),
+    settled: await settledPlaces(open, draft),
     hasFailed,
   });
   // Where the formatter only undoes the draft, nothing would be left to review.

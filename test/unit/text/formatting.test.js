@@ -4,7 +4,7 @@ import { hunksOf, lineAfter } from "../../../src/text/hunks.ts";
 import { linesChangedBy, linesNamedIn } from "../../../src/text/places.ts";
 
 const far = "a;\nb;\nc;\nd;\ne;\n";
-const take = (base, draft, formatted, more) => withFormatting({ base, draft, formatted, typed: new Set(), ...more });
+const take = (base, draft, formatted, more) => withFormatting({ base, draft, formatted, settled: new Set(), ...more });
 
 describe("text: a formatter's edits to a draft", () => {
   const cases = [
@@ -31,6 +31,41 @@ describe("text: a formatter's edits to a draft", () => {
       "def f():\n    a\n\n\n\n\n    c\n",
       undefined,
     ],
+    [
+      "mends a slip that follows a run of old ones",
+      "x('1')\n".repeat(5),
+      `${"x('1')\n".repeat(5)}y( 1,2 )\n`,
+      `${'x("1");\n'.repeat(5)}y(\n  1,\n  2,\n);\n`,
+      `${"x('1')\n".repeat(5)}y(\n  1,\n  2,\n);\n`,
+    ],
+    [
+      "lines up the model's line, and leaves an old one that is out of line",
+      `{\n     o;\n}\n${far}{\n  k;\n}\n`,
+      `{\n     o;\n}\n${far}{\n  k;\n      n;\n}\n`,
+      `{\n  o;\n}\n${far}{\n  k;\n  n;\n}\n`,
+      `{\n     o;\n}\n${far}{\n  k;\n  n;\n}\n`,
+    ],
+    [
+      "takes no part of a new indentation that begins inside an edit",
+      "def f():\n  a\n\n  b\n  c\n  d\n",
+      "def f( x ):\n  a\n\n  b\n  c\n  d\n",
+      "def f(x):\n    a\n\n    b\n    c\n    d\n",
+      undefined,
+    ],
+    [
+      "takes no part of one block's new indentation",
+      "    k\n    if a:\n      b\n\n      c\n      d\n      e\n",
+      "    k\n    if (a):\n      b\n\n      c\n      d\n      e\n",
+      "    k\n    if a:\n        b\n\n        c\n        d\n        e\n",
+      undefined,
+    ],
+    [
+      "takes no half of a pair of quotes",
+      `x = '''a\n${far}'''\n`,
+      `x = '''b\n${far}'''\n`,
+      `x = """b\n${far}"""\n`,
+      undefined,
+    ],
     ["takes no damaged character", "", "é  ;\n", "\ufffd;\n", undefined],
     ["takes no emptied file", "", "n;\n", "", undefined],
   ];
@@ -38,9 +73,14 @@ describe("text: a formatter's edits to a draft", () => {
     it(name, () => assert.equal(take(base, draft, formatted), expected));
 
   it("leaves a typed line, and takes none where that shares an edit with the model's", () => {
-    const typed = { typed: new Set([1]) };
+    const typed = { settled: new Set([1]) };
     assert.equal(take("a;\n", "t  ;\na;\nn  ;\n", "t;\na;\nn;\n", typed), "t  ;\na;\nn;\n");
-    assert.equal(take("", "t  ;\nn  ;\n", "t;\nn;\n", typed), undefined);
+    assert.equal(take("", "t  ;\nn  ;\n", "t;\nn;\n", typed), "t  ;\nn;\n");
+    assert.equal(take("", "t(\nn);\n", "t(n);\n", typed), undefined);
+  });
+
+  it("puts nothing in where the developer took lines away", () => {
+    assert.equal(take("", "m;\nk;\nn  ;\n", "m;\n\nk;\nn;\n", { settled: new Set([1.5]) }), "m;\nk;\nn;\n");
   });
 
   it("takes nothing from a failed formatter that has lost text", () => {
