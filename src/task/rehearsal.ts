@@ -69,7 +69,7 @@ export function changedSinceTrial(task: Task, disk: Disk, trial: Trial): string[
   const changed = changedAfter(task, { ...disk, files }, trial);
   // A file that has left the contract since is no longer as the trial saw it.
   const dropped = Object.keys(trial.hashes).filter((path) => !files.has(path));
-  const hasRun = commandsToRehearse(task, disk).every(({ command }) => trial.commands.includes(command));
+  const hasRun = allCommands(task, disk).every((command) => trial.commands.includes(command));
   return changed?.length === 0 && !dropped.length && hasRun ? undefined : [...(changed ?? []), ...dropped];
 }
 

@@ -80,8 +80,8 @@ const failed = ({ id }: RunningJob, message: string): TaskEvent => ({
 async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, job: RunningJob): Promise<TaskEvent> {
   const { signal, stream } = job;
   const planned = commandsToRehearse(open.task, open.disk);
-  const commands = planned.map(({ command }) => command);
-  const place = await agreedPlace(open, ports, allCommands(open.task, open.disk), job);
+  const commands = allCommands(open.task, open.disk);
+  const place = await agreedPlace(open, ports, commands, job);
   if (!place) return failed(job, "Nothing was run. The drafts are kept.");
 
   const basis = basisOf(open, ports.log);
@@ -90,7 +90,7 @@ async function runTrial(open: OpenTask, ports: Ports, { round, rounds }: Round, 
   const changed = new Set<string>();
   const staging = {
     place,
-    commands: allCommands(open.task, open.disk),
+    commands,
     signal,
     stream,
     onChanged: (paths: string[]) => paths.map((path) => changed.add(path)),

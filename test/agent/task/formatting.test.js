@@ -56,6 +56,31 @@ describe("task: the formatter", function () {
     assert.match(await draftOf(w), /typed {2}so\r\n/);
   });
 
+  it("does not bring back a hunk that the developer dropped", async () => {
+    const w = await drafted("old slip\nsame\nnew line\n", { file: "old  slip\nsame\n" });
+    await w.act("dropHunk", { path: "f.txt", line: 1 });
+    await w.act("rehearse");
+    assert.equal(await draftOf(w), "old  slip\nsame\nnew line\n");
+  });
+
+  it("knows a typed line again after its hunk was dropped and put back", async () => {
+    const w = await drafted(`${old}new line\n`);
+    await w.act("editProposal", { step: w.drafts[0].step, text: `${old.slice(0, -12)}typed  so\nsame\nnew line\n` });
+    await w.act("dropHunk", { path: "f.txt", line: 6 });
+    await w.act("restoreHunk", { path: "f.txt" });
+    await w.act("rehearse");
+    assert.match(await draftOf(w), /typed {2}so\r\n/);
+  });
+
+  it("makes a rehearsal stale when its command changes", async () => {
+    const w = await drafted(`${old}new line\n`);
+    await w.act("rehearse");
+    await w.act("editContract", { text: contractText(w.task.revisions[0]).replace("format.js", "format.js all") });
+    assert.match(w.screen.next.code, /format\.js all/);
+    assert.equal((await w.act("approve")).rehearsal.status, "stale");
+    assert.equal((await w.act("rehearse")).rehearsal.status, "passed");
+  });
+
   it("takes nothing from a formatter that damages the encoding, or that is missing", async () => {
     const latin = await drafted("new  é\n", { file: Buffer.from("café\n", "latin1"), rounds: 0, encoding: "latin1" });
     await latin.act("rehearse");
