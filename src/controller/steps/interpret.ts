@@ -59,7 +59,11 @@ export async function interpret(open: ReadOnlyTask, step: Step, text: string, an
   }
   // A move is still to be made if its text needs no change, and an earlier draft is still wanted.
   const takenBack = answer && "takenBack" in answer ? answer.takenBack : undefined;
-  if (changes && step.threads && !takenBack) return [...ended({ text: changes.reason }), ...wishes];
+  if (changes && step.threads && !takenBack) {
+    // A session that only asks for another file has not acted on its comments, so they wait for the amendment.
+    const isPutOff = wishes.some(({ type }) => type === "contractRevised") && !ownAnswers(answer)?.length;
+    return [...ended({ text: changes.reason, ...(isPutOff && { answers: undefined }) }), ...wishes];
+  }
   if (changes?.files.length === 0 && (step.origin?.from || step.origin?.draft) && !takenBack)
     return [{ type: "draftMade", job, proposal: plainProposal(startOf(step.origin)) }, ...ended()];
   if (changes) {
@@ -80,9 +84,11 @@ export async function interpret(open: ReadOnlyTask, step: Step, text: string, an
   return [...ended({ text }), ...(await received(target, task, text, mayAnswer))];
 }
 
+const ownAnswers = (answer?: Answer) => (answer && "answers" in answer ? answer.answers : undefined);
+
 /** Every thread gets an answer. Where the model gave none of its own, that is what it said of the whole write. */
 function answersIn({ threads }: Step, text: string, answer?: Answer): string[] | undefined {
-  const given = answer && "answers" in answer ? answer.answers : undefined;
+  const given = ownAnswers(answer);
   const said =
     answer && "proposal" in answer
       ? answer.proposal.summary || "I have changed the draft."

@@ -56,7 +56,8 @@ function correctedChecks(task: Task, { checks: wishes = [] }: Changes) {
   const corrected = checks.map((check) => {
     const present = task.commands.get(check.text) ?? check.command;
     const command = wishes.find(({ wrong, instead }) => wrong === present && instead !== present)?.instead;
-    return command ? { text: command, command } : check;
+    // The developer's own command for a check is kept under the check's name, and would go on replacing this one.
+    return command ? { text: task.commands.has(command) ? `${command} (corrected)` : command, command } : check;
   });
   return corrected.some((check, at) => check !== checks[at]) ? storedChecks(corrected) : undefined;
 }

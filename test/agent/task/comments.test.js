@@ -114,6 +114,19 @@ describe("task: reviewing the drafts", function () {
       assert.deepEqual([markers(), unanswered(w.task).length], [["WRITE b.txt"], 2]);
     });
 
+    it("acts on a comment after the amendment that its session asked for", async () => {
+      const w = await drafted();
+      await w.act("comment", { path: "b.txt", line: 1, text: "Rename it" });
+      rig.model.script(blame("other.txt"));
+      assert.equal((await w.act("sendComments")).state, "PROPOSED");
+      rig.model.respond(() => proposal("renamed\n"));
+      await w.act("approve", { goal: "draftAll" });
+      assert.deepEqual(
+        [await textOf(w, "b.txt"), await textOf(w, "other.txt"), unanswered(w.task)],
+        ["renamed\n", "renamed\n", []],
+      );
+    });
+
     it("refuses an empty comment, and one on no draft or no line", async () => {
       const w = await drafted();
       await w.refuses(/Type your comment/, "comment", { path: "a.txt", line: 1, text: " " });

@@ -122,5 +122,13 @@ describe("task: what a step is told", function () {
       const { rehearsal, checks } = await w.act("approve", { goal: "rehearse" });
       assert.deepEqual([rehearsal.status, checks[0].text, rig.model.requests.length], ["passed", "npm test", 3]);
     });
+
+    it("may propose the command that the developer had replaced", async () => {
+      const w = await drafted("good\n", "npm test");
+      await w.act("editCheck", { index: 0, command: "npm run tset" });
+      rig.model.script(finding([{ wrong: "npm run tset", instead: "npm test" }]));
+      await w.act("rehearse");
+      assert.equal((await w.act("approve", { goal: "rehearse" })).rehearsal.status, "passed");
+    });
   });
 });
