@@ -125,6 +125,8 @@ const card = z.object({
   terms: z.string().optional(),
   code: z.string().optional(),
   warnings: z.array(z.string()).optional(),
+  /** What answers one of those sentences, right below them. */
+  links: actions.optional(),
   primary: action.optional(),
   /** The obvious alternative, if there is one. */
   secondary: action.optional(),

@@ -16,7 +16,7 @@ export function screenOf({ controller, rehearsal }, facts) {
     controller.seen,
     noticeView(controller.notice, task),
   );
-  const { primary, secondary, actions } = view.next;
+  const { primary, secondary, links = [], actions } = view.next;
   const inSections = view.sections.flatMap(({ actions = [], rows = [] }) => [
     ...actions,
     ...rows.flatMap((row) => row.actions ?? []),
@@ -24,6 +24,7 @@ export function screenOf({ controller, rehearsal }, facts) {
   return {
     ...view,
     section: (title) => view.sections.find((section) => section.title === title),
-    button: (label) => [primary, secondary, ...actions, ...inSections].find((action) => action?.label === label),
+    button: (label) =>
+      [primary, secondary, ...links, ...actions, ...inSections].find((action) => action?.label === label),
   };
 }

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Card, Section, TaskView } from "../protocol.ts";
-import { Button, Notice, OnScreen } from "./actions.tsx";
+import { Button, Links, Notice, OnScreen } from "./actions.tsx";
 import { Bar } from "./bar.tsx";
 import { Part } from "./section.tsx";
 import { Caution, Code, Icon, Span, Text } from "./text.tsx";
@@ -40,7 +40,7 @@ export function Task({ view }: { view: TaskView }) {
   );
 }
 
-function State({ card: { title, busy, since, body, warnings, terms, code } }: { card: Card }) {
+function State({ card: { title, busy, since, body, warnings, links, terms, code } }: { card: Card }) {
   return (
     <div class="state">
       <div role="status">
@@ -53,6 +53,7 @@ function State({ card: { title, busy, since, body, warnings, terms, code } }: { 
           <Caution key={warning} text={warning} />
         ))}
       </div>
+      <Links actions={links} />
       {since !== undefined && <Elapsed since={since} />}
       <Sentences text={terms} />
       {code && <Code text={code} label="Exactly what will run" />}

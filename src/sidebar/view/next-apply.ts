@@ -14,7 +14,7 @@ import {
 import { withoutOldPaths } from "../../task/moves.ts";
 import { checksOf, undelivered } from "../../task/progress.ts";
 import { isNothingNew, openTrial, repairedTests } from "../../task/rehearsal.ts";
-import { type Draft, isUnderTcaf } from "../../task/state.ts";
+import { type Draft, fileState, isUnderTcaf, taskPaths } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { beforeApply } from "./before-apply.ts";
@@ -123,6 +123,7 @@ function draftsCard(facts: TaskFacts): Card {
   const again = offer && rehearse(facts);
   const cure = trial && again && verdict?.word !== "stale" ? cureFor(facts, trial, apply) : undefined;
   const tests = whatTestsShow(facts);
+  const skipped = withoutOldPaths(task, taskPaths(task)).filter((path) => fileState(task, path).status === "skipped");
   const isSettled = trial && verdict?.word === "failed" && isNothingNew(trial);
   // After a rehearsal that failed, went stale or was stopped, offer Rehearse first.
   const primary =
@@ -143,9 +144,17 @@ function draftsCard(facts: TaskFacts): Card {
       cure?.terms,
       harmIn(facts),
       left.length > 0 && isCollecting(task) && `No draft for ${named(left)}.`,
+      skipped.length > 0 &&
+        `The contract still lists ${named(skipped)}, so without a draft the outcome will be PARTIAL.`,
       ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
     ]),
+    links: [
+      ...tests.links,
+      ...skipped
+        .slice(0, 3)
+        .map((path) => action(`Take ${literal(path)} out of the contract`, { type: "tick", path, ticked: false })),
+    ],
     primary,
     secondary: askForChange(facts),
     actions: present([

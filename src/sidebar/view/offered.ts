@@ -29,11 +29,12 @@ export function withOffered(facts: TaskFacts, view: TaskView): TaskView {
   const card = view.next;
   const primary = card.primary && [card.primary, ...card.actions.filter((each) => !takesBack(each))].find(isOffered);
   const secondary = present([card.secondary]).find(isOffered);
+  const links = card.links?.filter(isOffered);
   const menu = [...card.actions, ...common(facts, card)].filter(isOffered);
   const last = menu.filter(takesBack).map((each, at) => (at ? each : { ...each, isApart: true }));
   return {
     ...view,
-    next: { ...card, primary, secondary, actions: [...menu.filter((each) => !takesBack(each)), ...last] },
+    next: { ...card, primary, secondary, links, actions: [...menu.filter((each) => !takesBack(each)), ...last] },
     sections: view.sections.map((section) => ({
       ...section,
       rows: section.rows?.map((row) => ({

@@ -8,6 +8,7 @@ interface Shown {
   /** Plain facts, and what the reviewer should look into. */
   facts: string[];
   doubts: string[];
+  links: Action[];
   actions: Action[];
 }
 
@@ -28,10 +29,7 @@ export function whatTestsShow({ task, disk }: TaskFacts): Shown {
       status === "offered" && OFFER,
     ]),
     doubts: present([trial && lostTestsIn(trial, testNames), ...texts(true)]),
-    actions: [
-      action("Ask for a test", { type: "askForTest" }),
-      action("Run experiments", { type: "runExperiments" }),
-      action("Always run them in this folder", { type: "runExperiments", always: true }),
-    ],
+    links: [action("Ask for a test", { type: "askForTest" }), action("Run experiments", { type: "runExperiments" })],
+    actions: [action("Always run them in this folder", { type: "runExperiments", always: true })],
   };
 }

@@ -184,6 +184,10 @@ describe("task: reviewing the drafts", function () {
       await w.refuses(/No dropped hunk/, "restoreHunk", { path: "a.txt" });
       await w.act("dropHunk", { path: "b.txt", line: 1 });
       assert.deepEqual(w.statuses, ["proposed", "skipped", "proposed"]);
+      assert.match(w.screen.next.warnings.join(), /still lists `b\.txt`.*PARTIAL/);
+      await w.click("Take `b.txt` out of the contract");
+      await w.act("approve");
+      assert.equal((await w.act("applyAndCommit")).state, "COMMITTED");
     });
 
     it("tells later sessions, and flags its return for as long as it is back", async () => {
