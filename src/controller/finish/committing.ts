@@ -25,9 +25,8 @@ export async function prepareCommit(open: OpenTask, given?: string): Promise<voi
 export async function commitIfPassed(open: OpenTask, { log }: Ports): Promise<Started> {
   const [outside, own] = await Promise.all([outsideChanges(open, log), workLeftOut(open), open.readProject()]);
   const { task, disk } = open;
-  // What a check puts out, such as a report, does not void its pass either.
-  const made = new Set(task.evidence.flatMap(({ outputs = [], markedOutputs = [] }) => [...outputs, ...markedOutputs]));
-  const others = outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark && !made.has(path));
+  const outputs = task.evidence.flatMap(({ markedOutputs = [] }) => markedOutputs);
+  const others = outside.filter(({ path, mark }) => task.dismissedOutside[path] !== mark && !outputs.includes(path));
   const about = (paths: string[], words: (named: string) => string) =>
     paths.length
       ? [words(paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : ""))]

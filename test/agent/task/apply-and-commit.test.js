@@ -70,18 +70,6 @@ describe("task: Apply and commit", function () {
     await assertStops(w, /other\.txt changed outside/);
   });
 
-  it("goes past an untracked file that a check wrote, and leaves it out", async () => {
-    const w = await drafted({ checks: [{ command: "node make.js" }] });
-    await w.act("applyAndCommit", { message: "Change f" });
-    assert.deepEqual([commits(w), String(await w.git("status", "--porcelain")).trim()], [["Change f"], "?? made.txt"]);
-  });
-
-  it("stops at an untracked file that no check wrote", async () => {
-    const w = await drafted({ checks: [{ command: "node make.js" }] });
-    putFiles(w.root, { "mine.txt": "mine\n" });
-    await assertStops(w, /because mine\.txt changed outside/);
-  });
-
   it("stops at a generated file that differs from its diff, or had none", async () => {
     const w = await drafted({ generate: "node make.js" });
     await w.act("rehearse");
