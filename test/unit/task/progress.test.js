@@ -123,7 +123,7 @@ describe("task: states and outcomes", () => {
   it("does not claim that nothing was written when a formatter follows Apply at once", () => {
     const events = [...approved, ...proposed, { type: "applying", paths: ["f"] }];
     const notice = noticeOf(replay(events, settle(replay(events), holding("formatted"))));
-    assert.match(notice, /just as the proposal was applied/);
+    assert.match(notice, /just as the draft was applied/);
   });
 });
 
