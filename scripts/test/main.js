@@ -27,9 +27,10 @@ export async function main(args) {
   }
 
   console.log();
-  for (const { tier, passed, failed, pending, seconds, fault } of results) {
+  for (const { tier, passed, failed, pending, seconds, fault, names = [] } of results) {
     const counts = `passed ${passed}, failed ${failed}, pending ${pending}, in ${seconds} s`;
     console.log(`${tier.padEnd(8)}${counts}${fault ? `. ${fault}` : ""}`);
+    for (const name of names) console.log(`        failed: ${name}`);
   }
   const sum = (key) => results.reduce((total, result) => total + result[key], 0);
   console.log(`${sum("passed")} passed, ${sum("failed")} failed`);
