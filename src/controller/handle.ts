@@ -242,11 +242,11 @@ async function decideOn(open: OpenTask, ports: Ports, intent: TaskIntent, goal?:
     case "accept":
       if (intent.message?.trim() === "") refuse("Type a commit message.");
       await accept(open, log, intent.reason ?? "");
-      return intent.message === undefined ? undefined : commit(open, intent.message);
+      return intent.message === undefined ? undefined : commit(open, { message: intent.message });
     case "include":
       return include(open, intent.path, intent.included);
     case "commit":
-      return commit(open, intent.message, intent.everything);
+      return commit(open, intent);
     case "abandon":
       return open.recordFact(decide.abandon(task, disk));
   }

@@ -237,7 +237,7 @@ export const difference = z.object({
     "not the task's",
   ]),
 });
-export const commitAsk = z.object({ path, why: z.enum(["same lines", "untracked", "staged", "hook"]) });
+export const commitAsk = z.object({ path, why: z.enum(["same lines", "untracked", "staged", "hook", "unseen"]) });
 export const stepKind = z.enum(["INSPECT", "WRITE", "VALIDATE", "DIAGNOSE"]);
 /**
  * A job is `revoked` by a click that makes it pointless, `settled` by a change to its file, and `restarted` when

@@ -41,5 +41,5 @@ export async function commitIfPassed(open: OpenTask, { log }: Ports): Promise<St
   ];
   if (reasons.length) refuse(`The drafts are applied. Nothing was committed, because ${reasons.join(", and ")}.`);
   await accept(open, log, "");
-  return commit(open);
+  return commit(open, { isExact: true });
 }

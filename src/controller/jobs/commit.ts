@@ -33,12 +33,18 @@ export async function include(open: OpenTask, path: string, included: boolean): 
   await open.record([{ type: "included", path, included }]);
 }
 
+interface Committing extends Pick<TaskChange, "isExact"> {
+  message?: string;
+  everything?: boolean;
+}
+
 /** Git's hooks can take minutes, so the commit runs outside the queue and can be stopped. */
-export async function commit(open: OpenTask, message = plainMessage(open.task), everything = false): Promise<Started> {
+export async function commit(open: OpenTask, how: Committing): Promise<Started> {
   const { task } = open;
+  const { message = plainMessage(task), everything, isExact } = how;
   const asked = task.commitAsks?.map(({ path }) => path) ?? [];
   const whole = everything ? [...writtenPaths(task), ...(await unwrittenWork(task)), ...asked] : [];
-  const change = changeOf(open, whole);
+  const change = { ...changeOf(open, whole), isExact };
   if (!change.writes.size) refuse("The task changed no file, so there is nothing to commit.");
   if (!message.trim()) refuse("Type a commit message.");
   // The project is read before the hooks run, so that their changes are not taken for changes since the acceptance.

@@ -13,6 +13,7 @@ const REASONS = {
   untracked: (files: string) => `You had not committed ${files} before this task, so the task's change needs yours.`,
   staged: (files: string) => `You have staged other changes to the task's lines in ${files}.`,
   hook: (files: string) => `A hook added your own changes in ${files}, so the commit was taken back.`,
+  unseen: (files: string) => `A hook changed ${files} after the checks, so the commit was taken back.`,
 };
 
 /** Whether Apply and commit can be expected to reach the commit. */
@@ -55,6 +56,14 @@ export function commitCard(facts: TaskFacts, more: Action[]): Card {
   const left = byHand.filter((path) => !paths.includes(path));
   const unwritten =
     left.length > 0 && `Written by you and not by this task, so left out unless you include it: ${named(left)}.`;
+  if (asks.length && asks.every(({ why }) => why === "unseen"))
+    return {
+      title: "Commit the hook's changes too?",
+      body: "Nothing is committed yet. The checks have not run on the hook's changes. You can read them in Source Control.",
+      warnings: reasons(asks),
+      primary: everything,
+      actions: more,
+    };
   if (asks.length) {
     const taken = [...new Set([...own, ...left])];
     return {

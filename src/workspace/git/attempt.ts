@@ -23,6 +23,7 @@ export interface Attempt {
   others: string[];
   /** The files whose uncommitted work the developer has agreed to commit. */
   whole: string[];
+  isExact?: boolean;
   saved: Saved[];
 }
 
@@ -65,8 +66,9 @@ export async function hasEndedAttempt(root: string, key: string): Promise<boolea
 export async function prepare(
   workTree: string,
   folder: string,
-  { earlier, files, whole }: Pick<Attempt, "earlier" | "files" | "whole">,
+  planned: Pick<Attempt, "earlier" | "files" | "whole" | "isExact">,
 ): Promise<Attempt> {
+  const { earlier, files } = planned;
   const git = gitIn(workTree);
   const index = join(folder, "index");
   // With a copy of the index, hooks need not read every file again. Git uses its timestamp to tell stale entries.
@@ -85,7 +87,7 @@ export async function prepare(
   const others = [...new Set(status.map(({ path }) => path))].filter((path) => !own.has(path));
   const changed = files.filter(({ head, disk }) => !isSame(head, disk)).map(({ path }) => path);
   const saved = await saveWork(workTree, folder, [...changed, ...others]);
-  const attempt = { mark: `commit (task ${randomUUID().slice(0, 8)})`, earlier, tree, files, others, whole, saved };
+  const attempt = { ...planned, mark: `commit (task ${randomUUID().slice(0, 8)})`, tree, others, saved };
   await replaceFile(join(folder, "attempt.json"), Buffer.from(JSON.stringify(attempt)));
   return attempt;
 }

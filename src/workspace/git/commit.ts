@@ -19,7 +19,7 @@ export interface Commit {
   ownWork: string[];
 }
 
-/** Nothing was committed, because the developer's work in these files cannot be left out. */
+/** Nothing was committed, because the developer must first decide about the other changes in these files. */
 export interface Question {
   asks: { path: string; why: NonNullable<LeftOut["ask"]> }[];
 }
@@ -56,7 +56,8 @@ export async function commitChange(
     const asks = files.flatMap(({ path, ask }) => (ask ? { path: fromRoot(path), why: ask } : []));
     if (asks.length) return { asks };
     if (files.every(({ head, committed }) => isSame(head, committed))) throw new Error(whyNothing(files, fromRoot));
-    attempt = await prepare(workTree, folder, { earlier, files, whole: change.whole.map(fromTop) });
+    const { whole, isExact } = change;
+    attempt = await prepare(workTree, folder, { earlier, files, whole: whole.map(fromTop), isExact });
     const output = await run(gitIn(workTree, signal), folder, attempt, staged, message);
     const outcome = outcomeOf(attempt, await conclude(workTree, folder, attempt, false), fromRoot);
     if (outcome) return outcome;
@@ -88,9 +89,11 @@ export async function leftUncommitted(root: string, sha: string, paths: string[]
 
 type Respell = (path: string) => string;
 
-function outcomeOf({ files }: Attempt, { sha, byHooks, swept, trouble }: Conclusion, fromRoot: Respell) {
+function outcomeOf({ files }: Attempt, conclusion: Conclusion, fromRoot: Respell) {
+  const { sha, byHooks, swept, isTakenBack, trouble } = conclusion;
   if (trouble) throw new Error(trouble);
-  if (swept.length) return { asks: swept.map((path) => ({ path: fromRoot(path), why: "hook" as const })) };
+  const [paths, why] = swept.length ? [swept, "hook" as const] : [byHooks, "unseen" as const];
+  if (isTakenBack) return { asks: paths.map((path) => ({ path: fromRoot(path), why })) };
   return sha ? described(sha, files, byHooks, fromRoot) : undefined;
 }
 

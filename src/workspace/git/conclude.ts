@@ -11,8 +11,10 @@ export interface Conclusion {
   sha?: string;
   /** The files that hooks changed in the commit. */
   byHooks: string[];
-  /** The files in which a hook added the developer's own work. If there are any, the commit was taken back. */
+  /** The files in which a hook added the developer's own work. */
   swept: string[];
+  /** A hook added such work, or changed a commit that had to be exact. */
+  isTakenBack?: boolean;
   /** Says where the developer's work is, if a hook hid it and it could not be put back. */
   trouble?: string;
 }
@@ -35,7 +37,8 @@ export async function conclude(workTree: string, folder: string, attempt: Attemp
     const entries = await entriesAt(git, made, conclusion.byHooks);
     const byHooks = new Map(conclusion.byHooks.map((path) => [path, entries.get(path) ?? null]));
     for (const [path, entry] of byHooks) if (await isSwept(git, attempt, path, entry)) conclusion.swept.push(path);
-    if (conclusion.swept.length) await moveHead(git, attempt, head, earlier);
+    conclusion.isTakenBack = conclusion.swept.length > 0 || (attempt.isExact && byHooks.size > 0);
+    if (conclusion.isTakenBack) await moveHead(git, attempt, head, earlier);
     else {
       await land(git, attempt, head, made, byHooks).finally(() => discard(folder));
       conclusion.sha = made;

@@ -28,6 +28,8 @@ export interface TaskChange {
   writes: Map<string, Write[]>;
   /** The files that the developer wants committed as they are, own work included. */
   whole: string[];
+  /** A commit that a hook has changed in any way is taken back. */
+  isExact?: boolean;
   read: Sources["read"];
 }
 
@@ -35,7 +37,7 @@ export interface TaskChange {
 export interface LeftOut {
   path: string;
   /** It cannot be left out, so the developer must decide. */
-  ask?: Obstacle | "staged" | "hook";
+  ask?: Obstacle | "staged" | "hook" | "unseen";
   /** Git is told not to look at the file, so the task's change is left out too. */
   flag?: Flag;
 }

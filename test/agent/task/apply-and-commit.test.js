@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { git, putFiles } from "../../support/target.js";
+import { git, hook, putFiles } from "../../support/target.js";
 import { editOf, useRig } from "../../support/task-rig.js";
 
 const rest = "1\n2\n3\n4\n5\n";
@@ -75,6 +75,31 @@ describe("task: Apply and commit", function () {
     await w.act("rehearse");
     await assertStops(w, /no diff showed made\.txt/);
     await assertStops(await drafted({ generate: "node make.js same" }), /no diff showed made\.txt/);
+  });
+
+  for (const [what, script, path] of [
+    ["reformatted", "echo tidy > f.txt; git add f.txt", "f.txt"],
+    ["added to", "echo tidy > built.txt; git add built.txt", "built.txt"],
+  ])
+    it(`takes back a commit that a hook has ${what}, until the developer agrees`, async () => {
+      const w = await drafted();
+      hook(w.root, "pre-commit", script);
+      await w.act("applyAndCommit", { message: "Mine" });
+      assert.deepEqual(
+        [commits(w), w.screen.next.warnings],
+        [[], [`A hook changed \`${path}\` after the checks, so the commit was taken back.`]],
+      );
+      await w.click("Commit everything");
+      assert.deepEqual(
+        [commits(w), git(w.root, "show", `HEAD:${path}`), git(w.root, "status", "-s")],
+        [["Mine"], "tidy\n", ""],
+      );
+    });
+
+  it("commits past a hook that changes nothing", async () => {
+    const w = await drafted();
+    hook(w.root, "pre-commit", "git add f.txt");
+    assert.equal((await w.act("applyAndCommit")).state, "COMMITTED");
   });
 
   it("commits nothing after Stop", async () => {
