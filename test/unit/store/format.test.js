@@ -8,6 +8,7 @@ import { fromFormat1 } from "../../../src/store/old-formats/format-1.ts";
 import { pastTasks, setCurrent, storeFor, taskDirectory } from "../../../src/store/tasks.ts";
 import { waitingDrafts } from "../../../src/task/drafts.ts";
 import { recordOf } from "../../../src/task/record.ts";
+import { openThreads, readState } from "../../../src/task/threads.ts";
 import { printedFields } from "../../../src/tcaf/print.ts";
 import { startController } from "../../support/headless.js";
 import { makeProject } from "../../support/target.js";
@@ -63,6 +64,27 @@ describe("store: a task with rehearsed drafts", () => {
       assert.deepEqual(tree(root), { "f.txt": "right\n", "g.txt": "G by hand\n" });
     });
   }
+});
+
+describe("store: a task of format 5 that is under review", () => {
+  it("opens whole, with its threads, its tick and its dropped hunk", async () => {
+    const rest = "\n1\n2\n3\n4\nbottom\n";
+    const { root, storage } = await stored("5-reviewed", { "f.txt": `top${rest}`, "g.txt": "g\n" });
+    const { controller, act } = await startController({ roots: [root], storage });
+    const { task } = controller.open;
+    assert.deepEqual(
+      openThreads(task).map(({ path, comments }) => [path, ...comments.map(({ by, text }) => `${by}: ${text}`)]),
+      [
+        ["g.txt", "developer: Twice", "model: Done."],
+        ["f.txt", "review: Too short"],
+        ["f.txt", "developer: Why?"],
+      ],
+    );
+    assert.equal(readState(task, waitingDrafts(task)[1]), "changed");
+    await act("applyAll");
+    await controller.dispose();
+    assert.deepEqual(tree(root), { "f.txt": `first${rest}`, "g.txt": "GG\n" });
+  });
 });
 
 describe("store: a task of format 4", () => {
