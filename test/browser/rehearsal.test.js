@@ -125,6 +125,8 @@ describe("a rehearsal, by clicks", () => {
     const { command, count } = sleeper();
     await me.approve(contract.replace("`npm test`", `\`echo halfway; ${command}\``));
     await me.run("rehearse");
+    // The run without the drafts prints the same, while they are still being made.
+    await me.when(({ files }) => files.every(({ status }) => status === "proposed"));
     await me.sees(/^halfway$/);
     await look("running");
     await me.window.reload();
