@@ -73,6 +73,22 @@ describe("the focus, when drafts come into view", () => {
     await focusOn("Accept");
   });
 
+  it("stays in the sidebar while the checks run beside an unsaved file", async () => {
+    (await draftAll())();
+    await focusOn("Apply and run the checks");
+    await me.window.evaluate(async ({ Position, Uri, WorkspaceEdit, window, workspace }) => {
+      const uri = Uri.joinPath(workspace.workspaceFolders[0].uri, "src/list.js");
+      await window.showTextDocument(uri, { preserveFocus: true, preview: false });
+      const edit = new WorkspaceEdit();
+      edit.insert(uri, new Position(0, 0), "Unsaved ");
+      await workspace.applyEdit(edit);
+    });
+    await me.click("Apply and run the checks");
+    await me.when(({ busy, checks }) => !busy && checks.every(({ status }) => status !== "pending"));
+    assert.ok(await hasFocusIn("iframe.webview"));
+    assert.deepEqual(await me.window.evaluate(({ window }) => window.terminals.map(({ name }) => name)), ["Check"]);
+  });
+
   it("stays in a terminal, beside a diff of all drafts that cannot be typed in", async () => {
     const finish = await draftAll();
     await me.window.execute("workbench.action.terminal.new");

@@ -8,6 +8,8 @@ import { fileUri, pathFrom } from "./buffers.ts";
 /** The editor reports a terminal that fails any sooner as one that failed to launch. */
 const LAUNCH_MS = 700;
 
+type CheckTerminal = vscode.Pseudoterminal & { onDidClose: vscode.Event<number> };
+
 /** Runs a check as an editor task. We own the process, so its exit code and output need no shell integration. */
 export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, env, readsTests }) => {
   const { promise, resolve, reject } = Promise.withResolvers<CommandResult>();
@@ -18,7 +20,7 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, 
   let running: Promise<CommandResult> | undefined;
   const finish = () => resolve(running ?? { exitCode: null, durationMs: 0, output: "", stopped: true });
 
-  const terminal: vscode.Pseudoterminal = {
+  const terminal: CheckTerminal = {
     onDidWrite: written.event,
     onDidClose: closed.event,
     open() {
@@ -51,7 +53,7 @@ export const runInTerminal: Editor["runCheck"] = async (command, cwd, { signal, 
   signal.addEventListener("abort", finish);
   // The editor saves every unsaved document before it starts a task, and those are the developer's to save.
   const host = vscode.workspace.textDocuments.some(({ isDirty }) => isDirty)
-    ? inPlainTerminal({ ...terminal, onDidClose: undefined }, closed.event, finish)
+    ? inPlainTerminal(terminal, cwd, finish)
     : asTask(terminal, cwd, finish, reject);
   const saved: string[] = [];
   const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(pathFrom(cwd, uri.fsPath)));
@@ -70,12 +72,41 @@ function asTask(terminal: vscode.Pseudoterminal, cwd: string, onEnd: () => void,
   return vscode.tasks.onDidEndTask((event) => event.execution.task.definition.run === run && onEnd());
 }
 
-let lastPlain: vscode.Terminal | undefined;
+interface PlainTerminal {
+  terminal: vscode.Terminal;
+  written: vscode.EventEmitter<string>;
+  opened: Promise<void>;
+  /** The check that runs there, or ran last. */
+  check?: vscode.Pseudoterminal;
+}
 
-function inPlainTerminal(pty: vscode.Pseudoterminal, done: vscode.Event<number>, onEnd: () => void) {
-  const earlier = lastPlain;
-  lastPlain = vscode.window.createTerminal({ name: "Check", pty, isTransient: true });
-  lastPlain.show(true);
-  earlier?.dispose();
-  return done(onEnd);
+/** A folder's checks share one. If we closed it, the editor would close the panel and move the focus into a file. */
+const plainTerminals = new Map<string, PlainTerminal>();
+
+function inPlainTerminal(check: CheckTerminal, cwd: string, onEnd: () => void) {
+  const plain = plainTerminals.get(cwd) ?? openPlainTerminal(cwd);
+  plain.check = check;
+  plain.terminal.show(true);
+  void plain.opened.then(() => check.open(undefined));
+  const output = check.onDidWrite((text) => plain.written.fire(text));
+  return vscode.Disposable.from(output, check.onDidClose(onEnd));
+}
+
+function openPlainTerminal(cwd: string): PlainTerminal {
+  const { promise: opened, resolve } = Promise.withResolvers<void>();
+  const written = new vscode.EventEmitter<string>();
+  const pty: vscode.Pseudoterminal = {
+    onDidWrite: written.event,
+    open: () => resolve(),
+    close() {
+      plainTerminals.delete(cwd);
+      plain.check?.close();
+      resolve();
+    },
+    handleInput: (keys) => plain.check?.handleInput?.(keys),
+  };
+  const terminal = vscode.window.createTerminal({ name: "Check", pty, isTransient: true });
+  const plain: PlainTerminal = { terminal, written, opened };
+  plainTerminals.set(cwd, plain);
+  return plain;
 }
