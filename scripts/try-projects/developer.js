@@ -78,7 +78,10 @@ export function developerAt({ editor, window, model }) {
         },
         COMMANDS_MS,
       );
-      if (task.outcome === "PASS") await user.accept();
+      if (task.outcome === "PASS") {
+        await user.click("Accept");
+        await until("the task to be accepted", async () => (await window.current()).state === "ACCEPTED");
+      }
       const { evidence } = newestEvents(editor).findLast(({ type }) => type === "checked") ?? {};
       return { ...task, milliseconds: evidence?.durationMs };
     },
