@@ -7,7 +7,7 @@ const PASSES_ANYWAY =
 const PREPARES =
   /^(?:cd|pushd|export|set|unset|source|\.|mkdir|rm|cp|touch|echo|printf|cat|ls|find|sleep|true|trap|kill|pkill|Set-Location)$/i;
 const RUNS_TESTS =
-  /(?:^|[ /\\])(?:pytest|jest|vitest|mocha|unittest|tox|mvnw?|gradlew?)(?: |$)|^(?:npm|pnpm|yarn|bun|node|deno|go|cargo|make|dotnet) (?:.* )?(?:--)?test\b/;
+  /(?:^|[ /\\])(?:pytest|jest|vitest|mocha|unittest|tox|mvnw?|gradlew?|manage\.py test)(?: |$)|^(?:npm|pnpm|yarn|bun|node|deno|go|cargo|make|dotnet) (?:.* )?(?:--)?test\b/;
 
 /** Says why a command would exit with 0 even if its check failed. */
 export function hidesExitCode(command: string): string | undefined {

@@ -1,6 +1,6 @@
 import { lineSplitter, plainLine } from "./lines.ts";
 import { GO_MARK, GO_PACKAGE, GO_RESULT } from "./readers/go.ts";
-import { MAVEN_TEST } from "./readers/maven.ts";
+import { MAVEN_TEST, withoutTime } from "./readers/maven.ts";
 
 const MOST_HELD = 1_000_000;
 
@@ -38,7 +38,7 @@ export function quieter(show: (text: string) => void) {
       test = "";
     }
     if (mark < 0) {
-      const maven = MAVEN_TEST.exec(line);
+      const maven = MAVEN_TEST.exec(withoutTime(line));
       return maven && !/<<< (?!SKIPPED)/.test(line) ? undefined : print(raw);
     }
     if (mark) print(`${raw.slice(0, mark)}\n`);

@@ -5,6 +5,9 @@ export const GO_MARK = "\x16";
 export const GO_RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 export const GO_PACKAGE =
   /^(ok {2}|FAIL|\? {3})\t(\S+)(?:\t(?:[\d.]+s|\(cached\))|\s\[(?=no test files|\w+ failed))(.*)$/;
+/** With -cover, this stands for a package that has no test files. */
+const ONLY_COVERAGE = /^\t\S+\t\tcoverage: 0\.0% of statements/;
+const LISTS = /\bgo test\b[^;&|]* -list\b/;
 const OUTCOMES: Record<string, Outcome> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
 
 /** `go test`. Each package is a run of its own, and is named only at its end. */
@@ -12,6 +15,8 @@ export const readGo: Reader = (page) => {
   let isMarked = false;
   let hasClosed = false;
   let hasPanicked = false;
+  /** With no package in the command, Go says this in a line of its own. */
+  let hasNoTests = false;
   /** A test whose subtests all skipped is itself said to pass. */
   let hasRunSubtests = new Map<string, boolean>();
 
@@ -26,15 +31,17 @@ export const readGo: Reader = (page) => {
       }
       test.name = detached(`${name} > ${test.name}`);
     }
+    // A marked run names each test, so no names mean that none ran.
+    const ranNone = isMarked || hasNoTests || rest.includes("[no tests to run]") || page.wasAsked(LISTS);
     if (/^\w+ failed\]/.test(rest)) run.addNotLoaded(name);
     else if (word === "FAIL") {
       run.wasCutShort = hasPanicked || !hasClosed || !run.seen.failed;
       if (!run.seen.failed) run.add("failed", name);
-    } else if (word.startsWith("ok") && !run.tests.length && !rest.includes("[no tests to run]")) {
+    } else if (word.startsWith("ok") && !run.tests.length && !ranNone) {
       // Without -v, all that is known is that some test of the package passed.
       run.summary = { passed: 1, failed: 0, skipped: 0 };
     } else if (run.seen.failed) run.summarize({ ...run.seen, failed: 0 });
-    [isMarked, hasClosed, hasPanicked, hasRunSubtests] = [false, false, false, new Map()];
+    [isMarked, hasClosed, hasPanicked, hasNoTests, hasRunSubtests] = [false, false, false, false, new Map()];
   }
 
   // With -json, the lines of packages that run at the same time are mixed.
@@ -57,6 +64,8 @@ export const readGo: Reader = (page) => {
     const mark = raw.lastIndexOf(GO_MARK);
     const line = raw.slice(mark + 1);
     if (mark >= 0) isMarked = true;
+    if (line === "testing: warning: no tests to run") hasNoTests = true;
+    if (ONLY_COVERAGE.test(line)) return void page.end();
     if (line.startsWith("=== RUN ")) page.run.isDoubtful = false;
     if (/^(?:panic|fatal error): /.test(line)) hasPanicked = page.isOpen;
     const isOwn = mark >= 0 || !isMarked;

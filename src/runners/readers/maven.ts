@@ -6,12 +6,16 @@ const COUNTS = /^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+
 export const MAVEN_TEST =
   /^\[(?:INFO|WARNING|ERROR)\] (?!Tests run: )(\S.*?)(?:(?: --| ) Time elapsed: [\d.,]+ s(?: +<<< (\w+)!)?|(?<=^\S+ \S+\.\S+) (skipped))$/;
 
+/** With `showDateTime`, a time stands before each line's level. */
+export const withoutTime = (line: string) => line.replace(/^\d[\d:.,T+ -]{0,40}(?=\[)/, "");
+
 /** Maven's Surefire and Failsafe. Each module is a run of its own. */
 export const readMaven: Reader = (page) => {
   let hasResults = false;
   let last: Tally | undefined;
 
-  return (line) => {
+  return (raw) => {
+    const line = withoutTime(raw);
     // A test's own output has no level.
     if (!LEVEL.test(line)) return;
     const text = line.replace(LEVEL, "");

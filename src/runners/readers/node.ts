@@ -7,6 +7,7 @@ const SPEC_CANCELLED = /^( +)(✖) (.*)$/;
 const OPENING = /^( *)(?:# Subtest:|▶) (.*)$/;
 const FIELDS = ["tests", "suites", "pass", "fail", "cancelled", "skipped", "todo", "duration_ms"];
 const FILE = /^\S+\.[cm]?[jt]sx?$/;
+const FILTER = /--test-(?:name-pattern|skip-pattern|only)\b/;
 
 /** `node --test`, with the TAP or the spec reporter. */
 export const readNode: Reader = (page) => {
@@ -19,6 +20,10 @@ export const readNode: Reader = (page) => {
   let isRepeating = false;
   let hasFinished = false;
   let previous = "";
+  /** Node counts a file in which no test ran as one test that passed. */
+  let emptyFiles = 0;
+  /** TAP tells such a file from a plain script of assertions. Of the spec reporter, only a filter in the command does. */
+  let isEmpty = false;
 
   function result(indent: number, name: string, outcome: Outcome) {
     const { run } = page;
@@ -28,12 +33,17 @@ export const readNode: Reader = (page) => {
     above = above.filter((each) => each.indent < indent);
     const isGroup = own && totalOf(run.seen) > own.tests;
     if (isGroup && (outcome !== "failed" || run.seen.failed > own.failed)) return;
-    if (outcome === "failed" && !indent && !isGroup && FILE.test(name)) run.addNotLoaded(name);
+    const isFile = !indent && !isGroup && FILE.test(name);
+    const wasEmpty = isEmpty;
+    isEmpty = false;
+    if (isFile && outcome === "failed") run.addNotLoaded(name);
+    else if (isFile && outcome === "passed" && (wasEmpty || page.wasAsked(FILTER))) emptyFiles++;
     else run.add(outcome, [...above.map((each) => each.name), name].join(" > "));
   }
 
   function finish() {
-    const [tests = 0, suites = 0, passed = 0, failed = 0, cancelled = 0, skipped = 0, todo = 0] = numbers;
+    const [tests = 0, suites = 0, told = 0, failed = 0, cancelled = 0, skipped = 0, todo = 0] = numbers;
+    const passed = Math.max(0, told - emptyFiles);
     const run = page.end();
     run.wasCutShort = cancelled > 0;
     run.isDoubtful = false;
@@ -48,7 +58,7 @@ export const readNode: Reader = (page) => {
       };
     }
     hasFinished = true;
-    [above, numbers, results] = [[], [], 0];
+    [above, numbers, results, emptyFiles] = [[], [], 0, 0];
   }
 
   return (line) => {
@@ -90,6 +100,7 @@ export const readNode: Reader = (page) => {
     }
     const [, depth, title] = OPENING.exec(line) ?? [];
     if (depth === undefined || title === undefined) return;
+    isEmpty = before === "1..0";
     const { run } = page;
     // Other programs print such lines too.
     run.isDoubtful = !results;

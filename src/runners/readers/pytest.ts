@@ -1,4 +1,4 @@
-import { countOf, detached, type Outcome, type Reader } from "../tally.ts";
+import { type Counts, countOf, detached, type Outcome, type Reader } from "../tally.ts";
 
 const SUMMARY =
   /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in \d+\.\d+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/;
@@ -12,6 +12,7 @@ export const readPytest: Reader = (page) => {
   let wasStopped = false;
   /** What a test printed is shown from a "Captured" heading on. */
   let isInCapture = false;
+  let marked: Counts | undefined;
 
   function finish(summary: string) {
     const isAlone = !page.isOpen;
@@ -24,7 +25,17 @@ export const readPytest: Reader = (page) => {
     run.wasCutShort = wasStopped;
     run.isDoubtful = isAlone && !failures.length;
     page.end();
-    [section, failures, wasStopped, isInCapture] = ["", [], false, false];
+    [section, failures, wasStopped, isInCapture, marked] = ["", [], false, false, undefined];
+  }
+
+  /** With `-qq` no summary comes, so the marks are all that counts the tests. */
+  function addProgress(line: string) {
+    const { run } = page;
+    const { passed = 0, failed = 0, skipped = 0 } = marked ?? {};
+    const count = (marks: RegExp) => line.match(marks)?.length ?? 0;
+    marked = { passed: passed + count(/[.X]/g), failed: failed + count(/[FE]/g), skipped: skipped + count(/[sx]/g) };
+    run.summary = marked;
+    run.isDoubtful = false;
   }
 
   return (line) => {
@@ -38,6 +49,7 @@ export const readPytest: Reader = (page) => {
     const heading = /^=+ (.+?) =+$/.exec(line)?.[1];
     if (heading === "short test summary info") {
       [section, failures, wasStopped, isInCapture] = [heading, [], false, false];
+      page.run.summary = marked;
       page.run.isDoubtful = false;
     } else if (isInCapture) return;
     else if (heading === "test session starts") {
@@ -45,7 +57,7 @@ export const readPytest: Reader = (page) => {
       page.run.isDoubtful = false;
     } else if (heading && page.isOpen) section = heading;
     else if (/^-+ Captured \w+ \w+ -+$/.test(line)) isInCapture = true;
-    else if (/^[.sxXFE]+ +\[ *\d+%\]$/.test(line)) page.run.isDoubtful = false;
+    else if (/^[.sxXFE]+ +\[ *\d+%\]$/.test(line)) addProgress(line);
     else if (/^!+ .+ !+$/.test(line)) wasStopped = page.isOpen;
     else if (line.startsWith("ImportError while loading conftest '")) page.end().addNotLoaded(line.slice(36, -2));
     else if (section === "test session starts") {

@@ -5,7 +5,7 @@ const DOUBLE_RULE = "=".repeat(70);
 const TEST = /^(\w+) \(([\w.]+)\)/;
 
 export const readUnittest: Reader = (page) => {
-  let previous = "";
+  let previous: string | undefined;
   let ran: number | undefined;
   /** In a verbose run, a description or the test's own output can come between its name and its result. */
   let running: string | undefined;
@@ -37,7 +37,9 @@ export const readUnittest: Reader = (page) => {
       if (/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(line) && (!entries || line.startsWith("FAILED")))
         return finish(line, total);
     }
-    if (before === RULE && /^Ran \d+ tests? in [\d.]+s$/.test(line)) ran = Number.parseInt(line.slice(4), 10);
+    // `tail` can cut the rule off.
+    if ((before === RULE || before === undefined) && /^Ran \d+ tests? in [\d.]+s$/.test(line))
+      ran = Number.parseInt(line.slice(4), 10);
     else if (before === DOUBLE_RULE && /^(?:FAIL|ERROR): /.test(line)) {
       const entry = line.slice(line.indexOf(" ") + 1);
       const name = nameIn(entry) ?? entry;

@@ -12,6 +12,7 @@ describe("a check that hides its exit code", () => {
     "cd web && npm test |& tee log",
     "pytest | grep passed",
     "pytest; ruff check",
+    "python manage.py test; python manage.py check",
     "pytest\necho done",
     "./check.sh | sort | head",
     "bash -c 'go test ./... | tail'",

@@ -31,12 +31,18 @@ const RUNNERS = {
   cargo: "cargo test",
   maven: "Maven",
 };
-const COMMANDS = { "cargo-unloaded": "cargo test", "maven-unloaded": "mvn test", "mocha-bail": "mocha --bail" };
+const COMMANDS = {
+  "cargo-unloaded": "cargo test",
+  "maven-unloaded": "mvn test",
+  "mocha-bail": "mocha --bail",
+  "node-spec-filtered": "node --test --test-name-pattern=nosuch",
+  "go-list": "go test -list . ./b",
+};
 
 /** Passed, failed and skipped, and the fixtures that have those counts. */
 const COUNTS = {
   "0 0 0":
-    "cargo-none cargo-unloaded go-none jest-none maven-none maven-unloaded mocha-none mocha-unloaded node-spec-none node-tap-none pytest-none pytest-unloaded unittest-none vitest-none",
+    "cargo-none cargo-unloaded go-cover go-here go-list go-none node-spec-filtered node-tap-filtered jest-none maven-none maven-unloaded mocha-none mocha-unloaded node-spec-none node-tap-none pytest-none pytest-unloaded unittest-none vitest-none",
   "0 0 1":
     "cargo-skipped go-skipped jest-skipped maven-skipped mocha-skipped node-spec-skipped node-tap-skipped pytest-skipped unittest-skipped vitest-skipped",
   "1 0 0":
@@ -45,7 +51,7 @@ const COUNTS = {
     "jest-colours jest-mixed jest-verbose mocha-colours mocha-mixed node-spec-colours node-spec-mixed node-tap-mixed vitest-colours vitest-mixed vitest-verbose",
   "3 1 1":
     "cargo-mixed jest-bail pytest-colours pytest-mixed pytest-quiet pytest-verbose unittest-mixed unittest-verbose",
-  "2 1 1": "cargo-bail maven-mixed maven-quiet vitest-bail",
+  "2 1 1": "cargo-bail maven-mixed maven-quiet maven-times vitest-bail",
   "1 0 1": "cargo-colours cargo-pass go-verbose",
   "1 1 0": "cargo-quiet go-plain pytest-bail",
   "2 1 0": "mocha-bail",
@@ -127,6 +133,19 @@ describe("reading tests from output", () => {
       );
   });
 
+  it("counts pytest's marks where -qq leaves out the summary", () => {
+    const quieter = recorded("pytest-quiet").replace(/.*\n$/, "");
+    assert.doesNotMatch(quieter.split("short test summary info").at(-1), / in \d/);
+    assert.deepEqual(countsOf(read(quieter)), [3, 1, 1]);
+    assert.deepEqual(countsOf(read("....   [ 66%]\n.s     [100%]\n")), [5, 0, 1]);
+  });
+
+  it("counts a plain script of assertions as a test of Node", () =>
+    assert.deepEqual(countsOf(read(recorded("node-tap-filtered").replace("1..0\n", ""))), [1, 0, 0]));
+
+  it("finds a failure in the last three lines of unittest", () =>
+    assert.equal(read(tail(recorded("unittest-mixed"), 3), "x | tail -3").failed, 1));
+
   it("finds a failure of which the end shows only the details", () => {
     for (const name of ["node-spec", "cargo"])
       assert.ok(
@@ -175,6 +194,6 @@ describe("reading tests from output", () => {
     assert.doesNotMatch(shown("go-mixed"), /chatter|RUN|TestLater/);
     assert.match(shown("go-panic"), /panic: boom/);
     assert.match(shown("maven-mixed"), /ATest.breaks -- /);
-    assert.doesNotMatch(shown("maven-mixed"), /ATest.adds|BTest.alone/);
+    for (const name of ["maven-mixed", "maven-times"]) assert.doesNotMatch(shown(name), /ATest.adds|BTest.alone/);
   });
 });
