@@ -67,9 +67,12 @@ type Side = { text: string; isComment: boolean; isTest: boolean }[];
 
 const HASH_COMMENTS = /\.(?:pyi?|rb|sh|bash|ya?ml|toml|exs?|pl|r)$/i;
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/.source;
-/** Strings come first, so that a comment's mark inside one does not count. In Python, a string on its own is a docstring. */
-const HASH_STYLE = new RegExp(`(^[ \\t]*r?("""|''')[^]*?\\2)|("""|''')[^]*?\\3|${STRING}|(#(?!!).*)`, "gm");
-const SLASH_STYLE = new RegExp(`(\\/\\*[^]*?\\*\\/)|()()${STRING}|(\\/\\/(?!go:|\\s*@ts-).*)`, "gm");
+/** In Python, a string on its own is a docstring, unless it goes on from the line above, as a query in a call does. */
+const OWN_LINE = /^(?<![(,[=+\\]\s{1,200})[ \t]*/.source;
+/** Strings come first, so that a comment's mark inside one does not count. */
+const HASH_STYLE = new RegExp(`(${OWN_LINE}r?("""|''')[^]*?\\2)|("""|''')[^]*?\\3|${STRING}|(#(?!!).*)`, "gm");
+/** In a path or a pattern, such as `src/*.js`, no comment starts. */
+const SLASH_STYLE = new RegExp(`((?<![\\w\\\\*.])\\/\\*[^]*?\\*\\/)|()()${STRING}|(\\/\\/(?!go:|\\s*@ts-).*)`, "gm");
 
 /** A line counts as a comment if nothing but spaces is left of it without its comments. */
 function sideOf(path: string, text: string): Side {

@@ -45,3 +45,14 @@ describe("the parts of a change", () => {
   it("knows that a new Rust file holds both", () =>
     assert.equal(partsOf("a.rs", "", rust("1", ""))[0].holdsTests, true));
 });
+
+describe("code that only looks like a comment", () => {
+  for (const [path, text] of [
+    ["a.py", 'run(\n    """\n    SELECT 1\n    """\n)\n'],
+    ["a.py", 'run(\r\n    db,\r\n    """\r\n    SELECT 1\r\n    """,\r\n)\r\n'],
+    ["a.js", "const slashes = /\\/*/;\nf(1);\n/* The end. */\n"],
+    ["Dockerfile", "COPY src/* .\nEXPOSE 1\nCOPY */ .\n"],
+  ])
+    it(`is source in ${JSON.stringify(text)}`, () =>
+      assert.equal(partsOf(path, text, text.replace("1", "2"))[0].role, "source"));
+});
