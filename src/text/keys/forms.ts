@@ -27,7 +27,15 @@ const FORMS: Form[] = [
     pattern: /\b(?:password|pwd)=([^\s"'`<>\\;]{1,200});(?=[^\n"'`]{0,500}\b(?:server|host|data source)=)/dgi,
     isKey: isPassword,
   },
-  { pattern: /\bhost=[^\s,]{1,200}(?: \w+=[^\s,]{1,200}){0,9} password=([^\s"'`<>\\]{1,200})/dg, isKey: isPassword },
+  {
+    pattern: /\b(?:host|dbname)=[^\s,]{1,200}(?: \w+=[^\s,]{1,200}){0,9} password=([^\s"'`<>\\]{1,200})/dg,
+    isKey: isPassword,
+  },
+  // A user and a password in HTTP's header.
+  {
+    pattern: /\bBasic ([A-Za-z\d+/]{11,400}={0,2})(?![\w+/=])/dg,
+    isKey: (found) => /^[\w.@+-]+:[ -~]{4,}$/.test(Buffer.from(found, "base64").toString("latin1")),
+  },
   // A token in the user's place.
   { pattern: /:\/\/([\w-]{20,300}):?@/dg, isKey: looksRandom },
   // OpenRouter, Anthropic, NVIDIA, Google, Bedrock, xAI, Groq, Cerebras, Perplexity, Together and Hugging Face.

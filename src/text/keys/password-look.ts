@@ -19,9 +19,9 @@ export const PASSWORD_WORD =
 
 const ENDING = "(?:_(?:confirmation|prod|production|live|dev|staging|test|default|old|new))?$";
 const OWNER =
-  "(?:^|_)(?:db|database|datasource|pg|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|smtp|mail|host|ftp|ldap|proxy|admin|root|store|keystore|truststore|jwt|client|session|cookie|app|api|webhook)";
+  "(?:^|_)(?:db|database|datasource|pg|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|smtp|mail|host|ftp|ldap|proxy|admin|root|store|keystore|truststore|jwt|client|session|cookie|app|api|webhook|ssh|become|wifi)";
 const LOGIN = new RegExp(
-  `(?:${OWNER}_?(?:password|passwd|pass|pwd|pw|secret)|secret_?key(?:_base)?|^identified)${ENDING}`,
+  `(?:${OWNER}_?(?:password|passwd|pass|pwd|pw|secret)|secret_?key(?:_base)?|^identified|^requirepass)${ENDING}`,
 );
 const PASSWORD = new RegExp(`(?:password|passwd|pass_?phrase|(?:^|_)secret)${ENDING}`);
 const HINT = new RegExp(
@@ -51,6 +51,8 @@ const KEYWORD =
 const TRANSLATION =
   /^(?:passwort|kennwort|wachtwoord|senha|palavra-passe|clave|contrasenya|passord|adgangskode|kodeord|salasana|heslo|geslo|lozinka|parol[ae]?|parool|sandi)$/i;
 const NAMES_ONE = /(?:^|_)(?:passwords?|passwd|passphrase|pass|pwd|pw|secrets?|tokens?|key|credentials?|hash)(?:_|$)/;
+/** `errors.password` holds a message, `showPassword` a label, and Helm's `existingSecret` the name of a secret. */
+const ABOUT_ONE = /(?:^|_)(?:errors?|show|hide|toggle|forgot|reset|change)_password$|(?:^|_)existing_secret$/;
 const IN_A_SENTENCE =
   /\b(?:a|an|the|is|are|be|was|not|no|too|to|of|or|and|for|in|at|with|your|must|should|does|de|la|le|est|es|ist|nicht)\b/;
 
@@ -61,6 +63,7 @@ export function isPassword(name: string, value: string, writing: Writing): boole
   if (role !== "hint" && isNoise(value) && (writing === "quoted" || writing === "setting")) return true;
   if ([FILLED_IN, NOTATION, KEYWORD, TRANSLATION].some((pattern) => pattern.test(value))) return false;
   if (writing !== "quoted" && isExpression(value, writing)) return false;
+  if (role === "hint" && writing === "quoted" && SHORT_NAME.test(wordsOf(name)) && isChosen(value)) return true;
   if (role === "hint")
     return isMixed(value) && isRandom(value) && !(writing !== "quoted" && /^[\w.]+$/.test(value) && isName(value));
   if (/\s/.test(value)) return isPhrase(value);
@@ -72,10 +75,17 @@ export function isPassword(name: string, value: string, writing: Writing): boole
   if (/^[^\d!-/:-@]*[^ -~]\D*$|^[A-Z]+(?:_[A-Z\d]+)+$|password_?\d$/u.test(value)) return false;
   if (/\d\d|\d$|[!@#$%^&*+=?~|;<>[\]{}()]./.test(value) && !/-v\d$/.test(value)) return true;
   const words = wordsOf(value);
-  if (isOwnName(name, words) || /\w\.\w*(?:pass|secret)/i.test(value)) return false;
+  if (ABOUT_ONE.test(wordsOf(name)) || isOwnName(name, words) || /\w\.\w*(?:pass|secret)/i.test(value)) return false;
   // With a capital it may be a label, such as "Passwort" or "Required".
   return role === "login" || !(NAMES_ONE.test(words) || /^\p{Lu}\p{Ll}+\W?$|[./:]/u.test(value));
 }
+
+/** `pass` can also be a compiler's or a test's, so its value must look like a password that someone chose or was given. */
+const SHORT_NAME = /(?:^|_)(?:pass|pwd|pw)$/;
+const isChosen = (value: string) =>
+  /^[a-z]{4}(?: [a-z]{4}){3}$/.test(value)
+    ? isPhrase(value)
+    : isUnlikeCode(value) && /[A-Za-z]\d\d|[!@#$%^&*]/.test(value);
 
 /** As in `RESET_PASSWORD = "auth/reset-password"` and `clientSecret: "client_secret"`. */
 function isOwnName(name: string, words: string): boolean {

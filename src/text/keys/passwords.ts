@@ -1,4 +1,5 @@
 import type { Span } from "./forms.ts";
+import { loginsIn } from "./logins.ts";
 import { isPassword, PASSWORD_WORD, roleOf, type Writing } from "./password-look.ts";
 import { isSettingsLine } from "./settings-lines.ts";
 
@@ -15,12 +16,12 @@ const pattern = (...parts: (RegExp | string)[]) =>
 
 /** A line that a traceback quotes can lack its closing quote. In JSON inside a string, the quotes are escaped. */
 const QUOTED =
-  /(?:[bru@]|rb)?(?<quote>"""|'''|\\?["'`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\\\r\n])){1,300}(?=\k<quote>)|[^\s"'`]{8,300}(?=\r?\n|$))/;
+  /(?:[bnru@]|rb)?(?<quote>"""|'''|\\?["'`])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\\\r\n])){1,300}(?=\k<quote>)|[^\s"'`]{8,300}(?=\r?\n|$))/;
 const BARE = /(?<bare>[^\s"'`]\S{0,300})/;
 const VALUE = `(?:${QUOTED.source}|${BARE.source})`;
 const NAME_END = /(?:\\?["'`])?[\])]?/;
-const TYPE = /(?:[ \t]*:[ \t]*[&\w][\w.<>[\]?'| ]{0,30}?| (?:string|text)|\[\d*\])?/;
-const WRAPPER = /(?:(?:\[\]byte|SecretStr|Secret|String::from|Some|Buffer\.from|new String)\()?/;
+const TYPE = /(?:[ \t]*:[ \t]*[&\w][\w.<>[\]?'| ]{0,30}?| (?:string|text)|\[\d*\]| \{ get;[\w; ]{0,20} \})?/;
+const WRAPPER = /(?:(?:\[\]byte|SecretStr|Secret|String::from|Some|Buffer\.from|new String)\(|Field\((?:default=)?)?/;
 const SPACE = /[ \t]{0,40}/;
 const SPACE_OR_BREAK = /[ \t]{0,40}(?:\(?\r?\n[ \t]{1,40})?/;
 
@@ -29,9 +30,13 @@ interface Way {
   after: RegExp;
   /** What must stand before the name. */
   before?: RegExp;
+  /** What the name must look like. */
+  named?: RegExp;
   /** How to take a value that has no quotes. */
   bare?: Writing;
 }
+
+const CAPITALS = /^[A-Z\d_]+$/;
 
 const WAYS: Way[] = [
   // password = "…", "password": "…", password == "…" and env.PASSWORD ?? "…".
@@ -40,7 +45,7 @@ const WAYS: Way[] = [
       NAME_END,
       TYPE,
       SPACE,
-      /(?:[:?]?=|=>|<-|\|\|=?|\?\?=?|[=!]==?| or )/,
+      /(?:[:?]?=|=>|<-|\|\|=?|\?\?=?|\?:|[=!]==?| or |\.(?:unwrap_or|orElse)\(|\.unwrap_or_else\(\|_\|)/,
       SPACE_OR_BREAK,
       WRAPPER,
       QUOTED,
@@ -50,42 +55,63 @@ const WAYS: Way[] = [
   // getenv("PASSWORD", "…"), setPassword("…") and Gradle's storePassword "…".
   {
     after: pattern(/["'](?:,\s{0,40}(?:default ?[=:] ?)?|\) \{ )/, QUOTED),
-    before: /(?:get|env|fetch|put|set|setdefault|define|config|property|str|var|variable)\(\s*["']$/i,
+    before: /(?:get|env|fetch|put|set|default|define|config|property|str|flag\.string|var|variable)\(\s*["']$/i,
   },
+  // The default of an option in Python, and of a variable in Terraform.
+  { after: pattern(/["'],[^()]{0,100}?\bdefault=/, QUOTED), before: /["']--$/ },
+  { after: pattern(/" \{[^{}]{0,300}?\bdefault += /, QUOTED), before: /\bvariable "$/ },
   { after: pattern(/(?<=\b(?:set|with)_?password|\.password)\(/, QUOTED, /(?=["']\))/) },
   { after: pattern(/ +/, QUOTED), before: /(?:(?:^|\n)[ \t]*|#define +|\b(?:ENV|WITH|ENCRYPTED|LOGIN|with) +)$/ },
-  // MySQL's IDENTIFIED BY '…'.
+  // SQL's PASSWORD '…' and IDENTIFIED BY '…'.
+  { after: pattern(/ +(?=')/, QUOTED), named: /^PASSWORD$/ },
   { after: pattern(/(?<=identified) +(?:with \w+ +)?by +(?=')/, QUOTED) },
   // XML, and the variables of Kubernetes.
-  { after: pattern(/>(?:<!\[CDATA\[)?(?<quoted>[^<>\r\n]{1,300}?)(?:\]\]>)?<\//), before: /<(?:\w+:|\w+ name=")?$/ },
+  {
+    after: pattern(/"?>(?:\s{0,40}<value>)?(?:<!\[CDATA\[)?(?<quoted>[^<>\r\n]{1,300}?)(?:\]\]>)?<\//),
+    before: /<(?:\w+:|(?!string )\w+ (?:name|key)=")?$/,
+  },
+  // Android keeps its labels in <string name="…"> too, so a plain word is none.
+  { after: pattern(/">(?<bare>[^\s<>]{1,300})<\//), before: /<string name="$/, bare: "word" },
+  { after: pattern(/<\/key>\s{0,40}<string>(?<quoted>[^<>\r\n]{1,300})</), before: /<key>$/ },
   { after: pattern(/["'] +value=/, QUOTED), before: /\b(?:name|key)=["']$/ },
-  { after: pattern(/["']?,?\s{1,80}"?value"?: */, VALUE), before: /\bname"?: *["']?$/, bare: "setting" },
+  { after: pattern(/["']?,?\s{1,80}"?value"?: */, VALUE), before: /(?:\bname|"key)"?: *["']?$/, bare: "setting" },
+  // A block in YAML, and a variable of make.
+  { after: pattern(/: [|>]-?\r?\n +(?=\S+(?:\r?\n|$))/, BARE), bare: "setting" },
+  { after: pattern(/ *[:?]= */, BARE), before: /(?:^|\n)(?:export )?$/, named: CAPITALS, bare: "setting" },
   // A default in a shell script, Compose or Spring.
   { after: pattern(/:[-=]?(?<quoted>[^\s{}"'?+][^\s{}"']{0,300})\}/), before: /\$\{$/ },
   // An option of a command.
   { after: pattern(/[ =]/, VALUE), before: /\s--$|\bENV +$/, bare: "word" },
   { after: pattern(NAME_END, SPACE, /(?<sign>=|:(?=\s))/, SPACE, BARE), before: /(?<!\$\{)$/, bare: "code" },
+  // A variable that is set within a command. In a call, it would have a bracket or a comma beside it.
+  {
+    after: pattern(/=(?<quoted>[a-z][a-z-]{0,100})(?=[\s"']|$)/),
+    before: /(?:^|\n)(?:[^\n(,]*[ "'=])?$/,
+    named: CAPITALS,
+  },
   // A sentence, as in a request.
-  { after: pattern(/ (?:(?:is|was|to|is now):? )?/, /["'`]?(?<bare>[^\s"'`]{6,300})/), bare: "word" },
+  { after: pattern(/(?::\*\*|\*\*:)? (?:(?:is|was|to|is now):? )?/, /["'`]?(?<bare>[^\s"'`]{6,300})/), bare: "word" },
 ];
 
 const WORD = new RegExp(`(?:${PASSWORD_WORD.source}|identified)[\\w-]{0,40}`, "gi");
 const NAME_START = /(?:\w[\w.-]{0,80})?$/;
 
 export function passwordsIn(text: string): Password[] {
-  return [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
+  const named = [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
     let start = index;
     while (start > index - 80 && /[\w.-]/.test(text.charAt(start - 1))) start--;
     const name = (NAME_START.exec(text.slice(start, index))?.[0] ?? "") + word;
     const end = index + word.length;
     return roleOf(name) ? (passwordAfter(text, name, end) ?? []) : [];
   });
+  return [...named, ...loginsIn(text)];
 }
 
 function passwordAfter(text: string, name: string, end: number): Password | undefined {
   const start = end - name.length;
   const lead = text.slice(Math.max(0, start - 40), start);
-  for (const { after, before, bare } of WAYS) {
+  for (const { after, before, named, bare } of WAYS) {
+    if (named?.test(name) === false) continue;
     after.lastIndex = end;
     const found = after.exec(text);
     const [from, to] = found?.indices?.groups?.quoted ?? found?.indices?.groups?.bare ?? [];
@@ -102,5 +128,5 @@ function passwordAfter(text: string, name: string, end: number): Password | unde
 /** A setting runs to the end of its line. Elsewhere a value is one word, without the marks that close what is around it. */
 function bareValue(rest: string, writing: Writing): string {
   if (writing === "setting") return rest.replace(/(?:[ \t]+[#;]|[\r\n]).*/s, "").trimEnd();
-  return rest.replace(/(?:\s|\\[rn]|["'`]|&\w+=|\)\.\w+\().*/s, "").replace(/[,;.:)\]}]+$/, "");
+  return rest.replace(/(?:\s|\\[rn]|["'`]|&\w+=|\)\.\w+\(|<\/).*/s, "").replace(/[,;.:)\]}]+$/, "");
 }

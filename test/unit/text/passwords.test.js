@@ -22,8 +22,25 @@ describe("passwords in text", () => {
     "db:\r\n  user: ada\r\n  password: § # live\r\n", "password: §", "environment:\n  - POSTGRES_PASSWORD=§\n",
     "spring.datasource.password=§\n", "[db]\nuser = ada\npassword = §\n", "export DB_PASSWORD=§", "ENV DB_PASSWORD=§",
     "password: ${DB_PASSWORD:-§}", "SECRET_KEY = '§'", 'File "local_settings.py", line 3\n    DB_PASSWORD = "§\n    ^',
+    "user=ada\npassword=§\n", "db.url = jdbc:h2:mem:a\ndb.password = §\n", "[db] ; live\nquick\n  password = §\n",
+    "default: &default\n  password: §\n", "db:\n  # password: §\n", "db:\n  password: >-\n    §\n", "\uFEFFpassword: §",
+    "docker run -e DB_PASSWORD=§ app", '  - "DB_PASSWORD=§"', "# DB_PASSWORD=§", "DB_PASSWORD ?= §\n",
+    'string Password { get; set; } = "§";', 'getenv("DB_PASSWORD") ?: "§"', 'var("DB_PASSWORD").unwrap_or("§".into())',
+    'env.getOrDefault("DB_PASSWORD", "§")', 'flag.String("password", "§", "")', 'add_argument("--password", default="§")',
+    'password: str = Field(default="§")', 'variable "db_password" {\n  type    = string\n  default = "§"\n}',
+    '<property name="hibernate.connection.password">§</property>', '<entry key="db.password">§</entry>',
+    '<property name="password"><value>§</value></property>', "<key>password</key>\n<string>§</string>",
+    "CREATE USER ada PASSWORD '§';", "CREATE LOGIN ada WITH PASSWORD = N'§';", '{"key": "password", "value": "§"}',
+    "ansible_become_pass: §", 'connect("dbname=shop user=ada password=§")', "mysql -u root -p§ shop",
+    "mysqldump -uroot \\\n  -p'§' shop", 'curl -s -u "ada:§" localhost', "sshpass -p § ssh a", "redis-cli -a § ping",
+    "docker login -u ada -p §", 'ConvertTo-SecureString "§" -AsPlainText', "jdbc:oracle:thin:ada/§@db:1521:xe",
+    'getConnection(url, "ada", "§")', 'get(url, auth=("ada", "§"))',
   ];
-  const withDigits = ["mysql --password=§ app", "PGPASSWORD=§ psql", "The password is §.", "login: password=§ failed"];
+  // biome-ignore format: several cases for each line
+  const withDigits = [
+    "mysql --password=§ app", "PGPASSWORD=§ psql", "The password is §.", "login: password=§ failed", "requirepass §",
+    "- **Password:** §", '<string name="api_password">§</string>',
+  ];
   for (const [forms, passwords] of [
     [anyPassword, [strong, "Tr0ub4dor-horse-91", "sunflower", "Summer2024!", "correct-horse-battery"]],
     [withDigits, [strong, "Tr0ub4dor-horse-91", "hunter2", "Summer2024"]],
@@ -33,6 +50,11 @@ describe("passwords in text", () => {
       ["correct horse battery staple", 'a\\"b9!cd', "48151623", "P@ssw0rd", "pässwörd12", "hunter2"],
     ],
     [['token = "§"', "pwd: §", 'credential = "§"', 'PASSWORD_FOR_ADA = "§"'], [strong]],
+    [
+      ['auth: { user: "ada", pass: "§" }', "$pwd = '§';"],
+      ["Summer2024!", "hunter22", "qwhz kcpd mfrt xbnv"],
+    ],
+    [["Authorization: Basic §"], [btoa("ada:sunflower")]],
     [['password = "§"\nlogin("ada", "§")'], [strong]],
   ])
     for (const form of forms)
@@ -65,6 +87,11 @@ describe("passwords in text", () => {
     'password = f"{prefix}-1"', 'log("password=%s", x)', 'print("Password: " + typed + "!")', 'input("Password: ")',
     "POSTGRES_PASSWORD: postgres", 'password = ""', 'token = "identifier"', 'bypass = "cache2024"', "passes = 100000",
     "The password is required.", "Hash the password with argon2id", "the row identified by `selector`", "PWD=/home/ada1",
+    'errors.password = "mismatch"', 'showPassword: "show"', "auth:\n  existingSecret: shop-auth", "password=args.pw",
+    "with settings(SECRET_KEY=other):", "update(\n    SECRET_KEY=other,\n)", "DB_PASSWORD := $(PASS)", 'pass: "round1"',
+    'pass: "bg-green-500"', '<string name="password">wachtwoordje</string>', "Basic authentication", "mysql -u root -p shop",
+    "mysql -p$$ROOT_PASSWORD", "docker run --name mysql -p3306:3306 mysql", "find /var/lib/mysql -user mysql -print",
+    "curl -u client_id:client_secret localhost", "curl -u ada:$TOKEN localhost", 'get(url, auth=("user", "pass"))',
   ])
     it(`leaves ${JSON.stringify(code)} as it is`, async () => assert.equal(await hideKeys(code), code));
 

@@ -104,7 +104,7 @@ describe("the values of a secret file", () => {
   it("hides a short or common password only beside its name", async () => {
     const known = knownFrom(".env", "DB_PASSWORD=test\nDB_USER=storefront\nADMIN_PASS=storefront\npassword=password");
     const text = 'DB_PASSWORD=$1 {"DB_PASSWORD": "$1"} env.DB_PASSWORD ?? "$1" ADMIN_PASS: $2';
-    const rest = " test storefront DB_PASSWORD=tests password: password";
+    const rest = " test storefront DB_PASSWORD=testing password: password";
     const filled = text.replaceAll("$1", "test").replace("$2", "storefront");
     assert.equal(await starred(filled + rest, known), text.replace(/\$\d/g, "*") + rest);
     assert.equal(await starred("db:5432:*:ada:pw1", knownFrom(".pgpass", "db:5432:*:ada:pw1")), "db:5432:*:ada:*");
