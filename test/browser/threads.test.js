@@ -123,12 +123,15 @@ describe("reviewing drafts in their diff", () => {
     const { id } = await me.window.current();
     await me.run("importContract", { text: JSON.stringify({ goal: "Another", files: [editOf("c.txt")] }) });
     await seesTabs();
-    await me.window.execute("taskContract.sidebar.focus");
-    await until("the sidebar to have the focus", async () =>
-      (await me.window.sidebar()).evaluate(() => document.hasFocus()),
-    );
-    await me.run("openTask", { id });
+    const history = me.window.page.getByRole("button", { name: "History Section" });
+    await history.click();
+    await me.window.page
+      .getByRole("treeitem", { name: /drafts to review/ })
+      .first()
+      .click();
     await thread("Answered").waitFor();
+    assert.equal((await me.window.current()).id, id);
+    await history.click();
     await button(thread("Answered"), "Resolve").click();
     await thread("Answered").waitFor({ state: "hidden" });
   });

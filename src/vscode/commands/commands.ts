@@ -21,6 +21,7 @@ import { editContract } from "../tabs/contract.ts";
 import { draftAt } from "../tabs/draft-uris.ts";
 import { schemes } from "../tabs/text-files.ts";
 import { showContractPage } from "../views/contract-page.ts";
+import { sidebarFocus } from "../views/focus.ts";
 import { allTasks, describePast } from "../views/history.ts";
 import type { Sidebar } from "../views/sidebar.ts";
 import { currentTask } from "./gestures.ts";
@@ -210,6 +211,8 @@ function commands({ context, controller, ports, sidebar, onHistory, channel }: P
       const task = await choose(argument, "The task to open");
       if (!task) return;
       sidebar.backToTask();
+      // Only History and the picker give a root. With the focus left there, the drafts would open without their threads.
+      if (task.root !== undefined) await sidebarFocus.takeFromList();
       await send({ type: "reopen", root: task.root, id: task.id });
     },
     async deleteTask(argument) {

@@ -23,4 +23,10 @@ export const sidebarFocus = {
   async take(): Promise<void> {
     await vscode.commands.executeCommand(`${sidebarId}.focus`);
   },
+
+  /** For a choice in one of the editor's lists. A diff may be due before the page has reported its focus. */
+  async takeFromList(): Promise<void> {
+    await sidebarFocus.take();
+    if (!hasFocus) sidebarFocus.report(true);
+  },
 };
