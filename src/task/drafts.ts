@@ -68,7 +68,7 @@ export const ownDrafts = (task: Task) => waitingDrafts(task).filter(({ step }, a
 /** A generated file has no bytes to show until a trial has run its command. */
 export const hasDiff = ({ proposal }: Draft) => !proposal.command || proposal.preview !== undefined;
 
-const isForAll = ({ goal }: Pick<Draft, "goal">) => goal !== "fileByFile";
+export const isForAll = ({ goal }: Pick<Draft, "goal">) => goal !== "fileByFile";
 
 /** Whether drafts are being collected, to be applied together. */
 export const isCollecting = (task: Task) =>

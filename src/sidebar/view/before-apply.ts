@@ -7,7 +7,7 @@ import type { Action, Card } from "../protocol.ts";
 import { action, secondOpinion, withMessage } from "./buttons.ts";
 import { routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present } from "./labels.ts";
-import { mayCommit } from "./next-commit.ts";
+import { mayCommit, whyNoCommit } from "./next-commit.ts";
 import { rehearsalOffer } from "./next-rehearse.ts";
 
 /** Adds the review to a card with Apply. Each of these takes the primary button from the one inside it. */
@@ -27,10 +27,12 @@ const whoseCommands = ({ code, primary, terms }: Card) =>
   primary?.send.type.startsWith("apply") ? code && "Applying the drafts runs these commands." : terms;
 
 function withCommit(facts: TaskFacts, card: Card): Card {
-  if (!mayCommit(facts)) return card;
-  const commit = withMessage(facts, "Apply and commit", { type: "applyAndCommit" });
   const isApply = card.primary?.send.type === "apply" || card.primary?.send.type === "applyAll";
-  if (!isApply || facts.habits?.applyAndCommit === false) return { ...card, actions: [commit, ...card.actions] };
+  const wouldLead = isApply && facts.habits?.applyAndCommit !== false;
+  if (!mayCommit(facts))
+    return wouldLead ? { ...card, body: present([card.body, whyNoCommit(facts)]).join("\n") } : card;
+  const commit = withMessage(facts, "Apply and commit", { type: "applyAndCommit" });
+  if (!wouldLead) return { ...card, actions: [commit, ...card.actions] };
   return leadWith(commit, card, "The commit is made only if the checks pass.");
 }
 

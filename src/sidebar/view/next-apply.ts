@@ -22,7 +22,7 @@ import { action, askForChange, asking, draftAgain, dropDraft, undoLastBatch } fr
 import { checksToFollow, mayDraft, routeOf, type TaskFacts } from "./facts.ts";
 import { literal, named, present, script } from "./labels.ts";
 import { rehearsalOffer, rehearse, repairedTrials, verdictOn } from "./next-rehearse.ts";
-import { writeLabel } from "./next-write.ts";
+import { unsavedWarning, writeLabel } from "./next-write.ts";
 import { cureFor, harmIn } from "./place.ts";
 import { whatTestsShow } from "./proof.ts";
 
@@ -88,7 +88,7 @@ function oneDraftCard(facts: TaskFacts, { path, step, origin, proposal }: Draft)
     title: origin.from ? `Move ${literal(origin.from.path)} to ${literal(path)}` : `Draft of ${literal(path)}`,
     body: present([summary, `${sizeOf([proposal])} Nothing is applied yet.`]).join("\n"),
     code: script(checks) || undefined,
-    warnings,
+    warnings: present([...warnings, unsavedWarning(facts)]),
     primary: onward || apply,
     secondary: askForChange(facts),
     actions: present([
@@ -148,6 +148,7 @@ function draftsCard(facts: TaskFacts): Card {
         `The contract still lists ${named(skipped)}, so without a draft the outcome will be PARTIAL.`,
       ...repairedTests(task).map((path) => `${literal(path)}: ${REPAIRED_TEST}`),
       ...drafts.flatMap(({ path, proposal }) => proposal.warnings.map((warning) => `${literal(path)}: ${warning}`)),
+      unsavedWarning(facts),
     ]),
     links: [
       ...tests.links,

@@ -3,6 +3,7 @@ import { changedSinceAcceptance } from "../../task/record.ts";
 import { openTrial, resultOf } from "../../task/rehearsal.ts";
 import { committedPaths, fileState, type Task, taskPaths } from "../../task/state.ts";
 import { whyNot } from "../../task/why-not.ts";
+import { plural } from "../../text/lines.ts";
 import type { Action, Card } from "../protocol.ts";
 import { action, withMessage } from "./buttons.ts";
 import { type TaskFacts, undismissed } from "./facts.ts";
@@ -17,15 +18,24 @@ const REASONS = {
 };
 
 /** Whether Apply and commit can be expected to reach the commit. */
-export function mayCommit(facts: TaskFacts): boolean {
-  const { task, disk, live } = facts;
+export const mayCommit = (facts: TaskFacts) => suitsCommit(facts) && !whyNoCommit(facts);
+
+/** Names the other work in the project that alone keeps Apply and commit from being offered. */
+export function whyNoCommit(facts: TaskFacts): string | undefined {
+  if (!suitsCommit(facts)) return undefined;
+  const own = taskPaths(facts.task).filter((path) => holdsOwnWork(facts.task, path));
+  if (own.length) return `Not every change in ${named(own)} is this task's, so the commit is a separate step.`;
+  const { length } = undismissed(facts);
+  if (!length) return undefined;
+  return `${plural(length, "file")} changed outside the contract. Click Dismiss below to apply and commit in one step.`;
+}
+
+function suitsCommit({ task, disk, live }: TaskFacts): boolean {
   const trial = openTrial(task);
   return (
     live.subjects !== undefined &&
     !whyNot(task, disk, { type: "applyAndCommit" }) &&
     waitingDrafts(task).every(hasDiff) &&
-    !undismissed(facts).length &&
-    !taskPaths(task).some((path) => holdsOwnWork(task, path)) &&
     !(trial && resultOf(trial) === "failed")
   );
 }
@@ -38,12 +48,16 @@ function holdsOwnWork(task: Task, path: string): boolean {
   return Boolean(uncommitted) || later.some((hash) => !known.includes(hash));
 }
 
+/** The files that a commit stopped to ask about, until they are included or committed. */
+export const openAsks = ({ commit, commitAsks = [], included }: Task) =>
+  commit ? [] : commitAsks.filter(({ path }) => !included.includes(path));
+
 /** An accepted task that has something to commit. `more` are the ways to go on without a commit. */
 export function commitCard(facts: TaskFacts, more: Action[]): Card {
   const { task, disk, live } = facts;
   const { byHand = [], leftOut = [] } = live;
   const paths = committedPaths(task);
-  const asks = task.commitAsks?.filter(({ path }) => !task.included.includes(path)) ?? [];
+  const asks = openAsks(task);
   const own = [...new Set([...asks, ...leftOut.filter(({ flag }) => !flag)].map(({ path }) => path))];
   const offers = [...new Set([...byHand, ...own.filter((path) => paths.includes(path)).slice(0, 5), ...task.included])];
   const offer = (path: string) => {

@@ -3,6 +3,7 @@ import {
   failedCommand,
   filesToWrite,
   hasDrafts,
+  isForAll,
   isNeedless,
   lastDraft,
   nextFile,
@@ -66,7 +67,8 @@ export function writeCard(facts: TaskFacts, path: string): Card {
     });
   const offer = rehearsalOffer(facts);
   const rehearsal = offer && rehearse(facts);
-  const isAllFirst = facts.habits?.draftAll || task.lastGoal === "draftAll";
+  const wereTogether = undone.flatMap((each) => lastDraft(task, each) ?? []).some(isForAll);
+  const isAllFirst = facts.habits?.draftAll || task.lastGoal === "draftAll" || wereTogether;
   // What was stopped or failed is offered again.
   const primary = (task.lastGoal === "rehearse" && !undone.length && rehearsal) || (isAllFirst && all) || write;
   return {

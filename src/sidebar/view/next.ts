@@ -5,13 +5,14 @@ import { noticeOf, stepName } from "../../task/notice.ts";
 import { phaseOf } from "../../task/phase.ts";
 import { EMPTY } from "../../task/settle.ts";
 import type { Task } from "../../task/state.ts";
-import { isDone, isUnderTcaf, type Step } from "../../task/state.ts";
+import { isDone, isFinished, isUnderTcaf, type Step } from "../../task/state.ts";
 import { plural } from "../../text/lines.ts";
 import type { Card } from "../protocol.ts";
 import { action, asking, stop } from "./buttons.ts";
 import type { TaskFacts } from "./facts.ts";
 import { literal, named, present } from "./labels.ts";
 import { pendingCard } from "./next-apply.ts";
+import { openAsks } from "./next-commit.ts";
 import { approvalCard, replyCard, retryCard } from "./next-contract.ts";
 import { checksCard, finishedCard } from "./next-finish.ts";
 import { questionCard } from "./next-question.ts";
@@ -53,6 +54,10 @@ export function nextCard(facts: TaskFacts): Card {
       return withRetry(facts, restingCard(facts, phase));
   }
 }
+
+/** The card for the status bar and the view's badge. A finished task has none, unless its commit stopped to ask. */
+export const statusCard = (facts: TaskFacts): Card | undefined =>
+  isFinished(facts.task) && !openAsks(facts.task).length ? undefined : nextCard(facts);
 
 /** Nothing runs, and nothing waits for review. */
 function restingCard(facts: TaskFacts, phase: "approval" | "drafts" | "files" | "checks"): Card {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Controller } from "../../controller/controller.ts";
-import { nextCard } from "../../sidebar/view/next.ts";
+import { statusCard } from "../../sidebar/view/next.ts";
 import { isFinished } from "../../task/state.ts";
 import { firstChars } from "../../text/cutting.ts";
 import { withoutIcons } from "../messages.ts";
@@ -16,12 +16,13 @@ export function showStatus(controller: Controller, sidebar: Sidebar): vscode.Dis
   item.command = `${sidebarId}.focus`;
   const watching = controller.watch(
     (open) => {
-      const card = open && !isFinished(open.task) ? nextCard(factsOf(open)) : undefined;
-      return { hasTask: open !== undefined, title: card?.title.replaceAll("`", ""), busy: card?.busy };
+      const card = open && statusCard(factsOf(open));
+      const isUnderWay = open !== undefined && !isFinished(open.task);
+      return { hasTask: open !== undefined, isUnderWay, title: card?.title.replaceAll("`", ""), busy: card?.busy };
     },
-    ({ hasTask, title, busy }) => {
+    ({ hasTask, isUnderWay, title, busy }) => {
       void vscode.commands.executeCommand("setContext", "taskContract.hasTask", hasTask);
-      void vscode.commands.executeCommand("setContext", "taskContract.isUnderWay", title !== undefined);
+      void vscode.commands.executeCommand("setContext", "taskContract.isUnderWay", isUnderWay);
       sidebar.setBadge(title && !busy ? { value: 1, tooltip: title } : undefined);
       if (!title) return item.hide();
       item.text = `$(${busy ? "loading~spin" : "checklist"}) ${withoutIcons(title.length > 60 ? `${firstChars(title, 59)}…` : title)}`;

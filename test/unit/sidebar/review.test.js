@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { contractHtml } from "../../../src/sidebar/view/contract-page.ts";
+import { statusCard } from "../../../src/sidebar/view/next.ts";
 import { statusOf } from "../../../src/store/tasks.ts";
 import * as s from "./story.js";
 
@@ -15,6 +16,8 @@ const generated = [
 const previewed = [generated, s.tried(0, { made: { lock: "made" }, lines: { lock: { added: 40, removed: 5 } } })];
 const finding = s.commented("a", "Off by one", "review");
 const stoppedEarly = [drafts, { ...s.job("trial"), goal: "rehearse" }, s.stopped("trial")];
+const applied = (path) => s.landed("proposal", "new", path);
+const undone = (path) => ({ type: "undone", undo: { path, from: "new", to: "old", writes: 1 } });
 const APPLY = "Apply and run the checks";
 
 const sectionOf = (story, title) => s.viewAfter(story).sections.find((section) => section.title === title);
@@ -31,6 +34,8 @@ describe("sidebar: the primary button at review", () => {
     ["two comments", [passed, s.commented("a", "Why?"), s.commented("b", "Rename it")], "Send 2 comments"],
     ["a failed rehearsal", [drafts, s.tried(1)], "Rehearse again"],
     ["a dropped hunk", [passed, s.dropped("a")], "Rehearse again"],
+    ["an Undo of drafts that were made together", [passed, applied("a"), applied("b"), undone("a"), undone("b")], "Draft all"],
+    ["an Undo of files that came one by one", [s.approved(), s.kept("a"), s.kept("b"), undone("b"), undone("a")], "Draft `a`"],
     ["Stop before any trial", [stoppedEarly], "Rehearse"],
     ["the habit of only applying", [passed, { habits: { applyAndCommit: false } }], APPLY],
     ["no repository", [passed, { live: {} }], APPLY],
@@ -53,6 +58,38 @@ describe("sidebar: the primary button at review", () => {
     assert.deepEqual(
       [offers(drafts, s.tried(1)), offers(passed, { habits: { applyAndCommit: false } })],
       [false, true],
+    );
+  });
+
+  it("says which other work keeps it from offering the commit, and only where that is the reason", () => {
+    const body = (...story) => s.viewAfter(story).next.body;
+    const outside = { live: { ...s.inGit.live, ...s.outside.live } };
+    const own = { type: "surveyed", uncommitted: "a" };
+    assert.match(body(passed, outside), /1 file changed outside the contract\. Click Dismiss/);
+    assert.match(body(passed, own, outside), /in `a` is this task's, so the commit is a separate step\.$/);
+    for (const story of [
+      [passed],
+      [passed, outside, { type: "outsideDismissed", marks: { "README.md": "m" } }],
+      [passed, own, { live: {} }],
+      [passed, own, { habits: { applyAndCommit: false } }],
+    ])
+      assert.equal(body(story), body(passed));
+  });
+
+  it("warns of an unsaved file before the click that runs the checks and commits", () => {
+    for (const story of [passed, [s.approved({ files: ["a"] }), s.proposed("a"), s.inGit]]) {
+      const { primary, warnings } = s.viewAfter([story, { unsaved: ["mine"] }]).next;
+      assert.equal(primary.label, "Apply and commit");
+      assert.match(warnings.join(), /will not see it: `mine`/);
+    }
+  });
+
+  it("keeps a commit that stopped to ask in the status bar, until it is made", () => {
+    const title = (...story) => statusCard(s.factsAfter([s.verified, s.accepted(), story]))?.title;
+    const asked = { type: "commitAsked", asks: [{ path: "a", why: "unseen" }] };
+    assert.deepEqual(
+      [title(), title(asked), title(asked, s.committed())],
+      [undefined, "Commit the hook's changes too?", undefined],
     );
   });
 
