@@ -9,6 +9,10 @@ const PREPARES =
 const RUNS_TESTS =
   /(?:^|[ /\\])(?:pytest|jest|vitest|mocha|unittest|tox|mvnw?|gradlew?|manage\.py test)(?: |$)|^(?:npm|pnpm|yarn|bun|node|deno|go|cargo|make|dotnet) (?:.* )?(?:--)?test\b/;
 
+/** Whether a command runs tests and would exit with 0 even if they failed. */
+export const hidesTestResult = (command: string) =>
+  hidesExitCode(command) !== undefined && partsOf(command).some(({ words }) => RUNS_TESTS.test(words.join(" ")));
+
 /** Says why a command would exit with 0 even if its check failed. */
 export function hidesExitCode(command: string): string | undefined {
   const parts = partsOf(command);

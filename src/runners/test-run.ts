@@ -14,4 +14,17 @@ export interface TestRun {
   isComplete: boolean;
   /** The test files or packages that did not compile or import. These count neither as tests nor as failed ones. */
   notLoaded: string[];
+  /** Nothing tells how the tests went: the command hides its exit code, and their summary is not in its output. */
+  isUnread?: boolean;
 }
+
+export const unreadRun = (): TestRun => ({
+  runner: "",
+  passed: 0,
+  failed: 0,
+  skipped: 0,
+  names: { passed: [], failed: [], skipped: [] },
+  isComplete: false,
+  notLoaded: [],
+  isUnread: true,
+});

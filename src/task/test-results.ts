@@ -14,19 +14,32 @@ const MOST_NAMES = 200;
 export const ranNoTest = ({ tests }: Ran) =>
   tests !== undefined && !(tests.passed + tests.failed + tests.notLoaded.length);
 
+/** Why a run that counted no test is no pass. */
+export const whyNoTest = (tests?: Pick<Tests, "isUnread">) =>
+  tests?.isUnread ? "The command hides its exit code, and its output does not say how the tests went." : "No test ran.";
+
 /** A run with a failed test never passes, whatever its exit code. */
 export const isPass = (ran: Ran) =>
   ran.exitCode === 0 && !ran.tests?.failed && !ran.tests?.notLoaded.length && !ranNoTest(ran);
 
 export function storedTests(run: TestRun | undefined): Tests | undefined {
   if (!run) return undefined;
-  const { runner, passed, failed, skipped, names, notLoaded } = run;
-  return { runner, passed, failed, skipped, failures: first(names.failed), notLoaded: first(notLoaded) };
+  const { runner, passed, failed, skipped, names, notLoaded, isUnread } = run;
+  return {
+    runner,
+    passed,
+    failed,
+    skipped,
+    failures: first(names.failed),
+    notLoaded: first(notLoaded),
+    ...(isUnread && { isUnread }),
+  };
 }
 
 const first = (names: string[]) => names.slice(0, MOST_NAMES);
 
-export function describeTests({ passed, failed, skipped, notLoaded }: Tests): string {
+export function describeTests({ passed, failed, skipped, notLoaded, isUnread }: Tests): string {
+  if (isUnread) return "the tests' result is hidden";
   const parts = [
     failed > 0 && `${plural(failed, "test")} failed`,
     passed > 0 && `${failed ? passed : plural(passed, "test")} passed`,
@@ -54,7 +67,8 @@ export function compareRuns(command: string, without: Run, withDrafts: Run): Com
   const newFailures = failures.filter((name) => passedBefore.has(name) || (knowsAllOld && !failedBefore.has(name)));
 
   // A test that an earlier failure kept from running is not lost.
-  const isWhole = withDrafts.exitCode === 0 || (now?.isComplete === true && !mayStopEarly(command, withDrafts.output));
+  const hasPassed = withDrafts.exitCode === 0 && !now?.isUnread;
+  const isWhole = hasPassed || (now?.isComplete === true && !mayStopEarly(command, withDrafts.output));
   const ran = new Set([...(now?.names.passed ?? []), ...failures]);
   const isNamed = ran.size === countOf(now);
   const skipped = new Set(now?.names.skipped);

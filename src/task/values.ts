@@ -72,6 +72,7 @@ export const tests = z.object({
   skipped: z.number(),
   failures: texts,
   notLoaded: texts,
+  isUnread: z.boolean().optional(),
 });
 
 export const evidence = basis.extend({

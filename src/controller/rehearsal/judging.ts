@@ -3,7 +3,7 @@ import { waitingDrafts, withParents } from "../../task/drafts.ts";
 import type { EventOf, TaskEvent } from "../../task/events.ts";
 import { brokenBy } from "../../task/rehearsal.ts";
 import type { Task } from "../../task/state.ts";
-import { compareRuns, isPass, ranNoTest, storedTests } from "../../task/test-results.ts";
+import { compareRuns, isPass, ranNoTest, storedTests, whyNoTest } from "../../task/test-results.ts";
 import type { Trial } from "../../task/values.ts";
 import { faultIn } from "../../workspace/rehearsal/faults.ts";
 import type { Place } from "../../workspace/rehearsal/place.ts";
@@ -23,7 +23,7 @@ type Run = Trial["runs"][number];
 /** A command's result as it is recorded, with the fault of the place if there is one. */
 export function judged({ command, result, without, unmade }: Played): Run {
   const stored = ({ signs, tests, ...rest }: StageResult) => ({ ...rest, tests: storedTests(tests) });
-  const noTest = ranNoTest(result) ? ({ text: "No test ran.", cure: "command" } as const) : undefined;
+  const noTest = ranNoTest(result) ? ({ text: whyNoTest(result.tests), cure: "command" } as const) : undefined;
   const fault = unmade
     ? { text: `It did not make ${unmade}.`, cure: undefined }
     : (faultIn(asExit(result), without && asExit(without)) ?? noTest);

@@ -2,6 +2,8 @@ import { type Counts, detached, type Outcome, type Reader, type Tally } from "..
 
 const LISTED = /^((?: {2})+)(?:([✔✓√]|-|\d+\)) )?(\S.*?)(?: \(\d+ms\))?$/;
 const HOOK = /"(?:before|after) (?:all|each)" hook|Uncaught error outside test suite/;
+/** With this option, Mocha reports every test as passed and runs none. */
+const DRY_RUN = /\bmocha\b[^;&|]* --dry-run\b/;
 
 /** Mocha's spec reporter. Its other reporters give the counts alone. */
 export const readMocha: Reader = (page) => {
@@ -19,7 +21,9 @@ export const readMocha: Reader = (page) => {
       const [, number, word] = /^ {2}(\d+) (pending|failing)$/.exec(line) ?? [];
       if (word)
         return void Object.assign(ending.counts, { [word === "pending" ? "skipped" : "failed"]: Number(number) });
-      ending.run.summarize(ending.counts);
+      const { counts } = ending;
+      if (page.wasAsked(DRY_RUN)) Object.assign(counts, { passed: 0, skipped: counts.passed + counts.skipped });
+      ending.run.summarize(counts);
       lastDetail = ending.counts.failed;
       ending = undefined;
     }
@@ -56,7 +60,8 @@ export const readMocha: Reader = (page) => {
       return;
     }
     if (depth > above.length) return;
-    const outcome: Outcome = mark === "-" ? "skipped" : mark.endsWith(")") ? "failed" : "passed";
+    const isSkipped = mark === "-" || page.wasAsked(DRY_RUN);
+    const outcome: Outcome = isSkipped ? "skipped" : mark.endsWith(")") ? "failed" : "passed";
     if (outcome === "failed" && mark !== `${(page.isOpen ? page.run.seen.failed : 0) + 1})`) return;
     page.run.isDoubtful = true;
     if (outcome === "failed" && HOOK.test(name)) page.run.wasCutShort = true;

@@ -3,6 +3,7 @@ import { checksOf, hasFindings, isCurrent, shortfalls } from "../../task/progres
 import { commitDiffers } from "../../task/record.ts";
 import { unlikeTrial } from "../../task/rehearsal.ts";
 import { committedPaths, inForce, isUnderTcaf, writtenPaths } from "../../task/state.ts";
+import { whyNoTest } from "../../task/test-results.ts";
 import type { Card } from "../protocol.ts";
 import {
   action,
@@ -64,9 +65,10 @@ export function checksCard(facts: TaskFacts): Card {
   const empty = checks.findIndex(({ status }) => status === "inconclusive");
   if (empty >= 0) {
     const value = checks[empty]?.command ?? "";
+    const tests = checks[empty]?.evidence?.tests;
     return {
-      title: "No test ran",
-      body: "The runner found no test, or skipped every one. That is no pass.",
+      title: tests?.isUnread ? "The tests' result is hidden" : "No test ran",
+      body: `${tests?.isUnread ? whyNoTest(tests) : "The runner found no test, or skipped every one."} That is no pass.`,
       warnings,
       primary: asking(
         "Change the command",
@@ -76,7 +78,7 @@ export function checksCard(facts: TaskFacts): Card {
         { value },
       ),
       actions: present([
-        route === "session" && askForCommand(value, "No test ran."),
+        route === "session" && askForCommand(value, whyNoTest(tests)),
         { ...run, label: "Run again" },
         undo,
         accept,

@@ -46,6 +46,21 @@ describe("task: what the tests show", function () {
         "READY FOR CHECK",
       ],
       ["fails when a pipe hides a failure", tests(is("a", "0")), "node --test 2>&1 | tail -20", "failed", "FAIL"],
+      ["passes when a pipe leaves the summary", tests(hasOne), "node --test 2>&1 | tail -20", "passed", "PASS"],
+      [
+        "is inconclusive when a pipe cuts the summary off",
+        tests(is("a", "0")),
+        "node --test | tail -1",
+        "inconclusive",
+        "READY FOR CHECK",
+      ],
+      [
+        "is inconclusive when nothing tells the result",
+        tests(is("a", "0")),
+        "node --test > /dev/null || true",
+        "inconclusive",
+        "READY FOR CHECK",
+      ],
     ]) {
       it(what, async () => {
         const w = await drafted({ "lib.test.js": text }, { command });
@@ -54,6 +69,15 @@ describe("task: what the tests show", function () {
         assert.equal(w.summary.checks[0].tests.passed, Number(status === "passed"));
       });
     }
+
+    it("says that a result is hidden, and takes no test for lost", async () => {
+      const w = await drafted({ "lib.js": source(0, 0) }, { command: "node --test | tail -1" });
+      const { rehearsal } = await w.act("rehearse");
+      assert.deepEqual([rehearsal.status, rehearsal.lostTests ?? [], rig.model.requests], ["inconclusive", [], []]);
+      assert.match(said(w), /hides its exit code/);
+      await w.act("applyAll", { goal: "check" });
+      assert.equal(w.screen.next.title, "The tests' result is hidden");
+    });
 
     it("sends back a check that hides its exit code, and then warns of it", async () => {
       const w = await rig.project({ files: start });

@@ -36,6 +36,7 @@ const COMMANDS = {
   "maven-unloaded": "mvn test",
   "mocha-bail": "mocha --bail",
   "node-spec-filtered": "node --test --test-name-pattern=nosuch",
+  "mocha-dry": "mocha --dry-run",
   "go-list": "go test -list . ./b",
 };
 
@@ -45,6 +46,7 @@ const COUNTS = {
     "cargo-none cargo-unloaded go-cover go-here go-list go-none node-spec-filtered node-tap-filtered jest-none maven-none maven-unloaded mocha-none mocha-unloaded node-spec-none node-tap-none pytest-none pytest-unloaded unittest-none vitest-none",
   "0 0 1":
     "cargo-skipped go-skipped jest-skipped maven-skipped mocha-skipped node-spec-skipped node-tap-skipped pytest-skipped unittest-skipped vitest-skipped",
+  "0 0 2": "mocha-dry",
   "1 0 0":
     "go-cached go-unloaded jest-pass jest-unloaded maven-pass mocha-pass node-spec-pass node-spec-unloaded node-tap-pass node-tap-unloaded pytest-pass unittest-pass unittest-unloaded vitest-pass vitest-unloaded",
   "4 1 1":

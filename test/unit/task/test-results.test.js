@@ -30,6 +30,7 @@ describe("a run against the one without the drafts", () => {
     ["a file that no longer loads", run("Ab"), run("A", { notLoaded: ["x"], isComplete: false }), "|a||0|false"],
     ["tests with no names", run("abc", unnamed), run("a", unnamed), "|||2|false"],
     ["a script that no longer runs tests", run("ab"), { exitCode: 0, output: "" }, "||ab|2|false"],
+    ["a result that the command hides", run("ab"), run("", { isComplete: false, isUnread: true }), "|||0|false"],
   ]) {
     it(what, () => {
       const { newFailures, oldFailures, lostTests, lost, isNothingNew } = compareRuns(command, without, now);

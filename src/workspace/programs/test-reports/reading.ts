@@ -1,10 +1,11 @@
 import { mkdir, open, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { hidesTestResult } from "../../../runners/exit-code.ts";
 import { outputReader } from "../../../runners/output.ts";
 import { quieter } from "../../../runners/quieting.ts";
 import { reportReader } from "../../../runners/report.ts";
 import { SETTINGS_FILES } from "../../../runners/stopping.ts";
-import type { TestRun } from "../../../runners/test-run.ts";
+import { type TestRun, unreadRun } from "../../../runners/test-run.ts";
 import { askForNames } from "./variables.ts";
 
 /** Gets all of a command's output, and passes on to `show` what is to be seen of it. */
@@ -57,6 +58,8 @@ export async function readingTests<Result extends { exitCode: number | null }>(
     const stream = report.createReadStream({ start: 0, end: MOST_REPORT_BYTES, encoding: "utf8", autoClose: false });
     for await (const text of stream) reports.write(text);
     const tests = output.end(reports.runs);
+    const isKnown = tests && (tests.isComplete || tests.failed > 0 || tests.notLoaded.length > 0);
+    if (!isKnown && ran.exitCode === 0 && hidesTestResult(command)) return { ...ran, tests: unreadRun() };
     if (!tests) return ran;
     return { ...ran, tests: ran.exitCode === null ? { ...tests, isComplete: false } : tests };
   } finally {
