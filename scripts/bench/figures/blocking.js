@@ -42,7 +42,7 @@ async function task(window, model, path) {
   async function act(command, argument) {
     await window.execute(`taskContract.${command}`, argument);
     await until(`the end of ${command}`, async () => !(await window.current()).busy, 120_000);
-    const title = { authorizeNext: "proposal", apply: "on disk" }[command];
+    const title = { authorizeNext: "draft", apply: "on disk" }[command];
     if (title) await drawn(window, title);
   }
   await act("new", { request: "Rename a row" });
