@@ -34,7 +34,7 @@ export async function measure(rig) {
   const common = { unit: "ms", baseline, against: "importing the SDK" };
   return [
     { name: "Activation", value: empty, ...common },
-    { name: "Activation with a task under way, among 1,000", value: full, ...common },
+    { name: "Activation with 1,000 unfinished tasks", value: full, ...common },
     { name: "Workers started by activation", value: workers, atMost: 0 },
   ];
 }
