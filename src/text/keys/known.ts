@@ -31,19 +31,23 @@ const SLOTS = 2 ** 20;
 const nextSlot = (slot: number, code: number) => ((slot << 5) ^ code) & (SLOTS - 1);
 const slotOf = (value: string) => [0, 1, 2, 3].reduce((slot, at) => nextSlot(slot, value.charCodeAt(at)), 0);
 
-/** Reads the text once, however many values there are. */
+/** Reads the text once, however many values there are, and even if they all start alike, as hashes do. */
 function anywhere(values: string[]): Finder {
-  const bySlot = Map.groupBy(values, slotOf);
+  const wanted = new Set(values);
+  const lengths = new Map<number, Set<number>>();
+  for (const value of values)
+    lengths.set(slotOf(value), (lengths.get(slotOf(value)) ?? new Set<number>()).add(value.length));
   const isUsed = new Uint8Array(SLOTS);
-  for (const slot of bySlot.keys()) isUsed[slot] = 1;
+  for (const slot of lengths.keys()) isUsed[slot] = 1;
   return (text) => {
     const places: Span[] = [];
     for (let at = 0, slot = 0; at < text.length; at++) {
       slot = nextSlot(slot, text.charCodeAt(at));
       const from = at + 1 - START;
       if (!isUsed[slot] || from < 0) continue;
-      for (const value of bySlot.get(slot) ?? [])
-        if (text.startsWith(value, from)) places.push([from, from + value.length]);
+      for (const length of lengths.get(slot) ?? [])
+        if (from + length <= text.length && wanted.has(text.slice(from, from + length)))
+          places.push([from, from + length]);
     }
     return places;
   };
