@@ -1,5 +1,4 @@
-import type { Span } from "./forms.ts";
-import { isPassword } from "./password-look.ts";
+import { isPassword, type Password } from "./password-look.ts";
 
 // Some well-known commands and calls take a password by its place, with no name before it.
 
@@ -25,7 +24,7 @@ const LOGINS = [
   /(?:\bauth ?= ?|BasicAuth)\((?:"[^"\r\n]{0,100}"|'[^'\r\n]{0,100}'|[\w.]{1,100}), ?(?:"([^"\r\n]{1,200})"|'([^'\r\n]{1,200})')\)/dg,
 ];
 
-export function loginsIn(text: string): { name: string; value: string; span: Span }[] {
+export function loginsIn(text: string): Password[] {
   const name = "password";
   return LOGINS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(({ indices = [] }) => {
     const span = indices.slice(1).find(Boolean);

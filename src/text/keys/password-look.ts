@@ -1,6 +1,13 @@
+import type { Span } from "./forms.ts";
 import { holdsNothing, isCommon, isRandom } from "./ordinary.ts";
 
 // Tells a password from the names, labels and expressions that also follow a password's name.
+
+export interface Password {
+  name: string;
+  value: string;
+  span: Span;
+}
 
 /**
  * How a value is written. A `setting` has no quotes and cannot be code, `code` has none and may be an expression, and a
@@ -15,15 +22,15 @@ export type Writing = "quoted" | "setting" | "code" | "word";
 type Role = "login" | "password" | "hint";
 
 export const PASSWORD_WORD =
-  /pass|pwd?(?![a-z]{2})|secret|token|credential|(?:api|access|signing|encryption|master|app|auth)[_-]?key/;
+  /pass|pwd?(?![a-z]{2})|psk|secret|token|credential|(?:api|access|signing|encryption|master|app|auth)[_-]?key/;
 
 const ENDING = "(?:_(?:confirmation|prod|production|live|dev|staging|test|default|old|new))?$";
 const OWNER =
-  "(?:^|_)(?:db|database|datasource|pg|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|smtp|mail|host|ftp|ldap|proxy|admin|root|store|keystore|truststore|jwt|client|session|cookie|app|api|webhook|ssh|become|wifi)";
+  "(?:^|_)(?:db|database|datasource|pg|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|smtp|mail|host|ftp|ldap|bind|proxy|admin|root|store|keystore|truststore|jwt|client|session|cookie|app|api|webhook|ssh|become|wifi)";
 const LOGIN = new RegExp(
   `(?:${OWNER}_?(?:password|passwd|pass|pwd|pw|secret)|secret_?key(?:_base)?|^identified|^requirepass)${ENDING}`,
 );
-const PASSWORD = new RegExp(`(?:password|passwd|pass_?phrase|(?:^|_)secret)${ENDING}`);
+const PASSWORD = new RegExp(`(?:password|passwd|pass_?phrase|(?:^|_)(?:secret|psk))${ENDING}`);
 const HINT = new RegExp(
   `(?:(?:^|_)(?:pass|pwd|pw|token|credentials?)|(?:api|access|signing|encryption|master|app|auth)_?key)${ENDING}|(?:password|secret)s?(?:_|$)`,
 );

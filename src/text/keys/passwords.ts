@@ -1,15 +1,9 @@
-import type { Span } from "./forms.ts";
+import { columnsIn } from "./columns.ts";
 import { loginsIn } from "./logins.ts";
-import { isPassword, PASSWORD_WORD, roleOf, type Writing } from "./password-look.ts";
+import { isPassword, PASSWORD_WORD, type Password, roleOf, type Writing } from "./password-look.ts";
 import { isSettingsLine } from "./settings-lines.ts";
 
 // A password has no form of its own, so it is found by the name that stands before it.
-
-export interface Password {
-  name: string;
-  value: string;
-  span: Span;
-}
 
 const pattern = (...parts: (RegExp | string)[]) =>
   new RegExp(parts.map((part) => (typeof part === "string" ? part : part.source)).join(""), "diy");
@@ -65,6 +59,10 @@ const WAYS: Way[] = [
   // SQL's PASSWORD '…' and IDENTIFIED BY '…'.
   { after: pattern(/ +(?=')/, QUOTED), named: /^PASSWORD$/ },
   { after: pattern(/(?<=identified) +(?:with \w+ +)?by +(?=')/, QUOTED) },
+  {
+    after: pattern(/(?<=identified) +by +(?!random |values |password )"?(?<quoted>[^\s"';]{1,300})/),
+    before: /\b(?:create|alter) user \S+ +$/i,
+  },
   // XML, and the variables of Kubernetes.
   {
     after: pattern(/"?>(?:\s{0,40}<value>)?(?:<!\[CDATA\[)?(?<quoted>[^<>\r\n]{1,300}?)(?:\]\]>)?<\//),
@@ -75,6 +73,11 @@ const WAYS: Way[] = [
   { after: pattern(/<\/key>\s{0,40}<string>(?<quoted>[^<>\r\n]{1,300})</), before: /<key>$/ },
   { after: pattern(/["'] +value=/, QUOTED), before: /\b(?:name|key)=["']$/ },
   { after: pattern(/["']?,?\s{1,80}"?value"?: */, VALUE), before: /(?:\bname|"key)"?: *["']?$/, bare: "setting" },
+  // A value on the line below its name.
+  { after: pattern(NAME_END, /:\r?\n +/, QUOTED, /(?!["']:)(?=["'])/), before: /(?:^|[\n{,]) *["']?$/ },
+  { after: pattern(/:\r?\n +(?=\S*[^\s:,](?:\r?\n|$))/, BARE), before: /(?:^|\n) +$/, bare: "code" },
+  // The settings of Redis and LDAP have no sign between name and value.
+  { after: pattern(/[ \t]+/, BARE), before: /(?:^|\n)$/, named: /^(?:requirepass|bindpw|rootpw)$/, bare: "setting" },
   // A block in YAML, and a variable of make.
   { after: pattern(/: [|>]-?\r?\n +(?=\S+(?:\r?\n|$))/, BARE), bare: "setting" },
   { after: pattern(/ *[:?]= */, BARE), before: /(?:^|\n)(?:export )?$/, named: CAPITALS, bare: "setting" },
@@ -89,6 +92,10 @@ const WAYS: Way[] = [
     before: /(?:^|\n)(?:[^\n(,]*[ "'=])?$/,
     named: CAPITALS,
   },
+  // A query, and the pairs in a log's line.
+  { after: pattern(/=(?<quoted>[a-z][a-z-]{0,100})(?=[\s"'&]|$)/), before: /(?:\w[?&]|\w=[^\s,(]+ )$/ },
+  // A table with the names in its first column.
+  { after: pattern(/[`*]* *\| *`?(?<bare>[^\s|`]{6,300})`? *\|/), before: /(?:^|\n) *\| *[`*]*$/, bare: "word" },
   // A sentence, as in a request.
   { after: pattern(/(?::\*\*|\*\*:)? (?:(?:is|was|to|is now):? )?/, /["'`]?(?<bare>[^\s"'`]{6,300})/), bare: "word" },
 ];
@@ -104,7 +111,7 @@ export function passwordsIn(text: string): Password[] {
     const end = index + word.length;
     return roleOf(name) ? (passwordAfter(text, name, end) ?? []) : [];
   });
-  return [...named, ...loginsIn(text)];
+  return [...named, ...loginsIn(text), ...columnsIn(text)];
 }
 
 function passwordAfter(text: string, name: string, end: number): Password | undefined {

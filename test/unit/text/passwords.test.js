@@ -35,11 +35,20 @@ describe("passwords in text", () => {
     "mysqldump -uroot \\\n  -p'§' shop", 'curl -s -u "ada:§" localhost', "sshpass -p § ssh a", "redis-cli -a § ping",
     "docker login -u ada -p §", 'ConvertTo-SecureString "§" -AsPlainText', "jdbc:oracle:thin:ada/§@db:1521:xe",
     'getConnection(url, "ada", "§")', 'get(url, auth=("ada", "§"))',
+    'user, password = "ada", "§"  # live', 'const [user, password] = [names(1, 2), "§"];', 'password, user := "§", "a,b"',
+    "list($user, $password) = ['ada', '§'];", "user,password\r\nada,§\r\nbob,§", '\uFEFF"id";"Password"\n1;"§"\n',
+    "user\tpassword\trole\n\t§\tadmin\n", "INSERT INTO users (name, password) VALUES ('O''Hara, (A)', '§');",
+    "insert into `users` (\n  `made`,\n  `password`\n) values\n  (now(), '§'),\n  (null, '§');",
+    'network={\n  ssid="home"\n  psk="§"\n}', "[wifi-security]\npsk=§\n", "binddn cn=ada\nbindpw §\n", "rootpw\t§",
+    "requirepass §", 'CREATE USER ada IDENTIFIED BY "§";', "create user ada identified by §;",
+    "db:\n  password:\n    §\n", 'db:\n  password:\n    "§"\n', '{"password":\n  "§"}',
+    "12:00 INFO login user=ada password=§ status=ok", "GET /login?user=ada&password=§ HTTP/1.1",
   ];
   // biome-ignore format: several cases for each line
   const withDigits = [
-    "mysql --password=§ app", "PGPASSWORD=§ psql", "The password is §.", "login: password=§ failed", "requirepass §",
-    "- **Password:** §", '<string name="api_password">§</string>',
+    "mysql --password=§ app", "PGPASSWORD=§ psql", "The password is §.", "login: password=§ failed",
+    "- **Password:** §", '<string name="api_password">§</string>', "| Password | § |",
+    "| User | Password |\n|---|---|\n| ada | § |\n| bob | `§` |", " id | password\n----+----------\n  1 | §\n(1 row)",
   ];
   for (const [forms, passwords] of [
     [anyPassword, [strong, "Tr0ub4dor-horse-91", "sunflower", "Summer2024!", "correct-horse-battery"]],
@@ -92,6 +101,14 @@ describe("passwords in text", () => {
     'pass: "bg-green-500"', '<string name="password">wachtwoordje</string>', "Basic authentication", "mysql -u root -p shop",
     "mysql -p$$ROOT_PASSWORD", "docker run --name mysql -p3306:3306 mysql", "find /var/lib/mysql -user mysql -print",
     "curl -u client_id:client_secret localhost", "curl -u ada:$TOKEN localhost", 'get(url, auth=("user", "pass"))',
+    'password, user = typed, "ada1234"', 'user, password = line.split(":", "sunflower")', 'user, password = split("a", "b1234")',
+    'def login(\n    user, password="", host="db1234",\n):', 'name, password = "Name", "Password"', "user,password\n\nada,other",
+    "INSERT INTO users (name, password) VALUES ('ada1234', :password);", "INSERT INTO users (name, password) VALUES ($1, $2)",
+    "| Field | Password |\n|---|---|\n| Length | unlimited |", "| password | The account's password |", "| password | base64 |",
+    "db:\n  password:\n    type: string\n", "db:\n  password:\n    secretKeyRef:\n", '  password:\n    "minimum": 8',
+    "if not password:\n    return\n", "const a = {\n  password:\n    typed\n};", 'class Secret:\n    "documented"',
+    "Each user is identified by email", "CREATE USER ada IDENTIFIED BY RANDOM PASSWORD;", "psk = derive(secret)",
+    "connect(user=name, password=typed)",
   ])
     it(`leaves ${JSON.stringify(code)} as it is`, async () => assert.equal(await hideKeys(code), code));
 
