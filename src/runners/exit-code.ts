@@ -55,7 +55,11 @@ export function hidesExitCode(command: string): string | undefined {
     if (part.before === "&" || part.before === ";") checks = [];
     if (!PREPARES.test(program) && !passes) checks.push(part);
   }
-  return undefined;
+  const lastCheck = parts.findLastIndex(
+    ({ words }) => !PASSES_ANYWAY.test(words[0] ?? "") && words.join(" ") !== "wait",
+  );
+  const isLeftRunning = parts.slice(lastCheck).some(({ isInBackground }) => isInBackground);
+  return isLeftRunning ? "`&` runs the check in the background, where its exit code is lost." : undefined;
 }
 
 function pipeFrom(parts: Part[], start: number): Part[] {

@@ -4,6 +4,8 @@ import parse from "shell-quote/parse.js";
 export interface Part {
   before: string;
   words: string[];
+  /** It ends with `&`, so the shell does not wait for it. */
+  isInBackground?: boolean;
 }
 
 const JOINS = new Set(["&&", "||", ";", "|", "|&", "&"]);
@@ -18,6 +20,7 @@ export function partsOf(command: string): Part[] {
     for (const token of tokensOf(line)) {
       const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
       const operator = typeof token === "object" && "op" in token && word === undefined ? token.op : "";
+      if (part && operator === "&") part.isInBackground = true;
       if (JOINS.has(operator)) [before, part] = [operator, undefined];
       else if (/[<>]/.test(operator)) isTarget = true;
       else if (word === undefined) continue;
@@ -37,9 +40,10 @@ export function partsOf(command: string): Part[] {
 const linesOf = (command: string) =>
   command.replace(/\\\r?\n/g, " ").match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\r\n])+/gs) ?? [];
 
+/** The parser would split the redirection `&>` into two operators. */
 function tokensOf(line: string) {
   try {
-    return parse(line, (name) => `$${name}`);
+    return parse(line.replaceAll("&>", ">"), (name) => `$${name}`);
   } catch {
     return [];
   }

@@ -21,6 +21,9 @@ describe("a check that hides its exit code", () => {
     "npm test && echo ok || echo failed",
     "CI=1 npm test > log; cat log",
     "tsc; exit 0",
+    "npm test &",
+    "npm test > log 2>&1 & wait",
+    "./check.sh & sleep 5; cat log",
   ]) {
     it(`is ${JSON.stringify(command)}`, () => assert.match(hidesExitCode(command), /exit code/));
   }
@@ -46,6 +49,9 @@ describe("a check that hides its exit code", () => {
     "npm test # | tail",
     "grep -q x a.txt",
     "npm run build; npm test",
+    "node test/server.js & npm test",
+    "npm test & wait $!",
+    "npm test &> log",
     "",
     "echo 'open",
   ]) {
