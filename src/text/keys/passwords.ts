@@ -103,7 +103,8 @@ const WAYS: Way[] = [
 const WORD = new RegExp(`(?:${PASSWORD_WORD.source}|identified)[\\w-]{0,40}`, "gi");
 const NAME_START = /(?:\w[\w.-]{0,80})?$/;
 
-export function passwordsIn(text: string): Password[] {
+/** `columns` is for a piece of a longer text, whose tables can begin before the piece. */
+export function passwordsIn(text: string, columns = columnsIn(text)): Password[] {
   const named = [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
     let start = index;
     while (start > index - 80 && /[\w.-]/.test(text.charAt(start - 1))) start--;
@@ -111,7 +112,7 @@ export function passwordsIn(text: string): Password[] {
     const end = index + word.length;
     return roleOf(name) ? (passwordAfter(text, name, end) ?? []) : [];
   });
-  return [...named, ...loginsIn(text), ...columnsIn(text)];
+  return [...named, ...loginsIn(text), ...columns];
 }
 
 function passwordAfter(text: string, name: string, end: number): Password | undefined {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { wholeWords } from "../../../src/text/cutting.ts";
+import { columnsInLong } from "../../../src/text/keys/columns.ts";
 import { hiddenIn, restoreKeys } from "../../../src/text/keys/placeholders.ts";
 import { plainTitle } from "../../../src/text/title.ts";
 import { hideKeys, token } from "./fake-keys.js";
@@ -43,6 +44,8 @@ describe("passwords in text", () => {
     "requirepass §", 'CREATE USER ada IDENTIFIED BY "§";', "create user ada identified by §;",
     "db:\n  password:\n    §\n", 'db:\n  password:\n    "§"\n', '{"password":\n  "§"}',
     "12:00 INFO login user=ada password=§ status=ok", "GET /login?user=ada&password=§ HTTP/1.1",
+    "user,password\nbob\nada,§\n", 'note,password\n"two\nlines",§\nada,§\n',
+    "INSERT INTO users (name, password) VALUES ('O\\'Hara', '§'), ('ada', '§');",
   ];
   // biome-ignore format: several cases for each line
   const withDigits = [
@@ -111,6 +114,18 @@ describe("passwords in text", () => {
     "connect(user=name, password=typed)",
   ])
     it(`leaves ${JSON.stringify(code)} as it is`, async () => assert.equal(await hideKeys(code), code));
+
+  it("hides a column to its end, however long the table or a row is", async () => {
+    const rows = `${"ada ".repeat(100)},§\n`.repeat(1500);
+    const insert = `INSERT INTO users (note, password) VALUES ('${"a".repeat(5000)}', '§'), ('ada', '§');`;
+    for (const form of [`user,password\n${rows}`, insert])
+      assert.ok((await starred(form.replaceAll("§", "sunflower"))) === form, form.slice(0, 20));
+  });
+
+  it("finds no column in one line of many megabytes", async () => {
+    for (const text of ["a,".repeat(8e6), `insert into a (password) values ('${"\\a".repeat(8e6)}`])
+      assert.deepEqual(await columnsInLong(text), []);
+  });
 
   it("hides every key that Django could generate", async () => {
     const unit = fc.noBias(fc.constantFrom(..."abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"));
