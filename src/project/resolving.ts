@@ -87,7 +87,7 @@ export async function submitted(target: Target, contract: Contract, earlier?: Re
 /** What to tell a model about a check that could pass when it should fail. */
 export function faultInCheck(command: string): string | undefined {
   const why = hidesExitCode(command);
-  return why && `The check ${command} hides its exit code: ${why}. Give the command alone. Long output is cut for you.`;
+  return why && `The check ${command} hides its exit code. ${why} Give the command alone. Long output is cut for you.`;
 }
 
 async function replacementFaults(target: Target, path: string, replace: NonNullable<FileChange["replace"]>) {

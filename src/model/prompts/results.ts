@@ -16,8 +16,8 @@ export function resultsFor(task: Task, disk: Disk, step: Step): Result[] {
   // The drafts have moved on from whatever failed in the project before their trial.
   const isNews = (at = "") => !trial || at > trial.at;
   const checks = checksOf(task, disk).map(({ text, command, status, evidence }): Result => {
-    const how =
-      evidence && `${evidence.passed ? "Passed" : "Failed"}, ${describeEvidence(evidence)}. ${evidence.note ?? ""}`;
+    const verdict = evidence?.passed ? "Passed" : status === "inconclusive" ? "No pass" : "Failed";
+    const how = evidence && `${verdict}, ${describeEvidence(evidence)}. ${evidence.note ?? ""}`;
     const words = `${command ?? text}: ${status}. ${how ?? "No result."}`;
     return { words, hasFailed: evidence?.passed === false, output: evidence?.output };
   });

@@ -77,6 +77,10 @@ describe("task: what the tests show", function () {
       assert.match(said(w), /hides its exit code/);
       await w.act("applyAll", { goal: "check" });
       assert.equal(w.screen.next.title, "The tests' result is hidden");
+      const { type, ...asked } = w.screen.next.actions.find(({ label }) => /another command/.test(label)).send;
+      rig.model.respond(submission([editOf("lib.js")], { checks: [{ command: "node --test" }] }));
+      await w.act(type, asked);
+      assert.match(rig.model.requests[0].system, /inconclusive\. No pass, the tests' result is hidden/);
     });
 
     it("sends back a check that hides its exit code, and then warns of it", async () => {
@@ -84,6 +88,7 @@ describe("task: what the tests show", function () {
       rig.model.respond(submission([editOf("lib.js")], { checks: [{ command: "node --test; echo done" }] }));
       await w.act("new", { request: "Go" });
       assert.match(rig.model.requests[1].toolResults[0], /exit code/);
+      assert.match(rig.model.requests[1].toolResults[0], /before it fails\. Give the command alone/);
       assert.match(w.screen.next.warnings.join(), /exit code/);
     });
   });
